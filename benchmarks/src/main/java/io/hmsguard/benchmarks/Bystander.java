@@ -1,0 +1,75 @@
+package io.hmsguard.benchmarks;
+
+import io.hmsguard.sandbox.Client;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.hadoop.hive.metastore.api.GetTableRequest;
+import org.apache.thrift.TException;
+import org.jspecify.annotations.Nullable;
+
+/** Someone who reads a table's definition every 100 ms, and gives up on a call after 10 seconds as Trino does. */
+final class Bystander {
+    static final Duration PATIENCE = Duration.ofSeconds(10);
+
+    final Samples millis = new Samples();
+    final AtomicInteger failures = new AtomicInteger();
+
+    private final ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor();
+    private final int port;
+    private @Nullable Client client;
+
+    private Bystander(int port) {
+        this.port = port;
+    }
+
+    /** Watches for as long as the action runs. */
+    @SuppressWarnings("FutureReturnValueIgnored") // read() counts its own failures
+    static Bystander during(int port, Samples.Action action) throws Exception {
+        Bystander bystander = new Bystander(port);
+        bystander.connect();
+        bystander.thread.scheduleWithFixedDelay(bystander::read, 0, 100, TimeUnit.MILLISECONDS);
+        try {
+            action.run();
+        } finally {
+            bystander.thread.shutdown();
+            bystander.thread.awaitTermination(2 * PATIENCE.toSeconds(), TimeUnit.SECONDS);
+            bystander.disconnect();
+        }
+        return bystander;
+    }
+
+    static void readTable(Client client) throws TException {
+        client.api().get_table_req(new GetTableRequest(Warehouse.LARGE.database(), Warehouse.LARGE.name()));
+    }
+
+    private Client connect() throws IOException, TException {
+        if (client == null) {
+            client = Client.connect(port, PATIENCE);
+            readTable(client);
+        }
+        return client;
+    }
+
+    private void read() {
+        long start = System.nanoTime();
+        try {
+            readTable(connect());
+        } catch (IOException | TException e) {
+            failures.incrementAndGet();
+            disconnect();
+        }
+        millis.add((System.nanoTime() - start) / 1e6);
+    }
+
+    private void disconnect() {
+        try (Client closing = client) {
+            client = null;
+        } catch (IOException e) {
+            // It is of no more use either way.
+        }
+    }
+}

@@ -1,0 +1,116 @@
+package io.hmsguard.benchmarks;
+
+import com.google.common.collect.EnumMultiset;
+import com.google.common.collect.Multiset;
+import io.hmsguard.benchmarks.FullListing.Ending;
+import io.hmsguard.sandbox.Client;
+import io.hmsguard.sandbox.GuardProcess;
+import io.hmsguard.sandbox.Metastore;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import picocli.CommandLine.Command;
+
+@Command(
+        name = "outage",
+        description =
+                "8 full listings of 200,000 partitions at once: direct, refused and paced. Takes about 10 minutes.")
+final class OutageBenchmark implements Callable<Integer> {
+    private static final int LISTINGS = 8;
+    /** The bystander is watched for at least this long, idle and under load alike. */
+    private static final Duration WINDOW = Duration.ofSeconds(30);
+
+    private record Arm(Multiset<Ending> endings, Bystander bystander) {}
+
+    private final Report report = new Report();
+    private final ExecutorService threads = Executors.newCachedThreadPool();
+    private final List<String> names = Warehouse.LARGE.partitionNames();
+
+    @Override
+    public Integer call() throws Exception {
+        try (Warehouse warehouse = new Warehouse(Warehouse.LARGE)) {
+            try (Metastore metastore = warehouse.startMetastore(Map.of())) {
+                reject(warehouse, metastore);
+                pace(warehouse, metastore);
+                direct(metastore); // last, as the metastore may not survive it
+            }
+        }
+        return report.exitStatus();
+    }
+
+    private void reject(Warehouse warehouse, Metastore metastore) throws Exception {
+        try (GuardProcess guard = GuardProcess.start(warehouse.newFolder(), metastore.port(), "-Xmx256m")) {
+            Report.progress("warming up");
+            try (Client client = Client.connect(guard.port())) {
+                Samples.timing(3000, () -> Bystander.readTable(client));
+            }
+            Report.progress("idle");
+            Bystander idle = Bystander.during(guard.port(), () -> TimeUnit.SECONDS.sleep(WINDOW.toSeconds()));
+            describe("idle", "", idle);
+            Arm arm = run("reject", guard.port(), Duration.ofMinutes(1));
+            report.holds("reject: 8 refusals", arm.endings.count(Ending.REFUSED) == LISTINGS);
+            report.atMost(
+                    "reject: bystander p99 / idle p99",
+                    arm.bystander.millis.percentile(99) / idle.millis.percentile(99),
+                    2);
+        }
+    }
+
+    private void pace(Warehouse warehouse, Metastore metastore) throws Exception {
+        String policy = "version: 1\npartitions: {over-limit: pace}";
+        try (GuardProcess guard = GuardProcess.withPolicy(
+                warehouse.newFolder(), metastore.port(), "-Xmx256m -XX:+ExitOnOutOfMemoryError", policy)) {
+            Arm arm = run("pace", guard.port(), Duration.ofMinutes(20));
+            report.holds("pace: 8 complete replies", arm.endings.count(Ending.COMPLETE) == LISTINGS);
+            report.holds("pace: no failed bystander call", arm.bystander.failures.get() == 0);
+            report.holds(
+                    "pace: the guard stays within -Xmx256m",
+                    guard.child().process().isAlive());
+        }
+    }
+
+    private void direct(Metastore metastore) throws Exception {
+        Arm arm = run("direct", metastore.port(), Duration.ofMinutes(3));
+        boolean outOfMemory = metastore.child().log().contains("OutOfMemoryError");
+        report.line("direct: the metastore's log %s an OutOfMemoryError", outOfMemory ? "shows" : "does not show");
+        report.holds(
+                "direct: the metastore stalls or dies",
+                arm.endings.count(Ending.COMPLETE) < LISTINGS && (outOfMemory || arm.bystander.failures.get() > 0));
+    }
+
+    private Arm run(String name, int port, Duration limit) throws Exception {
+        Report.progress(name + ", for at most " + limit.toMinutes() + " min");
+        Multiset<Ending> endings = EnumMultiset.create(Ending.class);
+        Samples millis = new Samples();
+        Bystander bystander = Bystander.during(port, () -> {
+            millis.time(() -> {
+                List<FullListing> listings = Collections.nCopies(LISTINGS, new FullListing(port, limit, names));
+                for (Future<Ending> ending : threads.invokeAll(listings, limit.toSeconds(), TimeUnit.SECONDS)) {
+                    endings.add(ending.isCancelled() ? Ending.FAILED : ending.get());
+                }
+            });
+            TimeUnit.MILLISECONDS.sleep(WINDOW.toMillis() - (long) millis.median());
+        });
+        describe(name, "%s in %.1f s; ".formatted(endings, millis.median() / 1000), bystander);
+        return new Arm(endings, bystander);
+    }
+
+    private void describe(String name, String listings, Bystander bystander) {
+        Samples millis = bystander.millis;
+        report.line(
+                "%s: %sbystander p50 %.1f ms, p99 %.1f ms, worst %.0f ms, %d of %d calls failed",
+                name,
+                listings,
+                millis.median(),
+                millis.percentile(99),
+                millis.percentile(100),
+                bystander.failures.get(),
+                millis.size());
+    }
+}

@@ -1,0 +1,115 @@
+package io.hmsguard.admin;
+
+import com.google.common.base.Throwables;
+import com.google.common.net.HostAndPort;
+import io.hmsguard.config.ConfigException;
+import io.hmsguard.metrics.PrometheusExport;
+import io.hmsguard.relay.HealthCheck;
+import io.hmsguard.store.StoreException;
+import io.javalin.Javalin;
+import io.javalin.compression.CompressionStrategy;
+import io.javalin.config.JavalinConfig;
+import io.javalin.config.RoutesConfig;
+import io.javalin.http.Context;
+import io.javalin.http.HttpResponseException;
+import io.javalin.http.HttpStatus;
+import io.javalin.util.JavalinException;
+import java.io.IOException;
+import org.eclipse.jetty.util.thread.QueuedThreadPool;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The admin port: dashboard, JSON API, metrics and health. */
+public final class AdminServer implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(AdminServer.class);
+    private static final int MAX_THREADS = 16;
+    private static final int MAX_REQUEST_BYTES = 64 * 1024;
+    private static final String CONTENT_POLICY =
+            "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
+
+    private final Sources sources;
+    private final Access access;
+    private final Screen screen;
+    private final Javalin server;
+
+    /** Starts listening. */
+    public AdminServer(Sources sources) throws ConfigException, IOException {
+        this.sources = sources;
+        this.access = new Access(sources.settings().admin(), sources.clock());
+        this.screen = new Screen(sources, access);
+        this.server = Javalin.create(this::configure);
+        HostAndPort address = sources.settings().admin().listen();
+        try {
+            server.start(address.getHost(), address.getPort());
+        } catch (JavalinException e) {
+            throw new IOException(
+                    "cannot listen on " + address + ": "
+                            + Throwables.getRootCause(e).getMessage() + ". Choose another with --admin",
+                    e);
+        }
+    }
+
+    private void configure(JavalinConfig config) {
+        QueuedThreadPool threads = new QueuedThreadPool(MAX_THREADS, 2);
+        threads.setName("admin");
+        config.jetty.threadPool = threads;
+        config.startup.showJavalinBanner = false;
+        config.startup.showOldJavalinVersionWarning = false;
+        config.startup.startupWatcherEnabled = false;
+        config.http.maxRequestSize = MAX_REQUEST_BYTES;
+        config.http.prefer405over404 = true;
+        config.http.compressionStrategy = CompressionStrategy.NONE;
+
+        RoutesConfig routes = config.routes;
+        routes.before(this::admit);
+        routes.get("/healthz", context -> context.result("ok\n"));
+        routes.get("/readyz", this::ready);
+        PrometheusExport prometheus = new PrometheusExport(sources.metrics());
+        routes.get(
+                "/metrics",
+                context -> context.contentType(PrometheusExport.CONTENT_TYPE).result(prometheus.render()));
+        routes.get("/assets/{name}", Assets::serve);
+        new Login(access, screen).addTo(routes);
+        new IncidentApi(sources).addTo(routes);
+        new Dashboard(sources, screen).addTo(routes);
+
+        routes.exception(
+                HttpResponseException.class,
+                (failure, context) -> screen.error(context, failure.getStatus(), String.valueOf(failure.getMessage())));
+        routes.exception(
+                StoreException.class,
+                (failure, context) -> screen.error(
+                        context, HttpStatus.SERVICE_UNAVAILABLE.getCode(), String.valueOf(failure.getMessage())));
+        routes.exception(Exception.class, (failure, context) -> {
+            LOG.error("A request to the admin port failed", failure);
+            screen.error(
+                    context,
+                    HttpStatus.INTERNAL_SERVER_ERROR.getCode(),
+                    "Something went wrong. The guard's log has the details.");
+        });
+    }
+
+    private void admit(Context context) {
+        context.header("Content-Security-Policy", CONTENT_POLICY)
+                .header("X-Content-Type-Options", "nosniff")
+                .header("Referrer-Policy", "same-origin")
+                .header("Cache-Control", "no-store");
+        access.check(context);
+    }
+
+    /** Says no more than yes or no, since anyone may ask. */
+    private void ready(Context context) {
+        HealthCheck.Health health = sources.health().health();
+        context.status(health.up() ? HttpStatus.OK : HttpStatus.SERVICE_UNAVAILABLE)
+                .result(health.up() ? "ready\n" : "no metastore answers\n");
+    }
+
+    public int port() {
+        return server.port();
+    }
+
+    @Override
+    public void close() {
+        server.stop();
+    }
+}

@@ -1,0 +1,31 @@
+package io.hmsguard.admin;
+
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.Locale;
+
+/** Numbers and times as the pages write them. */
+public final class Show {
+    private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss 'UTC'", Locale.ROOT)
+            .withZone(ZoneOffset.UTC);
+
+    private Show() {}
+
+    public static String millis(double nanos) {
+        double millis = nanos / 1e6;
+        return millis >= 1000
+                ? String.format(Locale.ROOT, "%.1f s", millis / 1000)
+                : String.format(Locale.ROOT, millis >= 10 ? "%.0f ms" : "%.1f ms", millis);
+    }
+
+    /** A script replaces it with the reader's local time. */
+    public static String time(Instant time) {
+        return TIME.format(time);
+    }
+
+    /** A bar's length, for an SVG attribute. */
+    public static String percent(long part, long whole) {
+        return String.format(Locale.ROOT, "%.2f%%", whole == 0 ? 0 : 100.0 * part / whole);
+    }
+}

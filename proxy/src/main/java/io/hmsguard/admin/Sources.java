@@ -1,0 +1,21 @@
+package io.hmsguard.admin;
+
+import io.hmsguard.config.LivePolicy;
+import io.hmsguard.config.Settings;
+import io.hmsguard.incident.Recorder;
+import io.hmsguard.metrics.Metrics;
+import io.hmsguard.partition.TableInspector;
+import io.hmsguard.relay.HealthCheck;
+import io.hmsguard.store.StateStore;
+import java.time.InstantSource;
+
+/** The parts of a guard that the admin port reports on. */
+public record Sources(
+        Settings settings,
+        LivePolicy policy,
+        StateStore store,
+        Recorder recorder,
+        HealthCheck health,
+        TableInspector tables,
+        Metrics metrics,
+        InstantSource clock) {}

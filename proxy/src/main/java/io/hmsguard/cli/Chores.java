@@ -1,0 +1,38 @@
+package io.hmsguard.cli;
+
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Work that repeats in the background. Each chore has a thread of its own, so a hung disk stops no time-out. */
+final class Chores implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Chores.class);
+
+    private final List<ScheduledExecutorService> threads = new ArrayList<>();
+
+    @SuppressWarnings("FutureReturnValueIgnored") // the task catches and logs its own failures
+    synchronized void repeat(String name, Duration pause, Runnable chore) {
+        ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor(
+                new ThreadFactoryBuilder().setNameFormat(name).setDaemon(true).build());
+        threads.add(thread);
+        Runnable surviving = () -> {
+            try {
+                chore.run();
+            } catch (RuntimeException | OutOfMemoryError e) {
+                LOG.error("The {} failed, and will run again", name, e);
+            }
+        };
+        thread.scheduleWithFixedDelay(surviving, 0, pause.toMillis(), TimeUnit.MILLISECONDS);
+    }
+
+    @Override
+    public synchronized void close() {
+        threads.forEach(ScheduledExecutorService::shutdown);
+    }
+}

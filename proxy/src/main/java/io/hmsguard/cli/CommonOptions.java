@@ -1,0 +1,50 @@
+package io.hmsguard.cli;
+
+import io.hmsguard.config.ConfigException;
+import io.hmsguard.config.ConfigFile;
+import io.hmsguard.config.Settings;
+import io.hmsguard.config.SettingsReader;
+import io.hmsguard.incident.TrafficTable;
+import io.hmsguard.store.StateStore;
+import io.hmsguard.store.StoreException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that every command takes, and what they lead to. */
+final class CommonOptions {
+    @Option(names = "--config", paramLabel = "FILE", description = "The settings file.")
+    @Nullable
+    Path config;
+
+    @Option(
+            names = "--state-dir",
+            paramLabel = "DIR",
+            description = "Where the guard keeps its state (default: state).")
+    @Nullable
+    Path stateDir;
+
+    ConfigFile settingsFile() throws ConfigException {
+        return config == null ? SettingsReader.NO_FILE : ConfigFile.read(config);
+    }
+
+    Settings offlineSettings() throws ConfigException {
+        return new SettingsReader(System.getenv())
+                .readOffline(settingsFile(), new SettingsReader.Flags(List.of(), null, null, null, stateDir));
+    }
+
+    static <T extends Consumer<TrafficTable.Row>> T feedTraffic(Settings settings, Duration span, T reader)
+            throws StoreException {
+        try (StateStore store = StateStore.forReading(settings.stateDir())) {
+            return store.read(handle -> {
+                TrafficTable.forEachSince(
+                        handle, InstantSource.system().instant().minus(span), reader);
+                return reader;
+            });
+        }
+    }
+}

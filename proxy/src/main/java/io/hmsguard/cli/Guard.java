@@ -1,0 +1,132 @@
+package io.hmsguard.cli;
+
+import com.google.common.base.Ticker;
+import com.google.common.net.HostAndPort;
+import io.hmsguard.admin.AdminServer;
+import io.hmsguard.admin.Sources;
+import io.hmsguard.compat.RemovedTableMethods;
+import io.hmsguard.config.ConfigException;
+import io.hmsguard.config.LivePolicy;
+import io.hmsguard.config.Settings;
+import io.hmsguard.config.Values;
+import io.hmsguard.incident.AuditLog;
+import io.hmsguard.incident.Incidents;
+import io.hmsguard.incident.Journal;
+import io.hmsguard.incident.Recorder;
+import io.hmsguard.metrics.JvmMetrics;
+import io.hmsguard.metrics.Metric;
+import io.hmsguard.metrics.Metrics;
+import io.hmsguard.partition.PartitionGuard;
+import io.hmsguard.partition.TableInspector;
+import io.hmsguard.relay.Dialer;
+import io.hmsguard.relay.HealthCheck;
+import io.hmsguard.relay.Interceptor;
+import io.hmsguard.relay.Relay;
+import io.hmsguard.relay.Watchdog;
+import io.hmsguard.store.StateStore;
+import java.io.Closeable;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A whole guard. This is the one place where its parts are wired together. */
+public final class Guard implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Guard.class);
+
+    private final Settings settings;
+    private final Metrics metrics = new Metrics();
+    private final Chores chores = new Chores();
+    private final LivePolicy policy;
+    private final StateStore store;
+    private final Recorder recorder;
+    private final AuditLog auditLog;
+    private final Watchdog watchdog;
+    private final Relay relay;
+    private final HealthCheck health;
+    private final AdminServer admin;
+    private final Closeable jmx;
+
+    /** Checks the policy and binds both ports. Clients wait in the backlog until {@link #start}. */
+    public Guard(Settings settings, InstantSource clock, Ticker ticker) throws ConfigException, IOException {
+        this.settings = settings;
+        policy = new LivePolicy(
+                settings.policy(),
+                clock,
+                reload -> metrics.counter(Metric.POLICY_RELOADS, reload).mark());
+        metrics.declare(Metric.POLICY_RELOADS, LivePolicy.Reload.values());
+        metrics.gauge(Metric.POLICY_VALID, () -> policy.status().problems().isEmpty() ? 1 : 0);
+        JvmMetrics.register(metrics);
+
+        store = StateStore.forGuard(settings.stateDir());
+        Journal journal = new Journal(metrics);
+        recorder = new Recorder(journal, store, settings.incidents(), clock, metrics);
+        auditLog = new AuditLog(settings.incidents().auditLog(), metrics, ticker);
+        Incidents incidents = new Incidents(journal, auditLog::add, clock, ticker);
+
+        List<Interceptor.Factory> features = List.of(
+                new PartitionGuard(settings, policy::current, incidents, metrics, ticker),
+                connection -> List.of(new RemovedTableMethods(connection)));
+        watchdog = new Watchdog(ticker);
+        Dialer dialer = new Dialer(settings.metastore(), watchdog);
+        health = new HealthCheck(dialer, metrics, ticker);
+        admin = new AdminServer(new Sources(
+                settings, policy, store, recorder, health, new TableInspector(dialer, ticker), metrics, clock));
+        jmx = JvmMetrics.publishOverJmx(metrics);
+        try {
+            relay = new Relay(settings, dialer, features, watchdog, metrics, ticker);
+        } catch (IOException e) {
+            admin.close();
+            jmx.close();
+            throw e;
+        }
+    }
+
+    public void start() {
+        chores.repeat("watchdog", Duration.ofMillis(50), watchdog::sweep);
+        relay.start();
+        chores.repeat("policy-watch", Duration.ofMillis(500), policy::poll);
+        chores.repeat("health-check", Duration.ofSeconds(2), health::check);
+        chores.repeat("recorder", Duration.ofMillis(250), recorder::flush);
+        chores.repeat("audit-log", Duration.ofMillis(100), auditLog::flush);
+        LOG.info("Guarding {} at thrift://{}", settings.metastore().uris(), withPort(settings.listen(), port()));
+        LOG.info("Dashboard at http://{}", withPort(settings.admin().listen(), adminPort()));
+        LOG.info(
+                "Policy: {}, mode {}, default limit {} partitions",
+                settings.policy() == null ? "built in" : settings.policy(),
+                Values.format(policy.current().defaults().mode()),
+                Values.format(policy.current().defaults().maxPartitions()));
+    }
+
+    private static HostAndPort withPort(HostAndPort address, int port) {
+        return HostAndPort.fromParts(address.getHost(), port);
+    }
+
+    public int port() {
+        return relay.port();
+    }
+
+    public int adminPort() {
+        return admin.port();
+    }
+
+    public void reloadPolicy() {
+        policy.reloadNow();
+    }
+
+    @Override
+    public void close() {
+        chores.close();
+        try (store;
+                admin;
+                jmx) {
+            relay.close();
+            auditLog.flush();
+            recorder.flush();
+        } catch (IOException e) {
+            LOG.warn("Stopped untidily: {}", e.getMessage());
+        }
+    }
+}

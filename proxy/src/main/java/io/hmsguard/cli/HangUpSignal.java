@@ -1,0 +1,31 @@
+package io.hmsguard.cli;
+
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandleProxies;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import org.slf4j.LoggerFactory;
+
+/** SIGHUP. The JDK's only way to catch it is {@code sun.misc.Signal}, which javac warns of unless used by reflection. */
+final class HangUpSignal {
+    private HangUpSignal() {}
+
+    static void handle(Runnable action) {
+        try {
+            Class<?> signal = Class.forName("sun.misc.Signal");
+            Class<?> handler = Class.forName("sun.misc.SignalHandler");
+            MethodHandle run = MethodHandles.publicLookup()
+                    .findVirtual(Runnable.class, "run", MethodType.methodType(void.class))
+                    .bindTo(action);
+            signal.getMethod("handle", signal, handler)
+                    .invoke(
+                            null,
+                            signal.getConstructor(String.class).newInstance("HUP"),
+                            MethodHandleProxies.asInterfaceInstance(
+                                    handler, MethodHandles.dropArguments(run, 0, signal)));
+        } catch (ReflectiveOperationException e) {
+            LoggerFactory.getLogger(HangUpSignal.class)
+                    .warn("SIGHUP cannot be caught here; the policy still reloads when it changes");
+        }
+    }
+}

@@ -1,0 +1,56 @@
+package io.hmsguard.cli;
+
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.stream.IntStream;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** A reporting command's output: for people, or as JSON. */
+final class Output {
+    @Option(names = "--json", description = "Print JSON.")
+    boolean json;
+
+    @Spec(Spec.Target.MIXEE)
+    CommandSpec command;
+
+    void printJson(Object value) throws IOException {
+        print(new JsonMapper().writerWithDefaultPrettyPrinter().writeValueAsString(value) + "\n");
+    }
+
+    /** Clients choose their own names, so no control character of theirs may reach a terminal. */
+    void line(String text) {
+        print(plain(text) + "\n");
+    }
+
+    void table(List<List<String>> rows) {
+        int[] widths = IntStream.range(0, rows.get(0).size())
+                .map(column -> rows.stream()
+                        .mapToInt(row -> row.get(column).length())
+                        .max()
+                        .orElse(0))
+                .toArray();
+        for (List<String> row : rows) {
+            StringBuilder text = new StringBuilder();
+            for (int column = 0; column < widths.length; column++) {
+                text.append("  ")
+                        .append(row.get(column))
+                        .append(" ".repeat(widths[column] - row.get(column).length()));
+            }
+            line(text.toString().stripTrailing());
+        }
+    }
+
+    void print(String text) {
+        PrintWriter out = command.commandLine().getOut();
+        out.print(text);
+        out.flush();
+    }
+
+    private static String plain(String text) {
+        return text.replaceAll("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]", "?");
+    }
+}

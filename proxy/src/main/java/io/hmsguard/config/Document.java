@@ -1,0 +1,88 @@
+package io.hmsguard.config;
+
+import java.io.StringReader;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import org.yaml.snakeyaml.LoaderOptions;
+import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.error.Mark;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
+import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.nodes.Node;
+
+/** A parsed YAML file being read into records. It gathers the mistakes, so that all are reported together. */
+final class Document {
+    private static final int MAX_NESTING = 20;
+
+    private final String name;
+    private final UnaryOperator<String> expansion;
+    private final List<Problem> problems = new ArrayList<>();
+    private final List<Section> sections = new ArrayList<>();
+    private final Section root;
+
+    /** The expansion is applied to each value, and may throw {@link IllegalArgumentException}. */
+    Document(ConfigFile file, UnaryOperator<String> expansion) throws ConfigException {
+        this.name = file.path().toString();
+        this.expansion = expansion;
+        Node tree = parse(name, file.text());
+        this.root = open("", tree, 0);
+    }
+
+    /** Builds only the node tree, so no tag in the file can name a class. */
+    private static @Nullable Node parse(String name, String text) throws ConfigException {
+        LoaderOptions options = new LoaderOptions();
+        options.setNestingDepthLimit(MAX_NESTING);
+        options.setMergeOnCompose(true);
+        try {
+            return new Yaml(options).compose(new StringReader(text));
+        } catch (MarkedYAMLException e) {
+            Mark mark = e.getProblemMark();
+            throw new ConfigException(name, mark == null ? 0 : mark.getLine() + 1, "not valid YAML: " + explain(e));
+        } catch (YAMLException e) {
+            throw new ConfigException(name, 0, "not valid YAML: " + e.getMessage());
+        }
+    }
+
+    private static String explain(MarkedYAMLException e) {
+        String context = String.valueOf(e.getContext());
+        String problem = String.valueOf(e.getProblem());
+        if (context.contains("alias") || problem.contains("alias")) {
+            return problem + "; put quotes around a pattern that starts with *";
+        }
+        if (context.contains("single document")) {
+            return "a second document starts here; keep one";
+        }
+        return problem.contains("TAB") ? "a tab is used to indent; use spaces" : problem;
+    }
+
+    Section root() {
+        return root;
+    }
+
+    Section open(String path, @Nullable Node node, int line) {
+        Section section = new Section(this, path, node, line);
+        sections.add(section);
+        return section;
+    }
+
+    String expand(String value) {
+        return expansion.apply(value);
+    }
+
+    void problem(int line, String message) {
+        problems.add(new Problem(name, line, message));
+    }
+
+    /** Call it when everything has been read: a key that nobody asked for is unknown. */
+    void check() throws ConfigException {
+        sections.forEach(Section::reportUnknownKeys);
+        if (!problems.isEmpty()) {
+            throw new ConfigException(problems.stream()
+                    .sorted(Comparator.comparingInt(Problem::line))
+                    .toList());
+        }
+    }
+}

@@ -1,0 +1,35 @@
+package io.hmsguard.config;
+
+import io.hmsguard.metastore.TableName;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** Which calls a rule is about. An empty list asks nothing; of the others, each must have a match. */
+public record Match(List<TablePattern> tables, List<String> users, List<AddressRange> addresses) {
+    public boolean matches(TableName table, Caller caller) {
+        return covers(table)
+                && (users.isEmpty() || users.contains(caller.user()))
+                && (addresses.isEmpty() || addresses.stream().anyMatch(range -> range.contains(caller.address())));
+    }
+
+    /** Whether it matches this table for some caller. */
+    public boolean covers(TableName table) {
+        return tables.isEmpty() || tables.stream().anyMatch(pattern -> pattern.matches(table));
+    }
+
+    /** For people. */
+    public String describe() {
+        List<String> parts = new ArrayList<>();
+        addPart(parts, "tables ", tables);
+        addPart(parts, "users ", users);
+        addPart(parts, "addresses ", addresses);
+        return parts.isEmpty() ? "every call" : String.join("; ", parts);
+    }
+
+    private static void addPart(List<String> parts, String label, List<?> values) {
+        if (!values.isEmpty()) {
+            parts.add(values.stream().map(String::valueOf).collect(Collectors.joining(", ", label, "")));
+        }
+    }
+}

@@ -1,0 +1,91 @@
+package io.hmsguard.config;
+
+import io.hmsguard.config.PartitionLimits.Fallback;
+import io.hmsguard.config.PartitionLimits.Mode;
+import io.hmsguard.config.PartitionLimits.OverLimit;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+
+/** Reads a policy file. */
+public final class PolicyReader {
+    private static final int MAX_NAME_LENGTH = 100;
+    private static final int MAX_MESSAGE_LENGTH = 1000;
+
+    private PolicyReader() {}
+
+    public static Policy read(ConfigFile file) throws ConfigException {
+        Document document = new Document(file, value -> value);
+        Section root = document.root();
+        if (root.optional("version", PolicyReader::version).isEmpty() && !root.has("version")) {
+            root.problem("version", "missing; start the policy with \"version: 1\"");
+        }
+        Mode mode = root.value("mode", Values.oneOf(Mode.class), Mode.ENFORCE);
+        Section partitions = root.section("partitions");
+        PartitionLimits defaults = limits(partitions, PartitionLimits.DEFAULT_RULE, mode, PartitionLimits.BUILT_IN);
+        long maxInFlight = partitions.value("max-in-flight", Values::limit, Policy.BUILT_IN.maxInFlight());
+        List<Policy.Rule> rules = new ArrayList<>();
+        Set<String> names = new HashSet<>(Set.of(PartitionLimits.DEFAULT_RULE));
+        for (Section rule : partitions.sections("rules")) {
+            rules.add(rule(rule, defaults, names));
+        }
+        document.check();
+        return new Policy(defaults, maxInFlight, List.copyOf(rules));
+    }
+
+    private static Policy.Rule rule(Section rule, PartitionLimits defaults, Set<String> names) {
+        Optional<String> name = rule.optional("name", text -> line(text, MAX_NAME_LENGTH));
+        if (!rule.has("name")) {
+            rule.problem("name", "missing; refusals and the dashboard show a rule by its name");
+        } else if (name.isPresent() && !names.add(name.get().toLowerCase(Locale.ROOT))) {
+            rule.problem("name", Values.quote(name.get()) + " is taken; choose another");
+        }
+        Match match = new Match(
+                rule.list("tables", TablePattern::new),
+                rule.list("users", PolicyReader::user),
+                rule.list("addresses", AddressRange::parse));
+        Optional<Mode> ownMode = rule.optional("mode", Values.oneOf(Mode.class));
+        PartitionLimits limits = limits(rule, name.orElse(""), ownMode.orElse(defaults.mode()), defaults);
+        return new Policy.Rule(match, limits, ownMode.equals(Optional.of(Mode.OBSERVE)));
+    }
+
+    private static PartitionLimits limits(Section section, String rule, Mode mode, PartitionLimits inherited) {
+        return new PartitionLimits(
+                rule,
+                mode,
+                section.value("max-partitions", Values::limit, inherited.maxPartitions()),
+                section.value("max-names", Values::limit, inherited.maxNames()),
+                section.value("window", Values::duration, inherited.window()),
+                section.value("over-limit", Values.oneOf(OverLimit.class), inherited.overLimit()),
+                section.value("probe-timeout", Values::duration, inherited.probeTimeout()),
+                section.value("on-probe-failure", Values.oneOf(Fallback.class), inherited.onProbeFailure()),
+                section.value("uncountable", Values.oneOf(Fallback.class), inherited.uncountable()),
+                section.value("message", text -> line(text, MAX_MESSAGE_LENGTH), inherited.message()));
+    }
+
+    private static String version(String text) {
+        if (!text.equals("1") && !text.equals("1.0")) {
+            throw new IllegalArgumentException("this guard reads version 1, not " + Values.quote(text));
+        }
+        return text;
+    }
+
+    /** A wildcard or a list in one string would silently match nobody. */
+    static String user(String text) {
+        if (text.contains("*") || text.contains(",")) {
+            throw new IllegalArgumentException(
+                    Values.quote(text) + " is not a user name; write exact names, and several as a list: [ann, bob]");
+        }
+        return text;
+    }
+
+    private static String line(String text, int maxLength) {
+        if (text.length() > maxLength) {
+            throw new IllegalArgumentException("longer than " + maxLength + " characters; shorten it");
+        }
+        return text.replaceAll("\\s+", " ");
+    }
+}

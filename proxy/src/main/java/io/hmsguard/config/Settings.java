@@ -1,0 +1,39 @@
+package io.hmsguard.config;
+
+import com.google.common.net.HostAndPort;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What the guard reads once, at its start. {@link SettingsReader} has the defaults. */
+public record Settings(
+        HostAndPort listen,
+        Metastore metastore,
+        Admin admin,
+        @Nullable Path policy,
+        Path stateDir,
+        Limits limits,
+        Incidents incidents,
+        Set<String> catalogUsers) {
+
+    /** The metastores, tried in order. */
+    public record Metastore(List<HostAndPort> uris, Duration connectTimeout, Duration readTimeout) {}
+
+    /** The HTTP port. */
+    public record Admin(HostAndPort listen, @Nullable Path tokenFile) {}
+
+    /** Bounds on what clients can make the guard hold. */
+    public record Limits(
+            int maxConnections,
+            long maxRequestBytes,
+            int maxNesting,
+            Duration idleTimeout,
+            Duration stallTimeout,
+            long maxSpoolBytes) {}
+
+    /** What is kept of refusals and traffic. */
+    public record Incidents(
+            Duration retention, int maxCount, @Nullable Path auditLog) {}
+}

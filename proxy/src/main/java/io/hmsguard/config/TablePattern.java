@@ -1,0 +1,34 @@
+package io.hmsguard.config;
+
+import io.hmsguard.metastore.TableName;
+import java.util.Locale;
+import java.util.regex.Pattern;
+
+/** A case-insensitive glob over {@code db.table}: {@code *} is any text and {@code ?} any one character. */
+public final class TablePattern {
+    private final String glob;
+    private final Pattern regex;
+
+    TablePattern(String glob) {
+        if (!glob.contains(".") && !glob.contains("*")) {
+            throw new IllegalArgumentException(
+                    "\"%1$s\" can match no table; write DATABASE.TABLE, like \"%1$s.*\" or \"*.%1$s\"".formatted(glob));
+        }
+        if (glob.matches("(?s).*([\\s,;\\[\\]{}|%`\\\\^$@#]|\\..*\\.).*")) {
+            throw new IllegalArgumentException(Values.quote(glob)
+                    + " is not a table pattern; write DATABASE.TABLE with * and ? as wildcards, and several as a list");
+        }
+        this.glob = glob;
+        String quoted = Pattern.quote(glob.toLowerCase(Locale.ROOT));
+        this.regex = Pattern.compile(quoted.replaceAll("\\*+", "\\\\E.*\\\\Q").replace("?", "\\E.\\Q"), Pattern.DOTALL);
+    }
+
+    boolean matches(TableName table) {
+        return regex.matcher(table.withoutCatalog()).matches();
+    }
+
+    @Override
+    public String toString() {
+        return glob;
+    }
+}

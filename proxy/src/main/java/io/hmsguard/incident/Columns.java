@@ -1,0 +1,47 @@
+package io.hmsguard.incident;
+
+import com.google.common.net.InetAddresses;
+import io.hmsguard.config.Caller;
+import io.hmsguard.metastore.Count;
+import io.hmsguard.metastore.TableName;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.statement.PreparedBatch;
+
+/** What the tables of this package have in common. */
+final class Columns {
+    private Columns() {}
+
+    static PreparedBatch bind(PreparedBatch batch, TableName table, Caller caller, Count size) {
+        return batch.bind("table", table.toString())
+                .bind("user", caller.user())
+                .bind("address", caller.addressText())
+                .bind("atLeast", size.atLeast())
+                .bind("atMost", size.atMost());
+    }
+
+    static TableName table(ResultSet row) throws SQLException {
+        return TableName.fromText(row.getString("table_name"));
+    }
+
+    static Caller caller(ResultSet row) throws SQLException {
+        // Without an IPv6 scope, whose interface may be gone.
+        String address = row.getString("address").replaceFirst("%.*", "");
+        return new Caller(row.getString("user_name"), InetAddresses.forString(address));
+    }
+
+    static Count size(ResultSet row) throws SQLException {
+        return new Count(row.getLong("at_least"), row.getLong("at_most"));
+    }
+
+    /** Deletes rows that are too old, and the oldest beyond so many. Rows of one time go together. */
+    static void prune(Handle handle, String table, String time, Instant oldest, int maxRows) {
+        handle.execute("DELETE FROM " + table + " WHERE " + time + " < ?", oldest.toEpochMilli());
+        handle.execute(
+                "DELETE FROM %1$s WHERE %2$s <= (SELECT %2$s FROM %1$s ORDER BY %2$s DESC LIMIT 1 OFFSET ?)"
+                        .formatted(table, time),
+                maxRows);
+    }
+}

@@ -1,0 +1,85 @@
+package io.hmsguard.incident;
+
+import io.hmsguard.config.Settings;
+import io.hmsguard.metrics.Metric;
+import io.hmsguard.metrics.Metrics;
+import io.hmsguard.store.StateStore;
+import io.hmsguard.store.StoreException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Moves the journal into the state store, and keeps that within its bounds. A batch that fails is tried again. */
+public final class Recorder {
+    private static final Logger LOG = LoggerFactory.getLogger(Recorder.class);
+    private static final Duration PRUNE_INTERVAL = Duration.ofMinutes(1);
+
+    private final Journal journal;
+    private final StateStore store;
+    private final Settings.Incidents bounds;
+    private final InstantSource clock;
+    private Batch unwritten = Batch.empty();
+    private Instant nextPrune = Instant.MIN;
+    private volatile String problem = "";
+
+    public Recorder(
+            Journal journal, StateStore store, Settings.Incidents bounds, InstantSource clock, Metrics metrics) {
+        this.journal = journal;
+        this.store = store;
+        this.bounds = bounds;
+        this.clock = clock;
+        metrics.gauge(Metric.STORE_UP, () -> problem.isEmpty() ? 1 : 0);
+    }
+
+    /** Why the last write failed; empty if it did not. */
+    public String problem() {
+        return problem;
+    }
+
+    public synchronized void flush() {
+        try {
+            // Pruning comes first, since on a full disk it is what makes room.
+            prune();
+            write();
+            unwritten = journal.take();
+            write();
+            if (!problem.isEmpty()) {
+                problem = "";
+                LOG.info("The state store works again");
+            }
+        } catch (StoreException e) {
+            if (problem.isEmpty()) {
+                LOG.warn(
+                        "Incidents are not being stored, but calls are served and guarded as before: {}",
+                        e.getMessage());
+            }
+            problem = String.valueOf(e.getMessage());
+        }
+    }
+
+    private void write() throws StoreException {
+        if (unwritten.size() > 0) {
+            store.write(handle -> {
+                IncidentTable.save(handle, unwritten.incidents().values());
+                TrafficTable.save(handle, unwritten.traffic());
+                TallyTable.save(handle, unwritten);
+            });
+            unwritten = Batch.empty();
+        }
+    }
+
+    private void prune() throws StoreException {
+        Instant now = clock.instant();
+        if (now.isAfter(nextPrune)) {
+            Instant oldest = now.minus(bounds.retention());
+            store.write(handle -> {
+                IncidentTable.prune(handle, oldest, bounds.maxCount());
+                TrafficTable.prune(handle, oldest, bounds.maxCount());
+                TallyTable.prune(handle, now, oldest, bounds.maxCount());
+            });
+            nextPrune = now.plus(PRUNE_INTERVAL);
+        }
+    }
+}

@@ -1,0 +1,46 @@
+package io.hmsguard.metastore;
+
+import com.google.common.math.LongMath;
+
+/** What is known of a number of partitions. A probe stops as soon as it can decide, so this is often a range. */
+public record Count(long atLeast, long atMost) {
+    public static final long UNBOUNDED = Long.MAX_VALUE;
+    public static final Count UNKNOWN = new Count(0, UNBOUNDED);
+
+    public static Count exactly(long number) {
+        return new Count(number, number);
+    }
+
+    public static Count atLeast(long number) {
+        return new Count(number, UNBOUNDED);
+    }
+
+    public static Count atMost(long number) {
+        return new Count(0, number);
+    }
+
+    public boolean isExact() {
+        return atLeast == atMost;
+    }
+
+    public boolean isWithin(long limit) {
+        return atMost <= limit;
+    }
+
+    public boolean exceeds(long limit) {
+        return atLeast > limit;
+    }
+
+    public boolean decides(long limit) {
+        return isWithin(limit) || exceeds(limit);
+    }
+
+    public Count cappedAt(long max) {
+        return new Count(Math.min(atLeast, max), Math.min(atMost, max));
+    }
+
+    /** After a write that adds up to so many partitions and drops up to so many. */
+    public Count after(long added, long dropped) {
+        return new Count(Math.max(0, atLeast - dropped), LongMath.saturatedAdd(atMost, added));
+    }
+}

@@ -1,0 +1,128 @@
+package io.hmsguard.metastore;
+
+import io.hmsguard.wire.Header;
+import io.hmsguard.wire.Message;
+import io.hmsguard.wire.MessageBuffer;
+import io.hmsguard.wire.Struct;
+import io.hmsguard.wire.Value;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Semaphore;
+import org.apache.thrift.protocol.TMessageType;
+import org.apache.thrift.protocol.TType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The reads that the guard itself makes, over a transport that it is handed. Lists are streamed, never held. An error
+ * from the metastore is thrown as {@link MetastoreError}.
+ */
+public final class MetastoreClient {
+    /** The largest maximum that a 16-bit argument can carry. */
+    public static final int LARGEST_MAX = Short.MAX_VALUE;
+
+    public static final int NO_MAX = -1;
+
+    /** Clients count up from zero, so this marks the guard's own calls in a packet capture. */
+    private static final int SEQUENCE = -1;
+
+    private static final int MAX_TABLE_KIB = 16 * 1024;
+
+    private final Transport transport;
+    private final @Nullable Duration timeout;
+
+    public MetastoreClient(Transport transport) {
+        this(transport, null);
+    }
+
+    public MetastoreClient(Transport transport, @Nullable Duration timeout) {
+        this.transport = transport;
+        this.timeout = timeout;
+    }
+
+    public static Message request(String method, Struct arguments) {
+        return Message.of(new Header(method, TMessageType.CALL, SEQUENCE), arguments);
+    }
+
+    public static Struct asOnlyArgument(Struct request) {
+        return Struct.EMPTY.with(1, request.toValue());
+    }
+
+    /** Unsorted, so its cost follows the maximum and not the table. */
+    public long namesBySpec(TableRef table, List<String> values, int max, ReplyShape.Rows rows) throws IOException {
+        Struct arguments = table.asArguments().with(3, Value.strings(values)).with(4, Value.i16(max));
+        return list("get_partition_names_ps", arguments, ReplyShape.NAMES, rows);
+    }
+
+    /** In the order in which listings return partitions. */
+    public long sortedNames(TableRef table, ReplyShape.Rows rows) throws IOException {
+        return list("get_partition_names", table.asArguments().with(3, Value.i16(NO_MAX)), ReplyShape.NAMES, rows);
+    }
+
+    /** From Hive 4. */
+    public long countByExpression(Struct request, int max) throws IOException {
+        // The listing ignores the order, so a bad one must not fail the count.
+        Struct probe = request.without(7).with(5, Value.i16(max));
+        return list("get_partition_names_req", asOnlyArgument(probe), ReplyShape.NAMES, ReplyShape.SKIP);
+    }
+
+    public long countKeyValues(Struct request, long max) throws IOException {
+        Struct probe = request.with(8, Value.i64(max));
+        return list("get_partition_values", asOnlyArgument(probe), ReplyShape.WRAPPED_LIST, ReplyShape.SKIP);
+    }
+
+    /** The empty filter counts the table. */
+    public long countByFilter(TableRef table, String filter) throws IOException {
+        return call(
+                "get_num_partitions_by_filter", table.asArguments().with(3, Value.string(filter)), (reply, body) -> {
+                    long[] count = {0};
+                    body.readField(0, TType.I32, () -> count[0] = body.readI32());
+                    return count[0];
+                });
+    }
+
+    /** Asks for nothing through a method that Hive 4 added. */
+    public boolean isHive4OrLater(TableRef table) throws IOException {
+        Struct request = TableFields.CATALOG_FIRST
+                .write(table)
+                .with(4, Value.strings(List.of("")))
+                .with(5, Value.i16(0));
+        try {
+            list("get_partition_names_ps_req", asOnlyArgument(request), ReplyShape.WRAPPED_NAMES, ReplyShape.SKIP);
+            return true;
+        } catch (MetastoreError e) {
+            if (e.isUnknownMethod()) {
+                return false;
+            }
+            throw e;
+        }
+    }
+
+    /** The {@code Table} struct, by the one method that every supported version has. */
+    public Struct table(TableRef table) throws IOException {
+        return call(
+                "get_table_req",
+                asOnlyArgument(TableFields.TABLE_REQUEST.write(table)),
+                (reply, body) -> new MessageBuffer(new Semaphore(MAX_TABLE_KIB))
+                        .read(reply, body)
+                        .body()
+                        .struct(0)
+                        .struct(1));
+    }
+
+    /** Returns the number of rows. */
+    public long list(String method, Struct arguments, ReplyShape shape, ReplyShape.Rows rows) throws IOException {
+        return call(method, arguments, (reply, body) -> shape.walk(body, rows));
+    }
+
+    public <T> T call(String method, Struct arguments, Transport.ReplyReader<T> success) throws IOException {
+        Transport.ReplyReader<T> reader = (reply, body) -> {
+            if (Outcome.of(reply, body) != Outcome.SUCCESS) {
+                throw MetastoreError.read(reply, body);
+            }
+            return success.read(reply, body);
+        };
+        Message request = request(method, arguments);
+        return timeout == null ? transport.call(request, reader) : transport.call(request, timeout, reader);
+    }
+}

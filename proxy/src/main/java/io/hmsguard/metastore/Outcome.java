@@ -1,0 +1,27 @@
+package io.hmsguard.metastore;
+
+import io.hmsguard.wire.Header;
+import io.hmsguard.wire.WireReader;
+import java.io.IOException;
+import org.apache.thrift.protocol.TMessageType;
+import org.apache.thrift.protocol.TType;
+
+/** How a call ended. */
+public enum Outcome {
+    SUCCESS,
+    /** One of the errors that the method declares, such as "no such object". */
+    DECLARED_ERROR,
+    /** An error of Thrift's own, such as "unknown method". */
+    APPLICATION_ERROR,
+    /** No reply came. A write may or may not have happened. */
+    UNKNOWN;
+
+    /** Reads it from the start of a reply's body, without moving the reader. */
+    public static Outcome of(Header reply, WireReader body) throws IOException {
+        if (reply.type() != TMessageType.REPLY) {
+            return APPLICATION_ERROR;
+        }
+        boolean resultField = body.peek(0) == TType.STOP || (body.peek(1) == 0 && body.peek(2) == 0);
+        return resultField ? SUCCESS : DECLARED_ERROR;
+    }
+}

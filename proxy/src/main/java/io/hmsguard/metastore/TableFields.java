@@ -1,0 +1,60 @@
+package io.hmsguard.metastore;
+
+import io.hmsguard.wire.Struct;
+import io.hmsguard.wire.Value;
+import java.nio.ByteBuffer;
+import java.util.Optional;
+
+/** The field ids under which a struct names a table. */
+public record TableFields(int catalog, int database, int table) {
+    /** Outside the range of field ids. */
+    static final int NONE = Integer.MIN_VALUE;
+
+    /** {@code (db, table, ...)}, as in the calls that have no request struct. */
+    public static final TableFields ARGUMENTS = new TableFields(NONE, 1, 2);
+    /** {@code GetTableRequest}. */
+    public static final TableFields TABLE_REQUEST = new TableFields(4, 1, 2);
+    /** Most of Hive 4's request structs. */
+    static final TableFields CATALOG_FIRST = new TableFields(1, 2, 3);
+
+    static final TableFields TABLE = new TableFields(17, 2, 1);
+    static final TableFields PARTITION = new TableFields(9, 2, 3);
+
+    /** Well above the 256 characters that the metastore's schema holds. */
+    private static final int MAX_NAME_BYTES = 2048;
+
+    /** Empty if the struct cannot name a stored table; the metastore then gives its own error. */
+    public Optional<TableRef> read(Struct struct) {
+        return name(struct, database)
+                .flatMap(db -> name(struct, table)
+                        .map(tableName -> name(struct, catalog)
+                                .map(catalogName -> TableRef.inCatalog(catalogName, db, tableName))
+                                .orElseGet(() -> new TableRef(db, tableName))));
+    }
+
+    /** A struct that names the table in these fields. */
+    public Struct write(TableRef ref) {
+        Struct named =
+                Struct.EMPTY.with(database, Value.string(ref.bareDatabase())).with(table, Value.string(ref.table()));
+        return ref.catalog()
+                .map(name -> named.with(catalog, Value.string(name)))
+                .orElse(named);
+    }
+
+    private static Optional<String> name(Struct struct, int id) {
+        return struct.binary(id)
+                .map(TableFields::trimmed)
+                .filter(name -> name.remaining() <= MAX_NAME_BYTES)
+                .map(Value::text);
+    }
+
+    private static ByteBuffer trimmed(ByteBuffer name) {
+        while (name.hasRemaining() && Byte.toUnsignedInt(name.get(name.position())) <= ' ') {
+            name.get();
+        }
+        while (name.hasRemaining() && Byte.toUnsignedInt(name.get(name.limit() - 1)) <= ' ') {
+            name.limit(name.limit() - 1);
+        }
+        return name;
+    }
+}

@@ -1,0 +1,43 @@
+package io.hmsguard.metrics;
+
+import com.codahale.metrics.jmx.JmxReporter;
+import java.io.Closeable;
+import java.lang.management.BufferPoolMXBean;
+import java.lang.management.GarbageCollectorMXBean;
+import java.lang.management.ManagementFactory;
+
+/** The JVM's side of the metrics: its own gauges, and JMX. */
+public final class JvmMetrics {
+    private JvmMetrics() {}
+
+    public static void register(Metrics metrics) {
+        Runtime runtime = Runtime.getRuntime();
+        metrics.gauge(Metric.JVM_HEAP_USED_BYTES, () -> runtime.totalMemory() - runtime.freeMemory());
+        metrics.gauge(Metric.JVM_HEAP_MAX_BYTES, runtime::maxMemory);
+        metrics.gauge(
+                Metric.JVM_DIRECT_BYTES,
+                () -> ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class).stream()
+                        .mapToLong(BufferPoolMXBean::getMemoryUsed)
+                        .sum());
+        metrics.gauge(
+                Metric.JVM_GC_SECONDS,
+                () -> ManagementFactory.getGarbageCollectorMXBeans().stream()
+                                .mapToLong(GarbageCollectorMXBean::getCollectionTime)
+                                .sum()
+                        / 1000.0);
+        metrics.gauge(
+                Metric.JVM_THREADS, () -> ManagementFactory.getThreadMXBean().getThreadCount());
+        metrics.gauge(
+                Metric.JVM_UPTIME_SECONDS,
+                () -> ManagementFactory.getRuntimeMXBean().getUptime() / 1000.0);
+    }
+
+    /** Shows every metric as an MBean in the domain {@code hms-guard}, until closed. It opens no port. */
+    public static Closeable publishOverJmx(Metrics metrics) {
+        JmxReporter reporter = JmxReporter.forRegistry(metrics.registry())
+                .inDomain("hms-guard")
+                .build();
+        reporter.start();
+        return reporter;
+    }
+}

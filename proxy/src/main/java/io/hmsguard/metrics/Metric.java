@@ -1,0 +1,55 @@
+package io.hmsguard.metrics;
+
+import java.util.List;
+
+/** Every metric that the guard has. Names are a contract; label values come from closed sets or from the policy. */
+public enum Metric {
+    CALL_SECONDS("call_seconds", "Time from a call's first byte to its reply's last.", "method"),
+    DECISIONS("decisions", "Partition listings and large writes, by the rule that judged them.", "rule", "outcome"),
+    PARTITIONS_SERVED("partitions_served", "Partitions in replies to listings."),
+    PROBE_SECONDS("probe_seconds", "Time that size probes took.", "result"),
+    PARTITIONS_IN_FLIGHT("partitions_in_flight", "Partitions being loaded now, all callers together."),
+    CALLS_WAITING("calls_waiting", "Large calls waiting for room under max-in-flight."),
+    BUDGET_BYTES("budget_bytes", "Memory that scan budgets hold."),
+    SPOOL_BYTES("spool_bytes", "Disk that paced replies hold."),
+    CONNECTIONS("connections", "Open client connections."),
+    CLIENT_ERRORS("client_errors", "Client connections that the guard closed.", "cause"),
+    UPSTREAM_ERRORS("upstream_errors", "Failed connections to the metastore.", "cause"),
+    METASTORE_UP("metastore_up", "1 while a metastore answers the health check."),
+    METASTORE_PING_SECONDS("metastore_ping_seconds", "Time that the last answered health check took."),
+    POLICY_RELOADS("policy_reloads", "Attempts to reload the policy.", "result"),
+    POLICY_VALID("policy_valid", "0 while the policy file is broken and an older policy is in force."),
+    RECORDS_DROPPED("records_dropped", "Records that could not be stored.", "destination"),
+    STORE_UP("store_up", "0 while the state store cannot be written."),
+    JVM_HEAP_USED_BYTES("jvm_heap_used_bytes", "Heap in use."),
+    JVM_HEAP_MAX_BYTES("jvm_heap_max_bytes", "Largest heap allowed."),
+    JVM_DIRECT_BYTES("jvm_direct_bytes", "Memory in direct buffers."),
+    JVM_GC_SECONDS("jvm_gc_seconds", "Time spent collecting garbage since the start."),
+    JVM_THREADS("jvm_threads", "Live threads."),
+    JVM_UPTIME_SECONDS("jvm_uptime_seconds", "Time since the start.");
+
+    private final String name;
+    private final String help;
+
+    @SuppressWarnings("ImmutableEnumChecker") // List.of
+    private final List<String> labels;
+
+    Metric(String name, String help, String... labels) {
+        this.name = "hms_guard_" + name;
+        this.help = help;
+        this.labels = List.of(labels);
+    }
+
+    /** Prometheus adds {@code _total} to a counter's. */
+    public String baseName() {
+        return name;
+    }
+
+    String help() {
+        return help;
+    }
+
+    List<String> labels() {
+        return labels;
+    }
+}

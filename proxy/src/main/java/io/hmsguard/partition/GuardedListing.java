@@ -1,0 +1,167 @@
+package io.hmsguard.partition;
+
+import io.hmsguard.config.PartitionLimits;
+import io.hmsguard.config.Policy;
+import io.hmsguard.incident.Cause;
+import io.hmsguard.incident.Finding;
+import io.hmsguard.incident.Incidents;
+import io.hmsguard.incident.Verdict;
+import io.hmsguard.metastore.Count;
+import io.hmsguard.metastore.Listing;
+import io.hmsguard.metastore.ListingMethod.Unit;
+import io.hmsguard.metastore.MetastoreClient;
+import io.hmsguard.metastore.MetastoreError;
+import io.hmsguard.metastore.Outcome;
+import io.hmsguard.metastore.ReplyShape;
+import io.hmsguard.relay.Connection;
+import io.hmsguard.relay.Exchange;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** One listing's way through the partition guard: judged, then refused, paced or served. */
+final class GuardedListing {
+    private final Services services;
+    private final Connection connection;
+    private final RetryWatch retries;
+    private final Exchange exchange;
+    private final Listing listing;
+    private final Unit unit;
+    private final Policy.Ruling ruling;
+    private final PartitionLimits limits;
+    private final Admission admission;
+    private final Counter counter;
+    private final Reporter reporter;
+    /** Incidents about this call that did not stop it. The reply tells their true size. */
+    private final List<String> openIncidents = new ArrayList<>();
+
+    GuardedListing(Services services, Connection connection, RetryWatch retries, Exchange exchange, Listing listing) {
+        this.services = services;
+        this.connection = connection;
+        this.retries = retries;
+        this.exchange = exchange;
+        this.listing = listing;
+        this.unit = listing.method().unit();
+        this.ruling = services.rulingFor(listing.table(), connection);
+        this.limits = ruling.inForce();
+        this.admission = new Admission(services.pool(), connection, services.ticker());
+        this.counter = services.counter(listing.selection(), unit != Unit.NAMES, limits.probeTimeout(), connection);
+        this.reporter = new Reporter(
+                services, connection.caller(), listing.method().name(), unit, listing.selection(), counter);
+    }
+
+    void run() throws IOException {
+        Judge judge = new Judge(listing, connection.caller(), counter, services.budgets());
+        Judgement judgement = judge.judge(limits);
+        if (judgement.refuses() && !limits.observes()) {
+            reporter.sawRefused(ruling, judgement);
+            refuse(Verdict.REFUSED, judgement);
+            return;
+        }
+        for (PartitionLimits trial : ruling.trials()) {
+            note(judge.judge(trial));
+        }
+        boolean large = judgement.cause() == Cause.OVER_LIMIT || judgement.cause() == Cause.PROBE_FAILED;
+        if (large && limits.paces() && !limits.observes() && unit == Unit.PARTITIONS) {
+            openIncidents.add(reporter.report(reporter.finding(Verdict.PACED, judgement), Incidents.Link.SAME_CALL));
+            if (!pace(judgement)) {
+                admit(judgement);
+            }
+        } else {
+            note(judgement);
+            admit(judgement);
+        }
+    }
+
+    /** Records a judgement that does not stop the call. */
+    private void note(Judgement judgement) {
+        if (judgement.refuses() || judgement.sizeIsUnknown()) {
+            Verdict verdict = judgement.refuses() ? Verdict.WOULD_REFUSE : Verdict.UNCOUNTABLE;
+            openIncidents.add(reporter.report(reporter.finding(verdict, judgement), Incidents.Link.SAME_CALL));
+        } else {
+            reporter.decided(judgement.limits().rule(), Verdict.SERVED);
+        }
+    }
+
+    private void refuse(Verdict verdict, Judgement judgement) throws IOException {
+        Finding finding = reporter.finding(verdict, judgement);
+        String incident = reporter.report(finding, retries.linkFor(listing, judgement));
+        String what = unit == Unit.NAMES ? "a listing of" : "a scan of";
+        String text = Wording.refusal(what, listing.table(), finding.reason(), limits, incident);
+        retries.refused(listing, incident, text);
+        exchange.fail(listing.method().refusal().refuse(listing.header(), text));
+    }
+
+    /** Returns false if the call must run whole. */
+    private boolean pace(Judgement judgement) throws IOException {
+        MetastoreClient metastore = new MetastoreClient(connection.metastore());
+        boolean replying = false;
+        try (PacedListing paced =
+                new PacedListing(listing, limits.maxPartitions(), metastore, admission, services.spools())) {
+            if (!paced.fetch()) {
+                return false;
+            }
+            served(judgement, paced.partitions());
+            replying = true;
+            paced.sendTo(exchange.beginReply(Outcome.SUCCESS));
+        } catch (MetastoreError | SpoolSpace.SpoolException | PacedListing.KeepsChanging e) {
+            if (replying) {
+                throw e;
+            }
+            String detail = String.valueOf(e.getMessage());
+            refuse(Verdict.REFUSED, new Judgement(limits, Cause.PACING_FAILED, judgement.size(), null, false, detail));
+        }
+        return true;
+    }
+
+    private void admit(Judgement judgement) throws IOException {
+        if (unit != Unit.PARTITIONS) {
+            forward(judgement);
+            return;
+        }
+        Optional<LoadPool.Share> share = admission.admit(counter, judgement.size(), limits);
+        if (share.isEmpty()) {
+            refuse(Verdict.BUSY, Judgement.of(limits, Cause.BUSY, judgement.size()));
+            return;
+        }
+        // Held until the reply has been read to its end: the metastore does not stop when a client hangs up.
+        try (LoadPool.Share held = share.get()) {
+            forward(judgement);
+        }
+    }
+
+    private void forward(Judgement judgement) throws IOException {
+        ReplyShape shape = listing.method().reply();
+        ReplyShape.Rows rows = shape.holdsNames() ? nameWatcher() : ReplyShape.SKIP;
+        exchange.forward(body -> served(judgement, shape.walk(body, rows)));
+    }
+
+    /** Tells the caller's budgets of a name listing, and of its names where it is within their limit. */
+    private ReplyShape.Rows nameWatcher() {
+        List<PartitionLimits> budgeted = Stream.concat(Stream.of(limits), ruling.trials().stream())
+                .filter(PartitionLimits::hasBudget)
+                .toList();
+        return (reader, type, count) -> {
+            boolean narrowForAny = count <= ScanBudgets.MOST_NAMES
+                    && budgeted.stream().anyMatch(rule -> count <= rule.maxPartitions());
+            long[] names = new long[narrowForAny ? count : 0];
+            for (int i = 0; i < names.length; i++) {
+                names[i] = NameHash.of(reader.readShortBinary());
+            }
+            reader.skipElements(type, count - names.length);
+            for (PartitionLimits rule : budgeted) {
+                long[] free = count <= rule.maxPartitions() ? names : new long[0];
+                ScanBudgets.Account account =
+                        new ScanBudgets.Account(connection.caller(), listing.table(), rule.rule());
+                services.budgets().update(account, (ledger, now) -> ledger.noteListing(free, rule, now));
+            }
+        };
+    }
+
+    private void served(Judgement judgement, long rows) {
+        Count size = reporter.sawServed(ruling, judgement, rows);
+        openIncidents.forEach(incident -> services.incidents().measured(incident, size));
+    }
+}

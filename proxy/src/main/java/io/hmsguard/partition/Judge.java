@@ -1,0 +1,90 @@
+package io.hmsguard.partition;
+
+import com.carrotsearch.hppc.LongHashSet;
+import io.hmsguard.config.Caller;
+import io.hmsguard.config.PartitionLimits;
+import io.hmsguard.incident.Cause;
+import io.hmsguard.metastore.Count;
+import io.hmsguard.metastore.Listing;
+import io.hmsguard.metastore.ListingMethod.Unit;
+import io.hmsguard.metastore.Selector;
+import java.io.IOException;
+
+/** Holds one listing against a rule's limit and, for a batch of names, against the caller's budget. */
+final class Judge {
+    private final Listing listing;
+    private final Caller caller;
+    private final Counter counter;
+    private final ScanBudgets budgets;
+
+    Judge(Listing listing, Caller caller, Counter counter, ScanBudgets budgets) {
+        this.listing = listing;
+        this.caller = caller;
+        this.counter = counter;
+        this.budgets = budgets;
+    }
+
+    Judgement judge(PartitionLimits limits) throws IOException {
+        Unit unit = listing.method().unit();
+        long limit = limits.limitOn(unit);
+        try {
+            Count size = counter.count(limit);
+            if (unit == Unit.PARTITIONS && listing.selector() instanceof Selector.Names byName) {
+                return judgeBatch(byName, size, limits);
+            }
+            return Judgement.of(limits, size.exceeds(limit) ? Cause.OVER_LIMIT : null, size);
+        } catch (SizeUnknown unknown) {
+            Cause cause =
+                    switch (unknown.reason()) {
+                        case CALL_IS_FAULTY -> null;
+                        case UNCOUNTABLE -> Cause.UNCOUNTABLE;
+                        case PROBE_FAILED -> Cause.PROBE_FAILED;
+                    };
+            Count size = Count.atMost(listing.selection().atMost());
+            return new Judgement(limits, cause, size, null, false, String.valueOf(unknown.getMessage()));
+        }
+    }
+
+    private Judgement judgeBatch(Selector.Names byName, Count size, PartitionLimits limits)
+            throws IOException, SizeUnknown {
+        long limit = limits.maxPartitions();
+        if (size.exceeds(limit)) {
+            return Judgement.of(limits, Cause.OVER_LIMIT, size);
+        }
+        if (!limits.hasBudget()) {
+            return new Judgement(limits, null, size, byName.names().size() > 1 ? Count.UNKNOWN : null, false, "");
+        }
+        // A longer list has come this far only because most of its names match nothing.
+        long[] batch = NameHash.distinct(byName.names(), limit + Short.MAX_VALUE);
+        ScanBudgets.Account account = new ScanBudgets.Account(caller, listing.table(), limits.rule());
+        Ledger.Entry entry = budgets.read(account, (ledger, now) -> ledger.enter(batch, limits, now));
+        return switch (entry.standing()) {
+            case FREE -> new Judgement(limits, null, size, Count.atMost(entry.total()), false, "");
+            case WITHIN -> new Judgement(limits, null, size, Count.exactly(entry.total()), false, "");
+            case RETRY -> new Judgement(limits, Cause.OVER_BUDGET, size, Count.atLeast(entry.total()), true, "");
+            case OVER -> settle(account, batch, size, limits);
+        };
+    }
+
+    /** The names are over the budget, but writers also ask for partitions that do not exist, and those cost nothing. */
+    private Judgement settle(ScanBudgets.Account account, long[] batch, Count size, PartitionLimits limits)
+            throws IOException, SizeUnknown {
+        LongHashSet asked = budgets.read(account, (ledger, now) -> ledger.namesWith(batch));
+        // A scan that is only observed goes on, and one check of it is enough.
+        boolean checked = limits.observes() && asked.size() - batch.length > limits.maxPartitions();
+        LongHashSet existing = checked ? asked : counter.existing(asked);
+        int total = existing.size();
+        boolean over = total > limits.maxPartitions();
+        if (over && !limits.observes()) {
+            budgets.update(account, (ledger, now) -> ledger.refuse(batch, now));
+            return new Judgement(limits, Cause.OVER_BUDGET, size, Count.atLeast(total), false, "");
+        }
+        LongHashSet missing = asked.clone();
+        missing.removeAll(existing);
+        budgets.update(account, (ledger, now) -> {
+            ledger.charge(batch, now);
+            ledger.forgive(missing);
+        });
+        return new Judgement(limits, over ? Cause.OVER_BUDGET : null, size, Count.exactly(total), checked, "");
+    }
+}

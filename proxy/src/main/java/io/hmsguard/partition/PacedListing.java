@@ -1,0 +1,140 @@
+package io.hmsguard.partition;
+
+import com.google.common.hash.HashCode;
+import io.hmsguard.metastore.BatchRequest;
+import io.hmsguard.metastore.Listing;
+import io.hmsguard.metastore.MetastoreClient;
+import io.hmsguard.metastore.ReplyShape;
+import io.hmsguard.metastore.Selection;
+import io.hmsguard.partition.NameBatches.Batch;
+import io.hmsguard.wire.Sink;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * One giant listing, fetched as names and small batches, and put together into the reply that the metastore would have
+ * given. The partitions' bytes go to disk untouched. The client gets nothing until all are there, because a reply's
+ * first bytes state its length, and because a failure halfway must be a clean error.
+ *
+ * <p>A batch that comes back short means that the table has changed: a partition may have been renamed into a part of
+ * the list already fetched. So the names are listed again, until one pass finds every batch whole.
+ */
+final class PacedListing implements AutoCloseable {
+    private static final int MAX_PASSES = 5;
+
+    /** The table changed during every pass. */
+    static final class KeepsChanging extends IOException {
+        KeepsChanging() {
+            super("its partitions kept being dropped or renamed during " + MAX_PASSES + " attempts to read them");
+        }
+    }
+
+    /** A fetched batch's place in the spool. */
+    private record Extent(int partitions, long start, long end, boolean settled) {}
+
+    private final Listing listing;
+    private final MetastoreClient metastore;
+    private final Admission admission;
+    private final int largestBatch;
+    private final SpoolSpace.Spool spool;
+    private final Map<HashCode, Extent> fetched = new HashMap<>();
+    private List<Extent> reply = List.of();
+
+    PacedListing(Listing listing, long limit, MetastoreClient metastore, Admission admission, SpoolSpace space)
+            throws IOException {
+        this.listing = listing;
+        this.metastore = metastore;
+        this.admission = admission;
+        this.largestBatch = (int) Math.min(NameBatches.LARGEST, limit);
+        this.spool = space.open();
+    }
+
+    /** Returns false if the listing cannot be split exactly, and must run whole. */
+    boolean fetch() throws IOException {
+        Optional<NameFilter> filter = NameFilter.of(listing.selector());
+        if (filter.isEmpty() || listing.selection().max() == 0) {
+            return false;
+        }
+        Optional<BatchRequest> request = BatchRequest.of(listing, metastore);
+        if (request.isEmpty()) {
+            return false;
+        }
+        for (int pass = 0; pass < MAX_PASSES; pass++) {
+            NameBatches names = new NameBatches(spool, largestBatch);
+            if (!list(filter.get(), names)) {
+                return false;
+            }
+            reply = new ArrayList<>();
+            for (Batch batch : names.finish()) {
+                reply.add(fetch(batch, names, request.get()));
+            }
+            if (reply.stream().allMatch(Extent::settled)) {
+                return true;
+            }
+        }
+        throw new KeepsChanging();
+    }
+
+    private boolean list(NameFilter filter, NameBatches batches) throws IOException {
+        Selection selection = listing.selection();
+        boolean[] sure = {true};
+        ReplyShape.Rows rows = (reader, type, count) -> {
+            for (int i = 0; i < count; i++) {
+                ByteBuffer name = reader.readShortBinary();
+                NameFilter.Answer answer = filter.test(name);
+                sure[0] &= answer != NameFilter.Answer.UNSURE;
+                if (answer == NameFilter.Answer.YES && batches.names() < selection.atMost()) {
+                    batches.add(name);
+                }
+            }
+        };
+        // Millions of names are a load too, and their number is not known yet.
+        try (LoadPool.Share share = admission.await(Long.MAX_VALUE)) {
+            metastore.sortedNames(selection.table(), rows);
+        }
+        // With no names the table may be gone, and each method has its own way of saying so.
+        return sure[0] && batches.names() > 0;
+    }
+
+    private Extent fetch(Batch batch, NameBatches names, BatchRequest request) throws IOException {
+        Extent earlier = fetched.get(batch.fingerprint());
+        if (earlier != null && earlier.settled) {
+            return earlier;
+        }
+        long start = spool.size();
+        ReplyShape.Rows toDisk = (reader, type, count) -> reader.copy(spool, () -> reader.skipElements(type, count));
+        int partitions;
+        try (LoadPool.Share share = admission.await(batch.names())) {
+            partitions = (int) metastore.list(
+                    request.method(), request.arguments().apply(names.read(batch)), request.reply(), toDisk);
+        }
+        // Listed twice and equally short twice: a filter in the metastore hides these from the listing as well.
+        boolean settled = partitions == batch.names() || (earlier != null && earlier.partitions == partitions);
+        Extent extent = new Extent(partitions, start, spool.size(), settled);
+        fetched.put(batch.fingerprint(), extent);
+        return extent;
+    }
+
+    int partitions() {
+        return reply.stream().mapToInt(Extent::partitions).sum();
+    }
+
+    void sendTo(Sink client) throws IOException {
+        ReplyShape shape = listing.method().reply();
+        client.write(shape.opening(listing.header(), partitions()));
+        for (Extent extent : reply) {
+            spool.copy(extent.start, extent.end, client);
+        }
+        client.write(shape.closing());
+    }
+
+    @Override
+    public void close() throws IOException {
+        spool.close();
+    }
+}

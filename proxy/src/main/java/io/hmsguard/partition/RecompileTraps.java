@@ -1,0 +1,53 @@
+package io.hmsguard.partition;
+
+import com.google.common.base.Ticker;
+import io.hmsguard.config.Caller;
+import io.hmsguard.metastore.TableName;
+import io.hmsguard.relay.Connection;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * Gets a refusal in front of Hive 4's user. Hive halves a refused batch five times and throws the errors away. Then it
+ * sends {@code flushCache}, compiles the query again, and does show an error from the {@code get_table_req} that starts
+ * that. So that one call is refused with the lost text: once, for that caller and table, within a moment, and only on
+ * the same connection or on one that Hive opens for the purpose.
+ */
+final class RecompileTraps {
+    private static final long LIFETIME_NANOS = Duration.ofSeconds(2).toNanos();
+
+    private record Trap(RetryWatch.Refusal refusal, long connection, long setAt) {}
+
+    private final Map<Caller, Trap> traps = new ConcurrentHashMap<>();
+    private final Ticker ticker;
+
+    RecompileTraps(Ticker ticker) {
+        this.ticker = ticker;
+    }
+
+    void set(Connection connection, RetryWatch.Refusal refusal) {
+        traps.put(connection.caller(), new Trap(refusal, connection.id(), ticker.read()));
+    }
+
+    /** Cheap while there is none, which is nearly always. */
+    boolean anySet() {
+        if (traps.isEmpty()) {
+            return false;
+        }
+        long now = ticker.read();
+        traps.values().removeIf(trap -> now - trap.setAt > LIFETIME_NANOS);
+        return !traps.isEmpty();
+    }
+
+    /** Returns the text to refuse the table with. */
+    Optional<String> spring(Connection connection, long openedAt, TableName table) {
+        Trap trap = traps.get(connection.caller());
+        boolean caught = trap != null
+                && trap.refusal.table().equals(table)
+                && (trap.connection == connection.id() || openedAt - trap.setAt >= 0)
+                && traps.remove(connection.caller(), trap);
+        return caught && trap != null ? Optional.of(trap.refusal.text()) : Optional.empty();
+    }
+}

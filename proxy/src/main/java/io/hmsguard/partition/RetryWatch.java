@@ -1,0 +1,81 @@
+package io.hmsguard.partition;
+
+import com.google.common.base.Ticker;
+import io.hmsguard.incident.Cause;
+import io.hmsguard.incident.Incidents;
+import io.hmsguard.metastore.Listing;
+import io.hmsguard.metastore.Selector;
+import io.hmsguard.metastore.TableName;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Recognises, on one connection, the calls by which an engine tries another way to get what was just refused. */
+final class RetryWatch {
+    private static final long AT_ONCE_NANOS = Duration.ofSeconds(1).toNanos();
+    /** Between two halvings, a batch may be served. */
+    private static final long HALVING_NANOS = Duration.ofSeconds(5).toNanos();
+
+    /** A refusal, and whether it ended a run of ever smaller batches. */
+    record Refusal(
+            TableName table, boolean byFilter, int names, boolean halved, String incident, String text, long at) {}
+
+    private final Ticker ticker;
+    private @Nullable Refusal last;
+
+    RetryWatch(Ticker ticker) {
+        this.ticker = ticker;
+    }
+
+    Incidents.Link linkFor(Listing listing, Judgement judgement) {
+        if (last != null && (halves(last, listing) || fallsBack(last, listing))) {
+            return new Incidents.Link.Continues(last.incident);
+        }
+        boolean newScan = judgement.cause() == Cause.OVER_BUDGET && !judgement.retry();
+        return newScan ? Incidents.Link.NEW_QUERY : Incidents.Link.SAME_CALL;
+    }
+
+    void refused(Listing listing, String incident, String text) {
+        boolean halved = last != null && halves(last, listing);
+        boolean byFilter = listing.selector() instanceof Selector.Filter;
+        last = new Refusal(listing.table(), byFilter, names(listing), halved, incident, text, ticker.read());
+    }
+
+    /** The refusal that has just ended a run of halved batches, if one has. It is given once. */
+    Optional<Refusal> takeExhaustedRun() {
+        Optional<Refusal> run =
+                Optional.ofNullable(last).filter(refusal -> refusal.halved && within(refusal, AT_ONCE_NANOS));
+        last = null;
+        return run;
+    }
+
+    boolean hasRefusal() {
+        return last != null;
+    }
+
+    private boolean halves(Refusal before, Listing listing) {
+        int names = names(listing);
+        return before.table.equals(listing.table())
+                && names > 0
+                && names <= (before.names + 1) / 2
+                && within(before, HALVING_NANOS);
+    }
+
+    /** Spark can answer a refused filter by listing everything. */
+    private boolean fallsBack(Refusal before, Listing listing) {
+        return before.table.equals(listing.table())
+                && before.byFilter
+                && listing.selector() instanceof Selector.All
+                && within(before, AT_ONCE_NANOS);
+    }
+
+    private boolean within(Refusal refusal, long nanos) {
+        return ticker.read() - refusal.at < nanos;
+    }
+
+    private static int names(Listing listing) {
+        return listing.selector() instanceof Selector.Names byName
+                ? byName.names().size()
+                : 0;
+    }
+}

@@ -1,0 +1,54 @@
+package io.hmsguard.partition;
+
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
+import com.google.common.base.Ticker;
+import io.hmsguard.metastore.TableName;
+import io.hmsguard.metastore.TableRef;
+import io.hmsguard.relay.Dialer;
+import io.hmsguard.wire.Elements;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+
+/** Looks up a table's keys and exact size for the dashboard, at most once a minute. */
+public final class TableInspector {
+    private static final Duration TIMEOUT = Duration.ofSeconds(10);
+
+    /** The problem is empty if the look-up worked. */
+    public record Description(List<String> keys, long partitions, String problem) {}
+
+    private final Dialer dialer;
+    private final LoadingCache<TableName, Description> descriptions;
+
+    public TableInspector(Dialer dialer, Ticker ticker) {
+        this.dialer = dialer;
+        this.descriptions = Caffeine.newBuilder()
+                .maximumSize(100)
+                .expireAfterWrite(Duration.ofMinutes(1))
+                .ticker(ticker::read)
+                .build(this::lookUp);
+    }
+
+    public Description describe(TableName table) {
+        return descriptions.get(table);
+    }
+
+    private Description lookUp(TableName name) {
+        TableRef table = name.catalog().equals(TableName.DEFAULT_CATALOG)
+                ? new TableRef(name.database(), name.table())
+                : TableRef.inCatalog(name.catalog(), name.database(), name.table());
+        try {
+            return dialer.withOwnConnection(TIMEOUT, metastore -> {
+                List<String> keys = metastore.table(table).list(8).stream()
+                        .flatMap(Elements::structs)
+                        .map(key ->
+                                key.string(1).orElse("") + " " + key.string(2).orElse(""))
+                        .toList();
+                return new Description(keys, keys.isEmpty() ? 0 : metastore.countByFilter(table, ""), "");
+            });
+        } catch (IOException e) {
+            return new Description(List.of(), 0, String.valueOf(e.getMessage()));
+        }
+    }
+}

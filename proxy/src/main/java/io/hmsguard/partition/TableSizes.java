@@ -1,0 +1,134 @@
+package io.hmsguard.partition;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.google.common.base.Ticker;
+import com.google.common.hash.HashCode;
+import com.google.common.hash.Hashing;
+import io.hmsguard.metastore.Count;
+import io.hmsguard.metastore.Selector;
+import io.hmsguard.metastore.TableName;
+import io.hmsguard.metastore.Write;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A short memory of what probes found, so that a small table pays no probe and a repeated refusal costs nothing.
+ *
+ * <p>A table's size is shared by all callers, but only to let calls pass. A count that can lead to a refusal belongs to
+ * the viewpoint that measured it: another user may not be allowed to see the table, and session settings change what a
+ * filter matches.
+ */
+final class TableSizes {
+    static final Duration LIFETIME = Duration.ofSeconds(30);
+
+    private static final int MAX_TABLES = 2000;
+    private static final int MAX_COUNTS_PER_TABLE = 32;
+
+    private record Fact(Count count, long measuredAt) {}
+
+    private record Question(String viewpoint, Class<?> kind, HashCode selector) {
+        static Question of(String viewpoint, Selector selector) {
+            return new Question(
+                    viewpoint, selector.getClass(), Hashing.murmur3_128().hashBytes(selector.identity()));
+        }
+    }
+
+    private final Ticker ticker;
+    private final Cache<TableName, Facts> tables;
+
+    TableSizes(Ticker ticker) {
+        this.ticker = ticker;
+        this.tables = Caffeine.newBuilder()
+                .maximumSize(MAX_TABLES)
+                .expireAfterAccess(LIFETIME.multipliedBy(2))
+                .ticker(ticker::read)
+                .executor(Runnable::run)
+                .build();
+    }
+
+    Facts of(TableName table) {
+        return tables.get(table, name -> new Facts());
+    }
+
+    void apply(Write.Change change) {
+        if (change instanceof Write.TableChange write) {
+            Facts facts = tables.getIfPresent(write.table());
+            if (facts != null) {
+                facts.widen(write.added(), write.dropped());
+            }
+        } else if (change instanceof Write.DatabaseDrop drop) {
+            tables.asMap().keySet().removeIf(table -> table.database().equals(drop.database()));
+        }
+    }
+
+    /** What is known of one table. */
+    final class Facts {
+        private final Map<Question, Fact> counts = new LinkedHashMap<>();
+        private @Nullable Fact size;
+        private List<String> keys = List.of();
+        private long writes;
+
+        synchronized Count size() {
+            return fresh(size);
+        }
+
+        Count recall(String viewpoint, Selector selector) {
+            Question question = Question.of(viewpoint, selector);
+            synchronized (this) {
+                return fresh(counts.get(question));
+            }
+        }
+
+        /** Take it before a probe, and hand it to {@link #remember}. */
+        synchronized long version() {
+            return writes;
+        }
+
+        /** Ignored if a write has ended since that version, because the probe may have run before it. */
+        void remember(long version, String viewpoint, Selector selector, Count count) {
+            Question question = Question.of(viewpoint, selector);
+            synchronized (this) {
+                if (version != writes) {
+                    return;
+                }
+                Fact fact = new Fact(count, ticker.read());
+                if (selector instanceof Selector.All) {
+                    size = fact;
+                }
+                counts.remove(question);
+                counts.put(question, fact);
+                if (counts.size() > MAX_COUNTS_PER_TABLE) {
+                    counts.remove(counts.keySet().iterator().next());
+                }
+            }
+        }
+
+        /** Empty if no probe has seen a partition's name yet. */
+        synchronized List<String> keys() {
+            return keys;
+        }
+
+        synchronized void setKeys(List<String> keys) {
+            this.keys = keys;
+        }
+
+        private synchronized void widen(long added, long dropped) {
+            writes++;
+            if (size != null) {
+                size = new Fact(size.count.after(added, dropped), size.measuredAt);
+            }
+            counts.replaceAll((question, fact) -> new Fact(fact.count.after(added, dropped), fact.measuredAt));
+            if (added == Write.ANY && dropped == Write.ANY) {
+                keys = List.of();
+            }
+        }
+
+        private Count fresh(@Nullable Fact fact) {
+            return fact != null && ticker.read() - fact.measuredAt < LIFETIME.toNanos() ? fact.count : Count.UNKNOWN;
+        }
+    }
+}

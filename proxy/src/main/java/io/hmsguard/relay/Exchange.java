@@ -1,0 +1,100 @@
+package io.hmsguard.relay;
+
+import io.hmsguard.metastore.Outcome;
+import io.hmsguard.metastore.Transport;
+import io.hmsguard.wire.Message;
+import io.hmsguard.wire.Sink;
+import io.hmsguard.wire.WireReader;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.thrift.protocol.TMessageType;
+
+/** One intercepted call on its way along the chain. */
+public final class Exchange {
+    /** Walks the whole body of a successful reply while its bytes stream to the client. */
+    public interface ReplyWalker {
+        void walk(WireReader body) throws IOException;
+    }
+
+    private final Message request;
+    private final Iterator<Interceptor> chain;
+    private final Transport metastore;
+    private final Sink client;
+    private final List<Consumer<Outcome>> listeners = new ArrayList<>();
+    private ReplyWalker walker = WireReader::skipStruct;
+    private Outcome outcome = Outcome.UNKNOWN;
+
+    Exchange(Message request, Iterator<Interceptor> chain, Transport metastore, Sink client) {
+        this.request = request;
+        this.chain = chain;
+        this.metastore = metastore;
+        this.client = client;
+    }
+
+    Outcome run() throws IOException {
+        try {
+            forward();
+        } finally {
+            announce(outcome);
+        }
+        return outcome;
+    }
+
+    public Message request() {
+        return request;
+    }
+
+    /** The listener is told once, before the client can learn anything, even if no reply ever comes. */
+    public void onOutcome(Consumer<Outcome> listener) {
+        listeners.add(listener);
+    }
+
+    /** Passes the call to the next interceptor, or to the metastore, and returns when the client has its reply. */
+    public void forward() throws IOException {
+        while (chain.hasNext()) {
+            Interceptor next = chain.next();
+            if (next.wants(request.header().method())) {
+                next.intercept(this);
+                return;
+            }
+        }
+        metastore.call(request, (reply, body) -> {
+            body.copyMessageTo(beginReply(Outcome.of(reply, body)));
+            if (outcome == Outcome.SUCCESS) {
+                walker.walk(body);
+            } else {
+                body.skipStruct();
+            }
+            return outcome;
+        });
+    }
+
+    /** The same, watching the metastore's reply. The walker ends before the client has the last byte. */
+    public void forward(ReplyWalker watching) throws IOException {
+        walker = watching;
+        forward();
+    }
+
+    /** Answers with an error in place of the metastore. */
+    public void fail(Message error) throws IOException {
+        boolean declared = error.header().type() == TMessageType.REPLY;
+        beginReply(declared ? Outcome.DECLARED_ERROR : Outcome.APPLICATION_ERROR)
+                .write(error.bytes());
+    }
+
+    /** Answers in place of the metastore: write one whole message to the sink. */
+    public Sink beginReply(Outcome ending) {
+        announce(ending);
+        return client;
+    }
+
+    private void announce(Outcome ending) {
+        outcome = ending;
+        List<Consumer<Outcome>> untold = List.copyOf(listeners);
+        listeners.clear();
+        untold.forEach(listener -> listener.accept(ending));
+    }
+}

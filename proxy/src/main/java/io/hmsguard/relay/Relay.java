@@ -1,0 +1,132 @@
+package io.hmsguard.relay;
+
+import com.google.common.base.Ticker;
+import com.google.common.net.HostAndPort;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.hmsguard.config.Caller;
+import io.hmsguard.config.Settings;
+import io.hmsguard.metrics.Metric;
+import io.hmsguard.metrics.Metrics;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.StandardSocketOptions;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** The Thrift listener. It gives each connection a pooled thread, and knows no feature by name. */
+public final class Relay implements AutoCloseable {
+    private static final int BACKLOG = 4096;
+    /** Requests held whole take at most an eighth of the heap, since reading one copies parts of it. */
+    private static final int HEAP_SHARE_FOR_REQUESTS = 8;
+
+    private static final Duration PAUSE_AFTER_FAILED_ACCEPT = Duration.ofMillis(50);
+
+    private final Session.Shared shared;
+    private final ServerSocketChannel listener;
+    private final AtomicInteger connections = new AtomicInteger();
+    private final ExecutorService threads = Executors.newCachedThreadPool(
+            new ThreadFactoryBuilder().setNameFormat("relay-%d").setDaemon(true).build());
+
+    /** Binds the port. Connections wait in its backlog until {@link #start}. */
+    public Relay(
+            Settings settings,
+            Dialer dialer,
+            List<Interceptor.Factory> features,
+            Watchdog watchdog,
+            Metrics metrics,
+            Ticker ticker)
+            throws IOException {
+        long requestKib = Runtime.getRuntime().maxMemory() / HEAP_SHARE_FOR_REQUESTS / 1024;
+        this.shared = new Session.Shared(
+                settings.limits(),
+                dialer,
+                watchdog,
+                new Semaphore((int) Math.min(Integer.MAX_VALUE, requestKib)),
+                features,
+                new RelayEvents(metrics, ticker));
+        this.listener = bind(settings.listen());
+        metrics.gauge(Metric.CONNECTIONS, connections::get);
+    }
+
+    private static ServerSocketChannel bind(HostAndPort address) throws IOException {
+        ServerSocketChannel channel = ServerSocketChannel.open();
+        try {
+            channel.setOption(StandardSocketOptions.SO_REUSEADDR, true);
+            channel.socket().bind(new InetSocketAddress(address.getHost(), address.getPort()), BACKLOG);
+            return channel;
+        } catch (IOException e) {
+            channel.close();
+            throw new IOException(
+                    "cannot listen on " + address + ": " + e.getMessage() + ". Choose another with --listen", e);
+        }
+    }
+
+    public int port() {
+        return listener.socket().getLocalPort();
+    }
+
+    public void start() {
+        threads.execute(this::acceptConnections);
+    }
+
+    private void acceptConnections() {
+        for (long id = 1; listener.isOpen(); id++) {
+            try {
+                admit(id, listener.accept());
+            } catch (IOException | RuntimeException | OutOfMemoryError e) {
+                if (listener.isOpen()) {
+                    // Out of descriptors or threads, most likely. Open connections go on, and free some.
+                    shared.events().failed(e);
+                    Uninterruptibles.sleepUninterruptibly(PAUSE_AFTER_FAILED_ACCEPT);
+                }
+            }
+        }
+    }
+
+    private void admit(long id, SocketChannel channel) throws IOException {
+        int limit = shared.limits().maxConnections();
+        boolean handedOver = false;
+        try {
+            if (connections.incrementAndGet() > limit) {
+                Caller caller = new Caller(Caller.NO_USER, channel.socket().getInetAddress());
+                String text = limit + " connections are open already (limits.max-connections)";
+                shared.events().closed(caller, RelayEvents.Closure.TOO_MANY_CONNECTIONS, text);
+            } else {
+                threads.execute(() -> serve(id, channel));
+                handedOver = true;
+            }
+        } finally {
+            if (!handedOver) {
+                connections.decrementAndGet();
+                channel.close();
+            }
+        }
+    }
+
+    private void serve(long id, SocketChannel channel) {
+        try (channel;
+                Link link = new Link(channel, shared.watchdog(), shared.limits().idleTimeout())) {
+            new Session(id, link, channel.socket().getInetAddress(), shared).serve();
+        } catch (IOException e) {
+            // The client left before its session began.
+        } catch (RuntimeException | OutOfMemoryError e) {
+            shared.events().failed(e);
+        } finally {
+            connections.decrementAndGet();
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        listener.close();
+        shared.watchdog().closeAll();
+        threads.shutdownNow();
+    }
+}

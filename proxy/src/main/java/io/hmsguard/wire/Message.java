@@ -1,0 +1,42 @@
+package io.hmsguard.wire;
+
+import java.nio.ByteBuffer;
+import org.apache.thrift.protocol.TMessageType;
+
+/** A whole message in memory, exactly as it travels. */
+public final class Message {
+    private static final int NAME_LENGTH_OFFSET = 4;
+    private static final int FIXED_HEADER_BYTES = 12;
+
+    private final Header header;
+    private final ByteBuffer bytes;
+
+    Message(Header header, ByteBuffer bytes) {
+        this.header = header;
+        this.bytes = bytes;
+    }
+
+    public static Message of(Header header, Struct body) {
+        return new Message(header, Value.join(header.encode(), body.toValue().bytes()));
+    }
+
+    /** Thrift's own error, which any method may return. The type is one of {@code TApplicationException}'s. */
+    public static Message applicationError(Header call, int type, String text) {
+        return of(
+                call.withType(TMessageType.EXCEPTION),
+                Struct.EMPTY.with(1, Value.string(text)).with(2, Value.i32(type)));
+    }
+
+    public Header header() {
+        return header;
+    }
+
+    public Struct body() {
+        int start = FIXED_HEADER_BYTES + bytes.getInt(NAME_LENGTH_OFFSET);
+        return new Struct(bytes.slice(start, bytes.limit() - start));
+    }
+
+    public ByteBuffer bytes() {
+        return bytes.duplicate();
+    }
+}

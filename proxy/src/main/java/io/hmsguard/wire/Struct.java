@@ -1,0 +1,132 @@
+package io.hmsguard.wire;
+
+import java.nio.ByteBuffer;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import org.apache.thrift.protocol.TType;
+
+/**
+ * A read-only view of an encoded struct that {@link WireReader} has already checked. It decodes on demand and keeps no
+ * index, so its memory does not depend on what the bytes hold. An edit makes a copy in which every other field, known
+ * or not, keeps its bytes.
+ *
+ * <p>Look-ups agree with Thrift's generated readers: a field of another type does not count, and the last one wins.
+ */
+public final class Struct {
+    public static final Struct EMPTY = new Struct(Value.stop());
+
+    private static final int FIELD_HEADER_BYTES = 3;
+
+    private interface FieldVisitor {
+        void visit(int id, byte type, int valueStart, int end);
+    }
+
+    private final ByteBuffer bytes;
+
+    Struct(ByteBuffer bytes) {
+        this.bytes = bytes;
+    }
+
+    public Optional<Value> field(int id, byte type) {
+        int[] found = {-1, -1};
+        forEachField((fieldId, fieldType, start, end) -> {
+            if (fieldId == id && fieldType == type) {
+                found[0] = start;
+                found[1] = end;
+            }
+        });
+        return found[0] < 0
+                ? Optional.empty()
+                : Optional.of(new Value(type, bytes.slice(found[0], found[1] - found[0])));
+    }
+
+    public Optional<ByteBuffer> binary(int id) {
+        return field(id, TType.STRING).map(value -> value.bytes().position(4).slice());
+    }
+
+    public Optional<String> string(int id) {
+        return binary(id).map(Value::text);
+    }
+
+    /** The type is I16, I32 or I64. */
+    public OptionalLong number(int id, byte type) {
+        return field(id, type)
+                .map(Value::bytes)
+                .map(value -> OptionalLong.of(
+                        switch (type) {
+                            case TType.I16 -> value.getShort();
+                            case TType.I32 -> value.getInt();
+                            default -> value.getLong();
+                        }))
+                .orElse(OptionalLong.empty());
+    }
+
+    public boolean isTrue(int id) {
+        return field(id, TType.BOOL).filter(value -> value.bytes().get() == 1).isPresent();
+    }
+
+    /** The struct in that field, or an empty one. */
+    public Struct struct(int id) {
+        return field(id, TType.STRUCT).map(value -> new Struct(value.bytes())).orElse(EMPTY);
+    }
+
+    public Optional<Elements> list(int id) {
+        return field(id, TType.LIST).map(value -> new Elements(value.bytes()));
+    }
+
+    /** The value for a key in a field that maps strings to strings. */
+    public Optional<String> mapValue(int id, String key) {
+        ByteBuffer map = field(id, TType.MAP).map(Value::bytes).orElse(null);
+        if (map == null || map.get(0) != TType.STRING || map.get(1) != TType.STRING) {
+            return Optional.empty();
+        }
+        ByteBuffer wanted = Value.string(key).bytes();
+        Optional<String> found = Optional.empty();
+        for (int at = 6; at < map.limit(); ) {
+            int valueAt = at + 4 + map.getInt(at);
+            int length = map.getInt(valueAt);
+            if (map.slice(at, valueAt - at).equals(wanted)) {
+                found = Optional.of(Value.text(map.slice(valueAt + 4, length)));
+            }
+            at = valueAt + 4 + length;
+        }
+        return found;
+    }
+
+    public boolean hasOnly(Set<Integer> ids) {
+        boolean[] only = {true};
+        forEachField((id, type, start, end) -> only[0] &= ids.contains(id));
+        return only[0];
+    }
+
+    public Struct with(int id, Value value) {
+        ByteBuffer others = without(id).bytes;
+        return new Struct(Value.join(
+                others.slice(0, others.limit() - 1), Value.fieldHeader(id, value.type()), value.bytes(), Value.stop()));
+    }
+
+    public Struct without(int id) {
+        ByteBuffer kept = ByteBuffer.allocate(bytes.limit());
+        forEachField((fieldId, type, start, end) -> {
+            if (fieldId != id) {
+                kept.put(bytes.slice(start - FIELD_HEADER_BYTES, end - start + FIELD_HEADER_BYTES));
+            }
+        });
+        return new Struct(kept.put(TType.STOP).flip());
+    }
+
+    public Value toValue() {
+        return new Value(TType.STRUCT, bytes);
+    }
+
+    private void forEachField(FieldVisitor visitor) {
+        Skipper skipper = new Skipper(bytes);
+        for (int at = 0; bytes.get(at) != TType.STOP; ) {
+            byte type = bytes.get(at);
+            int end = skipper.endOf(type, at + FIELD_HEADER_BYTES);
+            visitor.visit(bytes.getShort(at + 1), type, at + FIELD_HEADER_BYTES, end);
+            at = end;
+        }
+    }
+}

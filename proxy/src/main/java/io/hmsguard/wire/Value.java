@@ -1,0 +1,75 @@
+package io.hmsguard.wire;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.thrift.protocol.TType;
+
+/** One encoded Thrift value. The type is one of {@link TType}. */
+public record Value(byte type, ByteBuffer bytes) {
+    @Override
+    public ByteBuffer bytes() {
+        return bytes.duplicate();
+    }
+
+    public static Value i16(int number) {
+        return new Value(TType.I16, ByteBuffer.allocate(2).putShort(0, (short) number));
+    }
+
+    public static Value i32(int number) {
+        return new Value(TType.I32, ByteBuffer.allocate(4).putInt(0, number));
+    }
+
+    public static Value i64(long number) {
+        return new Value(TType.I64, ByteBuffer.allocate(8).putLong(0, number));
+    }
+
+    public static Value string(String text) {
+        return binary(UTF_8.encode(text));
+    }
+
+    public static Value binary(ByteBuffer content) {
+        return new Value(TType.STRING, join(i32(content.remaining()).bytes, content));
+    }
+
+    public static Value strings(List<String> texts) {
+        return list(TType.STRING, texts.stream().map(Value::string).toList());
+    }
+
+    public static Value list(byte elementType, List<Value> elements) {
+        ByteBuffer[] parts = new ByteBuffer[elements.size() + 1];
+        parts[0] = listHeader(elementType, elements.size());
+        for (int i = 0; i < elements.size(); i++) {
+            parts[i + 1] = elements.get(i).bytes;
+        }
+        return new Value(TType.LIST, join(parts));
+    }
+
+    public static ByteBuffer listHeader(byte elementType, int size) {
+        return ByteBuffer.allocate(5).put(elementType).putInt(size).flip();
+    }
+
+    public static ByteBuffer fieldHeader(int id, byte type) {
+        return ByteBuffer.allocate(3).put(type).putShort((short) id).flip();
+    }
+
+    /** The byte that ends a struct. */
+    public static ByteBuffer stop() {
+        return ByteBuffer.allocate(1);
+    }
+
+    public static ByteBuffer join(ByteBuffer... parts) {
+        ByteBuffer whole = ByteBuffer.allocate(
+                Arrays.stream(parts).mapToInt(ByteBuffer::remaining).sum());
+        for (ByteBuffer part : parts) {
+            whole.put(part.duplicate());
+        }
+        return whole.flip();
+    }
+
+    public static String text(ByteBuffer utf8) {
+        return UTF_8.decode(utf8.duplicate()).toString();
+    }
+}

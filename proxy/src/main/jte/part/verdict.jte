@@ -1,0 +1,2 @@
+@param io.hmsguard.incident.Verdict verdict
+<span class="badge ${io.hmsguard.config.Values.format(verdict)}">${verdict.label()}</span>

@@ -1,0 +1,93 @@
+package io.hmsguard.sandbox;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.hmsguard.sandbox.child.SqlPrompt;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.Writer;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A real SQL engine in a child JVM, pointed at a metastore or a guard. Built by {@code -Pengines}. */
+public final class Engine implements AutoCloseable {
+    /** The engines that the sandbox can start. */
+    public enum Kind {
+        SPARK_3("sandbox/spark3", "io.hmsguard.sandbox.spark.SparkPrompt"),
+        SPARK_4("sandbox/spark4", "io.hmsguard.sandbox.spark.SparkPrompt"),
+        HIVE_4("sandbox/hive4", "io.hmsguard.sandbox.hive.HivePrompt"),
+        TRINO("sandbox/trino", "io.hmsguard.sandbox.trino.TrinoPrompt");
+
+        private final String module;
+        private final String mainClass;
+
+        Kind(String module, String mainClass) {
+            this.module = module;
+            this.mainClass = mainClass;
+        }
+    }
+
+    /** A statement's rows, or the headline of the error that its user would see. */
+    public record Result(List<String> rows, @Nullable String error) {}
+
+    private final Scratch scratch = Scratch.create("engine");
+    private final Child child;
+    private final Writer statements;
+    private final BufferedReader output;
+
+    public Engine(Kind kind, int metastorePort) throws IOException {
+        List<String> options = new ArrayList<>(List.of("-Xmx1300m", "-XX:TieredStopAtLevel=1"));
+        Path javaHome = Child.thisJava();
+        if (kind == Kind.TRINO) {
+            String java25 = System.getenv("JAVA25_HOME");
+            if (java25 == null) {
+                throw new IOException("Trino needs a JDK 25: set JAVA25_HOME to one");
+            }
+            javaHome = Path.of(java25);
+            options.addAll(List.of("--add-modules=jdk.incubator.vector", "--sun-misc-unsafe-memory-access=allow"));
+        }
+        ProcessBuilder command =
+                Child.jvm(javaHome, kind.module, scratch.path(), options, kind.mainClass, Loopback.uri(metastorePort));
+        command.environment().put("SPARK_LOCAL_IP", "127.0.0.1");
+        child = Child.startPiped(command, scratch.path().resolve("engine.log"));
+        statements = child.process().outputWriter(UTF_8);
+        output = child.process().inputReader(UTF_8);
+    }
+
+    public Result attempt(String sql) throws IOException {
+        statements.write(sql.replace('\n', ' ') + "\n");
+        statements.flush();
+        List<String> rows = new ArrayList<>();
+        String error = null;
+        for (String line = output.readLine(); line != null; line = output.readLine()) {
+            if (line.startsWith(SqlPrompt.ROW)) {
+                rows.add(line.substring(SqlPrompt.ROW.length()));
+            } else if (line.startsWith(SqlPrompt.ERROR)) {
+                error = line.substring(SqlPrompt.ERROR.length());
+            } else if (line.equals(SqlPrompt.DONE)) {
+                return new Result(rows, error);
+            }
+        }
+        throw new IOException("the engine exited:\n" + child.log());
+    }
+
+    /** Runs a statement that must succeed. */
+    public List<String> rows(String sql) throws IOException {
+        Result result = attempt(sql);
+        if (result.error() != null) {
+            String log = child.log();
+            throw new IOException(
+                    sql + " failed: " + result.error() + "\n" + log.substring(Math.max(0, log.length() - 6000)));
+        }
+        return result.rows();
+    }
+
+    @Override
+    public void close() throws IOException {
+        child.kill();
+        child.close();
+        scratch.close();
+    }
+}

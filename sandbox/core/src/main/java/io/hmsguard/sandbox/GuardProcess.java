@@ -1,0 +1,64 @@
+package io.hmsguard.sandbox;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A guard started as its users start it: by the launcher in the release folder. */
+public final class GuardProcess implements AutoCloseable {
+    private final int port = Loopback.freePort();
+    private final int adminPort = Loopback.freePort();
+    private final Child child;
+
+    private GuardProcess(Path launcher, Path folder, int metastorePort, String javaOptions, String... extra)
+            throws IOException {
+        List<String> command = new ArrayList<>(List.of(launcher.toString(), "serve"));
+        command.addAll(List.of("--metastore", Loopback.uri(metastorePort)));
+        command.addAll(List.of("--listen", "127.0.0.1:" + port, "--admin", "127.0.0.1:" + adminPort));
+        command.addAll(List.of(extra));
+        ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile());
+        builder.environment().put("JAVA_OPTS", javaOptions);
+        child = Child.start(builder, Files.createTempFile(folder, "guard", ".log"))
+                .awaitPort(port);
+    }
+
+    /** Starts a guard that works, and keeps its state, in the folder. */
+    public static GuardProcess start(Path folder, int metastorePort, String javaOptions, String... extra)
+            throws IOException {
+        return new GuardProcess(launcher(), folder, metastorePort, javaOptions, extra);
+    }
+
+    public static GuardProcess startFrom(Path launcher, Path folder, int metastorePort) throws IOException {
+        return new GuardProcess(launcher, folder, metastorePort, "");
+    }
+
+    /** The same, with this text as its policy file. */
+    public static GuardProcess withPolicy(Path folder, int metastorePort, String javaOptions, String policy)
+            throws IOException {
+        Path file = Files.writeString(folder.resolve("policy.yaml"), policy);
+        return start(folder, metastorePort, javaOptions, "--policy", file.toString());
+    }
+
+    public static Path launcher() {
+        return Checkout.root().resolve("proxy/target/release/bin/hms-guard");
+    }
+
+    public int port() {
+        return port;
+    }
+
+    public String adminUrl() {
+        return "http://127.0.0.1:" + adminPort;
+    }
+
+    public Child child() {
+        return child;
+    }
+
+    @Override
+    public void close() {
+        child.close();
+    }
+}

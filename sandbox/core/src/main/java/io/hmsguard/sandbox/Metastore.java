@@ -1,0 +1,131 @@
+package io.hmsguard.sandbox;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.hadoop.hive.metastore.api.Partition;
+import org.apache.thrift.TException;
+
+/** A real Hive metastore in a child JVM, on a free loopback port. */
+public final class Metastore implements AutoCloseable {
+    /** Short runs are over before the optimising compiler pays for itself. */
+    public static final List<String> QUICK_START = List.of("-Xmx1g", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
+
+    private static final int DERBY_BATCH = 100;
+
+    private final Scratch scratch;
+    private final int port = Loopback.freePort();
+    private final List<Database> owned = new ArrayList<>();
+    private final Child child;
+
+    private Metastore(
+            HiveVersion version, Scratch scratch, Database database, List<String> jvmOptions, Map<String, String> extra)
+            throws IOException {
+        this.scratch = scratch;
+        Map<String, String> settings = new LinkedHashMap<>(database.connectionSettings());
+        settings.put("hive.metastore.warehouse.dir", "file:" + scratch.path().resolve("warehouse"));
+        settings.put("metastore.thrift.bind.host", "127.0.0.1");
+        settings.put("metastore.task.threads.always", "org.apache.hadoop.hive.metastore.events.EventCleanerTask");
+        settings.put("metastore.housekeeping.threads.on", "false");
+        settings.put("metastore.compactor.initiator.on", "false");
+        settings.put("metastore.compactor.cleaner.on", "false");
+        settings.putAll(extra);
+        StringBuilder xml = new StringBuilder("<configuration>\n");
+        settings.forEach((name, value) -> xml.append(
+                "<property><name>%s</name><value><![CDATA[%s]]></value></property>%n".formatted(name, value)));
+        String file = version == HiveVersion.HIVE_2_3 ? "hive-site.xml" : "metastore-site.xml";
+        Files.writeString(scratch.path().resolve(file), xml.append("</configuration>\n"));
+        List<String> options = new ArrayList<>(jvmOptions);
+        options.add("-Dderby.system.durability=test");
+        ProcessBuilder command = Child.jvm(
+                Child.thisJava(),
+                version.module,
+                scratch.path(),
+                options,
+                version.mainClass,
+                "-p",
+                Integer.toString(port));
+        child = Child.start(command, scratch.path().resolve("metastore.log")).awaitPort(port);
+    }
+
+    /** Hive 4 on a database that the caller closes. */
+    public static Metastore start(Database database, List<String> jvmOptions, Map<String, String> settings)
+            throws IOException {
+        return new Metastore(HiveVersion.HIVE_4_0, Scratch.create("metastore"), database, jvmOptions, settings);
+    }
+
+    /** A metastore on a Derby database of its own, holding these tables. */
+    public static Metastore onDerby(HiveVersion version, SampleTable... tables)
+            throws IOException, SQLException, TException {
+        Scratch scratch = Scratch.create("metastore");
+        if (version == HiveVersion.HIVE_4_0) {
+            Derby derby = Derby.create();
+            for (SampleTable table : tables) {
+                derby.seed(table, scratch.path().resolve("warehouse"));
+            }
+            return new Metastore(version, scratch, derby, QUICK_START, Map.of()).owning(derby);
+        }
+        Derby derby = Derby.empty();
+        Map<String, String> settings = Map.of(
+                "datanucleus.schema.autoCreateAll", "true",
+                "hive.metastore.schema.verification", "false",
+                "metastore.expression.proxy", "org.apache.hadoop.hive.metastore.DefaultPartitionExpressionProxy");
+        Metastore metastore = new Metastore(version, scratch, derby, QUICK_START, settings).owning(derby);
+        for (SampleTable table : tables) {
+            metastore.create(table);
+        }
+        return metastore;
+    }
+
+    private Metastore owning(Database database) {
+        owned.add(database);
+        return this;
+    }
+
+    /** Creates a small table and its partitions through the API. */
+    public void create(SampleTable table) throws IOException, TException {
+        try (Client client = Client.connect(port)) {
+            if (!client.api().get_all_databases().contains(table.database())) {
+                var database = new org.apache.hadoop.hive.metastore.api.Database();
+                database.setName(table.database());
+                database.setLocationUri(table.databaseLocation(warehouse()));
+                client.api().create_database(database);
+            }
+            client.api().create_table(table.toTable(warehouse()));
+            for (int first = 0; first < table.partitions(); first += DERBY_BATCH) {
+                List<Partition> batch = IntStream.range(first, Math.min(first + DERBY_BATCH, table.partitions()))
+                        .mapToObj(i -> table.toPartition(table.values(i), warehouse()))
+                        .toList();
+                client.api().add_partitions(batch);
+            }
+        }
+    }
+
+    public int port() {
+        return port;
+    }
+
+    public Path warehouse() {
+        return scratch.path().resolve("warehouse");
+    }
+
+    public Child child() {
+        return child;
+    }
+
+    @Override
+    public void close() throws IOException {
+        child.kill(); // nothing in it is worth an orderly shutdown
+        child.close();
+        for (Database database : owned) {
+            database.close();
+        }
+        scratch.close();
+    }
+}
