@@ -1,0 +1,52 @@
+# Prometheus alert rules. They expect a scrape job named hms-guard.
+groups:
+  - name: hms-guard
+    rules:
+      - alert: HmsGuardDown
+        expr: up{job="hms-guard"} == 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} does not answer, so its clients cannot reach the metastore."
+      - alert: HmsGuardMetastoreDown
+        expr: hms_guard_metastore_up == 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "No metastore answers {{ $labels.instance }}. The guard's log has the cause."
+      - alert: HmsGuardConnectionsRefused
+        expr: increase(hms_guard_client_errors_total{cause=~"too_many_connections|no_memory|internal_error"}[5m]) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} is closing client connections: {{ $labels.cause }}."
+      - alert: HmsGuardPolicyBroken
+        expr: hms_guard_policy_valid == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "The policy file of {{ $labels.instance }} is broken. The guard would not start again with it."
+      - alert: HmsGuardManyRefusals
+        expr: |
+          sum by (instance) (rate(hms_guard_decisions_total{outcome=~"refused|busy"}[10m]))
+            / sum by (instance) (rate(hms_guard_decisions_total[10m])) > 0.25
+          and sum by (instance) (increase(hms_guard_decisions_total{outcome=~"refused|busy"}[10m])) > 100
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} refuses over a quarter of all listings. A rule may be too tight."
+      - alert: HmsGuardCallsQueueing
+        expr: min_over_time(hms_guard_calls_waiting[10m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "Large calls have queued under max-in-flight on {{ $labels.instance }} for 10 minutes."
+      - alert: HmsGuardProbesTimingOut
+        expr: increase(hms_guard_probe_seconds_count{result="timed_out"}[10m]) > 3
+        labels: {severity: warning}
+        annotations:
+          summary: "The metastore is too slow to count partitions for {{ $labels.instance }}."
+      - alert: HmsGuardRecordsLost
+        expr: hms_guard_store_up == 0 or increase(hms_guard_records_dropped_total[10m]) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} cannot store incidents. Check the disk under its state folder."

@@ -1,0 +1,27 @@
+# yaml-language-server: $schema=policy.schema.json
+#
+# A first policy. It refuses nothing: it records what it would refuse, for the dashboard and "hms-guard suggest".
+# Edit it while the guard runs. "hms-guard check starter.yaml" finds mistakes.
+version: 1
+mode: observe # change to enforce once the dashboard shows only what you want stopped
+
+partitions:
+  max-partitions: 10000 # per table: in one call, or in one caller's batches within the window
+  max-names: unlimited # listings of names alone; Trino lists every name even for a narrow range
+  window: 60s
+  over-limit: reject # or pace: serve it, fetched in small batches
+  max-in-flight: 50000 # partitions being loaded, all callers together; about 3 KB of metastore heap each
+
+  # The first rule that matches wins, and inherits what it does not set.
+  rules:
+    # A job that must read everything.
+    # - name: nightly-export
+    #   users: [etl]
+    #   addresses: [192.0.2.0/24]
+    #   over-limit: pace
+    #
+    # A tighter limit for the largest tables.
+    # - name: risk
+    #   tables: ["risk.*"]
+    #   max-partitions: 2000
+    #   message: Ask the data platform team for an exception.

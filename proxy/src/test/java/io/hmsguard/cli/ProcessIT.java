@@ -1,0 +1,93 @@
+package io.hmsguard.cli;
+
+import static io.hmsguard.testing.Conditions.eventually;
+import static io.hmsguard.testing.Metastores.ALL;
+import static io.hmsguard.testing.Metastores.DB;
+import static io.hmsguard.testing.Refusals.assertRefused;
+import static io.hmsguard.testing.Refusals.incidentIn;
+import static io.hmsguard.testing.Refusals.refusalOf;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.hmsguard.sandbox.Checkout;
+import io.hmsguard.sandbox.Client;
+import io.hmsguard.sandbox.GuardProcess;
+import io.hmsguard.testing.AdminClient;
+import io.hmsguard.testing.Finished;
+import io.hmsguard.testing.Metastores;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The guard as it is shipped and run. */
+class ProcessIT {
+    private static final String LIMIT = "{version: 1, partitions: {max-partitions: %d}}";
+
+    @TempDir
+    Path folder;
+
+    private GuardProcess start(int limit) throws Exception {
+        return GuardProcess.withPolicy(folder, Metastores.hive4().port(), "", LIMIT.formatted(limit));
+    }
+
+    @Test
+    void theTarballServesWithNoSettingButTheMetastore() throws Exception {
+        try (DirectoryStream<Path> tarballs =
+                Files.newDirectoryStream(Checkout.root().resolve("proxy/target"), "hms-guard-*.tar.gz")) {
+            assertThat(Finished.run("", "tar", "-xzf", tarballs.iterator().next(), "-C", folder, "--strip-components=1")
+                            .status())
+                    .isZero();
+        }
+        Path launcher = folder.resolve("bin/hms-guard");
+
+        assertThat(Finished.run("", launcher, "check", folder.resolve("policies/starter.yaml"))
+                        .status())
+                .isZero();
+        try (GuardProcess guard = GuardProcess.startFrom(
+                        launcher, folder, Metastores.hive4().port());
+                Client client = Client.connect(guard.port())) {
+            assertThat(client.api().get_partitions(DB, "big", ALL)).hasSize(50);
+        }
+    }
+
+    @Test
+    void anEditAndSighupBothReloadWithoutDroppingAConnection() throws Exception {
+        try (GuardProcess guard = start(10);
+                Client client = Client.connect(guard.port())) {
+            AdminClient admin = new AdminClient(guard.adminUrl());
+            assertRefused(() -> client.api().get_partitions(DB, "big", ALL));
+
+            Files.writeString(folder.resolve("policy.yaml"), LIMIT.formatted(50));
+            admin.awaitMetric("policy_reloads_total", 1);
+            assertThat(client.api().get_partitions(DB, "big", ALL)).hasSize(50);
+
+            Finished.run("", "sh", "-c", "kill -HUP " + guard.child().process().pid());
+            admin.awaitMetric("policy_reloads_total", 2);
+            assertThat(client.api().get_partitions(DB, "big", ALL)).hasSize(50);
+        }
+    }
+
+    @Test
+    void anIncidentSurvivesKillNineAndItsUserCannotForgeALogLine() throws Exception {
+        String id;
+        try (GuardProcess guard = start(10);
+                Client client = Client.connect(guard.port())) {
+            client.api().set_ugi("x\nFORGED \u001b[2J", new ArrayList<>());
+            id = incidentIn(refusalOf(() -> client.api().get_partitions(DB, "big", ALL)));
+            new AdminClient(guard.adminUrl()).awaitIncidents(1);
+            eventually(() -> assertThat(guard.child().log()).contains(id, "x?FORGED ?[2J"));
+
+            guard.child().kill();
+        }
+
+        try (GuardProcess guard = start(10)) {
+            assertThat(new AdminClient(guard.adminUrl())
+                            .json("/api/v1/incidents/" + id)
+                            .get("table")
+                            .asText())
+                    .isEqualTo("risk.big");
+        }
+    }
+}

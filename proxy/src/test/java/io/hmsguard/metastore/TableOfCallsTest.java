@@ -1,0 +1,70 @@
+package io.hmsguard.metastore;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.hmsguard.testing.HiveApi;
+import io.hmsguard.wire.Struct;
+import io.hmsguard.wire.Value;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.FieldSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class TableOfCallsTest {
+    private static List<String> classified() {
+        List<String> methods = new ArrayList<>(ListingMethods.BY_NAME.keySet());
+        methods.addAll(WriteMethods.BY_NAME.keySet());
+        methods.addAll(OtherMethods.UNGUARDED);
+        return methods;
+    }
+
+    @ParameterizedTest
+    @FieldSource("io.hmsguard.testing.HiveApi#VERSIONS")
+    void everyPartitionMethodIsClassified(String version) throws Exception {
+        assertThat(new HiveApi(version).methods())
+                .filteredOn(method -> method.matches("(?i).*(partition|part_).*"))
+                .hasSizeGreaterThan(40)
+                .isSubsetOf(classified());
+    }
+
+    @Test
+    void everyClassifiedMethodExistsAndIsListedOnce() throws Exception {
+        Set<String> real = new HashSet<>();
+        for (String version : HiveApi.VERSIONS) {
+            real.addAll(new HiveApi(version).methods());
+        }
+        assertThat(classified()).doesNotHaveDuplicates().isSubsetOf(real);
+    }
+
+    @ParameterizedTest
+    @FieldSource("io.hmsguard.testing.HiveApi#VERSIONS")
+    void refusalsUseEachMethodsOwnMetaException(String version) throws Exception {
+        HiveApi api = new HiveApi(version);
+        for (String name : api.methods()) {
+            ListingMethod method = ListingMethods.BY_NAME.get(name);
+            if (method != null && method.refusal() instanceof RefusalForm.MetaException form) {
+                assertThat(api.metaExceptionField(name)).as(name).contains(form.field());
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"risk", "RISK", " risk ", "@hive#risk", "@HIVE#Risk"})
+    void spellingsOfADatabaseNameOneTable(String database) {
+        Struct arguments = Struct.EMPTY.with(1, Value.string(database)).with(2, Value.string("Trades"));
+
+        assertThat(TableFields.ARGUMENTS.read(arguments).map(TableRef::name)).contains(TableName.parse("risk.trades"));
+    }
+
+    @Test
+    void anotherCatalogHoldsAnotherTable() {
+        assertThat(TableRef.inCatalog("hive", "risk", "trades").name()).isEqualTo(TableName.parse("risk.trades"));
+        assertThat(TableRef.inCatalog("spark", "risk", "trades").name())
+                .isEqualTo(TableName.parse("@spark#risk.trades"))
+                .isNotEqualTo(TableName.parse("risk.trades"));
+    }
+}

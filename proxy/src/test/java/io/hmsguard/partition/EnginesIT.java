@@ -1,0 +1,163 @@
+package io.hmsguard.partition;
+
+import static io.hmsguard.sandbox.SampleTable.day;
+import static io.hmsguard.sandbox.SampleTable.desk;
+import static io.hmsguard.testing.Conditions.eventually;
+import static io.hmsguard.testing.Refusals.incidentIn;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.hmsguard.sandbox.Client;
+import io.hmsguard.sandbox.Engine;
+import io.hmsguard.sandbox.GuardProcess;
+import io.hmsguard.sandbox.HiveVersion;
+import io.hmsguard.sandbox.Metastore;
+import io.hmsguard.sandbox.SampleTable;
+import io.hmsguard.sandbox.Tap;
+import io.hmsguard.testing.AdminClient;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Real engines, through a guard in its own process, on tables of 1,200 partitions under a limit of 500. */
+@Tag("engines")
+@Timeout(value = 15, unit = TimeUnit.MINUTES)
+class EnginesIT {
+    private static final int LIMIT = 500;
+    private static final String LIMITED = "max-partitions: " + LIMIT;
+
+    private static Metastore metastore;
+
+    @TempDir
+    Path folder;
+
+    private Engine.Kind kind;
+    private Engine engine;
+    private AdminClient admin;
+
+    private static SampleTable tableOf(Engine.Kind kind) {
+        return new SampleTable("risk", "t_" + kind.name().toLowerCase(Locale.ROOT), 12, 100, 3);
+    }
+
+    @BeforeAll
+    static void start() throws Exception {
+        SampleTable[] tables =
+                Arrays.stream(Engine.Kind.values()).map(EnginesIT::tableOf).toArray(SampleTable[]::new);
+        metastore = Metastore.onDerby(HiveVersion.HIVE_4_0, tables);
+        for (SampleTable table : tables) {
+            for (String name : table.partitionNames()) {
+                Files.createDirectories(metastore.warehouse().resolve("risk.db/" + table.name() + "/" + name));
+            }
+        }
+    }
+
+    @AfterAll
+    static void stop() throws Exception {
+        metastore.close();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void scansAreRefusedAndEverythingElseWorks(Engine.Kind kind) throws Exception {
+        this.kind = kind;
+        String t = "risk." + tableOf(kind).name();
+        List<String> scans = List.of(
+                "select field_1, field_2, field_3 from " + t + " limit 200",
+                "select count(*) from " + t,
+                "select field_1 from " + t + " where day > ''");
+        List<String> goodQueries = List.of(
+                "select field_1 from %s where desk = '%s'".formatted(t, desk(1)),
+                "select field_1 from %s where day >= '%s' and day <= '%s'".formatted(t, day(40), day(49)),
+                "select field_1 from %s where day in ('%s', '%s')".formatted(t, day(3), day(45)),
+                kind == Engine.Kind.TRINO
+                        ? "select * from risk.\"" + tableOf(kind).name() + "$partitions\""
+                        : "show partitions " + t);
+
+        try (Tap tap = new Tap(metastore.port());
+                GuardProcess guard =
+                        GuardProcess.withPolicy(folder, tap.port(), "", policy("max-partitions: unlimited"));
+                Engine started = new Engine(kind, guard.port())) {
+            engine = started;
+            admin = new AdminClient(guard.adminUrl());
+            insert(t, "first", desk(1), day(3));
+            insert(t, "second", desk(11), day(45));
+            List<List<String>> unlimited = rowsOf(goodQueries);
+            assertThat(unlimited).map(List::size).containsExactly(1, 1, 2, 1200);
+
+            setPolicy(LIMITED);
+            List<String> incidents = new ArrayList<>();
+            for (String scan : scans) {
+                tap.forget();
+                String error = engine.attempt(scan).error();
+                assertThat(error).as(scan).contains("hms-guard: refused a scan of " + t, "more than 500 partitions");
+                assertThat(tap.partitionsServed()).as("served for " + scan).isLessThanOrEqualTo(LIMIT * 12 / 10);
+                incidents.add(incidentIn(error));
+
+                assertThat(rowsOf(goodQueries)).as("straight after " + scan).isEqualTo(unlimited);
+            }
+            eventually(() -> assertThat(admin.incidents())
+                    .map(it -> it.get("id").asText())
+                    .containsExactlyInAnyOrderElementsOf(incidents));
+            insert(t, "third", "new", day(3));
+            assertThat(engine.rows(goodQueries.get(2))).containsExactlyInAnyOrder("first", "second", "third");
+
+            setPolicy("max-partitions: 100, over-limit: pace");
+            assertThat(engine.rows("select field_1 from " + t)).containsExactlyInAnyOrder("first", "second", "third");
+
+            setPolicy(LIMITED);
+            engine.rows("drop table " + t);
+            try (Client direct = Client.connect(metastore.port())) {
+                assertThat(direct.api().get_all_tables("risk"))
+                        .doesNotContain(tableOf(kind).name());
+            }
+
+            guard.child().kill();
+            try (GuardProcess restarted = GuardProcess.start(folder, tap.port(), "")) {
+                for (String id : incidents) {
+                    assertThat(new AdminClient(restarted.adminUrl())
+                                    .get("/incidents?q=" + id)
+                                    .body())
+                            .contains("href=\"/incidents/" + id, t);
+                }
+            }
+        }
+    }
+
+    private List<List<String>> rowsOf(List<String> queries) throws IOException {
+        List<List<String>> results = new ArrayList<>();
+        for (String query : queries) {
+            results.add(engine.rows(query).stream().sorted().toList());
+        }
+        return results;
+    }
+
+    private void insert(String table, String value, String desk, String day) throws IOException {
+        engine.rows(
+                kind == Engine.Kind.TRINO
+                        ? "insert into %s values ('%s', 1.5, 2, '%s', '%s')".formatted(table, value, desk, day)
+                        : "insert into %s partition (desk, day) select '%s', 1.5, 2, '%s', '%s'"
+                                .formatted(table, value, desk, day));
+    }
+
+    private static String policy(String keys) {
+        return "version: 1\npartitions: {" + keys + "}\n";
+    }
+
+    private void setPolicy(String keys) throws Exception {
+        String reloads = "policy_reloads_total{result=\"applied\"";
+        double before = admin.metric(reloads);
+        Files.writeString(folder.resolve("policy.yaml"), policy(keys));
+        admin.awaitMetric(reloads, before + 1);
+    }
+}
