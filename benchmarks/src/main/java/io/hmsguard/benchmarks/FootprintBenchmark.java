@@ -8,7 +8,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 import picocli.CommandLine.Command;
 
-@Command(name = "footprint", description = "Time from launch to listening, and resident memory when idle. Linux only.")
+@Command(name = "footprint", description = "Time from launch to the first answer, and resident memory when idle. Linux only.")
 final class FootprintBenchmark implements Callable<Integer> {
     private static final int STARTS = 5;
     private static final int IDLE_SECONDS = 20;
@@ -20,17 +20,17 @@ final class FootprintBenchmark implements Callable<Integer> {
         try (Metastore metastore = Metastore.onDerby(HiveVersion.HIVE_4_0)) {
             for (int i = 1; i <= STARTS; i++) {
                 Report.progress("start " + i + " of " + STARTS);
-                long start = System.nanoTime();
+                
                 try (Scratch folder = Scratch.create("benchmark");
                         GuardProcess guard = GuardProcess.start(folder.path(), metastore.port(), "")) {
-                    seconds.add((System.nanoTime() - start) / 1e9);
+                    seconds.add(guard.untilFirstCall().toMillis() / 1e3);
                     TimeUnit.SECONDS.sleep(IDLE_SECONDS);
                     megabytes.add(guard.child().residentBytes() / 1e6);
                 }
             }
         }
         Report report = new Report();
-        report.atMost("seconds until it listens, the slowest start", seconds.percentile(100), 3);
+        report.atMost("seconds until it has answered a call, the slowest start", seconds.percentile(100), 3);
         report.atMost("MB resident when idle, the largest", megabytes.percentile(100), 200);
         return report.exitStatus();
     }

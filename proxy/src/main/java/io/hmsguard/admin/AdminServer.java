@@ -15,7 +15,9 @@ import io.javalin.http.HttpResponseException;
 import io.javalin.http.HttpStatus;
 import io.javalin.util.JavalinException;
 import java.io.IOException;
+import java.util.Objects;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,18 +31,19 @@ public final class AdminServer implements AutoCloseable {
 
     private final Sources sources;
     private final Access access;
-    private final Screen screen;
-    private final Javalin server;
 
-    /** Starts listening. */
+    private volatile @Nullable Javalin server;
+
+    /** Checks the settings for access. */
     public AdminServer(Sources sources) throws ConfigException, IOException {
         this.sources = sources;
         this.access = new Access(sources.settings().admin(), sources.clock());
-        this.screen = new Screen(sources, access);
-        this.server = Javalin.create(this::configure);
+    }
+
+    public void start() throws IOException {
         HostAndPort address = sources.settings().admin().listen();
         try {
-            server.start(address.getHost(), address.getPort());
+            server = Javalin.create(this::configure).start(address.getHost(), address.getPort());
         } catch (JavalinException e) {
             throw new IOException(
                     "cannot listen on " + address + ": "
@@ -60,6 +63,7 @@ public final class AdminServer implements AutoCloseable {
         config.http.prefer405over404 = true;
         config.http.compressionStrategy = CompressionStrategy.NONE;
 
+        Screen screen = new Screen(sources, access);
         RoutesConfig routes = config.routes;
         routes.before(this::admit);
         routes.get("/healthz", context -> context.result("ok\n"));
@@ -105,11 +109,14 @@ public final class AdminServer implements AutoCloseable {
     }
 
     public int port() {
-        return server.port();
+        return Objects.requireNonNull(server, "not started").port();
     }
 
     @Override
     public void close() {
-        server.stop();
+        Javalin started = server;
+        if (started != null) {
+            started.stop();
+        }
     }
 }

@@ -47,9 +47,9 @@ public final class Guard implements AutoCloseable {
     private final Relay relay;
     private final HealthCheck health;
     private final AdminServer admin;
-    private final Closeable jmx;
+    private volatile Closeable jmx = () -> {};
 
-    /** Checks the policy and binds both ports. Clients wait in the backlog until {@link #start}. */
+    /** Checks the policy and the settings, and binds the Thrift port. Clients wait in the backlog until {@link #start}. */
     public Guard(Settings settings, InstantSource clock, Ticker ticker) throws ConfigException, IOException {
         this.settings = settings;
         policy = new LivePolicy(
@@ -74,21 +74,22 @@ public final class Guard implements AutoCloseable {
         health = new HealthCheck(dialer, metrics, ticker);
         admin = new AdminServer(new Sources(
                 settings, policy, store, recorder, health, new TableInspector(dialer, ticker), metrics, clock));
-        jmx = JvmMetrics.publishOverJmx(metrics);
-        try {
-            relay = new Relay(settings, dialer, features, watchdog, metrics, ticker);
-        } catch (IOException e) {
-            admin.close();
-            jmx.close();
-            throw e;
-        }
+        relay = new Relay(settings, dialer, features, watchdog, metrics, ticker);
     }
 
-    public void start() {
+    /** Clients are served first, since the dashboard takes another second to load. */
+    public void start() throws IOException {
         chores.repeat("watchdog", Duration.ofMillis(50), watchdog::sweep);
         relay.start();
         chores.repeat("policy-watch", Duration.ofMillis(500), policy::poll);
         chores.repeat("health-check", Duration.ofSeconds(2), health::check);
+        try {
+            admin.start();
+        } catch (IOException e) {
+            close();
+            throw e;
+        }
+        jmx = JvmMetrics.publishOverJmx(metrics);
         chores.repeat("recorder", Duration.ofMillis(250), recorder::flush);
         chores.repeat("audit-log", Duration.ofMillis(100), auditLog::flush);
         LOG.info("Guarding {} at thrift://{}", settings.metastore().uris(), withPort(settings.listen(), port()));
@@ -121,7 +122,7 @@ public final class Guard implements AutoCloseable {
         chores.close();
         try (store;
                 admin;
-                jmx) {
+                Closeable published = jmx) {
             relay.close();
             auditLog.flush();
             recorder.flush();

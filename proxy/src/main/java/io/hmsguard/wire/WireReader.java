@@ -36,7 +36,6 @@ public final class WireReader implements AutoCloseable {
     }
 
     private static final int MAX_METHOD_BYTES = 256;
-    private static final int STRING_FIELD_HEADER_BYTES = 7;
 
     private final ReadableByteChannel source;
     private final BufferPool pool;
@@ -225,7 +224,7 @@ public final class WireReader implements AutoCloseable {
     private void skipStruct(int depth) throws IOException {
         checkDepth(depth);
         while (true) {
-            skipBufferedStringFields();
+
             byte type = readByte();
             if (type == TType.STOP) {
                 return;
@@ -235,29 +234,25 @@ public final class WireReader implements AutoCloseable {
         }
     }
 
-    /** Most of a large reply is string fields. This loop passes them with its state in registers. */
-    private void skipBufferedStringFields() {
-        ByteBuffer bytes = buffer;
-        int at = position;
-        int last = limit - STRING_FIELD_HEADER_BYTES;
-        while (at <= last && bytes.get(at) == TType.STRING) {
-            int length = bytes.getInt(at + 3);
-            if (length < 0 || length > last - at) {
-                break;
-            }
-            at += STRING_FIELD_HEADER_BYTES + length;
-        }
-        position = at;
-    }
-
     private void skipElements(byte type, int count, int depth) throws IOException {
         if (type == TType.STRUCT) {
-            for (int i = 0; i < count; i++) {
-                skipStruct(depth + 1);
-            }
+            skipStructs(count, depth + 1);
         } else {
             for (int i = 0; i < count; i++) {
                 skip(type, depth);
+            }
+        }
+    }
+
+    private void skipStructs(int count, int depth) throws IOException {
+        FastSkipper fast = new FastSkipper(buffer, limit);
+        for (int i = 0; i < count; i++) {
+            int end = fast.endOfStruct(position, maxNesting - depth + 1);
+            if (end >= 0) {
+                position = end;
+            } else {
+                skipStruct(depth);
+                fast = new FastSkipper(buffer, limit);
             }
         }
     }

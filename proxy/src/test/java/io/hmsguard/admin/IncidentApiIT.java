@@ -91,7 +91,7 @@ class IncidentApiIT {
 
     @Test
     void usersTextStaysTextInTheCsvAndTheAuditLog() throws Exception {
-        List<String> users = List.of("=cmd|'/c calc'!A0", "@SUM(1)", "two\nlines, \"quoted\"", "<b>");
+        List<String> users = List.of("=cmd|'/c calc'!A0", "+SUM(1)", "two\nlines, \"quoted\"", "<b>");
         for (String user : users) {
             assertRefused(() -> rig.as(user).get_partitions(DB, "big", ALL));
         }

@@ -155,6 +155,7 @@ class BudgetIT {
     void hivesRecompileIsToldOnceWhatItsHalvingThrewAway() throws Exception {
         var hive = rig.as("hive");
         var neighbour = rig.as("hive");
+        rig.clock.advance(Duration.ofMillis(1));
         String refusal = halveToTheEnd(hive);
         GetTableRequest table = new GetTableRequest(DB, "big");
 

@@ -135,8 +135,10 @@ record SampleCall(String method, String way, Client.Call call) {
                 new SampleCall(
                         "fetch_partition_names_req",
                         way,
-                        api -> api.fetch_partition_names_req(
-                                set(new PartitionsRequest(DB, t), it -> it.setMaxParts(max)))));
+                        api -> api.fetch_partition_names_req(set(new PartitionsRequest(DB, t), it -> {
+                            it.setCatName("hive");
+                            it.setMaxParts(max);
+                        }))));
     }
 
     static List<SampleCall> bySpec(String t, List<String> values) {
@@ -173,7 +175,8 @@ record SampleCall(String method, String way, Client.Call call) {
                 new SampleCall(
                         "get_partitions_by_filter_req",
                         way,
-                        api -> api.get_partitions_by_filter_req(new GetPartitionsByFilterRequest(DB, t, filter))));
+                        api -> api.get_partitions_by_filter_req(
+                                set(new GetPartitionsByFilterRequest(DB, t, filter), it -> it.setCatName("hive")))));
         List<SampleCall> notEmpty = List.of(
                 new SampleCall(
                         "get_partitions_with_specs",

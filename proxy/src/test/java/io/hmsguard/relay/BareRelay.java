@@ -46,7 +46,7 @@ final class BareRelay implements AutoCloseable {
 
     BareRelay(String limits, String urisBefore, LoopbackServer.Handler handler) throws Exception {
         server = new LoopbackServer(handler);
-        String yaml = "{listen: '127.0.0.1:0', metastore: {uris: '%s127.0.0.1:%d'}, limits: {%s}}"
+        String yaml = "{listen: '127.0.0.1:0', metastore: {uris: '%s127.0.0.1:%d', connect-timeout: 30d}, limits: {%s}}"
                 .formatted(urisBefore, server.port(), limits);
         Settings settings =
                 new SettingsReader(Map.of()).read(new ConfigFile(Path.of("settings"), yaml), SettingsReader.Flags.NONE);

@@ -37,7 +37,7 @@ class MemoryIT {
     private static final String SMALL_HEAP = "-Xmx64m -XX:+ExitOnOutOfMemoryError";
     private static final String UNLIMITED =
             "{version: 1, partitions: {max-partitions: unlimited, max-in-flight: unlimited}}";
-    private static final int PARTITIONS = 230_000;
+    private static final int PARTITIONS = 240_000;
 
     @TempDir
     Path folder;

@@ -10,6 +10,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.common.primitives.Bytes;
 import io.hmsguard.sandbox.Client;
 import io.hmsguard.sandbox.Loopback;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.CountDownLatch;
@@ -82,6 +85,23 @@ class RelayTest {
             byte[] call = call("a", 1, "");
 
             assertThat(relay.connect().raw().call(call)).isEqualTo(asReply(call));
+        }
+    }
+
+    @Test
+    void aMetastoreThatNeverAcceptsTimesOut() throws Exception {
+        try (ServerSocket deaf = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+                Socket first = new Socket(deaf.getInetAddress(), deaf.getLocalPort());
+                Socket fillingTheBacklog = new Socket(deaf.getInetAddress(), deaf.getLocalPort());
+                BareRelay relay = new BareRelay(
+                        "idle-timeout: 3650d", Loopback.uri(deaf.getLocalPort()) + ",", BareRelay::echo)) {
+            relay.server.close();
+            relay.connect().raw().send(call("a", 1, ""));
+
+            eventually(() -> {
+                relay.pass(Duration.ofDays(31));
+                assertThat(relay.log.text()).contains(deaf.getLocalPort() + ": timed out");
+            });
         }
     }
 

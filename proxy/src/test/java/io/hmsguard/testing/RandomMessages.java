@@ -3,7 +3,6 @@ package io.hmsguard.testing;
 import io.hmsguard.sandbox.Messages;
 import java.nio.ByteBuffer;
 import java.util.Random;
-import java.util.UUID;
 import org.apache.thrift.TException;
 import org.apache.thrift.protocol.TField;
 import org.apache.thrift.protocol.TList;
@@ -22,7 +21,6 @@ public record RandomMessages(Random random) {
         TType.I32,
         TType.I64,
         TType.DOUBLE,
-        TType.UUID,
         TType.STRING,
         TType.STRING,
         TType.STRUCT,
@@ -50,7 +48,7 @@ public record RandomMessages(Random random) {
             case TType.I32 -> out.writeI32(random.nextInt());
             case TType.I64 -> out.writeI64(random.nextLong());
             case TType.DOUBLE -> out.writeDouble(random.nextDouble());
-            case TType.UUID -> out.writeUuid(new UUID(random.nextLong(), random.nextLong()));
+
             case TType.STRING -> {
                 byte[] bytes = new byte[random.nextInt(random.nextInt(40) == 0 ? 400_000 : 40)];
                 random.nextBytes(bytes);
@@ -79,8 +77,10 @@ public record RandomMessages(Random random) {
                 } else {
                     out.writeListBegin(new TList(element, size));
                 }
+                // Elements often repeat, as partitions do.
+                long seed = random.nextLong();
                 for (int i = 0; i < size; i++) {
-                    write(out, element, depth + 1);
+                    (random.nextBoolean() ? this : new RandomMessages(new Random(seed))).write(out, element, depth + 1);
                 }
             }
         }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.google.common.primitives.Bytes;
 import io.hmsguard.sandbox.Messages;
+import io.hmsguard.sandbox.SampleTable;
 import io.hmsguard.testing.RandomMessages;
 import io.hmsguard.wire.WireException.Kind;
 import java.io.ByteArrayInputStream;
@@ -14,12 +15,15 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.ReadableByteChannel;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Random;
 import java.util.concurrent.Semaphore;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
+import org.apache.hadoop.hive.metastore.api.Partition;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore;
 import org.apache.thrift.TException;
 import org.apache.thrift.protocol.TField;
 import org.apache.thrift.protocol.TList;
@@ -141,6 +145,25 @@ class WireReaderTest {
             assertFails(Kind.NO_MEMORY, () -> second.read(reader.readHeader(), reader));
         }
         assertThat(kib.availablePermits()).isEqualTo(1000);
+    }
+
+    @Property(seed = "8", tries = 200)
+    void listsThatRepeatOrNearlyRepeatEndWhereTheyEnd(@ForAll Random random) throws Exception {
+        var listing = new ThriftHiveMetastore.get_partitions_result();
+        for (int i = 0; i < 40; i++) {
+            SampleTable table = new SampleTable("risk", "t", 1, 1, 5 + random.nextInt(8) / 7);
+            Partition partition = table.toPartition(table.values(i), Path.of("/warehouse"));
+            if (random.nextInt(4) == 0) {
+                partition.getSd().getCols().get(4).setComment("c".repeat(random.nextInt(3)));
+            }
+            listing.addToSuccess(partition);
+        }
+        byte[] message = Messages.encode(CALL, listing::write);
+        try (WireReader reader =
+                reader(Bytes.concat(message, message), new RandomMessages(random), Long.MAX_VALUE, 64)) {
+            assertThat(copy(reader, new ByteArrayOutputStream())).isEqualTo(message);
+            assertThat(copy(reader, new ByteArrayOutputStream())).isEqualTo(message);
+        }
     }
 
     private static byte[] nestedStructs(int depth) throws TException {

@@ -3,14 +3,17 @@ package io.hmsguard.sandbox;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.thrift.TException;
 
 /** A guard started as its users start it: by the launcher in the release folder. */
 public final class GuardProcess implements AutoCloseable {
     private final int port = Loopback.freePort();
     private final int adminPort = Loopback.freePort();
     private final Child child;
+    private final Duration untilFirstCall;
 
     private GuardProcess(Path launcher, Path folder, int metastorePort, String javaOptions, String... extra)
             throws IOException {
@@ -20,8 +23,15 @@ public final class GuardProcess implements AutoCloseable {
         command.addAll(List.of(extra));
         ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile());
         builder.environment().put("JAVA_OPTS", javaOptions);
-        child = Child.start(builder, Files.createTempFile(folder, "guard", ".log"))
-                .awaitPort(port);
+        long start = System.nanoTime();
+        child = Child.start(builder, Files.createTempFile(folder, "guard", ".log"));
+        child.awaitPort(port);
+        try (Client client = Client.connect(port)) {
+            client.api().getStatus();
+        } catch (TException e) { // A test may have put something else behind the guard.
+        }
+        untilFirstCall = Duration.ofNanos(System.nanoTime() - start);
+        child.awaitPort(adminPort);
     }
 
     /** Starts a guard that works, and keeps its state, in the folder. */
@@ -43,6 +53,11 @@ public final class GuardProcess implements AutoCloseable {
 
     public static Path launcher() {
         return Checkout.root().resolve("proxy/target/release/bin/hms-guard");
+    }
+
+    /** From the launch until a call had been answered. */
+    public Duration untilFirstCall() {
+        return untilFirstCall;
     }
 
     public int port() {

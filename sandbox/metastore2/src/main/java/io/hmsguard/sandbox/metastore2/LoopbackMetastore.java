@@ -15,7 +15,8 @@ public final class LoopbackMetastore {
 
     public static void main(String[] args) throws Exception {
         var handler = HiveMetaStore.newRetryingHMSHandler("sandbox", new HiveConf(), false);
-        var socket = new TServerSocket(new InetSocketAddress(InetAddress.getLoopbackAddress(), Integer.parseInt(args[1])));
+        var socket =
+                new TServerSocket(new InetSocketAddress(InetAddress.getLoopbackAddress(), Integer.parseInt(args[1])));
         new TThreadPoolServer(new TThreadPoolServer.Args(socket)
                         .processor(new TUGIBasedProcessor<>(handler))
                         .transportFactory(new TUGIContainingTransport.Factory()))

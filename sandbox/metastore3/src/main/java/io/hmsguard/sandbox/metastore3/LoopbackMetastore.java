@@ -18,7 +18,8 @@ public final class LoopbackMetastore {
     public static void main(String[] args) throws Exception {
         Configuration conf = MetastoreConf.newMetastoreConf();
         var handler = RetryingHMSHandler.getProxy(conf, new HiveMetaStore.HMSHandler("sandbox", conf, false), false);
-        var socket = new TServerSocket(new InetSocketAddress(InetAddress.getLoopbackAddress(), Integer.parseInt(args[1])));
+        var socket =
+                new TServerSocket(new InetSocketAddress(InetAddress.getLoopbackAddress(), Integer.parseInt(args[1])));
         new TThreadPoolServer(new TThreadPoolServer.Args(socket)
                         .processor(new TUGIBasedProcessor<>(handler))
                         .transportFactory(new TUGIContainingTransport.Factory()))
