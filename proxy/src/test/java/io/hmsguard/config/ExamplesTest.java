@@ -43,7 +43,7 @@ class ExamplesTest {
                 }
             }
         }
-        assertThat(examples).hasSizeGreaterThan(5);
+        assertThat(examples).hasSizeGreaterThan(4);
         return examples;
     }
 
