@@ -161,6 +161,7 @@ final class GuardedListing {
     }
 
     private void served(Judgement judgement, long rows) {
+        retries.served(listing);
         Count size = reporter.sawServed(ruling, judgement, rows);
         openIncidents.forEach(incident -> services.incidents().measured(incident, size));
     }

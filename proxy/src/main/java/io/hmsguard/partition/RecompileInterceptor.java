@@ -28,13 +28,16 @@ final class RecompileInterceptor implements Interceptor {
 
     @Override
     public boolean wants(String method) {
-        return method.equals("get_table_req") ? traps.anySet() : method.equals(FLUSH) && retries.hasRefusal();
+        return method.equals("get_table_req")
+                ? traps.anySet()
+                : method.equals(FLUSH) && (retries.hasRefusal() || traps.anySet());
     }
 
     @Override
     public void intercept(Exchange exchange) throws IOException {
         Message request = exchange.request();
         if (request.header().method().equals(FLUSH)) {
+            traps.clear(connection);
             retries.takeExhaustedRun().ifPresent(refusal -> traps.set(connection, refusal));
             exchange.forward();
             return;

@@ -14,6 +14,9 @@ import java.util.concurrent.ConcurrentHashMap;
  * sends {@code flushCache}, compiles the query again, and does show an error from the {@code get_table_req} that starts
  * that. So that one call is refused with the lost text: once, for that caller and table, within a moment, and only on
  * the same connection or on one that Hive opens for the purpose.
+ *
+ * <p>Hive compiles again only if its cost-based optimiser met the error, which for a bare {@code count(*)} it does
+ * not. Then the text is lost, and nothing on the wire but its promptness tells a second try from the next query.
  */
 final class RecompileTraps {
     private static final long LIFETIME_NANOS = Duration.ofSeconds(2).toNanos();
@@ -29,6 +32,11 @@ final class RecompileTraps {
 
     void set(Connection connection, RetryWatch.Refusal refusal) {
         traps.put(connection.caller(), new Trap(refusal, connection.id(), ticker.read()));
+    }
+
+    /** A further compile shows that the one before was not the second try. */
+    void clear(Connection connection) {
+        traps.computeIfPresent(connection.caller(), (caller, trap) -> trap.connection == connection.id() ? null : trap);
     }
 
     /** Cheap while there is none, which is nearly always. */

@@ -4,6 +4,7 @@ import com.google.common.base.Ticker;
 import io.hmsguard.incident.Cause;
 import io.hmsguard.incident.Incidents;
 import io.hmsguard.metastore.Listing;
+import io.hmsguard.metastore.ListingMethod;
 import io.hmsguard.metastore.Selector;
 import io.hmsguard.metastore.TableName;
 import java.time.Duration;
@@ -13,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 /** Recognises, on one connection, the calls by which an engine tries another way to get what was just refused. */
 final class RetryWatch {
     private static final long AT_ONCE_NANOS = Duration.ofSeconds(1).toNanos();
+    /** Hive starts its second compile within some tens of milliseconds, which no person does. */
+    private static final long RECOMPILE_NANOS = Duration.ofMillis(500).toNanos();
+
     /** Between two halvings, a batch may be served. */
     private static final long HALVING_NANOS = Duration.ofSeconds(5).toNanos();
 
@@ -22,6 +26,8 @@ final class RetryWatch {
 
     private final Ticker ticker;
     private @Nullable Refusal last;
+    private @Nullable TableName refusedTable;
+    private @Nullable TableName servedSinceRefusal;
 
     RetryWatch(Ticker ticker) {
         this.ticker = ticker;
@@ -32,10 +38,23 @@ final class RetryWatch {
             return new Incidents.Link.Continues(last.incident);
         }
         boolean newScan = judgement.cause() == Cause.OVER_BUDGET && !judgement.retry();
-        return newScan ? Incidents.Link.NEW_QUERY : Incidents.Link.SAME_CALL;
+        return newScan || listing.table().equals(servedSinceRefusal)
+                ? Incidents.Link.NEW_QUERY
+                : Incidents.Link.SAME_CALL;
+    }
+
+    /** A retry follows its refusal directly, so a whole listing that is served in between ends that query. */
+    void served(Listing listing) {
+        if (listing.method().unit() == ListingMethod.Unit.PARTITIONS
+                && !(listing.selector() instanceof Selector.Names)
+                && listing.table().equals(refusedTable)) {
+            servedSinceRefusal = listing.table();
+        }
     }
 
     void refused(Listing listing, String incident, String text) {
+        refusedTable = listing.table();
+        servedSinceRefusal = null;
         boolean halved = last != null && halves(last, listing);
         boolean byFilter = listing.selector() instanceof Selector.Filter;
         last = new Refusal(listing.table(), byFilter, names(listing), halved, incident, text, ticker.read());
@@ -44,7 +63,7 @@ final class RetryWatch {
     /** The refusal that has just ended a run of halved batches, if one has. It is given once. */
     Optional<Refusal> takeExhaustedRun() {
         Optional<Refusal> run =
-                Optional.ofNullable(last).filter(refusal -> refusal.halved && within(refusal, AT_ONCE_NANOS));
+                Optional.ofNullable(last).filter(refusal -> refusal.halved && within(refusal, RECOMPILE_NANOS));
         last = null;
         return run;
     }
