@@ -27,6 +27,8 @@
     <hive.api.version>4.1.0</hive.api.version>
     <hive.server.version>4.0.1</hive.server.version>
     <hadoop.server.version>3.3.6</hadoop.server.version>
+    <!-- Earlier ones do not run on Java 24 and later. -->
+    <hadoop.client.version>3.4.3</hadoop.client.version>
     <thrift.version>0.25.0</thrift.version>
     <slf4j.version>2.0.20</slf4j.version>
     <postgresql.version>42.7.15</postgresql.version>

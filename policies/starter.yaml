@@ -25,3 +25,10 @@ partitions:
     #   tables: ["risk.*"]
     #   max-partitions: 2000
     #   message: Ask the data platform team for an exception.
+
+# Avro schemas. The guard reads a table's avro.schema.url only if it is below one of the roots.
+# schemas:
+#   roots: [hdfs://prod/schemas/]
+#   recheck: 10s
+#   inline: true # hand engines the schema, so that they open no file
+#   compatibility: backward # refuse a schema that cannot read the table's files

@@ -21,7 +21,7 @@ build_if_stale() {
   local log modules
   log=$(mktemp)
   modules=$(IFS=, && echo "$*")
-  if ! (cd "$root" && mvn -B -Dquick -Dmaven.test.skip=true package -am -pl "$modules") \
+  if ! (cd "$root" && mvn -B -Dquick -Pengines -Dmaven.test.skip=true package -am -pl "$modules") \
     </dev/null 2>&1 | tee "$log" | show_progress; then
     grep '^\[ERROR\]' "$log" | head -n 30 >&2
     echo "hms-guard: the build failed. Its log is $log" >&2

@@ -50,3 +50,14 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} cannot store incidents. Check the disk under its state folder."
+      - alert: HmsGuardSchemaFailing
+        expr: hms_guard_schemas_failing > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} has schema files that are invalid or unreachable. Its Schemas page lists them."
+      - alert: HmsGuardSchemaIncompatible
+        expr: hms_guard_schemas_incompatible > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "A table's schema was replaced by an incompatible one. The Schemas page of {{ $labels.instance }} says why."

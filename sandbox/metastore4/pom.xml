@@ -11,6 +11,13 @@
 
   <dependencyManagement>
     <dependencies>
+      <dependency>
+        <groupId>com.fasterxml.jackson</groupId>
+        <artifactId>jackson-bom</artifactId>
+        <version>2.16.1</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
       <!-- Keeps ORC's shaded Hadoop client away from the real one. -->
       <dependency>
         <groupId>org.apache.hadoop</groupId>

@@ -20,7 +20,7 @@
             </section>
             <section id="remedy" class="panel">
                 <h2>What would pass</h2>
-                <h3>Change the query</h3>
+                <h3>Change the ${finding.cause().isAboutSchema() ? "schema" : "query"}</h3>
                 <p>${remedy.forUser()}</p>
                 <h3>Or change the policy</h3>
                 <p>${remedy.forAdmin()}</p>
@@ -36,9 +36,13 @@
                 <dd>${finding.caller().user()}<small>${finding.caller().user().equals(Caller.NO_USER) ? "the client named none" : "as claimed by the client"}</small></dd>
                 <dt>Address</dt><dd>${finding.caller().addressText()}</dd>
                 <dt>Rule</dt><dd><a href="/policy">${finding.rule()}</a></dd>
-                <dt>Limit</dt><dd>${Values.format(finding.limit())}</dd>
+                @if(finding.cause().isAboutSchema())
+          <dt>Schema</dt><dd><a href="${Links.schema(finding.table())}">its versions</a></dd>
+        @else
+        <dt>Limit</dt><dd>${Values.format(finding.limit())}</dd>
                 <dt>Size</dt><dd>${Values.format(finding.size())}</dd>
-                <dt>Method</dt><dd>${finding.method()}</dd>
+                @endif
+        <dt>Method</dt><dd>${finding.method()}</dd>
                 <dt>Calls</dt><dd>${Values.format(incident.calls())}<small>with the engine's retries</small></dd>
                 <dt>First</dt><dd>@template.part.time(at = incident.firstSeen())</dd>
                 <dt>Last</dt><dd>@template.part.time(at = incident.lastSeen())</dd>

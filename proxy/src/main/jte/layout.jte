@@ -12,7 +12,8 @@
     <nav aria-label="Pages">
         <a href="/" aria-current="${frame.current("/")}">Overview</a>
         <a href="/incidents" aria-current="${frame.current("/incidents")}">Incidents</a>
-        <a href="/policy" aria-current="${frame.current("/policy")}">Policy</a>
+        <a href="/schemas" aria-current="${frame.current("/schemas")}">Schemas</a>
+    <a href="/policy" aria-current="${frame.current("/policy")}">Policy</a>
     </nav>
     <form class="find" action="/incidents" role="search">
         <input id="find" type="search" name="q" placeholder="Incident id, table or user" aria-label="Find an incident" aria-keyshortcuts="/">

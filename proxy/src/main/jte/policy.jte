@@ -47,8 +47,11 @@
                 @endif
             </p>
         </section>
-        <section class="panel">
-            @if(status.source() == null)
+        @if(policy.schemas().isUsed())
+      @template.part.schemaRules(policy = policy.schemas(), hits = hits)
+    @endif
+    <section class="panel">
+      @if(status.source() == null)
                 <p class="empty"><strong>These are the built-in defaults.</strong> Start the guard with <code>--policy FILE</code> to set your own. <code>hms-guard suggest</code> drafts one from the traffic so far.</p>
             @else
                 <h2>${status.source().path().toString()} <span class="note">loaded @template.part.time(at = status.loadedAt())</span></h2>

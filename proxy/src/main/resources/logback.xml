@@ -17,6 +17,8 @@
   </shutdownHook>
   <logger name="io.hmsguard" level="${HMS_GUARD_LOG_LEVEL:-INFO}"/>
   <logger name="io.javalin" level="OFF"/>
+  <logger name="org.apache.hadoop" level="ERROR"/>
+  <logger name="org.apache.avro" level="ERROR"/>
   <root level="WARN">
     <appender-ref ref="queued"/>
   </root>

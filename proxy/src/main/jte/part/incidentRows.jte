@@ -25,7 +25,7 @@
             <td class="clip">${finding.caller().user()}<small>${finding.caller().addressText()}</small></td>
             <td class="clip wide" title="${finding.selection()}">${finding.selection()}<small>${finding.method()}</small></td>
             <td class="clip wide">${finding.rule()}</td>
-            <td class="number wide">${Values.format(finding.size())}</td>
+            <td class="number wide">${finding.cause().isAboutSchema() ? "" : Values.format(finding.size())}</td>
             <td class="number wide">${Values.format(incident.calls())}</td>
         </tr>
     @endfor

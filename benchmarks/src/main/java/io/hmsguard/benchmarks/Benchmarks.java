@@ -14,7 +14,8 @@ import picocli.CommandLine.Command;
             ScaleBenchmark.class,
             OutageBenchmark.class,
             FootprintBenchmark.class,
-            DashboardBenchmark.class
+            DashboardBenchmark.class,
+            SchemaBenchmark.class
         })
 public final class Benchmarks {
     private Benchmarks() {}

@@ -8,7 +8,9 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 import picocli.CommandLine.Command;
 
-@Command(name = "footprint", description = "Time from launch to the first answer, and resident memory when idle. Linux only.")
+@Command(
+        name = "footprint",
+        description = "Time from launch to the first answer, and resident memory when idle. Linux only.")
 final class FootprintBenchmark implements Callable<Integer> {
     private static final int STARTS = 5;
     private static final int IDLE_SECONDS = 20;
@@ -20,7 +22,7 @@ final class FootprintBenchmark implements Callable<Integer> {
         try (Metastore metastore = Metastore.onDerby(HiveVersion.HIVE_4_0)) {
             for (int i = 1; i <= STARTS; i++) {
                 Report.progress("start " + i + " of " + STARTS);
-                
+
                 try (Scratch folder = Scratch.create("benchmark");
                         GuardProcess guard = GuardProcess.start(folder.path(), metastore.port(), "")) {
                     seconds.add(guard.untilFirstCall().toMillis() / 1e3);

@@ -20,6 +20,19 @@ record Dashboard(Sources sources, Screen screen) {
         routes.get("/incidents", this::incidents);
         routes.get("/incidents/{id}", this::incident);
         routes.get("/table", this::table);
+        routes.get(
+                "/schemas",
+                context -> screen.page(
+                        context,
+                        "schemas",
+                        Map.of(
+                                "view",
+                                SchemasView.read(
+                                        sources, Filters.parameter(context, "q").strip()))));
+        routes.get(
+                "/schemas/table",
+                context ->
+                        screen.page(context, "history", Map.of("view", HistoryView.read(sources, tableName(context)))));
         routes.get("/policy", this::policy);
     }
 
@@ -36,8 +49,8 @@ record Dashboard(Sources sources, Screen screen) {
     }
 
     private void table(Context context) throws StoreException {
-        TableName name = Filters.parsed(() -> TableName.parse(Filters.parameter(context, "name")));
-        screen.page(context, "table", Map.of("view", TableView.read(sources, name, period(context))));
+
+        screen.page(context, "table", Map.of("view", TableView.read(sources, tableName(context), period(context))));
     }
 
     private void policy(Context context) {
@@ -63,6 +76,10 @@ record Dashboard(Sources sources, Screen screen) {
                         hits,
                         "catalogUsers",
                         sources.settings().catalogUsers()));
+    }
+
+    private static TableName tableName(Context context) {
+        return Filters.parsed(() -> TableName.parse(Filters.parameter(context, "name")));
     }
 
     private static Period period(Context context) {

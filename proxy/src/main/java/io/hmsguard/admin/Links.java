@@ -23,4 +23,8 @@ public final class Links {
     public static String table(Object name) {
         return to("/table", "name", name.toString());
     }
+
+    public static String schema(Object table) {
+        return to("/schemas/table", "name", table.toString());
+    }
 }

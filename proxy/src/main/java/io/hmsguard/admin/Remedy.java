@@ -57,6 +57,16 @@ public record Remedy(String forUser, String forAdmin, String rule) {
                         "Try again when the table is not being changed. " + narrow,
                         "If the spool was the cause, free some disk under the state folder, or raise limits.max-spool-size.",
                         "");
+            case INVALID_SCHEMA ->
+                new Remedy(
+                        "Correct the schema or its URL. \"hms-guard schema check\" tries a file without changing the table.",
+                        "A rule under \"schemas\" with \"compatibility: none\" turns the check off for its tables or users.",
+                        "");
+            case INCOMPATIBLE_SCHEMA ->
+                new Remedy(
+                        "Give new fields defaults, and only widen types. \"hms-guard schema publish --merge\" does both.",
+                        "For a deliberate break, put a rule with \"compatibility: none\" for this table and user first under \"schemas\".",
+                        "");
         };
     }
 }

@@ -6,6 +6,7 @@ import io.hmsguard.incident.Recorder;
 import io.hmsguard.metrics.Metrics;
 import io.hmsguard.partition.TableInspector;
 import io.hmsguard.relay.HealthCheck;
+import io.hmsguard.schema.SchemaGuard;
 import io.hmsguard.store.StateStore;
 import java.time.InstantSource;
 
@@ -17,5 +18,6 @@ public record Sources(
         Recorder recorder,
         HealthCheck health,
         TableInspector tables,
+        SchemaGuard schemas,
         Metrics metrics,
         InstantSource clock) {}

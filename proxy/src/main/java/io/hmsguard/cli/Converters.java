@@ -2,6 +2,7 @@ package io.hmsguard.cli;
 
 import com.google.common.net.HostAndPort;
 import com.google.common.net.InetAddresses;
+import io.hmsguard.config.Compatibility;
 import io.hmsguard.config.Values;
 import io.hmsguard.metastore.TableName;
 import java.net.InetAddress;
@@ -58,6 +59,12 @@ final class Converters {
     static final class WholeNumber extends Parsing<Long> {
         WholeNumber() {
             super(Values::number);
+        }
+    }
+
+    static final class CompatibilityKind extends Parsing<Compatibility> {
+        CompatibilityKind() {
+            super(Values.oneOf(Compatibility.class));
         }
     }
 

@@ -9,6 +9,7 @@ import io.hmsguard.config.ConfigException;
 import io.hmsguard.config.LivePolicy;
 import io.hmsguard.config.Settings;
 import io.hmsguard.config.Values;
+import io.hmsguard.files.Hadoop;
 import io.hmsguard.incident.AuditLog;
 import io.hmsguard.incident.Incidents;
 import io.hmsguard.incident.Journal;
@@ -23,6 +24,7 @@ import io.hmsguard.relay.HealthCheck;
 import io.hmsguard.relay.Interceptor;
 import io.hmsguard.relay.Relay;
 import io.hmsguard.relay.Watchdog;
+import io.hmsguard.schema.SchemaGuard;
 import io.hmsguard.store.StateStore;
 import java.io.Closeable;
 import java.io.IOException;
@@ -43,6 +45,8 @@ public final class Guard implements AutoCloseable {
     private final StateStore store;
     private final Recorder recorder;
     private final AuditLog auditLog;
+    private final Hadoop hadoop;
+    private final SchemaGuard schemas;
     private final Watchdog watchdog;
     private final Relay relay;
     private final HealthCheck health;
@@ -66,14 +70,26 @@ public final class Guard implements AutoCloseable {
         auditLog = new AuditLog(settings.incidents().auditLog(), metrics, ticker);
         Incidents incidents = new Incidents(journal, auditLog::add, clock, ticker);
 
+        hadoop = new Hadoop(settings.hadoopConfDir());
+        schemas = new SchemaGuard(
+                settings, () -> policy.current().schemas(), hadoop, store, incidents, metrics, clock, ticker);
         List<Interceptor.Factory> features = List.of(
+                schemas,
                 new PartitionGuard(settings, policy::current, incidents, metrics, ticker),
                 connection -> List.of(new RemovedTableMethods(connection)));
         watchdog = new Watchdog(ticker);
         Dialer dialer = new Dialer(settings.metastore(), watchdog);
         health = new HealthCheck(dialer, metrics, ticker);
         admin = new AdminServer(new Sources(
-                settings, policy, store, recorder, health, new TableInspector(dialer, ticker), metrics, clock));
+                settings,
+                policy,
+                store,
+                recorder,
+                health,
+                new TableInspector(dialer, ticker),
+                schemas,
+                metrics,
+                clock));
         relay = new Relay(settings, dialer, features, watchdog, metrics, ticker);
     }
 
@@ -82,6 +98,7 @@ public final class Guard implements AutoCloseable {
         chores.repeat("watchdog", Duration.ofMillis(50), watchdog::sweep);
         relay.start();
         chores.repeat("policy-watch", Duration.ofMillis(500), policy::poll);
+        chores.repeat("schema-recheck", Duration.ofMillis(100), schemas::recheck);
         chores.repeat("health-check", Duration.ofSeconds(2), health::check);
         try {
             admin.start();
@@ -91,6 +108,7 @@ public final class Guard implements AutoCloseable {
         }
         jmx = JvmMetrics.publishOverJmx(metrics);
         chores.repeat("recorder", Duration.ofMillis(250), recorder::flush);
+        chores.repeat("schema-history", Duration.ofMillis(250), schemas::flush);
         chores.repeat("audit-log", Duration.ofMillis(100), auditLog::flush);
         LOG.info("Guarding {} at thrift://{}", settings.metastore().uris(), withPort(settings.listen(), port()));
         LOG.info("Dashboard at http://{}", withPort(settings.admin().listen(), adminPort()));
@@ -121,11 +139,14 @@ public final class Guard implements AutoCloseable {
     public void close() {
         chores.close();
         try (store;
+                hadoop;
+                schemas;
                 admin;
                 Closeable published = jmx) {
             relay.close();
             auditLog.flush();
             recorder.flush();
+            schemas.flush();
         } catch (IOException e) {
             LOG.warn("Stopped untidily: {}", e.getMessage());
         }

@@ -19,7 +19,8 @@ import picocli.CommandLine.ScopeType;
             CheckCommand.class,
             ExplainCommand.class,
             ReplayCommand.class,
-            SuggestCommand.class
+            SuggestCommand.class,
+            SchemaCommand.class
         })
 public final class Main {
     static final int FINE = 0;

@@ -26,6 +26,13 @@ final class Output {
         print(plain(text) + "\n");
     }
 
+    /** A line for the person, on standard error, where a script that reads the result does not meet it. */
+    void remark(String text) {
+        PrintWriter err = command.commandLine().getErr();
+        err.println(plain(text));
+        err.flush();
+    }
+
     void table(List<List<String>> rows) {
         int[] widths = IntStream.range(0, rows.get(0).size())
                 .map(column -> rows.stream()

@@ -18,6 +18,11 @@ public record Match(List<TablePattern> tables, List<String> users, List<AddressR
         return tables.isEmpty() || tables.stream().anyMatch(pattern -> pattern.matches(table));
     }
 
+    /** Whether it matches this table whoever asks. */
+    public boolean alwaysMatches(TableName table) {
+        return covers(table) && users.isEmpty() && addresses.isEmpty();
+    }
+
     /** For people. */
     public String describe() {
         List<String> parts = new ArrayList<>();

@@ -6,13 +6,12 @@ import io.hmsguard.config.PartitionLimits.OverLimit;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 
 /** Reads a policy file. */
 public final class PolicyReader {
-    private static final int MAX_NAME_LENGTH = 100;
+
     private static final int MAX_MESSAGE_LENGTH = 1000;
 
     private PolicyReader() {}
@@ -32,23 +31,16 @@ public final class PolicyReader {
         for (Section rule : partitions.sections("rules")) {
             rules.add(rule(rule, defaults, names));
         }
+        SchemaPolicy schemas = SchemaPolicyReader.read(root.section("schemas"), mode);
         document.check();
-        return new Policy(defaults, maxInFlight, List.copyOf(rules));
+        return new Policy(defaults, maxInFlight, List.copyOf(rules), schemas);
     }
 
     private static Policy.Rule rule(Section rule, PartitionLimits defaults, Set<String> names) {
-        Optional<String> name = rule.optional("name", text -> line(text, MAX_NAME_LENGTH));
-        if (!rule.has("name")) {
-            rule.problem("name", "missing; refusals and the dashboard show a rule by its name");
-        } else if (name.isPresent() && !names.add(name.get().toLowerCase(Locale.ROOT))) {
-            rule.problem("name", Values.quote(name.get()) + " is taken; choose another");
-        }
-        Match match = new Match(
-                rule.list("tables", TablePattern::new),
-                rule.list("users", PolicyReader::user),
-                rule.list("addresses", AddressRange::parse));
+        String name = RuleReader.name(rule, names);
+        Match match = RuleReader.match(rule);
         Optional<Mode> ownMode = rule.optional("mode", Values.oneOf(Mode.class));
-        PartitionLimits limits = limits(rule, name.orElse(""), ownMode.orElse(defaults.mode()), defaults);
+        PartitionLimits limits = limits(rule, name, ownMode.orElse(defaults.mode()), defaults);
         return new Policy.Rule(match, limits, ownMode.equals(Optional.of(Mode.OBSERVE)));
     }
 
@@ -63,7 +55,7 @@ public final class PolicyReader {
                 section.value("probe-timeout", Values::duration, inherited.probeTimeout()),
                 section.value("on-probe-failure", Values.oneOf(Fallback.class), inherited.onProbeFailure()),
                 section.value("uncountable", Values.oneOf(Fallback.class), inherited.uncountable()),
-                section.value("message", text -> line(text, MAX_MESSAGE_LENGTH), inherited.message()));
+                section.value("message", text -> RuleReader.line(text, MAX_MESSAGE_LENGTH), inherited.message()));
     }
 
     private static String version(String text) {
@@ -71,21 +63,5 @@ public final class PolicyReader {
             throw new IllegalArgumentException("this guard reads version 1, not " + Values.quote(text));
         }
         return text;
-    }
-
-    /** A wildcard or a list in one string would silently match nobody. */
-    static String user(String text) {
-        if (text.contains("*") || text.contains(",")) {
-            throw new IllegalArgumentException(
-                    Values.quote(text) + " is not a user name; write exact names, and several as a list: [ann, bob]");
-        }
-        return text;
-    }
-
-    private static String line(String text, int maxLength) {
-        if (text.length() > maxLength) {
-            throw new IllegalArgumentException("longer than " + maxLength + " characters; shorten it");
-        }
-        return text.replaceAll("\\s+", " ");
     }
 }

@@ -16,6 +16,7 @@ public record Settings(
         Path stateDir,
         Limits limits,
         Incidents incidents,
+        @Nullable Path hadoopConfDir,
         Set<String> catalogUsers) {
 
     /** The metastores, tried in order. */

@@ -1,6 +1,7 @@
 package io.hmsguard.config;
 
 import com.google.common.net.HostAndPort;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads a settings file, and lays the command line's flags over it. */
 public final class SettingsReader {
     static final Set<String> TOP_KEYS =
-            Set.of("listen", "metastore", "admin", "policy", "state-dir", "limits", "incidents", "impala");
+            Set.of("listen", "metastore", "admin", "policy", "state-dir", "limits", "incidents", "hadoop", "impala");
 
     /** Stands in when only flags are given. Paths are then relative to the working folder. */
     public static final ConfigFile NO_FILE = new ConfigFile(Path.of("settings"), "");
@@ -72,6 +73,7 @@ public final class SettingsReader {
                 Objects.requireNonNullElse(flags.stateDir, root.value("state-dir", path, path.apply("state"))),
                 limits(root.section("limits")),
                 incidents(root.section("incidents"), path),
+                hadoopConfDir(root.section("hadoop"), path),
                 catalogUsers(root.section("impala")));
         document.check();
         return settings;
@@ -112,11 +114,19 @@ public final class SettingsReader {
                 section.optional("audit-log", path).orElse(null));
     }
 
+    private @Nullable Path hadoopConfDir(Section hadoop, Function<String, Path> path) {
+        return hadoop.optional("conf-dir", path)
+                .or(() -> Optional.ofNullable(environment.get("HADOOP_CONF_DIR"))
+                        .map(Path::of)
+                        .filter(Files::isDirectory))
+                .orElse(null);
+    }
+
     private static Set<String> catalogUsers(Section impala) {
         if (impala.isEmptyList("catalog-users")) {
             return Set.of();
         }
-        List<String> users = impala.list("catalog-users", PolicyReader::user);
+        List<String> users = impala.list("catalog-users", RuleReader::user);
         return users.isEmpty() ? Set.of("impala") : Set.copyOf(users);
     }
 

@@ -92,9 +92,17 @@ public final class Values {
         throw new IllegalArgumentException(quote(text) + " is not " + expected + ", above 0");
     }
 
+    static boolean bool(String text) {
+        return switch (text.toLowerCase(Locale.ROOT)) {
+            case "true", "yes", "on" -> true;
+            case "false", "no", "off" -> false;
+            default -> throw new IllegalArgumentException(quote(text) + " is not a choice here; write true or false");
+        };
+    }
+
     public static <E extends Enum<E>> Function<String, E> oneOf(Class<E> choices) {
         return text -> Arrays.stream(choices.getEnumConstants())
-                .filter(choice -> format(choice).equalsIgnoreCase(text))
+                .filter(choice -> format(choice).equalsIgnoreCase(text.replace('_', '-')))
                 .findFirst()
                 .orElseThrow(() -> new IllegalArgumentException(quote(text) + " is not a choice here; write "
                         + Arrays.stream(choices.getEnumConstants())

@@ -8,5 +8,11 @@ public enum Cause {
     PROBE_FAILED,
     UNCOUNTABLE,
     BUSY,
-    PACING_FAILED
+    PACING_FAILED,
+    INVALID_SCHEMA,
+    INCOMPATIBLE_SCHEMA;
+
+    public boolean isAboutSchema() {
+        return this == INVALID_SCHEMA || this == INCOMPATIBLE_SCHEMA;
+    }
 }

@@ -14,7 +14,7 @@ import org.apache.thrift.protocol.TType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The reads that the guard itself makes, over a transport that it is handed. Lists are streamed, never held. An error
+ * The calls that the guard itself makes, over a transport that it is handed. Lists are streamed, never held. An error
  * from the metastore is thrown as {@link MetastoreError}.
  */
 public final class MetastoreClient {
@@ -108,6 +108,26 @@ public final class MetastoreClient {
                         .body()
                         .struct(0)
                         .struct(1));
+    }
+
+    /** Says who is calling, for a connection of the guard's own. */
+    public void setUser(String user) throws IOException {
+        run("set_ugi", Struct.EMPTY.with(1, Value.string(user)).with(2, Value.strings(List.of())));
+    }
+
+    /** The context is a struct of {@code EnvironmentContext}. */
+    public void alterTable(TableRef table, Struct altered, Struct context) throws IOException {
+        run(
+                "alter_table_with_environment_context",
+                table.asArguments().with(3, altered.toValue()).with(4, context.toValue()));
+    }
+
+    /** For a call whose result is of no interest. */
+    public void run(String method, Struct arguments) throws IOException {
+        call(method, arguments, (reply, body) -> {
+            body.skipStruct();
+            return reply;
+        });
     }
 
     /** Returns the number of rows. */

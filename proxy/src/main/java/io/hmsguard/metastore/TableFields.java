@@ -15,9 +15,9 @@ public record TableFields(int catalog, int database, int table) {
     /** {@code GetTableRequest}. */
     public static final TableFields TABLE_REQUEST = new TableFields(4, 1, 2);
     /** Most of Hive 4's request structs. */
-    static final TableFields CATALOG_FIRST = new TableFields(1, 2, 3);
+    public static final TableFields CATALOG_FIRST = new TableFields(1, 2, 3);
 
-    static final TableFields TABLE = new TableFields(17, 2, 1);
+    public static final TableFields TABLE = new TableFields(17, 2, 1);
     static final TableFields PARTITION = new TableFields(9, 2, 3);
 
     /** Well above the 256 characters that the metastore's schema holds. */

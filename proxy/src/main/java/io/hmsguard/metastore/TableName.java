@@ -34,6 +34,13 @@ public record TableName(String catalog, String database, String table) {
         return part.trim().toLowerCase(Locale.ROOT);
     }
 
+    /** Names the catalog only if it is not the default one, since Hive 2 knows none. */
+    public TableRef toRef() {
+        return catalog.equals(DEFAULT_CATALOG)
+                ? new TableRef(database, table)
+                : TableRef.inCatalog(catalog, database, table);
+    }
+
     /** {@code db.table}, which is what policies match in any catalog. */
     public String withoutCatalog() {
         return database + "." + table;

@@ -5,13 +5,20 @@ import java.util.List;
 /** Every metric that the guard has. Names are a contract; label values come from closed sets or from the policy. */
 public enum Metric {
     CALL_SECONDS("call_seconds", "Time from a call's first byte to its reply's last.", "method"),
-    DECISIONS("decisions", "Partition listings and large writes, by the rule that judged them.", "rule", "outcome"),
+    DECISIONS(
+            "decisions", "Listings, large writes and schema changes, by the rule that judged them.", "rule", "outcome"),
     PARTITIONS_SERVED("partitions_served", "Partitions in replies to listings."),
     PROBE_SECONDS("probe_seconds", "Time that size probes took.", "result"),
     PARTITIONS_IN_FLIGHT("partitions_in_flight", "Partitions being loaded now, all callers together."),
     CALLS_WAITING("calls_waiting", "Large calls waiting for room under max-in-flight."),
     BUDGET_BYTES("budget_bytes", "Memory that scan budgets hold."),
     SPOOL_BYTES("spool_bytes", "Disk that paced replies hold."),
+    SCHEMA_LOOKUPS("schema_lookups", "Times that the schema cache was asked for a URL.", "result"),
+    SCHEMA_CHECKS("schema_checks", "Looks at a schema file.", "result"),
+    SCHEMAS_CACHED("schemas_cached", "Schema URLs in the cache."),
+    SCHEMAS_FAILING("schemas_failing", "Cached schema URLs whose file is unreachable or invalid now."),
+    SCHEMAS_INCOMPATIBLE("schemas_incompatible", "Tables whose schema changed incompatibly without passing the gate."),
+    LITERALS("schema_literals", "Schemas inlined into replies, and taken out of writes.", "action"),
     CONNECTIONS("connections", "Open client connections."),
     CLIENT_ERRORS("client_errors", "Client connections that the guard closed.", "cause"),
     UPSTREAM_ERRORS("upstream_errors", "Failed connections to the metastore.", "cause"),

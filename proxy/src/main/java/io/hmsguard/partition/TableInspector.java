@@ -35,9 +35,7 @@ public final class TableInspector {
     }
 
     private Description lookUp(TableName name) {
-        TableRef table = name.catalog().equals(TableName.DEFAULT_CATALOG)
-                ? new TableRef(name.database(), name.table())
-                : TableRef.inCatalog(name.catalog(), name.database(), name.table());
+        TableRef table = name.toRef();
         try {
             return dialer.withOwnConnection(TIMEOUT, metastore -> {
                 List<String> keys = metastore.table(table).list(8).stream()

@@ -4,12 +4,16 @@ import io.hmsguard.metastore.Outcome;
 import io.hmsguard.metastore.Transport;
 import io.hmsguard.wire.Message;
 import io.hmsguard.wire.Sink;
+import io.hmsguard.wire.Struct;
+import io.hmsguard.wire.Value;
 import io.hmsguard.wire.WireReader;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.apache.thrift.protocol.TMessageType;
 
 /** One intercepted call on its way along the chain. */
@@ -19,15 +23,17 @@ public final class Exchange {
         void walk(WireReader body) throws IOException;
     }
 
-    private final Message request;
+    private Message request;
     private final Iterator<Interceptor> chain;
     private final Transport metastore;
-    private final Sink client;
+    private Sink client;
+    private final Semaphore memoryKib;
     private final List<Consumer<Outcome>> listeners = new ArrayList<>();
     private ReplyWalker walker = WireReader::skipStruct;
     private Outcome outcome = Outcome.UNKNOWN;
 
-    Exchange(Message request, Iterator<Interceptor> chain, Transport metastore, Sink client) {
+    Exchange(Message request, Iterator<Interceptor> chain, Transport metastore, Sink client, Semaphore memoryKib) {
+        this.memoryKib = memoryKib;
         this.request = request;
         this.chain = chain;
         this.metastore = metastore;
@@ -76,6 +82,31 @@ public final class Exchange {
     public void forward(ReplyWalker watching) throws IOException {
         walker = watching;
         forward();
+    }
+
+    /** The same, with an edited request in place of the client's. */
+    public void forward(Message edited) throws IOException {
+        request = edited;
+        forward();
+    }
+
+    /** The same, and the editor may change the reply. One that is too large to hold goes to the client as it is. */
+    public void forwardAndEditReply(UnaryOperator<Message> editor) throws IOException {
+        Sink destination = client;
+        try (HeldReply held = new HeldReply(destination, memoryKib)) {
+            client = held;
+            forward();
+            byte type = outcome == Outcome.APPLICATION_ERROR ? TMessageType.EXCEPTION : TMessageType.REPLY;
+            held.release(request.header().withType(type), editor);
+        } finally {
+            client = destination;
+        }
+    }
+
+    /** Answers in place of the metastore. The result is the method's return value. */
+    public void answer(Value result) throws IOException {
+        Message reply = Message.of(request.header().withType(TMessageType.REPLY), Struct.EMPTY.with(0, result));
+        beginReply(Outcome.SUCCESS).write(reply.bytes());
     }
 
     /** Answers with an error in place of the metastore. */

@@ -124,7 +124,7 @@ final class Session implements Connection {
             link.limitTime(shared.limits.stallTimeout());
             Message request = buffer.read(call, calls);
             link.clearTimeLimit();
-            return new Exchange(request, interceptors.iterator(), upstream, link).run();
+            return new Exchange(request, interceptors.iterator(), upstream, link, shared.requestMemoryKib).run();
         }
     }
 

@@ -5,6 +5,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Objects;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jdbi.v3.core.Handle;
@@ -24,8 +27,10 @@ public final class StateStore implements AutoCloseable {
 
     private final Path file;
     private final boolean owner;
+    private final Lock writer = new ReentrantLock(true);
+    private boolean closed;
     private @Nullable Jdbi jdbi;
-    /** Closing the last connection would fold the log into the database, at a cost, after every use. */
+    /** The writer's. Closing the last connection would fold the log into the database, at a cost, after every use. */
     private @Nullable Handle keptOpen;
 
     private StateStore(Path folder, boolean owner) {
@@ -43,6 +48,10 @@ public final class StateStore implements AutoCloseable {
         return new StateStore(folder, false);
     }
 
+    public boolean exists() {
+        return Files.exists(file);
+    }
+
     public <T> T read(Function<Handle, T> query) throws StoreException {
         try {
             return open().withHandle(query::apply);
@@ -53,18 +62,25 @@ public final class StateStore implements AutoCloseable {
 
     /** All or nothing. */
     public void write(Consumer<Handle> change) throws StoreException {
+        // One at a time: SQLite fails a transaction that reads and then writes if another has written in between.
+        writer.lock();
         try {
-            open().useTransaction(change::accept);
+            open();
+            Objects.requireNonNull(keptOpen).useTransaction(change::accept);
         } catch (JdbiException e) {
             throw failure(e);
+        } finally {
+            writer.unlock();
         }
     }
 
     private synchronized Jdbi open() throws StoreException {
         if (jdbi != null) {
             return jdbi;
+        } else if (closed) {
+            throw new StoreException("the guard is stopping", null);
         }
-        if (!owner && !Files.exists(file)) {
+        if (!owner && !exists()) {
             throw new StoreException(file + " does not exist. Pass the guard's --state-dir or --config", null);
         }
         try {
@@ -133,7 +149,17 @@ public final class StateStore implements AutoCloseable {
     }
 
     @Override
-    public synchronized void close() {
+    public void close() {
+        writer.lock();
+        try {
+            closeConnection();
+        } finally {
+            writer.unlock();
+        }
+    }
+
+    private synchronized void closeConnection() {
+        closed = true;
         if (keptOpen != null) {
             keptOpen.close();
             keptOpen = null;

@@ -1,6 +1,7 @@
 package io.hmsguard.wire;
 
 import java.nio.ByteBuffer;
+import java.util.function.UnaryOperator;
 import org.apache.thrift.protocol.TMessageType;
 
 /** A whole message in memory, exactly as it travels. */
@@ -34,6 +35,23 @@ public final class Message {
     public Struct body() {
         int start = FIXED_HEADER_BYTES + bytes.getInt(NAME_LENGTH_OFFSET);
         return new Struct(bytes.slice(start, bytes.limit() - start));
+    }
+
+    /** The same message with an edited body. If the edit returns what it was given, so does this. */
+    public Message edit(UnaryOperator<Struct> change) {
+        Struct before = body();
+        Struct after = change.apply(before);
+        return after == before ? this : of(header, after);
+    }
+
+    /** Whether these bytes occur anywhere in it: a quick test before a costly look at its fields. */
+    public boolean contains(byte[] text) {
+        for (int at = 0; at <= bytes.limit() - text.length; at++) {
+            if (bytes.get(at) == text[0] && bytes.slice(at, text.length).equals(ByteBuffer.wrap(text))) {
+                return true;
+            }
+        }
+        return false;
     }
 
     public ByteBuffer bytes() {

@@ -25,7 +25,16 @@ public final class MessageBuffer implements Sink, AutoCloseable {
         reader.copyMessageTo(this);
         reader.skipStruct();
         reader.finishMessage();
-        return new Message(header, bytes.flip());
+        return toMessage(header);
+    }
+
+    /** What has been written, which must be one whole message with that header. */
+    public Message toMessage(Header header) {
+        return new Message(header, written());
+    }
+
+    public ByteBuffer written() {
+        return bytes.duplicate().flip();
     }
 
     @Override

@@ -1,9 +1,13 @@
 package io.hmsguard.wire;
 
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.UnaryOperator;
 import org.apache.thrift.protocol.TType;
 
 /**
@@ -17,6 +21,7 @@ public final class Struct {
     public static final Struct EMPTY = new Struct(Value.stop());
 
     private static final int FIELD_HEADER_BYTES = 3;
+    private static final int MAP_HEADER_BYTES = 6;
 
     private interface FieldVisitor {
         void visit(int id, byte type, int valueStart, int end);
@@ -77,21 +82,68 @@ public final class Struct {
 
     /** The value for a key in a field that maps strings to strings. */
     public Optional<String> mapValue(int id, String key) {
+        ByteBuffer wanted = Value.string(key).bytes();
+        List<ByteBuffer> found = new ArrayList<>();
+        forEachEntry(id, (entryKey, value) -> {
+            if (entryKey.equals(wanted)) {
+                found.clear();
+                found.add(value);
+            }
+        });
+        return found.stream().findFirst().map(value -> Value.text(value.position(4)));
+    }
+
+    /** The same struct with that entry in a field that maps strings to strings. Other entries keep their bytes. */
+    public Struct withMapEntry(int id, String key, String value) {
+        List<ByteBuffer> entries = entriesWithout(id, key);
+        entries.add(Value.join(Value.string(key).bytes(), Value.string(value).bytes()));
+        return with(id, Value.stringMap(entries));
+    }
+
+    public Struct withoutMapEntry(int id, String key) {
+        return mapValue(id, key).isEmpty() ? this : with(id, Value.stringMap(entriesWithout(id, key)));
+    }
+
+    private List<ByteBuffer> entriesWithout(int id, String key) {
+        List<ByteBuffer> others = new ArrayList<>();
+        ByteBuffer unwanted = Value.string(key).bytes();
+        forEachEntry(id, (entryKey, value) -> {
+            if (!entryKey.equals(unwanted)) {
+                others.add(Value.join(entryKey, value));
+            }
+        });
+        return others;
+    }
+
+    /** Keys and values come encoded, with their lengths. */
+    private void forEachEntry(int id, BiConsumer<ByteBuffer, ByteBuffer> visitor) {
         ByteBuffer map = field(id, TType.MAP).map(Value::bytes).orElse(null);
         if (map == null || map.get(0) != TType.STRING || map.get(1) != TType.STRING) {
-            return Optional.empty();
+            return;
         }
-        ByteBuffer wanted = Value.string(key).bytes();
-        Optional<String> found = Optional.empty();
-        for (int at = 6; at < map.limit(); ) {
+        for (int at = MAP_HEADER_BYTES; at < map.limit(); ) {
             int valueAt = at + 4 + map.getInt(at);
-            int length = map.getInt(valueAt);
-            if (map.slice(at, valueAt - at).equals(wanted)) {
-                found = Optional.of(Value.text(map.slice(valueAt + 4, length)));
-            }
-            at = valueAt + 4 + length;
+            int end = valueAt + 4 + map.getInt(valueAt);
+            visitor.accept(map.slice(at, valueAt - at), map.slice(valueAt, end - valueAt));
+            at = end;
         }
-        return found;
+    }
+
+    /** Edits the struct in that field, or each struct of the list in it. If nothing changes, returns this one. */
+    public Struct edit(int id, UnaryOperator<Struct> change) {
+        if (field(id, TType.STRUCT).isPresent()) {
+            Struct before = struct(id);
+            Struct after = change.apply(before);
+            return after == before ? this : with(id, after.toValue());
+        }
+        List<Value> elements = new ArrayList<>();
+        boolean changed = false;
+        for (Struct before : list(id).stream().flatMap(Elements::structs).toList()) {
+            Struct after = change.apply(before);
+            changed |= after != before;
+            elements.add(after.toValue());
+        }
+        return changed ? with(id, Value.list(TType.STRUCT, elements)) : this;
     }
 
     public boolean hasOnly(Set<Integer> ids) {

@@ -47,6 +47,16 @@ public record Value(byte type, ByteBuffer bytes) {
         return new Value(TType.LIST, join(parts));
     }
 
+    /** Each entry is an encoded key and then its value. */
+    static Value stringMap(List<ByteBuffer> entries) {
+        ByteBuffer header = ByteBuffer.allocate(6)
+                .put(TType.STRING)
+                .put(TType.STRING)
+                .putInt(entries.size())
+                .flip();
+        return new Value(TType.MAP, join(header, join(entries.toArray(ByteBuffer[]::new))));
+    }
+
     public static ByteBuffer listHeader(byte elementType, int size) {
         return ByteBuffer.allocate(5).put(elementType).putInt(size).flip();
     }

@@ -7,8 +7,11 @@ import static io.hmsguard.testing.Refusals.incidentIn;
 import static io.hmsguard.testing.Refusals.refusalOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.hmsguard.testing.AvroTables;
 import io.hmsguard.testing.Rig;
+import io.hmsguard.testing.Schemas;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
@@ -16,6 +19,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.openqa.selenium.Keys;
 
 class DashboardIT {
@@ -57,7 +61,7 @@ class DashboardIT {
     }
 
     private static List<String> pages(String incident) {
-        return List.of("/", "/incidents", "/incidents/" + incident, "/table?name=risk.big", "/policy");
+        return List.of("/", "/incidents", "/incidents/" + incident, "/table?name=risk.big", "/schemas", "/policy");
     }
 
     @Test
@@ -152,6 +156,35 @@ class DashboardIT {
         eventually(() -> assertThat(browser.text("#problems")).contains("policy.yaml:2", "did you mean \"mode\""));
         assertThat(browser.text("#warnings")).contains("The last good policy stays in force");
         assertThat(browser.text("#rules")).contains("risk");
+    }
+
+    @Test
+    void theSchemaPagesShowVersionsDifferencesHitsAndStaleness(@TempDir Path root) throws Exception {
+        open("/schemas");
+        assertThat(browser.text("#tables")).contains("The schema cache is off");
+        rig.setPolicy("version: 1\nschemas: {roots: '" + root + "', inline: true}");
+        Path file = Files.writeString(root.resolve("<img id=injected>.avsc"), Schemas.V1);
+        String table = AvroTables.withUrl(file);
+        AvroTables.read(rig.api(), table);
+        eventually(() -> assertThat(browser.text("#files")).containsPattern("(?s)<img id=injected>.*fresh.*1\\s*$"));
+
+        Files.writeString(file, Schemas.record("{'name':'price','type':'double','doc':'<img id=injected>'}"));
+        rig.clock.advance(Duration.ofSeconds(10));
+        eventually(() -> assertThat(browser.text("#tables")).contains("incompatible", "overwritten in place"));
+        Files.delete(file);
+        rig.clock.advance(Duration.ofSeconds(10));
+        eventually(() -> assertThat(browser.text("#files")).contains("stale", "no such file"));
+        browser.emulate(375, "dark");
+        browser.follow("#tables a");
+
+        assertThat(browser.text("#history"))
+                .containsSubsequence("Version 2", "+ price double", "- id bigint", "Version 1", "stale");
+        assertThat(browser.count("#injected")).isZero();
+        assertThat((Long) browser.driver.executeScript("return document.documentElement.scrollWidth"))
+                .isLessThanOrEqualTo(375);
+        open("/policy");
+        assertThat(browser.text("#schema-rules")).contains("default", "yes");
+        assertThat(browser.takeErrors()).isEmpty();
     }
 
     @Test

@@ -77,6 +77,9 @@ class ExamplesTest {
             policy   | %s                        | /properties
             policy   | {partitions: %s}          | /properties/partitions/properties
             policy   | {partitions: {rules: %s}} | /definitions/partition-rule/properties
+            policy   | {schemas: %s}             | /properties/schemas/properties
+            policy   | {schemas: {rules: %s}}    | /definitions/schema-rule/properties
+            settings | {hadoop: %s}              | /properties/hadoop/properties
             settings | %s                        | /properties
             settings | {metastore: %s}           | /properties/metastore/properties
             settings | {admin: %s}               | /properties/admin/properties

@@ -2,6 +2,7 @@ package io.hmsguard.metastore;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Sets;
 import io.hmsguard.testing.HiveApi;
 import io.hmsguard.wire.Struct;
 import io.hmsguard.wire.Value;
@@ -58,6 +59,26 @@ class TableOfCallsTest {
         Struct arguments = Struct.EMPTY.with(1, Value.string(database)).with(2, Value.string("Trades"));
 
         assertThat(TableFields.ARGUMENTS.read(arguments).map(TableRef::name)).contains(TableName.parse("risk.trades"));
+    }
+
+    @ParameterizedTest
+    @FieldSource("io.hmsguard.testing.HiveApi#VERSIONS")
+    void everyCallThatStoresATableOrPartitionIsKnownWithItsMetaException(String version) throws Exception {
+        HiveApi api = new HiveApi(version);
+        Set<String> known = Sets.union(
+                Sets.union(TableCalls.TABLE_WRITES.keySet(), TableCalls.PARTITION_WRITES.keySet()),
+                Set.of(TableCalls.ADD_PARTITION_SPECS));
+
+        assertThat(api.methods())
+                .filteredOn(method -> method.matches("(create|alter|add|rename)_(table|partition).*"))
+                .isNotEmpty()
+                .isSubsetOf(known);
+        for (String name : Sets.intersection(api.methods(), TableCalls.TABLE_WRITES.keySet())) {
+            assertThat(api.metaExceptionField(name).map(RefusalForm.MetaException::new))
+                    .as(name)
+                    .contains((RefusalForm.MetaException)
+                            TableCalls.TABLE_WRITES.get(name).refusal());
+        }
     }
 
     @Test

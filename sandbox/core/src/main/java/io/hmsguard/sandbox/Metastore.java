@@ -1,7 +1,6 @@
 package io.hmsguard.sandbox;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -36,11 +35,8 @@ public final class Metastore implements AutoCloseable {
         settings.put("metastore.compactor.initiator.on", "false");
         settings.put("metastore.compactor.cleaner.on", "false");
         settings.putAll(extra);
-        StringBuilder xml = new StringBuilder("<configuration>\n");
-        settings.forEach((name, value) -> xml.append(
-                "<property><name>%s</name><value><![CDATA[%s]]></value></property>%n".formatted(name, value)));
         String file = version == HiveVersion.HIVE_2_3 ? "hive-site.xml" : "metastore-site.xml";
-        Files.writeString(scratch.path().resolve(file), xml.append("</configuration>\n"));
+        SiteFile.write(scratch.path().resolve(file), settings);
         List<String> options = new ArrayList<>(jvmOptions);
         options.add("-Dderby.system.durability=test");
         ProcessBuilder command = Child.jvm(

@@ -1,0 +1,142 @@
+package io.hmsguard.files;
+
+import com.google.common.base.Ascii;
+import com.google.common.base.Suppliers;
+import com.google.common.base.Throwables;
+import io.hmsguard.config.Location;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.net.URI;
+import java.net.UnknownHostException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.RawLocalFileSystem;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** The site's Hadoop file systems. Nothing of Hadoop's is loaded until one is needed. */
+public final class Hadoop implements AutoCloseable {
+    /** Hadoop's own defaults keep trying for many minutes. The site's files override these. */
+    private static final Map<String, String> IMPATIENCE = Map.of(
+            "ipc.client.connect.timeout", "5000",
+            "ipc.client.connect.max.retries", "1",
+            "ipc.client.connect.max.retries.on.timeouts", "1",
+            "ipc.client.rpc-timeout.ms", "30000",
+            "dfs.client.failover.max.attempts", "4",
+            "dfs.client.socket-timeout", "10000");
+
+    private static final List<String> SITE_FILES = List.of("core-site.xml", "hdfs-site.xml");
+
+    private final java.nio.file.@Nullable Path confDir;
+    private final Supplier<Configuration> configuration = Suppliers.memoize(this::configure);
+    private final Supplier<Optional<Location>> defaultFileSystem = Suppliers.memoize(this::findDefault);
+    private final Map<String, FileSystem> open = new ConcurrentHashMap<>();
+
+    public Hadoop(java.nio.file.@Nullable Path confDir) throws IOException {
+        if (confDir != null && !Files.isDirectory(confDir)) {
+            throw new IOException(
+                    "hadoop.conf-dir: " + confDir + " is not a folder. Name the one that holds core-site.xml");
+        }
+        this.confDir = confDir;
+    }
+
+    private Configuration configure() {
+        Configuration ours = new Configuration(false);
+        IMPATIENCE.forEach(ours::set);
+        Configuration site = new Configuration();
+        site.addResource(ours);
+        if (confDir != null) {
+            SITE_FILES.stream()
+                    .map(confDir::resolve)
+                    .filter(Files::exists)
+                    .forEach(file -> site.addResource(new Path(file.toUri())));
+        }
+        return site;
+    }
+
+    private Optional<Location> findDefault() {
+        try {
+            return Location.parse(FileSystem.getDefaultUri(configuration.get()).toString());
+        } catch (RuntimeException e) {
+            LoggerFactory.getLogger(Hadoop.class)
+                    .warn("Cannot read Hadoop's configuration in {}: {}", confDir, e.getMessage());
+            return Optional.empty();
+        }
+    }
+
+    /** Puts a bare path, or a URL with no host, on the default file system. */
+    public Location qualify(Location location) {
+        return location.isPartial()
+                ? defaultFileSystem.get().map(location::qualifiedBy).orElse(location)
+                : location;
+    }
+
+    /** May block for as long as the file system does. */
+    public FileSystem fileSystem(Location location) throws IOException {
+        FileSystem known = open.get(location.server());
+        if (known != null) {
+            return known;
+        }
+        // Not computeIfAbsent: one file system that hangs while it starts must hold up no other.
+        FileSystem started = start(location);
+        FileSystem raced = open.putIfAbsent(location.server(), started);
+        if (raced != null) {
+            started.close();
+        }
+        return raced != null ? raced : started;
+    }
+
+    private FileSystem start(Location location) throws IOException {
+        try {
+            URI uri = URI.create(location.server() + "/");
+            if (!location.isLocal()) {
+                return FileSystem.newInstance(uri, configuration.get());
+            }
+            // The usual one hides files named .crc, and fails on a file edited since Hadoop wrote it.
+            FileSystem raw = new RawLocalFileSystem();
+            raw.initialize(uri, configuration.get());
+            return raw;
+        } catch (RuntimeException | LinkageError e) {
+            throw new IOException(
+                    "cannot use " + location.server() + ": " + Throwables.getRootCause(e)
+                            + ". Check hadoop.conf-dir and HMS_GUARD_CLASSPATH",
+                    e);
+        }
+    }
+
+    public static Path path(Location location) {
+        return new Path(
+                location.scheme(), location.authority().isEmpty() ? null : location.authority(), location.path());
+    }
+
+    /** One line about a failure. Hadoop's messages can hold a whole stack trace. */
+    public static String describe(Throwable failure) {
+        if (failure instanceof FileNotFoundException || failure instanceof NoSuchFileException) {
+            return "there is no such file";
+        } else if (failure instanceof AccessDeniedException) {
+            return "permission denied";
+        } else if (failure instanceof UnknownHostException) {
+            return "unknown host";
+        }
+        String message = Objects.requireNonNullElse(
+                failure.getMessage(), failure.getClass().getSimpleName());
+        return Ascii.truncate(message.lines().findFirst().orElse(""), 400, "...");
+    }
+
+    @Override
+    public void close() throws IOException {
+        for (FileSystem fileSystem : open.values()) {
+            fileSystem.close();
+        }
+    }
+}

@@ -1,0 +1,27 @@
+package io.hmsguard.metastore;
+
+import io.hmsguard.wire.Elements;
+import io.hmsguard.wire.Struct;
+import io.hmsguard.wire.Value;
+import java.util.List;
+
+/** A column or a partition key: Hive's {@code FieldSchema}. */
+public record Column(String name, String type, String comment) {
+    public static List<Column> listIn(Struct struct, int id) {
+        return struct.list(id).stream()
+                .flatMap(Elements::structs)
+                .map(field -> new Column(
+                        field.string(1).orElse(""),
+                        field.string(2).orElse(""),
+                        field.string(3).orElse("")))
+                .toList();
+    }
+
+    public Value toValue() {
+        return Struct.EMPTY
+                .with(1, Value.string(name))
+                .with(2, Value.string(type))
+                .with(3, Value.string(comment))
+                .toValue();
+    }
+}

@@ -1,0 +1,74 @@
+package io.hmsguard.metastore;
+
+import io.hmsguard.wire.Elements;
+import io.hmsguard.wire.Struct;
+import io.hmsguard.wire.Value;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.thrift.protocol.TType;
+
+/** A view of an encoded {@code Table}. */
+public record HiveTable(Struct struct) {
+    public static final int STORAGE = 7;
+    public static final int PARAMETERS = 9;
+
+    /** In a {@code StorageDescriptor}. */
+    public static final int COLUMNS = 1;
+
+    public static final int LOCATION = 2;
+    public static final int SERDE = 7;
+
+    /** In a {@code SerDeInfo}. */
+    public static final int SERDE_PARAMETERS = 3;
+
+    private static final int CREATE_TIME = 4;
+    private static final int KEYS = 8;
+
+    public Optional<TableName> name() {
+        return TableFields.TABLE.read(struct).map(TableRef::name);
+    }
+
+    /** Seconds since 1970. It tells a table from an earlier one of the same name. */
+    public long createTime() {
+        return struct.number(CREATE_TIME, TType.I32).orElse(0);
+    }
+
+    public HiveTable withoutCreateTime() {
+        return new HiveTable(struct.without(CREATE_TIME));
+    }
+
+    public Struct storage() {
+        return struct.struct(STORAGE);
+    }
+
+    public List<Column> columns() {
+        return Column.listIn(storage(), COLUMNS);
+    }
+
+    public List<Column> keys() {
+        return Column.listIn(struct, KEYS);
+    }
+
+    /** The keys with every byte as stored. */
+    public Stream<Value> encodedKeys() {
+        return struct.list(KEYS).stream().flatMap(Elements::structs).map(Struct::toValue);
+    }
+
+    public String serde() {
+        return storage().struct(SERDE).string(2).orElse("");
+    }
+
+    public Optional<String> parameter(String key) {
+        return struct.mapValue(PARAMETERS, key);
+    }
+
+    public Optional<String> serdeParameter(String key) {
+        return storage().struct(SERDE).mapValue(SERDE_PARAMETERS, key);
+    }
+
+    /** What a SerDe sees: the table's parameter, or else its own. */
+    public Optional<String> property(String key) {
+        return parameter(key).or(() -> serdeParameter(key));
+    }
+}

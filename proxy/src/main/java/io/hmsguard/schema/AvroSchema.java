@@ -1,0 +1,108 @@
+package io.hmsguard.schema;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.hmsguard.metastore.Column;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import org.apache.avro.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** A schema that Hive can make a table of. Two are equal if Avro writes them alike, docs and properties included. */
+public final class AvroSchema {
+    public static final int MAX_BYTES = SchemaJson.MAX_BYTES;
+
+    private final ObjectNode tree;
+    private final Schema avro;
+    private final List<Column> columns;
+    private final String fingerprint;
+    private final String literal;
+
+    private AvroSchema(ObjectNode tree) throws InvalidSchemaException {
+        this.tree = InlineMark.unmarked(tree);
+        this.avro = parseAvro(this.tree.toString(), false);
+        this.columns = HiveColumns.of(avro);
+        this.fingerprint = SchemaJson.digest(avro.toString());
+        this.literal = InlineMark.mark(this.tree);
+    }
+
+    public static AvroSchema parse(byte[] bytes) throws InvalidSchemaException {
+        return new AvroSchema(SchemaJson.parse(bytes));
+    }
+
+    public static AvroSchema parse(String text) throws InvalidSchemaException {
+        return parse(text.getBytes(UTF_8));
+    }
+
+    private static Schema parseAvro(String json, boolean checkDefaults) throws InvalidSchemaException {
+        try {
+            return new Schema.Parser().setValidateDefaults(checkDefaults).parse(json);
+        } catch (RuntimeException e) {
+            throw new InvalidSchemaException("is not valid Avro: " + e.getMessage());
+        } catch (StackOverflowError e) {
+            throw HiveColumns.tooDeep();
+        }
+    }
+
+    /** Fails on faults that Hive overlooks until a query meets them. A schema in use may have them; a new one may not. */
+    public void checkStrictly(List<Column> partitionKeys) throws InvalidSchemaException {
+        parseAvro(json(), true);
+        Set<String> names = new HashSet<>();
+        for (Column column : columns) {
+            if (!names.add(column.name())) {
+                throw new InvalidSchemaException(
+                        "has two fields that Hive both calls \"" + column.name() + "\"; rename one");
+            }
+        }
+        for (Column key : partitionKeys) {
+            if (names.contains(key.name().toLowerCase(Locale.ROOT))) {
+                throw new InvalidSchemaException(
+                        "has a field \"" + key.name() + "\", which is a partition key; rename or remove it");
+            }
+        }
+    }
+
+    Schema avro() {
+        return avro;
+    }
+
+    public List<Column> columns() {
+        return columns;
+    }
+
+    public String json() {
+        return tree.toString();
+    }
+
+    public String prettyJson() {
+        return tree.toPrettyString() + "\n";
+    }
+
+    /** What is inlined: the JSON, with the mark by which it is known when it comes back. */
+    String literal() {
+        return literal;
+    }
+
+    String fingerprint() {
+        return fingerprint;
+    }
+
+    /** A generous guess at the heap that it holds. */
+    int weight() {
+        return 30 * literal.length()
+                + columns.stream().mapToInt(column -> column.type().length()).sum();
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof AvroSchema schema && fingerprint.equals(schema.fingerprint);
+    }
+
+    @Override
+    public int hashCode() {
+        return fingerprint.hashCode();
+    }
+}

@@ -1,0 +1,85 @@
+package io.hmsguard.schema;
+
+import com.google.common.base.Ticker;
+import io.hmsguard.config.SchemaPolicy;
+import io.hmsguard.config.Settings;
+import io.hmsguard.files.Hadoop;
+import io.hmsguard.incident.Incidents;
+import io.hmsguard.metastore.TableName;
+import io.hmsguard.metrics.Metric;
+import io.hmsguard.metrics.Metrics;
+import io.hmsguard.metrics.ThrottledLog;
+import io.hmsguard.relay.Connection;
+import io.hmsguard.relay.Interceptor;
+import io.hmsguard.store.StateStore;
+import io.hmsguard.store.StoreException;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** The feature that caches schemas, inlines them, and guards their evolution. */
+public final class SchemaGuard implements Interceptor.Factory, AutoCloseable {
+    private final Services services;
+
+    public SchemaGuard(
+            Settings settings,
+            Supplier<SchemaPolicy> policy,
+            Hadoop hadoop,
+            StateStore store,
+            Incidents incidents,
+            Metrics metrics,
+            InstantSource clock,
+            Ticker ticker) {
+        SchemaCache cache = new SchemaCache(policy, hadoop, metrics, clock, ticker);
+        SchemaHistory history = new SchemaHistory(store, policy, metrics, clock);
+        this.services = new Services(
+                policy,
+                settings.catalogUsers(),
+                cache,
+                history,
+                new TrackedTables(cache, history),
+                new CompatibilityGate(cache, history, ticker),
+                incidents,
+                metrics,
+                ticker,
+                new ThrottledLog(SchemaGuard.class, ticker));
+        metrics.declare(Metric.LITERALS, Services.Literal.values());
+    }
+
+    @Override
+    public List<Interceptor> open(Connection connection) {
+        return List.of(
+                new TableReadInterceptor(services, connection),
+                new FieldsInterceptor(services, connection),
+                new StoreInterceptor(services, connection));
+    }
+
+    /** Its owner calls it several times a second. */
+    public void recheck() {
+        services.cache().recheck();
+    }
+
+    /** The same. */
+    public void flush() {
+        try {
+            services.history().flush();
+        } catch (StoreException e) {
+            // The changes stay queued, and the recorder of incidents reports the store's state.
+        }
+    }
+
+    public SchemaCache cache() {
+        return services.cache();
+    }
+
+    /** The cached file that the table was last seen to use. */
+    public Optional<CachedSchema> fileOf(TableName table) {
+        return services.tables().fileOf(table).flatMap(services.cache()::peek);
+    }
+
+    @Override
+    public void close() {
+        services.cache().close();
+    }
+}

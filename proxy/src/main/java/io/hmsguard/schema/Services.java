@@ -1,0 +1,32 @@
+package io.hmsguard.schema;
+
+import com.google.common.base.Ticker;
+import io.hmsguard.config.SchemaPolicy;
+import io.hmsguard.incident.Incidents;
+import io.hmsguard.metrics.Metrics;
+import io.hmsguard.metrics.ThrottledLog;
+import java.util.Set;
+import java.util.function.Supplier;
+
+/** What the interceptors of all connections share. */
+record Services(
+        Supplier<SchemaPolicy> policy,
+        Set<String> catalogUsers,
+        SchemaCache cache,
+        SchemaHistory history,
+        TrackedTables tables,
+        CompatibilityGate gate,
+        Incidents incidents,
+        Metrics metrics,
+        Ticker ticker,
+        ThrottledLog log) {
+    /** What became of a literal of the guard's. */
+    enum Literal {
+        INLINED,
+        STRIPPED
+    }
+
+    boolean hasRoots() {
+        return !policy.get().roots().isEmpty();
+    }
+}

@@ -1,0 +1,95 @@
+package io.hmsguard.schema;
+
+import com.google.common.base.Ascii;
+import io.hmsguard.metastore.Column;
+import io.hmsguard.metastore.HiveTable;
+import io.hmsguard.metastore.MetastoreClient;
+import io.hmsguard.metastore.MetastoreError;
+import io.hmsguard.metastore.TableCalls;
+import io.hmsguard.metastore.TableName;
+import io.hmsguard.wire.Struct;
+import io.hmsguard.wire.Value;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.thrift.protocol.TType;
+
+/** An Avro table in the metastore, as a publisher reads and changes it. */
+record StoredTable(MetastoreClient metastore, TableName name) {
+    /** What the metastore's database holds of a column's comment, in bytes or characters. */
+    private static final int MAX_COMMENT_LENGTH = 255;
+
+    /** As it is stored, even if it is read through a guard that inlines. */
+    HiveTable read() throws IOException {
+        HiveTable table;
+        try {
+            table = new HiveTable(WriteBacks.cleanTable(metastore.table(name.toRef())));
+        } catch (MetastoreError e) {
+            throw new IOException("cannot read " + name + ": " + e.getMessage(), e);
+        }
+        if (!table.serde().equals(SchemaSource.SERDE)) {
+            throw new IOException(name + " is not an Avro table: its SerDe is " + table.serde());
+        }
+        return table;
+    }
+
+    /** Sets the URL and the stored columns in one call. Columns that the metastore will not take are left, with a note. */
+    void repoint(HiveTable table, String url, AvroSchema schema, Consumer<String> notes) throws IOException {
+        Struct repointed = table.struct();
+        // Not Hive 4's expected_parameter_key, which fails on databases that keep parameters as CLOBs.
+        Struct context = Struct.EMPTY.withMapEntry(1, "DO_NOT_UPDATE_STATS", "true");
+        if (table.parameter(SchemaSource.URL_KEY).isPresent()) {
+            repointed = repointed.withMapEntry(HiveTable.PARAMETERS, SchemaSource.URL_KEY, url);
+        }
+        if (table.serdeParameter(SchemaSource.URL_KEY).isPresent()) {
+            repointed = TableCalls.edit(
+                    repointed,
+                    List.of(HiveTable.STORAGE, HiveTable.SERDE),
+                    serde -> serde.withMapEntry(HiveTable.SERDE_PARAMETERS, SchemaSource.URL_KEY, url));
+        }
+        Value columns = Value.list(
+                TType.STRUCT,
+                schema.columns().stream()
+                        .map(column -> new Column(
+                                        column.name(),
+                                        column.type(),
+                                        Ascii.truncate(column.comment(), MAX_COMMENT_LENGTH, "..."))
+                                .toValue())
+                        .toList());
+        allowColumnsToMove();
+        try {
+            metastore.alterTable(
+                    name.toRef(),
+                    repointed.edit(HiveTable.STORAGE, storage -> storage.with(HiveTable.COLUMNS, columns)),
+                    context);
+        } catch (MetastoreError e) {
+            if (!String.valueOf(e.getMessage())
+                    .matches("(?s).*(types incompatible with the existing columns|Invalid column).*")) {
+                throw e;
+            }
+            metastore.alterTable(name.toRef(), repointed, context);
+            notes.accept("The stored columns are left as they were, and engines go by the schema. The metastore said: "
+                    + e.getMessage());
+        }
+    }
+
+    /** The metastore compares old and new columns by position, which means nothing for Avro. This holds for one session. */
+    private void allowColumnsToMove() throws IOException {
+        try {
+            metastore.run(
+                    "setMetaConf",
+                    Struct.EMPTY
+                            .with(1, Value.string("hive.metastore.disallow.incompatible.col.type.changes"))
+                            .with(2, Value.string("false")));
+        } catch (MetastoreError notOffered) {
+            // Then it may refuse the columns, which the caller handles.
+        }
+    }
+
+    /** Whether the metastore refused only because someone else was changing the table. */
+    static boolean isRace(MetastoreError refusal) {
+        return String.valueOf(refusal.getMessage())
+                .matches(
+                        "(?si).*(concurrent|duplicate key|unique constraint|deadlock|lock could not be obtained|could not serialize).*");
+    }
+}

@@ -1,0 +1,93 @@
+package io.hmsguard.sandbox;
+
+import static org.awaitility.Awaitility.await;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+
+/** A real HDFS in a child JVM, on free loopback ports. Its audit trail says who did what. */
+public final class Hdfs implements AutoCloseable {
+    /** One operation of the NameNode. */
+    public record Operation(String user, String command, String path) {}
+
+    /** Its name in {@link #confDir}, as a pair of NameNodes of which the first is down. */
+    public static final String NAME_SERVICE = "prod";
+
+    private final Scratch scratch = Scratch.create("hdfs");
+    private final int port = Loopback.freePort();
+    private final Child child;
+
+    public Hdfs() throws IOException {
+        child = Child.start(
+                Child.jvm(
+                        Child.thisJava(),
+                        "sandbox/hdfs",
+                        scratch.path(),
+                        Metastore.QUICK_START,
+                        "io.hmsguard.sandbox.hdfs.MiniHdfs",
+                        Integer.toString(port)),
+                scratch.path().resolve("hdfs.log"));
+        child.awaitPort(port);
+        await().atMost(Duration.ofMinutes(3))
+                .failFast(() -> !child.process().isAlive())
+                .until(() -> Files.exists(scratch.path().resolve("ready")));
+        Files.createDirectory(confDir());
+        SiteFile.write(confDir().resolve("core-site.xml"), Map.of("fs.defaultFS", "hdfs://" + NAME_SERVICE));
+        SiteFile.write(
+                confDir().resolve("hdfs-site.xml"),
+                Map.of(
+                        "dfs.replication",
+                        "1",
+                        "dfs.nameservices",
+                        NAME_SERVICE,
+                        "dfs.ha.namenodes.prod",
+                        "down,up",
+                        "dfs.namenode.rpc-address.prod.down",
+                        "127.0.0.1:" + Loopback.freePort(),
+                        "dfs.namenode.rpc-address.prod.up",
+                        "127.0.0.1:" + port,
+                        "dfs.client.failover.proxy.provider.prod",
+                        "org.apache.hadoop.hdfs.server.namenode.ha.ConfiguredFailoverProxyProvider"));
+    }
+
+    /** Needs no configuration. */
+    public String url(String path) {
+        return "hdfs://127.0.0.1:" + port + path;
+    }
+
+    /** A site's configuration, with this as its default file system. */
+    public Path confDir() {
+        return scratch.path().resolve("conf");
+    }
+
+    public List<Operation> operations() throws IOException {
+        return Files.readAllLines(scratch.path().resolve("audit")).stream()
+                .map(line -> line.split("\t", 3))
+                .filter(parts -> parts.length == 3)
+                .map(parts -> new Operation(parts[0], parts[1], parts[2]))
+                .toList();
+    }
+
+    /** Who has opened that file, once for each time. */
+    public List<String> openersOf(String path) throws IOException {
+        return operations().stream()
+                .filter(it -> it.command.equals("open") && it.path.equals(path))
+                .map(Operation::user)
+                .toList();
+    }
+
+    public Child child() {
+        return child;
+    }
+
+    @Override
+    public void close() throws IOException {
+        child.kill();
+        child.close();
+        scratch.close();
+    }
+}

@@ -1,0 +1,46 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.hmsguard</groupId>
+    <artifactId>hms-guard-sandbox</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>sandbox-hdfs</artifactId>
+  <description>A real HDFS of one NameNode and one DataNode</description>
+
+  <properties>
+    <minicluster.version>3.4.1</minicluster.version>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.hmsguard</groupId>
+      <artifactId>sandbox-child</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-client-api</artifactId>
+      <version>${minicluster.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-client-runtime</artifactId>
+      <version>${minicluster.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-client-minicluster</artifactId>
+      <version>${minicluster.version}</version>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
+</project>
