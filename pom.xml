@@ -16,6 +16,7 @@
 
   <modules>
     <module>sandbox</module>
+    <module>flume</module>
     <module>proxy</module>
     <module>benchmarks</module>
   </modules>
@@ -32,6 +33,8 @@
     <thrift.version>0.25.0</thrift.version>
     <slf4j.version>2.0.20</slf4j.version>
     <postgresql.version>42.7.15</postgresql.version>
+    <junit.version>5.14.5</junit.version>
+    <assertj.version>3.27.7</assertj.version>
     <picocli.version>4.7.7</picocli.version>
     <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/.*</errorprone.flags>
   </properties>

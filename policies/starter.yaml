@@ -32,3 +32,11 @@ partitions:
 #   recheck: 10s
 #   inline: true # hand engines the schema, so that they open no file
 #   compatibility: backward # refuse a schema that cannot read the table's files
+
+# Tables that Flume writes to, and Impala reads. Name the coordinators under impala.uris in the settings.
+# freshness:
+#   rules:
+#     - name: flume-logs
+#       tables: ["logs.*"]
+#       watch: poll
+#       add-partitions: true

@@ -13,6 +13,7 @@
   <modules>
     <module>child</module>
     <module>core</module>
+    <module>flume</module>
     <module>hdfs</module>
     <module>metastore4</module>
     <module>demo</module>

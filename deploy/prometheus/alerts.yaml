@@ -61,3 +61,15 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "A table's schema was replaced by an incompatible one. The Schemas page of {{ $labels.instance }} says why."
+      - alert: HmsGuardImpalaStale
+        expr: hms_guard_freshness_lag_seconds > 120
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: "Impala has not been told of a change for {{ $value | humanizeDuration }}. See the Freshness page of {{ $labels.instance }}."
+      - alert: HmsGuardFreshnessFailing
+        expr: hms_guard_freshness_failing > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} cannot watch or refresh some tables. Its Freshness page says why."

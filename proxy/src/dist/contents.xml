@@ -5,6 +5,10 @@
       <outputDirectory>bin</outputDirectory>
       <fileMode>0755</fileMode>
     </file>
+    <file>
+      <source>../flume/target/hms-guard-flume.jar</source>
+      <outputDirectory>flume</outputDirectory>
+    </file>
   </files>
   <fileSets>
     <fileSet>

@@ -13,6 +13,7 @@
         <a href="/" aria-current="${frame.current("/")}">Overview</a>
         <a href="/incidents" aria-current="${frame.current("/incidents")}">Incidents</a>
         <a href="/schemas" aria-current="${frame.current("/schemas")}">Schemas</a>
+    <a href="/freshness" aria-current="${frame.current("/freshness")}">Freshness</a>
     <a href="/policy" aria-current="${frame.current("/policy")}">Policy</a>
     </nav>
     <form class="find" action="/incidents" role="search">

@@ -19,6 +19,7 @@
   <logger name="io.javalin" level="OFF"/>
   <logger name="org.apache.hadoop" level="ERROR"/>
   <logger name="org.apache.avro" level="ERROR"/>
+  <logger name="org.apache.thrift" level="OFF"/>
   <root level="WARN">
     <appender-ref ref="queued"/>
   </root>

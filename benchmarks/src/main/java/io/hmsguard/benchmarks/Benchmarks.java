@@ -15,7 +15,8 @@ import picocli.CommandLine.Command;
             OutageBenchmark.class,
             FootprintBenchmark.class,
             DashboardBenchmark.class,
-            SchemaBenchmark.class
+            SchemaBenchmark.class,
+            FreshnessBenchmark.class
         })
 public final class Benchmarks {
     private Benchmarks() {}

@@ -13,12 +13,10 @@ import io.hmsguard.sandbox.SampleTable;
 import io.hmsguard.sandbox.Scratch;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.net.URI;
 import java.nio.file.Files;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Callable;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.hive.metastore.api.GetTableRequest;
 import org.apache.hadoop.hive.metastore.api.Table;
@@ -66,9 +64,8 @@ final class SchemaBenchmark implements Callable<Integer> {
     }
 
     private static void prepare(Hdfs hdfs, Metastore metastore) throws Exception {
-        Configuration conf = new Configuration();
-        conf.set("dfs.replication", "1");
-        try (FileSystem files = FileSystem.newInstance(URI.create(hdfs.url("/")), conf);
+
+        try (FileSystem files = HdfsClient.open(hdfs);
                 OutputStream out = files.create(new org.apache.hadoop.fs.Path(FILE))) {
             out.write(SCHEMA.getBytes(UTF_8));
         }

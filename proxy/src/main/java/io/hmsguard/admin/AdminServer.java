@@ -25,7 +25,7 @@ import org.slf4j.LoggerFactory;
 public final class AdminServer implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(AdminServer.class);
     private static final int MAX_THREADS = 16;
-    private static final int MAX_REQUEST_BYTES = 64 * 1024;
+    private static final int MAX_REQUEST_BYTES = 1024 * 1024;
     private static final String CONTENT_POLICY =
             "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
 
@@ -75,6 +75,7 @@ public final class AdminServer implements AutoCloseable {
         routes.get("/assets/{name}", Assets::serve);
         new Login(access, screen).addTo(routes);
         new IncidentApi(sources).addTo(routes);
+        new FreshnessApi(sources).addTo(routes);
         new Dashboard(sources, screen).addTo(routes);
 
         routes.exception(

@@ -7,6 +7,7 @@ import io.hmsguard.metastore.TableName;
 import io.hmsguard.store.StoreException;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
+import java.util.Locale;
 import java.util.Map;
 
 /** The pages. */
@@ -33,6 +34,16 @@ record Dashboard(Sources sources, Screen screen) {
                 "/schemas/table",
                 context ->
                         screen.page(context, "history", Map.of("view", HistoryView.read(sources, tableName(context)))));
+        routes.get(
+                "/freshness",
+                context -> screen.page(
+                        context,
+                        "freshness",
+                        Map.of(
+                                "view",
+                                FreshnessView.read(
+                                        sources,
+                                        Filters.parameter(context, "table").toLowerCase(Locale.ROOT)))));
         routes.get("/policy", this::policy);
     }
 

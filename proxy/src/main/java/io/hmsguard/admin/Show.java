@@ -1,5 +1,6 @@
 package io.hmsguard.admin;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -17,6 +18,11 @@ public final class Show {
         return millis >= 1000
                 ? String.format(Locale.ROOT, "%.1f s", millis / 1000)
                 : String.format(Locale.ROOT, millis >= 10 ? "%.0f ms" : "%.1f ms", millis);
+    }
+
+    public static String span(Duration span) {
+        long seconds = span.toSeconds();
+        return seconds < 120 ? seconds + " s" : seconds < 7200 ? span.toMinutes() + " min" : span.toHours() + " h";
     }
 
     /** A script replaces it with the reader's local time. */

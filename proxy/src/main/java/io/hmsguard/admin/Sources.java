@@ -2,6 +2,7 @@ package io.hmsguard.admin;
 
 import io.hmsguard.config.LivePolicy;
 import io.hmsguard.config.Settings;
+import io.hmsguard.freshness.Freshness;
 import io.hmsguard.incident.Recorder;
 import io.hmsguard.metrics.Metrics;
 import io.hmsguard.partition.TableInspector;
@@ -19,5 +20,6 @@ public record Sources(
         HealthCheck health,
         TableInspector tables,
         SchemaGuard schemas,
+        Freshness freshness,
         Metrics metrics,
         InstantSource clock) {}

@@ -10,6 +10,7 @@ import io.hmsguard.config.LivePolicy;
 import io.hmsguard.config.Settings;
 import io.hmsguard.config.Values;
 import io.hmsguard.files.Hadoop;
+import io.hmsguard.freshness.Freshness;
 import io.hmsguard.incident.AuditLog;
 import io.hmsguard.incident.Incidents;
 import io.hmsguard.incident.Journal;
@@ -47,6 +48,7 @@ public final class Guard implements AutoCloseable {
     private final AuditLog auditLog;
     private final Hadoop hadoop;
     private final SchemaGuard schemas;
+    private final Freshness freshness;
     private final Watchdog watchdog;
     private final Relay relay;
     private final HealthCheck health;
@@ -73,12 +75,17 @@ public final class Guard implements AutoCloseable {
         hadoop = new Hadoop(settings.hadoopConfDir());
         schemas = new SchemaGuard(
                 settings, () -> policy.current().schemas(), hadoop, store, incidents, metrics, clock, ticker);
+        watchdog = new Watchdog(ticker);
+        Dialer dialer = new Dialer(settings.metastore(), watchdog);
+        freshness = new Freshness(
+                settings, () -> policy.current().freshness(), store, dialer, hadoop, schemas, metrics, clock, ticker);
+        // Freshness follows the features that may refuse a write, so that it sees only those that reach the metastore.
         List<Interceptor.Factory> features = List.of(
                 schemas,
                 new PartitionGuard(settings, policy::current, incidents, metrics, ticker),
+                freshness,
                 connection -> List.of(new RemovedTableMethods(connection)));
-        watchdog = new Watchdog(ticker);
-        Dialer dialer = new Dialer(settings.metastore(), watchdog);
+
         health = new HealthCheck(dialer, metrics, ticker);
         admin = new AdminServer(new Sources(
                 settings,
@@ -88,6 +95,7 @@ public final class Guard implements AutoCloseable {
                 health,
                 new TableInspector(dialer, ticker),
                 schemas,
+                freshness,
                 metrics,
                 clock));
         relay = new Relay(settings, dialer, features, watchdog, metrics, ticker);
@@ -109,6 +117,7 @@ public final class Guard implements AutoCloseable {
         jmx = JvmMetrics.publishOverJmx(metrics);
         chores.repeat("recorder", Duration.ofMillis(250), recorder::flush);
         chores.repeat("schema-history", Duration.ofMillis(250), schemas::flush);
+        chores.repeat("freshness", Duration.ofMillis(50), freshness::tick);
         chores.repeat("audit-log", Duration.ofMillis(100), auditLog::flush);
         LOG.info("Guarding {} at thrift://{}", settings.metastore().uris(), withPort(settings.listen(), port()));
         LOG.info("Dashboard at http://{}", withPort(settings.admin().listen(), adminPort()));
@@ -141,6 +150,7 @@ public final class Guard implements AutoCloseable {
         try (store;
                 hadoop;
                 schemas;
+                freshness;
                 admin;
                 Closeable published = jmx) {
             relay.close();

@@ -27,7 +27,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -95,8 +94,7 @@ final class SchemaOptions {
             List<SchemaVersion> history = history(settings);
             chores.repeat("watchdog", Duration.ofMillis(50), watchdog::sweep);
             return new Dialer(settings.metastore(), watchdog).withOwnConnection(TIMEOUT, metastore -> {
-                metastore.setUser(
-                        Objects.requireNonNullElse(System.getenv("HADOOP_USER_NAME"), System.getProperty("user.name")));
+                metastore.setUser(Hadoop.userName());
                 try {
                     return work.run(new Publisher(metastore, table, hadoop, demanded, history), schema);
                 } catch (InvalidSchemaException e) {

@@ -52,6 +52,9 @@ final class Document {
         if (context.contains("alias") || problem.contains("alias")) {
             return problem + "; put quotes around a pattern that starts with *";
         }
+        if (context.contains("block mapping") && problem.contains("<scalar>")) {
+            return problem + "; put quotes around a value that starts with { or [";
+        }
         if (context.contains("single document")) {
             return "a second document starts here; keep one";
         }

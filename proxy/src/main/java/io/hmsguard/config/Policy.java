@@ -6,10 +6,11 @@ import java.util.List;
 import java.util.Set;
 
 /** The policy in a file. Immutable: a reload makes a new one. */
-public record Policy(PartitionLimits defaults, long maxInFlight, List<Rule> rules, SchemaPolicy schemas) {
+public record Policy(
+        PartitionLimits defaults, long maxInFlight, List<Rule> rules, SchemaPolicy schemas, FreshnessPolicy freshness) {
     /** What applies with no policy file. */
-    public static final Policy BUILT_IN =
-            new Policy(PartitionLimits.BUILT_IN, 50_000, List.of(), SchemaPolicy.BUILT_IN);
+    public static final Policy BUILT_IN = new Policy(
+            PartitionLimits.BUILT_IN, 50_000, List.of(), SchemaPolicy.BUILT_IN, new FreshnessPolicy(List.of()));
 
     /**
      * One rule.

@@ -32,8 +32,9 @@ public final class PolicyReader {
             rules.add(rule(rule, defaults, names));
         }
         SchemaPolicy schemas = SchemaPolicyReader.read(root.section("schemas"), mode);
+        FreshnessPolicy freshness = FreshnessPolicyReader.read(root.section("freshness"));
         document.check();
-        return new Policy(defaults, maxInFlight, List.copyOf(rules), schemas);
+        return new Policy(defaults, maxInFlight, List.copyOf(rules), schemas, freshness);
     }
 
     private static Policy.Rule rule(Section rule, PartitionLimits defaults, Set<String> names) {

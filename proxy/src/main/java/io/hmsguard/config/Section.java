@@ -123,7 +123,8 @@ final class Section {
     private <T> Optional<T> parse(String key, Node node, Function<String, T> parser) {
         String problem;
         if (!(node instanceof ScalarNode scalar)) {
-            problem = "expected a single value";
+            problem = "expected a single value"
+                    + (node instanceof MappingNode ? "; put quotes around one that starts with {" : "");
         } else if (isNull(node) || scalar.getValue().isBlank()) {
             problem = "the value is missing; give one, or remove the key";
         } else {

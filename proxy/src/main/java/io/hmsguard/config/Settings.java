@@ -17,6 +17,7 @@ public record Settings(
         Limits limits,
         Incidents incidents,
         @Nullable Path hadoopConfDir,
+        ImpalaSettings impala,
         Set<String> catalogUsers) {
 
     /** The metastores, tried in order. */

@@ -61,6 +61,7 @@ public final class SettingsReader {
             metastore.problem("uris", "missing; set it, or pass --metastore thrift://HOST:PORT");
         }
         Section admin = root.section("admin");
+        Section impala = root.section("impala");
         Optional<Path> policy = root.optional("policy", path);
         Settings settings = new Settings(
                 Objects.requireNonNullElse(flags.listen, root.value("listen", Values::hostAndPort, loopback(9084))),
@@ -74,7 +75,8 @@ public final class SettingsReader {
                 limits(root.section("limits")),
                 incidents(root.section("incidents"), path),
                 hadoopConfDir(root.section("hadoop"), path),
-                catalogUsers(root.section("impala")));
+                ImpalaSettings.read(impala, path),
+                catalogUsers(impala));
         document.check();
         return settings;
     }

@@ -2,6 +2,7 @@ package io.hmsguard.config;
 
 import io.hmsguard.metastore.TableName;
 import java.util.Locale;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A case-insensitive glob over {@code db.table}: {@code *} is any text and {@code ?} any one character. */
@@ -25,6 +26,12 @@ public final class TablePattern {
 
     boolean matches(TableName table) {
         return regex.matcher(table.withoutCatalog()).matches();
+    }
+
+    /** Whether it can match some table in that database. */
+    boolean mayMatchIn(String database) {
+        Matcher matcher = regex.matcher(database.toLowerCase(Locale.ROOT) + ".");
+        return matcher.matches() || matcher.hitEnd();
     }
 
     @Override

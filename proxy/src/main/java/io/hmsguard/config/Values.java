@@ -124,17 +124,23 @@ public final class Values {
 
     /** One URI, or several with commas between them, as in {@code hive.metastore.uris}. */
     public static List<HostAndPort> metastoreUris(String text) {
+        return thriftUris(text, "a metastore", DEFAULT_METASTORE_PORT);
+    }
+
+    static List<HostAndPort> thriftUris(String text, String kind, int defaultPort) {
         return Arrays.stream(text.split(",", -1))
-                .map(uri -> metastoreUri(uri.strip()))
+                .map(uri -> thriftUri(uri.strip(), kind, defaultPort))
                 .toList();
     }
 
-    private static HostAndPort metastoreUri(String uri) {
+    private static HostAndPort thriftUri(String uri, String kind, int defaultPort) {
         String address = uri.replaceFirst("(?i)^thrift://", "").replaceFirst("/$", "");
         try {
-            return hostAndPort(address.matches(".*:\\d+") ? address : address + ":" + DEFAULT_METASTORE_PORT);
+            return hostAndPort(address.matches(".*:\\d+") ? address : address + ":" + defaultPort);
         } catch (IllegalArgumentException e) {
-            throw new IllegalArgumentException(quote(uri) + " is not a metastore URI; write thrift://HOST:PORT", e);
+            // What stands before an @ or after a ; may be a password.
+            String shown = uri.replaceFirst("[^/]*@", "...@").replaceFirst(";.*", ";...");
+            throw new IllegalArgumentException(quote(shown) + " is not " + kind + " URI; write thrift://HOST:PORT", e);
         }
     }
 

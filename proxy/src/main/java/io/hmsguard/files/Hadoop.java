@@ -17,6 +17,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -112,6 +113,17 @@ public final class Hadoop implements AutoCloseable {
                             + ". Check hadoop.conf-dir and HMS_GUARD_CLASSPATH",
                     e);
         }
+    }
+
+    /** Whom Hadoop takes this process for, where there is no Kerberos. */
+    public static String userName() {
+        return Stream.of(
+                        System.getenv("HADOOP_USER_NAME"),
+                        System.getProperty("HADOOP_USER_NAME"),
+                        System.getProperty("user.name"))
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse("hms-guard");
     }
 
     public static Path path(Location location) {

@@ -4,6 +4,8 @@ import io.hmsguard.wire.Elements;
 import io.hmsguard.wire.Struct;
 import io.hmsguard.wire.Value;
 import java.util.List;
+import java.util.Locale;
+import java.util.Set;
 
 /** A column or a partition key: Hive's {@code FieldSchema}. */
 public record Column(String name, String type, String comment) {
@@ -15,6 +17,10 @@ public record Column(String name, String type, String comment) {
                         field.string(2).orElse(""),
                         field.string(3).orElse("")))
                 .toList();
+    }
+
+    public boolean isWholeNumber() {
+        return Set.of("tinyint", "smallint", "int", "bigint").contains(type.toLowerCase(Locale.ROOT));
     }
 
     public Value toValue() {

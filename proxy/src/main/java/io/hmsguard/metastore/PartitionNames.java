@@ -2,14 +2,34 @@ package io.hmsguard.metastore;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** The form of a partition's name: {@code key=value/key=value}, with special characters escaped. */
 public final class PartitionNames {
+    /** Stands for null and for the empty string. */
+    public static final String NULL_VALUE = "__HIVE_DEFAULT_PARTITION__";
+
+    private static final Pattern ESCAPE = Pattern.compile("%(\\p{XDigit}{2})");
+
     private PartitionNames() {}
 
     public static List<String> keys(String name) {
         return Arrays.stream(name.split("/", -1))
                 .map(pair -> pair.split("=", 2)[0])
                 .toList();
+    }
+
+    public static List<String> values(String name) {
+        return Arrays.stream(name.split("/", -1))
+                .map(pair -> unescape(pair.substring(pair.indexOf('=') + 1)))
+                .toList();
+    }
+
+    /** Hive writes a special character as a percent sign and two hex digits, and takes any other percent sign as it is. */
+    public static String unescape(String text) {
+        return ESCAPE.matcher(text)
+                .replaceAll(
+                        escape -> Matcher.quoteReplacement(Character.toString(Integer.parseInt(escape.group(1), 16))));
     }
 }

@@ -142,7 +142,7 @@ public final class WriteMethods {
         return new Write(List.of(), ARGUMENTS.read(fields).map(ref -> load(ref, selector, 1)));
     }
 
-    private static boolean cascades(Struct environmentContext) {
+    static boolean cascades(Struct environmentContext) {
         return environmentContext.mapValue(1, "CASCADE").filter("true"::equals).isPresent();
     }
 

@@ -5,6 +5,7 @@ import io.hmsguard.config.SchemaPolicy;
 import io.hmsguard.config.Settings;
 import io.hmsguard.files.Hadoop;
 import io.hmsguard.incident.Incidents;
+import io.hmsguard.metastore.HiveTable;
 import io.hmsguard.metastore.TableName;
 import io.hmsguard.metrics.Metric;
 import io.hmsguard.metrics.Metrics;
@@ -67,6 +68,27 @@ public final class SchemaGuard implements Interceptor.Factory, AutoCloseable {
         } catch (StoreException e) {
             // The changes stay queued, and the recorder of incidents reports the store's state.
         }
+    }
+
+    /** Caches the schema of a table that was read no earlier than that time on the ticker, whether or not anyone queries it. */
+    public void track(HiveTable table, long readAt) {
+        services.tables().saw(table, readAt, "");
+    }
+
+    /** The URL, a space and a fingerprint of what is cached for the table. Never blocks. */
+    public Optional<String> cachedVersionOf(HiveTable table) {
+        return cacheEntryOf(table)
+                .flatMap(entry -> Optional.ofNullable(entry.state().schema())
+                        .map(schema -> entry.location() + " " + schema.fingerprint()));
+    }
+
+    /** Brings the cache in line with the table's file. Blocks for a few seconds at most. */
+    public void reread(HiveTable table) {
+        cacheEntryOf(table).ifPresent(services.cache()::readNow);
+    }
+
+    private Optional<CachedSchema> cacheEntryOf(HiveTable table) {
+        return services.hasRoots() ? SchemaSource.urlOf(table).flatMap(services.cache()::find) : Optional.empty();
     }
 
     public SchemaCache cache() {

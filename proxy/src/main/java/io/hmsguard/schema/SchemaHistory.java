@@ -12,7 +12,6 @@ import io.hmsguard.store.StateStore;
 import io.hmsguard.store.StoreException;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ArrayBlockingQueue;
@@ -87,10 +86,8 @@ final class SchemaHistory {
     /** What fails stays queued, for the next call. */
     synchronized void flush() throws StoreException {
         while (!pending.isEmpty()) {
-            List<SchemaVersion> added = new ArrayList<>();
-            store.write(handle -> pending.element().apply(handle).ifPresent(added::add));
+            store.update(pending.element()).ifPresent(SchemaHistory::announce);
             pending.remove();
-            added.forEach(SchemaHistory::announce);
             counted = false;
         }
         if (!counted) {

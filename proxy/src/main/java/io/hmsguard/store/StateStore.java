@@ -62,11 +62,19 @@ public final class StateStore implements AutoCloseable {
 
     /** All or nothing. */
     public void write(Consumer<Handle> change) throws StoreException {
+        update(handle -> {
+            change.accept(handle);
+            return handle;
+        });
+    }
+
+    /** The same, with a result. */
+    public <T> T update(Function<Handle, T> change) throws StoreException {
         // One at a time: SQLite fails a transaction that reads and then writes if another has written in between.
         writer.lock();
         try {
             open();
-            Objects.requireNonNull(keptOpen).useTransaction(change::accept);
+            return Objects.requireNonNull(keptOpen).inTransaction(change::apply);
         } catch (JdbiException e) {
             throw failure(e);
         } finally {

@@ -7,6 +7,9 @@ import static io.hmsguard.testing.Refusals.incidentIn;
 import static io.hmsguard.testing.Refusals.refusalOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.hmsguard.sandbox.Coordinator;
+import io.hmsguard.sandbox.HourlyTable;
+import io.hmsguard.sandbox.Loopback;
 import io.hmsguard.testing.AvroTables;
 import io.hmsguard.testing.Rig;
 import io.hmsguard.testing.Schemas;
@@ -61,7 +64,14 @@ class DashboardIT {
     }
 
     private static List<String> pages(String incident) {
-        return List.of("/", "/incidents", "/incidents/" + incident, "/table?name=risk.big", "/schemas", "/policy");
+        return List.of(
+                "/",
+                "/incidents",
+                "/incidents/" + incident,
+                "/table?name=risk.big",
+                "/schemas",
+                "/freshness",
+                "/policy");
     }
 
     @Test
@@ -185,6 +195,40 @@ class DashboardIT {
         open("/policy");
         assertThat(browser.text("#schema-rules")).contains("default", "yes");
         assertThat(browser.takeErrors()).isEmpty();
+    }
+
+    @Test
+    void theFreshnessPageShowsRollsLagStatementsAndErrors(@TempDir Path root) throws Exception {
+        open("/freshness");
+        assertThat(browser.text("#tables")).contains("No table is kept fresh");
+        AvroTables.store(HourlyTable.draft(DB, "on_dashboard", "file:" + root, ""));
+        try (Coordinator impala = new Coordinator(0, (sql, options) -> {
+                    throw new IllegalStateException("AuthorizationException: <img id=injected>");
+                });
+                Rig live = Rig.onSystemClock("impala: {uris: '" + Loopback.uri(impala.port()) + "'}")) {
+            live.setPolicy(
+                    "version: 1\nfreshness: {poll-interval: 100ms, rules: {name: flume, tables: risk.on_dashboard, add-partitions: true}}");
+            browser.driver.get(live.admin.url() + "/freshness");
+            live.admin.awaitMetric("watched_tables", 1);
+            for (String folder : List.of("day=1/hour=2", "<img id=injected>")) {
+                Files.writeString(Files.createDirectories(root.resolve(folder)).resolve("1.avro"), "data");
+            }
+
+            eventually(() -> assertThat(browser.text("#tables"))
+                    .contains(
+                            "Refreshing risk.on_dashboard failed",
+                            "<img id=injected> holds files, but fits no partition")
+                    .doesNotContain("none yet"));
+            browser.emulate(375, "dark");
+            browser.follow("#tables a");
+            assertThat(browser.text("#statements"))
+                    .contains("PARTITION (`day`='1', `hour`='2')", "AuthorizationException", "failed");
+            assertThat(browser.text("#summary")).contains("1 pending");
+            assertThat(browser.count("#injected")).isZero();
+            assertThat((Long) browser.driver.executeScript("return document.documentElement.scrollWidth"))
+                    .isLessThanOrEqualTo(375);
+            assertThat(browser.takeErrors()).isEmpty();
+        }
     }
 
     @Test

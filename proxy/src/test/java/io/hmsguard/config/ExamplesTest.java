@@ -79,6 +79,8 @@ class ExamplesTest {
             policy   | {partitions: {rules: %s}} | /definitions/partition-rule/properties
             policy   | {schemas: %s}             | /properties/schemas/properties
             policy   | {schemas: {rules: %s}}    | /definitions/schema-rule/properties
+            policy   | {freshness: %s}           | /properties/freshness/properties
+            policy   | {freshness: {rules: %s}}  | /definitions/freshness-rule/properties
             settings | {hadoop: %s}              | /properties/hadoop/properties
             settings | %s                        | /properties
             settings | {metastore: %s}           | /properties/metastore/properties

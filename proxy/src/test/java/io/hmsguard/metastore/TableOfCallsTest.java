@@ -2,6 +2,7 @@ package io.hmsguard.metastore;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
 import io.hmsguard.testing.HiveApi;
 import io.hmsguard.wire.Struct;
@@ -79,6 +80,12 @@ class TableOfCallsTest {
                     .contains((RefusalForm.MetaException)
                             TableCalls.TABLE_WRITES.get(name).refusal());
         }
+    }
+
+    @Test
+    void everyWriteSaysWhatItMakesStale() {
+        assertThat(Iterables.concat(WriteMethods.BY_NAME.keySet(), TableCalls.PARTITION_WRITES.keySet()))
+                .allMatch(Effects::isKnown);
     }
 
     @Test

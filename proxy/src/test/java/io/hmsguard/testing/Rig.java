@@ -1,5 +1,6 @@
 package io.hmsguard.testing;
 
+import com.google.common.base.Ticker;
 import io.hmsguard.cli.Guard;
 import io.hmsguard.config.ConfigException;
 import io.hmsguard.config.ConfigFile;
@@ -12,6 +13,7 @@ import io.hmsguard.sandbox.Tap;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -27,13 +29,14 @@ import org.apache.thrift.TException;
 public final class Rig implements AutoCloseable {
     public final ManualClock clock = new ManualClock();
     public final Tap tap;
-    public final AdminClient admin;
+    public AdminClient admin;
 
     private final Scratch folder = Scratch.create("test");
     private final List<Client> clients = new CopyOnWriteArrayList<>();
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final Metastore metastore;
-    private final Guard guard;
+    private final boolean systemClock;
+    private Guard guard;
 
     /** With these keys under {@code partitions}, in YAML's flow style. */
     public Rig(String partitions) throws Exception {
@@ -42,6 +45,16 @@ public final class Rig implements AutoCloseable {
 
     /** The settings are further top-level keys, and may replace {@code admin}. The file {@code token} exists. */
     public Rig(Metastore metastore, String partitions, String settings) throws Exception {
+        this(metastore, partitions, settings, false);
+    }
+
+    /** For tests in which files' own times matter. */
+    public static Rig onSystemClock(String settings) throws Exception {
+        return new Rig(Metastores.hive4(), "", settings, true);
+    }
+
+    private Rig(Metastore metastore, String partitions, String settings, boolean systemClock) throws Exception {
+        this.systemClock = systemClock;
         this.metastore = metastore;
         tap = new Tap(metastore.port());
         Files.writeString(path("policy.yaml"), withPartitions(partitions));
@@ -54,12 +67,26 @@ public final class Rig implements AutoCloseable {
                 %s
                 """.formatted(
                         tap.port(), settings.contains("admin:") ? "" : "admin: {listen: 127.0.0.1:0}", settings));
+        start();
+    }
+
+    /** A new guard on the same state and policy, and on other ports. */
+    public void start() throws ConfigException, IOException {
         guard = new Guard(
                 new SettingsReader(Map.of()).read(ConfigFile.read(path("settings.yaml")), SettingsReader.Flags.NONE),
-                clock,
-                clock);
+                systemClock ? InstantSource.system() : clock,
+                systemClock ? Ticker.systemTicker() : clock);
         guard.start();
         admin = new AdminClient("http://127.0.0.1:" + guard.adminPort());
+    }
+
+    public void stop() {
+        guard.close();
+    }
+
+    public void restart() throws ConfigException, IOException {
+        stop();
+        start();
     }
 
     private static String withPartitions(String keys) {

@@ -1,11 +1,6 @@
 package io.hmsguard.sandbox;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import io.hmsguard.sandbox.child.SqlPrompt;
-import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.Writer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,8 +29,7 @@ public final class Engine implements AutoCloseable {
 
     private final Scratch scratch = Scratch.create("engine");
     private final Child child;
-    private final Writer statements;
-    private final BufferedReader output;
+    private final Prompt prompt;
 
     public Engine(Kind kind, int metastorePort) throws IOException {
         List<String> options = new ArrayList<>(List.of("-Xmx1300m", "-XX:TieredStopAtLevel=1"));
@@ -52,36 +46,16 @@ public final class Engine implements AutoCloseable {
                 Child.jvm(javaHome, kind.module, scratch.path(), options, kind.mainClass, Loopback.uri(metastorePort));
         command.environment().put("SPARK_LOCAL_IP", "127.0.0.1");
         child = Child.startPiped(command, scratch.path().resolve("engine.log"));
-        statements = child.process().outputWriter(UTF_8);
-        output = child.process().inputReader(UTF_8);
+        prompt = new Prompt(child);
     }
 
     public Result attempt(String sql) throws IOException {
-        statements.write(sql.replace('\n', ' ') + "\n");
-        statements.flush();
-        List<String> rows = new ArrayList<>();
-        String error = null;
-        for (String line = output.readLine(); line != null; line = output.readLine()) {
-            if (line.startsWith(SqlPrompt.ROW)) {
-                rows.add(line.substring(SqlPrompt.ROW.length()));
-            } else if (line.startsWith(SqlPrompt.ERROR)) {
-                error = line.substring(SqlPrompt.ERROR.length());
-            } else if (line.equals(SqlPrompt.DONE)) {
-                return new Result(rows, error);
-            }
-        }
-        throw new IOException("the engine exited:\n" + child.log());
+        return prompt.attempt(sql);
     }
 
     /** Runs a statement that must succeed. */
     public List<String> rows(String sql) throws IOException {
-        Result result = attempt(sql);
-        if (result.error() != null) {
-            String log = child.log();
-            throw new IOException(
-                    sql + " failed: " + result.error() + "\n" + log.substring(Math.max(0, log.length() - 6000)));
-        }
-        return result.rows();
+        return prompt.rows(sql);
     }
 
     @Override

@@ -51,6 +51,14 @@ public final class GuardProcess implements AutoCloseable {
         return start(folder, metastorePort, javaOptions, "--policy", file.toString());
     }
 
+    /** The same, with a settings file too. */
+    public static GuardProcess withFiles(
+            Path folder, int metastorePort, String javaOptions, String policy, String settings) throws IOException {
+        Files.writeString(folder.resolve("policy.yaml"), policy);
+        Path file = Files.writeString(folder.resolve("settings.yaml"), "policy: policy.yaml\n" + settings);
+        return start(folder, metastorePort, javaOptions, "--config", file.toString());
+    }
+
     public static Path launcher() {
         return Checkout.root().resolve("proxy/target/release/bin/hms-guard");
     }

@@ -6,6 +6,7 @@ import io.hmsguard.sandbox.Loopback;
 import io.hmsguard.sandbox.Metastore;
 import io.hmsguard.sandbox.SampleTable;
 import io.hmsguard.sandbox.Scratch;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executors;
@@ -17,13 +18,14 @@ import org.apache.hadoop.hive.metastore.api.MetaException;
 import org.apache.hadoop.hive.metastore.conf.MetastoreConf;
 import org.apache.thrift.TException;
 
-/** A real metastore, the guard in front of it, and Hive's own client in front of that. */
+/** A real metastore, the guard in front of it, Hive's own client in front of that, and Flume. */
 public final class Demo {
     static final SampleTable TRADES = SampleTable.of("trades", 80, 250);
     static final SampleTable POSITIONS = SampleTable.of("positions", 4, 100);
     static final SampleTable CLICKS = new SampleTable("web", "clicks", 6, 120, 8);
 
-    private static final String POLICY = """
+    private static String policy(Path schemas) {
+        return """
             version: 1
             partitions:
               max-partitions: 2000
@@ -40,7 +42,18 @@ public final class Demo {
                   tables: ["risk.*"]
                   max-partitions: 500
                   message: Ask the data platform team for an exception.
-            """;
+            schemas:
+              roots: ["%s"]
+              inline: true
+              compatibility: backward
+            freshness:
+              rules:
+                - name: flume
+                  tables: [web.events]
+                  watch: push
+                  add-partitions: true
+            """.formatted(schemas);
+    }
 
     private Demo() {}
 
@@ -56,9 +69,21 @@ public final class Demo {
                         () -> Metastore.onDerby(HiveVersion.HIVE_4_0, TRADES, POSITIONS, CLICKS));
                 GuardProcess guard = step(
                         "Starting the guard",
-                        () -> GuardProcess.withPolicy(folder.path(), metastore.port(), "", POLICY))) {
+                        () -> GuardProcess.withFiles(
+                                folder.path(),
+                                metastore.port(),
+                                "",
+                                policy(folder.path().resolve("schemas")),
+                                "impala: {dry-run: true}"));
+                Clicks clicks = step(
+                        "Starting a Flume agent",
+                        () -> new Clicks(metastore, guard, folder.path().resolve("schemas")))) {
             showScans(guard.port());
-            Traffic traffic = new Traffic(guard.port());
+            List<String> outcome = step(
+                    "Flume rolls a file into a new hour. There is no Impala, so this is a dry run", clicks::rollAFile);
+            outcome.forEach(line -> System.out.println("  " + line));
+            System.out.println();
+            Traffic traffic = new Traffic(guard.port(), clicks);
             step("Making varied traffic for the dashboard", traffic::sendOneOfEach);
             System.out.printf(
                     """

@@ -29,9 +29,11 @@ final class Traffic {
 
     private final SplittableRandom random = new SplittableRandom(1);
     private final int port;
+    private final Clicks clicks;
     private final List<Query> queries;
 
-    Traffic(int port) {
+    Traffic(int port, Clicks clicks) {
+        this.clicks = clicks;
         this.port = port;
         this.queries = List.of(
                 new Query(
@@ -74,6 +76,8 @@ final class Traffic {
                         Demo.CLICKS,
                         api -> api.get_partitions_by_filter(
                                 "web", "clicks", "day >= \"" + day(70 + random.nextInt(10)) + "\"", ALL)),
+                new Query(
+                        4, "trino", new SampleTable("web", "events", 0, 0, 0), api -> api.get_fields("web", "events")),
                 new Query(1, "etl", Demo.POSITIONS, api -> api.get_partitions("risk", "positions", ALL)));
     }
 
@@ -98,6 +102,9 @@ final class Traffic {
         while (!end.isDone()) {
             try {
                 send(weighted.get(random.nextInt(weighted.size())));
+                if (random.nextInt(20) == 0) {
+                    clicks.send();
+                }
             } catch (IOException | TException e) {
                 // Ctrl-C has reached the guard first, or someone has dropped a table.
             }

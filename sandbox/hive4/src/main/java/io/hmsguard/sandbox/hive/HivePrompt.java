@@ -18,10 +18,10 @@ public final class HivePrompt {
 
     private HivePrompt() {}
 
-    public static void main(String[] args) throws IOException {
+    static HiveConf localConf(String metastoreUri) {
         Path folder = Path.of("").toAbsolutePath();
         HiveConf conf = new HiveConf();
-        conf.set("hive.metastore.uris", args[0]);
+        conf.set("hive.metastore.uris", metastoreUri);
         conf.set("hive.exec.scratchdir", folder + "/scratch");
         conf.set("hive.exec.local.scratchdir", folder + "/local");
         conf.set("hive.downloaded.resources.dir", folder + "/resources");
@@ -31,6 +31,11 @@ public final class HivePrompt {
         conf.set("hive.exec.submit.local.task.via.child", "false");
         conf.set("hive.exec.dynamic.partition.mode", "nonstrict");
         conf.set("hive.query.results.cache.enabled", "false");
+        return conf;
+    }
+
+    public static void main(String[] args) throws IOException {
+        HiveConf conf = localConf(args[0]);
         SessionState.start(conf);
         SqlPrompt.serve(sql -> {
             if (sql.startsWith(SET)) {

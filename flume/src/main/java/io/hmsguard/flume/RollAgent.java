@@ -1,0 +1,110 @@
+package io.hmsguard.flume;
+
+import static net.bytebuddy.matcher.ElementMatchers.named;
+import static net.bytebuddy.matcher.ElementMatchers.takesArgument;
+import static net.bytebuddy.matcher.ElementMatchers.takesArguments;
+
+import java.io.IOException;
+import java.lang.instrument.Instrumentation;
+import java.net.URI;
+import java.util.Objects;
+import net.bytebuddy.agent.builder.AgentBuilder;
+import net.bytebuddy.asm.Advice;
+import net.bytebuddy.description.method.MethodDescription;
+import net.bytebuddy.matcher.ElementMatcher;
+import net.bytebuddy.pool.TypePool;
+import net.bytebuddy.utility.JavaModule;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The Java agent. Flume has no callback for a completed roll, so this hooks the end of the HDFS sink's rename. Whatever
+ * goes wrong here, Flume starts and runs as it would without it.
+ */
+public final class RollAgent {
+    private static final String WRITER = "org.apache.flume.sink.hdfs.BucketWriter";
+    private static final ElementMatcher<MethodDescription> RENAME = named("renameBucket")
+            .and(takesArguments(3))
+            .and(takesArgument(1, String.class))
+            .and(takesArgument(2, named("org.apache.hadoop.fs.FileSystem")));
+
+    private static volatile @Nullable RollQueue queue;
+
+    private RollAgent() {}
+
+    public static void premain(@Nullable String arguments, Instrumentation instrumentation) {
+        try {
+            GuardClient guard = GuardClient.fromArguments(arguments == null ? "" : arguments);
+            checkHookable();
+            queue = RollQueue.start(guard, RollAgent::say);
+            new AgentBuilder.Default()
+                    .disableClassFormatChanges()
+                    .with(new FailureListener())
+                    .type(named(WRITER))
+                    .transform((builder, type, loader, module, domain) ->
+                            builder.visit(Advice.to(AfterRename.class).on(RENAME)))
+                    .installOn(instrumentation);
+            say("rolled files are announced to " + guard);
+        } catch (IOException | RuntimeException | LinkageError e) {
+            giveUp(String.valueOf(e.getMessage()));
+        }
+    }
+
+    private static void checkHookable() {
+        TypePool.Resolution writer = TypePool.Default.ofSystemLoader().describe(WRITER);
+        if (!writer.isResolved()) {
+            throw new IllegalStateException("Flume's HDFS sink is not on the class path");
+        } else if (writer.resolve().getDeclaredMethods().filter(RENAME).isEmpty()) {
+            throw new IllegalStateException(
+                    "this version of Flume cannot be hooked, since its HDFS sink renames files in another way than 1.11's");
+        }
+    }
+
+    /** Runs on Flume's threads, under its locks, so it only enqueues. */
+    public static void rolled(String path, Object fileSystem) throws ReflectiveOperationException {
+        RollQueue current = queue;
+        if (current != null) {
+            // By reflection, so that this jar fits any Hadoop.
+            URI home = (URI) fileSystem.getClass().getMethod("getUri").invoke(fileSystem);
+            current.add(
+                    path.matches("(?s)/(?!/).*")
+                            ? home.getScheme() + "://" + Objects.toString(home.getAuthority(), "") + path
+                            : path);
+        }
+    }
+
+    private static void giveUp(String why) {
+        say(
+                "ERROR: ROLLED FILES WILL NOT BE ANNOUNCED: " + why
+                        + ". Until that is mended, Impala sees them only after the guard's slow sweep; \"watch: poll\" needs no agent");
+    }
+
+    /** Not Flume's log, which is not set up yet when an agent starts. */
+    private static void say(String text) {
+        System.err.println("hms-guard-flume: " + text.replaceAll("\\p{Cntrl}", "?"));
+    }
+
+    /** Its code is copied into Flume's method. */
+    static final class AfterRename {
+        private AfterRename() {}
+
+        @Advice.OnMethodExit(suppress = Throwable.class)
+        static void exit(@Advice.Argument(1) String path, @Advice.Argument(2) Object fileSystem)
+                throws ReflectiveOperationException {
+            rolled(path, fileSystem);
+        }
+    }
+
+    private static final class FailureListener extends AgentBuilder.Listener.Adapter {
+        @Override
+        public void onError(
+                String type,
+                @Nullable ClassLoader loader,
+                @Nullable JavaModule module,
+                boolean loaded,
+                Throwable failure) {
+            if (type.equals(WRITER)) {
+                giveUp("this version of Flume cannot be hooked: " + failure);
+            }
+        }
+    }
+}

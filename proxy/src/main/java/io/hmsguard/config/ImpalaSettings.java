@@ -1,0 +1,54 @@
+package io.hmsguard.config;
+
+import com.google.common.net.HostAndPort;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How the guard reaches Impala, and how much it may ask of it.
+ *
+ * @param user sent with each session; with a password file, also the LDAP login
+ * @param minInterval between two rounds of statements for one table
+ * @param maxRate statements a second, all tables together
+ * @param maxPartitionRefreshes more changed partitions than this make one refresh of the table
+ */
+public record ImpalaSettings(
+        List<HostAndPort> uris,
+        String user,
+        @Nullable Path passwordFile,
+        boolean syncDdl,
+        boolean dryRun,
+        Duration connectTimeout,
+        Duration statementTimeout,
+        Duration minInterval,
+        int maxRate,
+        int maxPartitionRefreshes) {
+    private static final int DEFAULT_PORT = 21050;
+
+    static ImpalaSettings read(Section impala, Function<String, Path> path) {
+        if (impala.has("password-file") && !impala.has("user")) {
+            impala.problem("user", "missing; a password needs a user");
+        }
+        return new ImpalaSettings(
+                impala.list("uris", text -> Values.thriftUris(text, "an Impala", DEFAULT_PORT)).stream()
+                        .flatMap(List::stream)
+                        .toList(),
+                impala.value("user", text -> text, "hms-guard"),
+                impala.optional("password-file", path).orElse(null),
+                impala.value("sync-ddl", Values::bool, false),
+                impala.value("dry-run", Values::bool, false),
+                impala.value("connect-timeout", Values::duration, Duration.ofSeconds(5)),
+                impala.value("statement-timeout", Values::duration, Duration.ofMinutes(10)),
+                impala.value("min-interval", Values::duration, Duration.ofMillis(1200)),
+                impala.value("max-rate", Values.between(1, 1000), 20),
+                impala.value("max-partition-refreshes", Values.between(1, 100), 5));
+    }
+
+    /** Whether statements are sent, or at least recorded. */
+    public boolean isUsed() {
+        return dryRun || !uris.isEmpty();
+    }
+}

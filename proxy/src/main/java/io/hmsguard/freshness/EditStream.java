@@ -1,0 +1,119 @@
+package io.hmsguard.freshness;
+
+import io.hmsguard.config.Location;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.hadoop.hdfs.DFSInotifyEventInputStream;
+import org.apache.hadoop.hdfs.DistributedFileSystem;
+import org.apache.hadoop.hdfs.inotify.Event;
+import org.apache.hadoop.hdfs.inotify.EventBatch;
+import org.apache.hadoop.hdfs.inotify.MissingEventsException;
+import org.apache.hadoop.security.AccessControlException;
+import org.jspecify.annotations.Nullable;
+
+/** Follows one HDFS's edits, and turns those in watched tables into notices. Its position is stored with them. */
+final class EditStream {
+    private static final int MAX_BATCHES = 10_000;
+    private static final Duration SAVE_INTERVAL = Duration.ofSeconds(5);
+
+    final Job job;
+
+    private final Context context;
+    private final Location server;
+    private final String mark;
+    private @Nullable DFSInotifyEventInputStream stream;
+    private long position;
+    private long saved;
+    private long savedAt;
+
+    EditStream(Context context, Location server) {
+        this.context = context;
+        this.server = server;
+        this.mark = "inotify " + server.server();
+        this.job = new Job("Following the edits of " + server.server(), context.ticker());
+    }
+
+    Location server() {
+        return server;
+    }
+
+    void catchUp(List<WatchedTable> tables) throws IOException {
+        boolean done = false;
+        try {
+            read(stream != null ? stream : open(tables), tables);
+            done = true;
+        } catch (AccessControlException e) {
+            throw new IOException(
+                    "inotify needs the HDFS superuser. Run the guard as one, or use another kind of watch", e);
+        } finally {
+            if (!done) {
+                stream = null; // the next one starts from the stored position
+            }
+        }
+    }
+
+    private DFSInotifyEventInputStream open(List<WatchedTable> tables) throws IOException {
+        if (!(context.hadoop().fileSystem(server) instanceof DistributedFileSystem hdfs)) {
+            throw new IOException("only HDFS has inotify. Use another kind of watch");
+        }
+        long newest = hdfs.getClient().getNamenode().getCurrentEditLogTxid();
+        // A position beyond the newest is that of an HDFS that has since been formatted.
+        Optional<Long> stored =
+                context.store().read(handle -> WatchTable.mark(handle, mark)).filter(txid -> txid <= newest);
+        position = stored.orElse(newest);
+        saved = stored.orElse(-1L);
+        if (stored.isEmpty()) {
+            tables.forEach(table -> table.sweep.hasten());
+        }
+        stream = hdfs.getInotifyEventStream(position);
+        return stream;
+    }
+
+    private void read(DFSInotifyEventInputStream edits, List<WatchedTable> tables) throws IOException {
+        Map<List<Object>, Notices.Notice> notices = new LinkedHashMap<>();
+        for (int i = 0; i < MAX_BATCHES; i++) {
+            EventBatch batch;
+            try {
+                batch = edits.poll();
+            } catch (MissingEventsException e) {
+                context.log()
+                        .warn("Some edits of " + server.server()
+                                + " were purged before they were read, so its tables are swept");
+                tables.forEach(table -> table.sweep.hasten());
+                continue;
+            }
+            if (batch == null) {
+                break;
+            }
+            Arrays.stream(batch.getEvents())
+                    .flatMap(EditStream::pathsOf)
+                    .flatMap(path -> Notices.about(new Location(server.scheme(), server.authority(), path, ""), tables))
+                    .forEach(notice -> notices.put(List.of(notice.table(), notice.folder()), notice));
+            position = batch.getTxid();
+        }
+        long now = context.ticker().read();
+        if (!notices.isEmpty() || saved < 0 || (position != saved && now - savedAt >= SAVE_INTERVAL.toNanos())) {
+            context.store().write(handle -> {
+                Notices.add(handle, notices.values(), context.clock().instant());
+                WatchTable.setMark(handle, mark, position);
+            });
+            saved = position;
+            savedAt = now;
+        }
+    }
+
+    private static Stream<String> pathsOf(Event event) {
+        if (event instanceof Event.RenameEvent rename) {
+            return Stream.of(rename.getSrcPath(), rename.getDstPath());
+        } else if (event instanceof Event.CloseEvent close) {
+            return Stream.of(close.getPath());
+        }
+        return event instanceof Event.UnlinkEvent unlink ? Stream.of(unlink.getPath()) : Stream.empty();
+    }
+}

@@ -1,0 +1,37 @@
+package io.hmsguard.freshness;
+
+import io.hmsguard.metastore.PartitionNames;
+import java.util.Locale;
+
+/** Which files and folders Impala reads. */
+final class FileNames {
+    private FileNames() {}
+
+    static boolean isInUse(String file) {
+        String name = file.toLowerCase(Locale.ROOT);
+        return name.endsWith(".tmp") || name.endsWith(".copying") || name.endsWith("._copying_");
+    }
+
+    static boolean isVisible(String file) {
+        return !file.startsWith(".") && !file.startsWith("_") && !isInUse(file);
+    }
+
+    /** Such as a job's staging folder. */
+    static boolean isHiddenFolder(String name) {
+        boolean partition = name.matches("\\w+=.*") || name.equals(PartitionNames.NULL_VALUE);
+        return !partition && (name.startsWith(".") || name.startsWith("_") || name.startsWith("-tmp."));
+    }
+
+    /** Paths are relative to the table's location, whose own is empty. */
+    static String parentOf(String path) {
+        return path.substring(0, Math.max(0, path.lastIndexOf('/')));
+    }
+
+    static String nameOf(String path) {
+        return path.substring(path.lastIndexOf('/') + 1);
+    }
+
+    static String join(String folder, String name) {
+        return folder.isEmpty() ? name : folder + "/" + name;
+    }
+}

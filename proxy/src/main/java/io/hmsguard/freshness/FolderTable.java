@@ -1,0 +1,137 @@
+package io.hmsguard.freshness;
+
+import com.google.common.collect.ObjectArrays;
+import io.hmsguard.metastore.TableName;
+import java.nio.ByteBuffer;
+import java.nio.IntBuffer;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.result.ResultIterable;
+
+/** The stored folders of one table. They are what lets a restart tell a file that is new from one that is not. */
+record FolderTable(Handle handle, TableName table) {
+    /** Polled even when idle, since the next file most likely comes in or beside one of them. */
+    private static final int NEWEST = 32;
+
+    private static final int MAX_ACTIVE = 5000;
+
+    Optional<Folder> find(String path) {
+        return select("path = ?", path).findOne();
+    }
+
+    Map<String, Folder> childrenOf(String path) {
+        return select("parent = ? AND path <> ''", path).collect(Collectors.toMap(Folder::path, folder -> folder));
+    }
+
+    /** It and everything below it. */
+    List<Folder> treeOf(String path) {
+        return path.isEmpty()
+                ? all().list()
+                : select("path >= ? AND path < ? AND (path = ? OR path > ?)", path, path + "0", path, path + "/")
+                        .list();
+    }
+
+    /** The folders that a poll looks at, but for those above them. */
+    List<Folder> worthPolling(Instant activeSince) {
+        List<Folder> folders = new ArrayList<>(
+                select("active_at > ? ORDER BY active_at DESC LIMIT ?", activeSince.toEpochMilli(), MAX_ACTIVE)
+                        .list());
+        folders.addAll(
+                select("subfolders = 0 ORDER BY modified DESC LIMIT ?", NEWEST).list());
+        return folders;
+    }
+
+    ResultIterable<Folder> pending() {
+        return select("pending > 0 ORDER BY pending_since");
+    }
+
+    ResultIterable<Folder> all() {
+        return select("1 = 1");
+    }
+
+    @SuppressWarnings("EnumOrdinal") // see Folder.Pending
+    void save(Folder folder) {
+        if (folder.modified() == Listing.GONE && folder.pending() == Folder.Pending.NOTHING) {
+            delete(folder.path());
+            return;
+        }
+        ByteBuffer keys = ByteBuffer.allocate(Integer.BYTES * folder.keys().length);
+        keys.asIntBuffer().put(folder.keys());
+        handle.execute(
+                "INSERT OR REPLACE INTO folders VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                table.toString(),
+                folder.path(),
+                FileNames.parentOf(folder.path()),
+                folder.listedAt(),
+                folder.modified(),
+                folder.settled() ? 1 : 0,
+                folder.subfolders(),
+                keys.array(),
+                folder.signature(),
+                folder.activeAt(),
+                folder.rolledAt(),
+                folder.pending().ordinal(),
+                folder.pendingSince(),
+                folder.inUse(),
+                folder.inUseSince(),
+                folder.empty());
+    }
+
+    /** What has happened in it since it was read stays pending. */
+    void clearPending(Folder folder) {
+        handle.execute(
+                "UPDATE folders SET pending = CASE WHEN signature = ? THEN 0 WHEN rolled_at = ? THEN 1 ELSE pending END, pending_since = listed_at"
+                        + " WHERE table_name = ? AND path = ?",
+                folder.signature(),
+                folder.rolledAt(),
+                table.toString(),
+                folder.path());
+        handle.execute(
+                "DELETE FROM folders WHERE table_name = ? AND path = ? AND pending = 0 AND modified = ?",
+                table.toString(),
+                folder.path(),
+                Listing.GONE);
+    }
+
+    private void delete(String path) {
+        handle.execute("DELETE FROM folders WHERE table_name = ? AND path = ?", table.toString(), path);
+    }
+
+    private ResultIterable<Folder> select(String condition, Object... values) {
+        return handle.select(
+                        "SELECT * FROM folders WHERE table_name = ? AND " + condition,
+                        ObjectArrays.concat(table.toString(), values))
+                .map((row, context) -> read(row));
+    }
+
+    @SuppressWarnings("EnumOrdinal")
+    private static Folder read(ResultSet row) throws SQLException {
+        IntBuffer stored = ByteBuffer.wrap(Objects.requireNonNullElse(row.getBytes("file_keys"), new byte[0]))
+                .asIntBuffer();
+        int[] keys = new int[stored.remaining()];
+        stored.get(keys);
+        return new Folder(
+                row.getString("path"),
+                row.getLong("listed_at"),
+                row.getLong("modified"),
+                row.getBoolean("settled"),
+                row.getInt("subfolders"),
+                keys,
+                row.getLong("signature"),
+                row.getLong("active_at"),
+                row.getLong("rolled_at"),
+                Folder.Pending.values()[row.getInt("pending")],
+                row.getLong("pending_since"),
+                row.getString("in_use"),
+                row.getLong("in_use_since"),
+                row.getString("empty_file"));
+    }
+}

@@ -1,0 +1,102 @@
+package io.hmsguard.freshness;
+
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Splitter;
+import com.google.common.primitives.Longs;
+import io.hmsguard.config.PathTemplate;
+import io.hmsguard.metastore.Column;
+import io.hmsguard.metastore.PartitionNames;
+import java.time.LocalDate;
+import java.time.format.DateTimeParseException;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** How the folders below a table's location stand for its partitions. */
+record Layout(List<Column> keys, @Nullable PathTemplate template) {
+    /** A partition, and its folder below the table's location. */
+    record Place(List<String> values, String folder) {}
+
+    /** How far below a partition's folder files are looked for. Impala reads subfolders too. */
+    private static final int MAX_SUBFOLDERS = 6;
+
+    /** Why no folder can fit; empty if one can. */
+    String problem() {
+        Set<String> names = keys.stream()
+                .map(key -> key.name().toLowerCase(Locale.ROOT))
+                .collect(Collectors.toCollection(LinkedHashSet::new));
+        return template == null || keys.isEmpty() || template.keys().equals(names)
+                ? ""
+                : "path-template " + template + " must name exactly the table's keys: " + String.join(", ", names);
+    }
+
+    boolean isTooDeep(String folder) {
+        return CharMatcher.is('/').countIn(folder) >= depth() + MAX_SUBFOLDERS;
+    }
+
+    /** The partition whose files lie in that folder. Those of a table with no keys have no values. */
+    Optional<Place> placeOf(String folder) {
+        List<String> steps = Splitter.on('/').omitEmptyStrings().splitToList(folder);
+        if (steps.size() < depth() || !problem().isEmpty()) {
+            return Optional.empty();
+        }
+        String path = String.join("/", steps.subList(0, depth()));
+        List<String> values = new ArrayList<>();
+        for (Column key : keys) {
+            String prefix = key.name() + "=";
+            String written = template != null
+                    ? template.read(path).get(key.name().toLowerCase(Locale.ROOT))
+                    : steps.get(values.size()).regionMatches(true, 0, prefix, 0, prefix.length())
+                            ? steps.get(values.size()).substring(prefix.length())
+                            : null;
+            if (written == null || !fits(key, PartitionNames.unescape(written))) {
+                return Optional.empty();
+            }
+            values.add(PartitionNames.unescape(written));
+        }
+        return Optional.of(new Place(values, path));
+    }
+
+    /** As Hive's clients would spell them: {@code hr=07} is registered as 7 by some, and as 07 by others. */
+    List<String> canonical(List<String> values) {
+        return IntStream.range(0, values.size())
+                .mapToObj(i -> i < keys.size() && keys.get(i).isWholeNumber() && Longs.tryParse(values.get(i)) != null
+                        ? Long.toString(Long.parseLong(values.get(i)))
+                        : values.get(i))
+                .toList();
+    }
+
+    private int depth() {
+        return template == null || keys.isEmpty() ? keys.size() : template.depth();
+    }
+
+    /** One partition with a value that its type cannot hold would keep Impala from loading the table. */
+    private static boolean fits(Column key, String value) {
+        if (value.equals(PartitionNames.NULL_VALUE)) {
+            return true;
+        }
+        Long number = Longs.tryParse(value);
+        return switch (key.type().toLowerCase(Locale.ROOT)) {
+            case "tinyint" -> number != null && number == number.byteValue();
+            case "smallint" -> number != null && number == number.shortValue();
+            case "int" -> number != null && number == number.intValue();
+            case "bigint" -> number != null;
+            case "date" -> isDate(value);
+            default -> !value.isEmpty() && value.length() <= 256;
+        };
+    }
+
+    private static boolean isDate(String value) {
+        try {
+            return LocalDate.parse(value).toString().equals(value);
+        } catch (DateTimeParseException e) {
+            return false;
+        }
+    }
+}

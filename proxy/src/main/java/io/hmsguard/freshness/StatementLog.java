@@ -1,0 +1,54 @@
+package io.hmsguard.freshness;
+
+import io.hmsguard.metastore.TableName;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import org.jdbi.v3.core.Handle;
+
+/** The statements that were sent lately, or would have been. */
+public final class StatementLog {
+    private static final int KEPT = 10_000;
+
+    /** How one ended. */
+    public enum Result {
+        OK,
+        FAILED,
+        DRY_RUN
+    }
+
+    /** The error is empty if there was none. */
+    public record Entry(TableName table, Instant sentAt, String sql, Duration took, Result result, String error) {}
+
+    private StatementLog() {}
+
+    static void add(Handle handle, Entry entry) {
+        long id = handle.select("SELECT coalesce(max(id), 0) + 1 FROM statements")
+                .mapTo(long.class)
+                .one();
+        handle.execute(
+                "INSERT INTO statements VALUES (?, ?, ?, ?, ?, ?, ?)",
+                id,
+                entry.table.toString(),
+                entry.sentAt.toEpochMilli(),
+                entry.sql,
+                entry.took.toMillis(),
+                entry.result.name(),
+                entry.error);
+        handle.execute("DELETE FROM statements WHERE id <= ?", id - KEPT);
+    }
+
+    /** Newest first. An empty name asks for those of all tables. */
+    public static List<Entry> latest(Handle handle, String table, int limit) {
+        return handle.select(
+                        "SELECT * FROM statements WHERE ? IN ('', table_name) ORDER BY id DESC LIMIT ?", table, limit)
+                .map((row, context) -> new Entry(
+                        TableName.fromText(row.getString("table_name")),
+                        Instant.ofEpochMilli(row.getLong("sent_at")),
+                        row.getString("sql_text"),
+                        Duration.ofMillis(row.getLong("millis")),
+                        Result.valueOf(row.getString("result")),
+                        row.getString("error")))
+                .list();
+    }
+}

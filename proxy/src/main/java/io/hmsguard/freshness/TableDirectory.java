@@ -1,0 +1,221 @@
+package io.hmsguard.freshness;
+
+import com.google.common.collect.Comparators;
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.hmsguard.config.FreshnessPolicy;
+import io.hmsguard.metastore.Catalogue;
+import io.hmsguard.metastore.Effect;
+import io.hmsguard.metastore.HiveTable;
+import io.hmsguard.metastore.MetastoreError;
+import io.hmsguard.metastore.TableName;
+import io.hmsguard.store.StoreException;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import org.jdbi.v3.core.Handle;
+
+/**
+ * The tables under freshness rules, kept current from the metastore: at once for a write that passes through the
+ * guard, and every half minute for those that do not. One job at a time changes it.
+ */
+final class TableDirectory {
+    static final Duration INTERVAL = Duration.ofSeconds(30);
+    private static final String MARK = "discovery ";
+
+    private final Context context;
+    private final Map<TableName, WatchedTable> tables = new ConcurrentHashMap<>();
+
+    /** Tables written through the guard, with the time. Whatever refresh such a write needs is seen to elsewhere. */
+    private final Map<TableName, Instant> written = new ConcurrentHashMap<>();
+
+    private final Job job;
+    private final CountDownLatch firstListing = new CountDownLatch(1);
+    private volatile FreshnessPolicy policy;
+    private volatile Instant coveredSince;
+    private volatile boolean listingWanted = true;
+    private long listedAt;
+
+    TableDirectory(Context context) {
+        this.context = context;
+        this.job = new Job("Reading the tables under freshness rules", context.ticker());
+        this.policy = context.policy().get();
+        this.coveredSince = context.clock().instant();
+    }
+
+    Collection<WatchedTable> all() {
+        return tables.values();
+    }
+
+    Optional<WatchedTable> find(TableName name) {
+        return Optional.ofNullable(tables.get(name));
+    }
+
+    String problem() {
+        return job.problem();
+    }
+
+    /** Whether the tables are known, after waiting for that a moment. */
+    boolean awaitListing() {
+        return context.policy().get().rules().isEmpty()
+                || Uninterruptibles.awaitUninterruptibly(firstListing, Duration.ofSeconds(3));
+    }
+
+    void reread(TableName table, Instant writtenAt) {
+        written.putIfAbsent(table, writtenAt);
+        job.hasten();
+    }
+
+    void tick(Job.Threads threads) {
+        FreshnessPolicy current = context.policy().get();
+        if (!current.equals(policy)) {
+            coveredSince = current.coverage().equals(policy.coverage())
+                    ? coveredSince
+                    : context.clock().instant();
+            policy = current;
+            listingWanted = true;
+            job.hasten();
+        }
+        if (current.rules().isEmpty()) {
+            tables.clear();
+        } else {
+            job.startIfDue(Duration.ofSeconds(1), threads, this::update);
+        }
+    }
+
+    private void update() throws IOException {
+        boolean listing = listingWanted || context.ticker().read() - listedAt >= INTERVAL.toNanos();
+        if (!listing && written.isEmpty()) {
+            return;
+        }
+        listingWanted = false;
+        try {
+            context.withMetastore(catalogue -> {
+                for (Map.Entry<TableName, Instant> write : Map.copyOf(written).entrySet()) {
+                    written.remove(write.getKey());
+                    try {
+                        read(catalogue, write.getKey(), write.getValue(), true);
+                    } catch (IOException e) {
+                        written.putIfAbsent(write.getKey(), write.getValue());
+                        throw e;
+                    }
+                }
+                if (listing) {
+                    list(catalogue);
+                }
+            });
+        } catch (IOException e) {
+            listingWanted |= listing;
+            throw e;
+        }
+    }
+
+    /** A table that is new to the guard is watched from the last listing that would have found it, also before a restart. */
+    private void list(Catalogue catalogue) throws IOException {
+        FreshnessPolicy listed = policy;
+        Instant start = context.clock().instant();
+        String mark = MARK + listed.coverage();
+        Instant since = context.store()
+                .read(handle -> WatchTable.mark(handle, mark))
+                .map(Instant::ofEpochMilli)
+                .orElse(coveredSince);
+        Set<TableName> names = new HashSet<>(tables.keySet());
+        context.store().read(WatchTable::names).stream()
+                .filter(name -> listed.ruleFor(name).isPresent())
+                .forEach(names::add);
+        for (String database : catalogue.databases()) {
+            for (String table : listed.mayCover(database) ? catalogue.tables(database) : List.<String>of()) {
+                names.add(new TableName(TableName.DEFAULT_CATALOG, database, table));
+            }
+        }
+        for (TableName name : names) {
+            read(catalogue, name, since, false);
+        }
+        context.store().write(handle -> {
+            WatchTable.clearMarks(handle, MARK);
+            WatchTable.setMark(handle, mark, start.toEpochMilli());
+        });
+        listedAt = context.ticker().read();
+        firstListing.countDown();
+    }
+
+    /** The folders of a table that is merely no longer under a rule stay stored, so a slip in the policy loses nothing. */
+    private void read(Catalogue catalogue, TableName name, Instant since, boolean knownWrite) throws IOException {
+        FreshnessPolicy.Rule rule = policy.ruleFor(name).orElse(null);
+        if (rule == null) {
+            tables.remove(name);
+            return;
+        }
+        long askedAt = context.ticker().read();
+        HiveTable table;
+        try {
+            table = catalogue.table(name).orElse(null);
+        } catch (MetastoreError e) {
+            context.log()
+                    .warn("Cannot keep " + name + " fresh, since the metastore does not describe it: "
+                            + e.getMessage());
+            return;
+        }
+        if (table == null) {
+            tables.remove(name);
+            context.store().write(handle -> WatchTable.remove(handle, name));
+        } else if (knownWrite || !written.containsKey(name)) {
+            context.schemas().track(table, askedAt);
+            accept(
+                    name,
+                    Definition.of(table, context.hadoop()),
+                    rule,
+                    Comparators.max(since, Instant.ofEpochSecond(table.createTime())),
+                    knownWrite);
+        }
+    }
+
+    private void accept(
+            TableName name, Definition definition, FreshnessPolicy.Rule rule, Instant since, boolean knownWrite)
+            throws StoreException {
+        WatchedTable known = tables.get(name);
+        boolean sameTable = known != null && known.definition.identity().equals(definition.identity());
+        if (known == null || !sameTable || !known.definition.shape().equals(definition.shape())) {
+            WatchTable.Row row = context.store().update(handle -> store(handle, name, definition, since, knownWrite));
+            if (!sameTable) {
+                tables.put(name, new WatchedTable(name, definition, rule, row, context.log(), context.ticker()));
+                return;
+            }
+        }
+        if (known != null) {
+            boolean otherRule = !known.rule.equals(rule);
+            known.definition = definition;
+            known.rule = rule;
+            if (otherRule) {
+                known.sweep.hasten();
+            }
+        }
+    }
+
+    private WatchTable.Row store(
+            Handle handle, TableName name, Definition definition, Instant since, boolean knownWrite) {
+        WatchTable.Row before = WatchTable.find(handle, name).orElse(null);
+        if (before != null
+                && !knownWrite
+                && !(before.shape().equals(definition.shape())
+                        && before.identity().equals(definition.identity()))) {
+            context.outbox()
+                    .add(
+                            handle,
+                            Effect.on(name, Effect.Kind.TABLE_AND_PARTITIONS),
+                            context.clock().instant());
+        }
+        if (before == null || !before.identity().equals(definition.identity())) {
+            return WatchTable.begin(handle, name, definition, since);
+        }
+        WatchTable.setShape(handle, name, definition.shape());
+        return before;
+    }
+}

@@ -1,0 +1,24 @@
+package io.hmsguard.freshness;
+
+import io.hmsguard.metastore.TableName;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How fresh one table is.
+ *
+ * @param rule empty for a table that is no longer watched, but still has work
+ * @param lag how long its oldest pending change has waited
+ */
+public record TableStatus(
+        TableName table,
+        String rule,
+        String watch,
+        @Nullable Instant lastRoll,
+        Duration lag,
+        long pending,
+        List<String> problems,
+        List<Findings.Item> findings,
+        int findingCount) {}

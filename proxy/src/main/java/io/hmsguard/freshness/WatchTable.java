@@ -1,0 +1,97 @@
+package io.hmsguard.freshness;
+
+import io.hmsguard.metastore.TableName;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.jdbi.v3.core.Handle;
+
+/** What is stored of each watched table, and the marks from which work resumes after a restart. */
+final class WatchTable {
+    /** The identity and shape are those of {@link Definition}. */
+    record Row(String identity, String shape, String schema, Instant since, boolean swept) {}
+
+    private WatchTable() {}
+
+    static Optional<Row> find(Handle handle, TableName table) {
+        return handle.select("SELECT * FROM watched_tables WHERE table_name = ?", table.toString())
+                .map((row, context) -> new Row(
+                        row.getString("table_identity"),
+                        row.getString("shape"),
+                        row.getString("schema_print"),
+                        Instant.ofEpochMilli(row.getLong("since")),
+                        row.getBoolean("swept")))
+                .findOne();
+    }
+
+    static List<TableName> names(Handle handle) {
+        return handle.select("SELECT table_name FROM watched_tables")
+                .mapTo(String.class)
+                .map(TableName::fromText)
+                .list();
+    }
+
+    /** Forgets any earlier table of that name. */
+    static Row begin(Handle handle, TableName table, Definition definition, Instant since) {
+        remove(handle, table);
+        handle.execute(
+                "INSERT INTO watched_tables VALUES (?, ?, ?, '', ?, 0, 0)",
+                table.toString(),
+                definition.identity(),
+                definition.shape(),
+                since.toEpochMilli());
+        return new Row(definition.identity(), definition.shape(), "", since, false);
+    }
+
+    static void remove(Handle handle, TableName table) {
+        for (String stored : List.of("watched_tables", "folders", "notices")) {
+            handle.execute("DELETE FROM " + stored + " WHERE table_name = ?", table.toString());
+        }
+    }
+
+    static void setShape(Handle handle, TableName table, String shape) {
+        set(handle, table, "shape", shape);
+    }
+
+    static void setSchema(Handle handle, TableName table, String schema) {
+        set(handle, table, "schema_print", schema);
+    }
+
+    static void setSwept(Handle handle, TableName table) {
+        set(handle, table, "swept", 1);
+    }
+
+    static void setLastRoll(Handle handle, TableName table, Instant time) {
+        set(handle, table, "last_roll", time.toEpochMilli());
+    }
+
+    private static void set(Handle handle, TableName table, String column, Object value) {
+        handle.execute("UPDATE watched_tables SET " + column + " = ? WHERE table_name = ?", value, table.toString());
+    }
+
+    static Map<TableName, Instant> lastRolls(Handle handle) {
+        return handle.select("SELECT table_name, last_roll FROM watched_tables WHERE last_roll > 0")
+                .map((row, context) ->
+                        Map.entry(TableName.fromText(row.getString(1)), Instant.ofEpochMilli(row.getLong(2))))
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
+    static Optional<Long> mark(Handle handle, String name) {
+        return handle.select("SELECT position FROM marks WHERE name = ?", name)
+                .mapTo(Long.class)
+                .findOne();
+    }
+
+    static void setMark(Handle handle, String name, long position) {
+        handle.execute(
+                "INSERT INTO marks VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET position = excluded.position",
+                name,
+                position);
+    }
+
+    static void clearMarks(Handle handle, String prefix) {
+        handle.execute("DELETE FROM marks WHERE name LIKE ?", prefix + "%");
+    }
+}

@@ -1,0 +1,62 @@
+package io.hmsguard.freshness;
+
+import io.hmsguard.metastore.Effect;
+import io.hmsguard.metrics.Metric;
+import io.hmsguard.store.StoreException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Takes the effects of clients' writes from their threads, which never wait, to the outbox. */
+final class WriteFeed {
+    /** Past this, an effect no longer says in which partition. Past twice this, it is dropped. */
+    private static final int MAX_PENDING = 20_000;
+
+    /** The metastore goes on with a write whose client has lost it, so the first refresh may come too early. */
+    private static final Duration UNKNOWN_SETTLES_IN = Duration.ofMinutes(1);
+
+    private record Write(Effect effect, boolean outcomeUnknown) {}
+
+    private final Context context;
+    private final Map<Write, Instant> pending = new ConcurrentHashMap<>();
+
+    WriteFeed(Context context) {
+        this.context = context;
+    }
+
+    void add(Effect effect, boolean outcomeUnknown, Instant now) {
+        if (pending.size() >= 2 * MAX_PENDING) {
+            context.metrics().counter(Metric.RECORDS_DROPPED, "store").mark();
+        } else {
+            pending.putIfAbsent(
+                    new Write(pending.size() < MAX_PENDING ? effect : effect.widened(), outcomeUnknown), now);
+        }
+    }
+
+    synchronized void flush() throws StoreException {
+        if (pending.isEmpty()) {
+            return;
+        }
+        // Taken out first: the same write made again from now on must be kept, for it may follow the refresh.
+        Map<Write, Instant> taken = Map.copyOf(pending);
+        taken.keySet().forEach(pending::remove);
+        try {
+            context.store()
+                    .write(handle -> taken.forEach((write, time) -> {
+                        context.outbox().add(handle, write.effect, time);
+                        if (write.outcomeUnknown) {
+                            context.outbox()
+                                    .addForLater(
+                                            handle,
+                                            write.effect,
+                                            time.plus(UNKNOWN_SETTLES_IN).truncatedTo(ChronoUnit.SECONDS));
+                        }
+                    }));
+        } catch (StoreException e) {
+            pending.putAll(taken);
+            throw e;
+        }
+    }
+}

@@ -1,0 +1,92 @@
+package io.hmsguard.metastore;
+
+import io.hmsguard.wire.Struct;
+import io.hmsguard.wire.Value;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.apache.thrift.protocol.TType;
+
+/** Listings of tables, and single partitions: the calls that keep tables fresh. */
+public record Catalogue(MetastoreClient metastore) {
+    /** The field in which each call below declares "no such object" or "already exists". */
+    private static final int EXPECTED_ERROR = 2;
+
+    public List<String> databases() throws IOException {
+        return strings("get_all_databases", Struct.EMPTY);
+    }
+
+    public List<String> tables(String database) throws IOException {
+        return strings("get_all_tables", Struct.EMPTY.with(1, Value.string(database)));
+    }
+
+    public Optional<HiveTable> table(TableName name) throws IOException {
+        try {
+            return Optional.of(new HiveTable(metastore.table(name.toRef())));
+        } catch (MetastoreError e) {
+            rethrowUnlessExpected(e);
+            return Optional.empty();
+        }
+    }
+
+    /** Streams each partition's values. */
+    public void forEachPartition(TableName table, Consumer<List<String>> action) throws IOException {
+        metastore.namesBySpec(
+                table.toRef(),
+                List.of(""),
+                MetastoreClient.NO_MAX,
+                each(name -> action.accept(PartitionNames.values(name))));
+    }
+
+    public boolean hasPartition(TableName table, List<String> values) throws IOException {
+        return succeeds("get_partition", table.toRef().asArguments().with(3, Value.strings(values)));
+    }
+
+    /** Stored like its table, at that location. Returns false if it exists already. */
+    public boolean addPartition(TableName name, HiveTable table, List<String> values, String location)
+            throws IOException {
+        Struct partition = Struct.EMPTY
+                .with(1, Value.strings(values))
+                .with(2, Value.string(name.database()))
+                .with(3, Value.string(name.table()))
+                .with(
+                        6,
+                        table.storage()
+                                .with(HiveTable.LOCATION, Value.string(location))
+                                .toValue());
+        return succeeds("add_partition", MetastoreClient.asOnlyArgument(partition));
+    }
+
+    private boolean succeeds(String method, Struct arguments) throws IOException {
+        try {
+            metastore.run(method, arguments);
+            return true;
+        } catch (MetastoreError e) {
+            rethrowUnlessExpected(e);
+            return false;
+        }
+    }
+
+    private static void rethrowUnlessExpected(MetastoreError error) throws MetastoreError {
+        if (!error.isDeclared()
+                || error.reply().body().field(EXPECTED_ERROR, TType.STRUCT).isEmpty()) {
+            throw error;
+        }
+    }
+
+    private List<String> strings(String method, Struct arguments) throws IOException {
+        List<String> found = new ArrayList<>();
+        metastore.list(method, arguments, ReplyShape.NAMES, each(found::add));
+        return found;
+    }
+
+    private static ReplyShape.Rows each(Consumer<String> action) {
+        return (reader, type, count) -> {
+            for (int i = 0; i < count; i++) {
+                action.accept(Value.text(reader.readShortBinary()));
+            }
+        };
+    }
+}

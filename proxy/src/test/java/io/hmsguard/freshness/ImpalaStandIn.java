@@ -1,0 +1,236 @@
+package io.hmsguard.freshness;
+
+import static io.hmsguard.testing.Metastores.DB;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.hmsguard.sandbox.Client;
+import io.hmsguard.sandbox.Coordinator;
+import io.hmsguard.testing.AvroTables;
+import io.hmsguard.testing.Metastores;
+import io.hmsguard.testing.Schemas;
+import io.hmsguard.testing.SharedHdfs;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.TreeSet;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.avro.Schema;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.hive.metastore.api.FieldSchema;
+import org.apache.hadoop.hive.metastore.api.NoSuchObjectException;
+import org.apache.hadoop.hive.metastore.api.Partition;
+import org.apache.hadoop.hive.metastore.api.Table;
+
+/**
+ * Stands in for Impala's catalog, which cannot be installed. It keeps a stale cache over the real metastore and file
+ * system, changes that only as Impala's source says each statement does, and rejects what Impala's grammar does.
+ */
+final class ImpalaStandIn implements Coordinator.Catalog {
+    private static final String LITERAL = "NULL|-?\\d+|'(?:[^'\\\\]|\\\\.)*'";
+    private static final String PAIR = "`(\\w+)`=(" + LITERAL + ")";
+    private static final Pattern STATEMENT =
+            Pattern.compile("(REFRESH|INVALIDATE METADATA) `(\\w{1,128})`\\.`(\\w{1,128})`(?: PARTITION \\((" + PAIR
+                    + "(?:, " + PAIR + ")*)\\))?");
+
+    private record Part(String location, Set<String> files) {}
+
+    private record Loaded(Table table, List<String> columns, Map<String, Part> partitions) {}
+
+    /** A table that is known but not loaded has no value. */
+    private final Map<String, Optional<Loaded>> tables = new HashMap<>();
+
+    private final List<String> statements = new CopyOnWriteArrayList<>();
+    private final List<String> rejected = new CopyOnWriteArrayList<>();
+
+    /** Whether it lacks the query options of Impala 4. */
+    volatile boolean version3;
+
+    /** Makes it know and load a table, as its start and a first query would have. */
+    synchronized void load(String table) throws Exception {
+        tables.put(table, Optional.of(read(table, Map.of())));
+    }
+
+    synchronized boolean knows(String table) {
+        return tables.containsKey(table);
+    }
+
+    /** What a query would read: each file as its partition's name, a colon and its own name. */
+    synchronized Set<String> files(String table) throws Exception {
+        Set<String> files = new TreeSet<>();
+        query(table).partitions.forEach((name, part) -> part.files.forEach(file -> files.add(name + ":" + file)));
+        return files;
+    }
+
+    synchronized List<String> columns(String table) throws Exception {
+        return query(table).columns;
+    }
+
+    List<String> statements() {
+        return List.copyOf(statements);
+    }
+
+    /** Statements that no Impala would have parsed or analysed, whatever its cache held. */
+    List<String> rejected() {
+        return List.copyOf(rejected);
+    }
+
+    private Loaded query(String table) throws Exception {
+        assertThat(tables).as("the tables that Impala knows").containsKey(table);
+        if (tables.get(table).isEmpty()) {
+            load(table);
+        }
+        return tables.get(table).orElseThrow();
+    }
+
+    @Override
+    public synchronized Callable<?> analyse(String sql, Map<String, String> options) {
+        statements.add(sql.replace("`", "").replaceAll(DB + "\\.\\w+", "t"));
+        Matcher parts = STATEMENT.matcher(sql);
+        if (!parts.matches() || (sql.startsWith("INVALIDATE") && parts.group(4) != null)) {
+            throw reject(sql, "ParseException: Syntax error in line 1");
+        }
+        String table = parts.group(3);
+        boolean knownPartitionsToo = options.containsKey("REFRESH_UPDATED_HMS_PARTITIONS");
+        if (knownPartitionsToo && version3) {
+            throw new IllegalStateException("Invalid query option: REFRESH_UPDATED_HMS_PARTITIONS");
+        } else if (sql.startsWith("INVALIDATE")) {
+            return () -> invalidate(table);
+        } else if (!tables.containsKey(table)) {
+            throw new IllegalStateException("AnalysisException: Table does not exist: " + DB + "." + table);
+        }
+        return () -> refresh(sql, table, parts.group(4), knownPartitionsToo);
+    }
+
+    private IllegalStateException reject(String sql, String error) {
+        rejected.add(sql);
+        return new IllegalStateException(error);
+    }
+
+    private synchronized boolean invalidate(String table) throws Exception {
+        try {
+            AvroTables.stored(table);
+            return tables.put(table, Optional.empty()) != null;
+        } catch (NoSuchObjectException e) {
+            if (tables.remove(table) == null) {
+                throw new IllegalStateException("TableNotFoundException: Table not found: " + DB + "." + table);
+            }
+            return true;
+        }
+    }
+
+    private synchronized boolean refresh(String sql, String table, String clause, boolean knownPartitionsToo)
+            throws Exception {
+        try {
+            Loaded before = tables.get(table).orElse(null);
+            if (before == null || clause == null) {
+                tables.put(
+                        table,
+                        Optional.of(read(table, before == null || knownPartitionsToo ? Map.of() : before.partitions)));
+            } else {
+                reloadPartition(before, partitionName(sql, before.table, clause));
+            }
+            return true;
+        } catch (NoSuchObjectException e) {
+            throw new IllegalStateException(
+                    "TableLoadingException: Error loading metadata for table: " + DB + "." + table);
+        }
+    }
+
+    /** In the statement's order, with numbers in their shortest form and escapes left in, as Impala makes it. */
+    private String partitionName(String sql, Table table, String clause) {
+        Map<String, String> types = new HashMap<>();
+        table.getPartitionKeys().forEach(key -> types.put(key.getName(), key.getType()));
+        StringJoiner name = new StringJoiner("/");
+        for (MatchResult pair : Pattern.compile(PAIR).matcher(clause).results().toList()) {
+            String type = types.remove(pair.group(1));
+            String literal = pair.group(2);
+            if (type == null
+                    || (!literal.equals("NULL") && literal.startsWith("'") == type.endsWith("int"))
+                    || table.getParameters().containsKey("transactional")) {
+                throw reject(sql, "AnalysisException: the partition spec does not fit the table");
+            }
+            String value = literal.equals("NULL") || literal.equals("''")
+                    ? "__HIVE_DEFAULT_PARTITION__"
+                    : literal.startsWith("'")
+                            ? literal.substring(1, literal.length() - 1)
+                            : Long.toString(Long.parseLong(literal));
+            name.add(pair.group(1) + "="
+                    + Pattern.compile("[\"#%'*/:=?\\\\{\\[\\]^]")
+                            .matcher(value)
+                            .replaceAll(c -> "%%%02X".formatted((int) c.group().charAt(0))));
+        }
+        if (!types.isEmpty()) {
+            throw reject(sql, "AnalysisException: Items in partition spec must exactly match the partition columns");
+        }
+        return name.toString();
+    }
+
+    private static void reloadPartition(Loaded loaded, String name) throws Exception {
+        try (Client metastore = Client.connect(Metastores.hive4().port())) {
+            List<Partition> found =
+                    metastore.api().get_partitions_by_names(DB, loaded.table.getTableName(), List.of(name));
+            loaded.partitions.remove(name);
+            for (Partition partition : found) {
+                loaded.partitions.put(name, list(partition.getSd().getLocation()));
+            }
+        }
+    }
+
+    /** A partition that is known keeps its location. */
+    private static Loaded read(String name, Map<String, Part> known) throws Exception {
+        try (Client metastore = Client.connect(Metastores.hive4().port())) {
+            Table table = AvroTables.read(metastore.api(), name);
+            Map<String, Part> partitions = new HashMap<>();
+            if (table.getPartitionKeys().isEmpty()) {
+                partitions.put("", list(table.getSd().getLocation()));
+            }
+            for (String partition : metastore.api().get_partition_names(DB, name, Metastores.ALL)) {
+                partitions.put(
+                        partition,
+                        list(
+                                known.containsKey(partition)
+                                        ? known.get(partition).location
+                                        : metastore
+                                                .api()
+                                                .get_partition_by_name(DB, name, partition)
+                                                .getSd()
+                                                .getLocation()));
+            }
+            return new Loaded(table, columnsOf(table), partitions);
+        }
+    }
+
+    private static List<String> columnsOf(Table table) throws IOException {
+        String url = table.getParameters().get(Schemas.URL_KEY);
+        if (url == null) {
+            return table.getSd().getCols().stream().map(FieldSchema::getName).toList();
+        }
+        try (InputStream in = Disk.of(url).open(SharedHdfs.at(url))) {
+            return new Schema.Parser()
+                    .parse(in).getFields().stream().map(Schema.Field::name).toList();
+        }
+    }
+
+    private static Part list(String location) throws IOException {
+        Set<String> files = new HashSet<>();
+        if (Disk.of(location).exists(SharedHdfs.at(location))) {
+            for (FileStatus entry : Disk.of(location).listStatus(SharedHdfs.at(location))) {
+                String name = entry.getPath().getName();
+                if (!name.matches("[._].*|.*\\.(tmp|copying)")) {
+                    files.addAll(entry.isDirectory() ? list(entry.getPath().toString()).files : Set.of(name));
+                }
+            }
+        }
+        return new Part(location, files);
+    }
+}

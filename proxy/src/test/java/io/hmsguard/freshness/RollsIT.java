@@ -1,0 +1,290 @@
+package io.hmsguard.freshness;
+
+import static io.hmsguard.testing.Conditions.eventually;
+import static io.hmsguard.testing.Metastores.DB;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.hmsguard.testing.CapturedLog;
+import io.hmsguard.testing.SharedHdfs;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.Collections;
+import java.util.List;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.SafeModeAction;
+import org.apache.hadoop.hdfs.DistributedFileSystem;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.Jdbi;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class RollsIT extends WithImpala {
+    private static final String ADD = "add-partitions: true";
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aRollIntoANewFolderRegistersItAndRefreshesJustThat(boolean onHdfs) throws Exception {
+        if (onHdfs) {
+            moveToHdfs();
+        }
+        watch(ADD);
+
+        roll(HOUR + "/1.avro");
+        awaitVisible(HOUR + ":1.avro");
+        roll(HOUR + "/sub/2.avro");
+        awaitVisible(HOUR + ":1.avro", HOUR + ":2.avro");
+        Disk.of(url("")).delete(SharedHdfs.at(url(HOUR + "/sub")), true);
+        awaitVisible(HOUR + ":1.avro");
+
+        awaitQuiet("poll");
+        assertThat(impala.statements()).containsExactly(REFRESH_HOUR, REFRESH_HOUR, REFRESH_HOUR);
+        assertThat(coordinator.openOperations()).isZero();
+    }
+
+    @Test
+    void filesInUseHiddenOrEmptyTriggerNothingAndTheStuckAndEmptyAreReported() throws Exception {
+        watch(ADD);
+        List<String> files = List.of(
+                "open.avro.tmp",
+                "_open.avro",
+                ".hidden",
+                "x.COPYING",
+                "stuck.avro.tmp",
+                "_temporary/0/part",
+                ".hive-staging/part");
+        for (String file : files) {
+            Disk.write(url(HOUR + "/" + file), "data");
+        }
+        Disk.backdate(url(HOUR + "/stuck.avro.tmp"));
+        Disk.write(url(HOUR + "/empty.avro"), "");
+
+        assertThat(push(files.stream()
+                                .map(file -> url(HOUR + "/" + file))
+                                .filter(url -> !url.contains("_open"))
+                                .toArray(String[]::new))
+                        .body())
+                .contains("\"accepted\":0");
+        eventually(() -> assertThat(page())
+                .contains("stuck.avro.tmp has been in use for too long", "empty.avro was rolled empty"));
+        awaitQuiet("poll");
+
+        assertThat(impala.statements()).isEmpty();
+        assertThat(partitions()).isEmpty();
+        assertThat(folder.resolve("table/" + HOUR + "/stuck.avro.tmp")).hasContent("data");
+        assertThat(folder.resolve("table/" + HOUR + "/empty.avro")).isEmptyFile();
+    }
+
+    @Test
+    void aFileThatIsNeverRenamedCountsOnceHdfsSaysThatItIsClosed() throws Exception {
+        moveToHdfs();
+        watch(ADD);
+
+        try (FSDataOutputStream out = SharedHdfs.files().create(SharedHdfs.at(url(HOUR + "/growing.avro")))) {
+            out.write(1);
+            out.hsync();
+            awaitQuiet("poll");
+            assertThat(impala.statements()).isEmpty();
+        }
+
+        awaitVisible(HOUR + ":growing.avro");
+    }
+
+    @Test
+    void aPushIsEnoughAndARepeatOrAPathElsewhereDoesNothing() throws Exception {
+        watch("watch: push, " + ADD);
+        String file = roll(HOUR + "/1.avro");
+
+        assertThat(push(
+                                file,
+                                "file:/etc/passwd",
+                                url("../elsewhere/1.avro"),
+                                "hdfs://other" + file.substring(5),
+                                "relative")
+                        .body())
+                .isEqualTo("{\"accepted\":1,\"ignored\":4}");
+        awaitVisible(HOUR + ":1.avro");
+        push(file, url("day=2026-01-01/hour=09/no-such.avro"));
+        push(roll("day=2026-01-02/hour=00/2.avro").substring("file:".length()));
+
+        awaitVisible(HOUR + ":1.avro", "day=2026-01-02/hour=00:2.avro");
+        rig.admin.awaitMetric("freshness_pending", 0);
+        assertThat(impala.statements()).hasSize(2);
+        assertThat(partitions()).hasSize(2);
+    }
+
+    @Test
+    void aPushThatIsWrongOrCannotBeStoredIsToldSo() throws Exception {
+        watch("watch: push");
+        for (String body : List.of("", "{", "[]", "{\"paths\": \"/a\"}", "{\"paths\": [1]}", "[".repeat(5000))) {
+            assertThat(rig.admin.post("/api/v1/rolls", body).statusCode())
+                    .as(body)
+                    .isEqualTo(400);
+        }
+        assertThat(push(Collections.nCopies(1001, "/a").toArray(String[]::new)).body())
+                .contains("at most 1,000");
+
+        try (Handle other = Jdbi.open("jdbc:sqlite:" + rig.path("state/guard.db"))) {
+            other.execute("BEGIN IMMEDIATE");
+            assertThat(push(roll(HOUR + "/1.avro")).statusCode()).isEqualTo(503);
+            other.execute("ROLLBACK");
+        }
+    }
+
+    @Test
+    void theSweepFindsWhatNobodyAnnounced() throws Exception {
+        watch("watch: push, sweep-interval: 200ms, " + ADD);
+
+        roll(HOUR + "/1.avro");
+
+        awaitVisible(HOUR + ":1.avro");
+    }
+
+    @Test
+    void oldFoldersAreOnlyReportedAndADroppedPartitionStaysDropped() throws Exception {
+        Disk.backdate(roll("day=2020-01-01/hour=00/old.avro"));
+        watch("sweep-interval: 200ms, " + ADD);
+        roll(HOUR + "/1.avro");
+        roll(HOUR + "/2.avro");
+        awaitVisible(HOUR + ":1.avro", HOUR + ":2.avro");
+        awaitQuiet("sweep");
+
+        rig.api().drop_partition_by_name(DB, name, HOUR, false);
+        Files.delete(folder.resolve("table/" + HOUR + "/1.avro"));
+        push(url(HOUR + "/2.avro"));
+        awaitVisible();
+        awaitQuiet("sweep");
+        rig.restart();
+        awaitQuiet("sweep");
+
+        assertThat(partitions()).isEmpty();
+        eventually(() -> assertThat(page())
+                .contains("day=2020-01-01/hour=00 holds files, but is not a partition", HOUR + " holds files"));
+        roll(HOUR + "/late.avro");
+        awaitVisible(HOUR + ":2.avro", HOUR + ":late.avro");
+    }
+
+    @Test
+    void withoutAddPartitionsANewFolderIsOnlyReportedAndSoIsOneThatFitsNothing() throws Exception {
+        setKeys("day date", "hour int");
+        watch("add-partitions: false");
+
+        for (String path : List.of(
+                HOUR, "day=2026-01-01/hour=late", "day=2026-13-01/hour=1", "hour=1/day=2026-01-01", "day=2026-01-01")) {
+            roll(path + "/1.avro");
+        }
+
+        rig.admin.awaitMetric("freshness_findings", 5);
+        assertThat(page())
+                .contains(
+                        HOUR + " holds files, but is not a partition", "hour=late holds files, but fits no partition");
+        assertThat(partitions()).isEmpty();
+        assertThat(impala.statements()).isEmpty();
+    }
+
+    @Test
+    void aTemplateNamesTheKeysAndPaddedNumbersRefreshTheTable() throws Exception {
+        setKeys("year int", "month int", "day string");
+        watch("path-template: '{year}/{month}/d{day}', " + ADD);
+
+        roll("2026/11/d05/1.avro");
+        awaitVisible("year=2026/month=11/day=05:1.avro");
+        roll("2026/07/d05/2.avro");
+        awaitVisible("year=2026/month=11/day=05:1.avro", "year=2026/month=07/day=05:2.avro");
+
+        assertThat(impala.statements())
+                .containsExactly("REFRESH t PARTITION (year=2026, month=11, day='05')", "REFRESH t");
+    }
+
+    @Test
+    void rollsWaitForATemplateThatFitsTheTable() throws Exception {
+        watch("path-template: '{date}/{hour}', " + ADD);
+        roll("2026-01-01/07/1.avro");
+        eventually(() -> assertThat(page()).contains("must name exactly the table's keys: day, hour"));
+        rig.admin.awaitMetric("freshness_pending", 1);
+
+        rig.setPolicy(policy("path-template: '{day}/{hour}', " + ADD));
+
+        awaitVisible(HOUR + ":1.avro");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            a%2Fb 10%3A30              | REFRESH t PARTITION (day='a/b 10:30')
+            __HIVE_DEFAULT_PARTITION__ | REFRESH t PARTITION (day=NULL)
+            o%27k); drop table x; --   | REFRESH t
+            back%5Cslash               | REFRESH t
+            Zürich                     | REFRESH t
+            """)
+    void oddValuesBecomeVisibleAndStayInsideTheirQuotes(String escaped, String statement) throws Exception {
+        moveToHdfs();
+        setKeys("day string");
+        watch(ADD);
+
+        roll("day=" + escaped + "/1.avro");
+
+        awaitVisible("day=" + escaped + ":1.avro");
+        assertThat(impala.statements()).containsExactly(statement);
+    }
+
+    @Test
+    void aTableWithNoKeysIsRefreshedWhole() throws Exception {
+        setKeys();
+        watch("");
+
+        roll("1.avro");
+
+        awaitVisible(":1.avro");
+        assertThat(impala.statements()).containsExactly("REFRESH t");
+    }
+
+    @Test
+    void inotifyResumesAfterARestartAndSweepsWhenEditsArePurged() throws Exception {
+        moveToHdfs();
+        watch("watch: inotify, " + ADD);
+        roll(HOUR + "/1.avro");
+        awaitVisible(HOUR + ":1.avro");
+        roll(HOUR + "/2.avro");
+        awaitVisible(HOUR + ":1.avro", HOUR + ":2.avro");
+        assertThat(rig.admin.metric("rolls_total{by=\"notice\"")).isPositive();
+        assertThat(rig.admin.metric("scans_total{kind=\"poll\"")).isZero();
+
+        rig.stop();
+        roll(HOUR + "/3.avro");
+        rig.start();
+        eventually(() -> assertThat(rig.admin.metric("scans_total{kind=\"notice\""))
+                .as("edits replayed")
+                .isPositive());
+
+        rig.stop();
+        roll(HOUR + "/4.avro");
+        purgeEdits();
+        try (CapturedLog log = new CapturedLog()) {
+            rig.start();
+            eventually(() -> assertThat(log.text()).contains("were purged before they were read"));
+        }
+        roll(HOUR + "/5.avro");
+        eventually(() -> assertThat(impala.files(name)).hasSize(5));
+    }
+
+    private static void purgeEdits() throws IOException {
+        DistributedFileSystem hdfs = (DistributedFileSystem) SharedHdfs.files();
+        for (int i = 0; i < 6; i++) {
+            hdfs.rollEdits();
+            hdfs.setSafeMode(SafeModeAction.ENTER);
+            hdfs.saveNamespace();
+            hdfs.setSafeMode(SafeModeAction.LEAVE);
+        }
+    }
+
+    @Test
+    void whereThereIsNoInotifyTheTableIsPolledAndThePageSaysWhy() throws Exception {
+        watch("watch: inotify, " + ADD);
+        eventually(() -> assertThat(page()).contains("only HDFS has inotify"));
+
+        roll(HOUR + "/1.avro");
+
+        awaitVisible(HOUR + ":1.avro");
+    }
+}
