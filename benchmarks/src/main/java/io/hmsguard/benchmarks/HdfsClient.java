@@ -12,7 +12,7 @@ final class HdfsClient {
 
     static FileSystem open(Hdfs hdfs) throws IOException {
         Configuration conf = new Configuration();
-        conf.set("dfs.replication", "1");
+        Hdfs.CLIENT_SETTINGS.forEach(conf::set);
         return FileSystem.newInstance(URI.create(hdfs.url("/")), conf);
     }
 }

@@ -36,7 +36,7 @@ public final class SharedHdfs {
 
     public static FileSystem files() throws IOException {
         Configuration conf = new Configuration();
-        conf.set("dfs.replication", "1");
+        Hdfs.CLIENT_SETTINGS.forEach(conf::set);
         return FileSystem.get(URI.create(get().url("/")), conf);
     }
 

@@ -17,7 +17,11 @@ public final class Hdfs implements AutoCloseable {
     /** Its name in {@link #confDir}, as a pair of NameNodes of which the first is down. */
     public static final String NAME_SERVICE = "prod";
 
-    private final Scratch scratch = Scratch.create("hdfs");
+    /** By default a client waits 400 ms before it asks again whether a file is complete. */
+public static final Map<String, String> CLIENT_SETTINGS = Map.of("dfs.replication", "1",
+ "dfs.client.block.write.locateFollowingBlock.initial.delay.ms", "2", "dfs.client.block.write.locateFollowingBlock.retries", "15");
+
+private final Scratch scratch = Scratch.create("hdfs");
     private final int port = Loopback.freePort();
     private final Child child;
 
