@@ -13,7 +13,7 @@ import picocli.CommandLine.Command;
 
 @Command(
         name = "freshness",
-        description = "From a rename on HDFS to a statement; bursts; the cost of a poll. Takes about 10 minutes.")
+        description = "From a rename on HDFS to a statement; bursts; the cost of a poll. Takes about 8 minutes.")
 final class FreshnessBenchmark implements Callable<Integer> {
     private static final int ROLLS = 200;
     private static final int POLL_SECONDS = 5;
@@ -54,7 +54,11 @@ final class FreshnessBenchmark implements Callable<Integer> {
         rolls.forEach(roll -> seconds.add(table.awaitStatementFor(roll) / 1e9));
         report.line(
                 "%s: from rename to statement p50 %.2f s, p99 %.2f s", watch, seconds.median(), seconds.percentile(99));
-        report.atMost(watch + ": p99 in seconds", seconds.percentile(99), watch.equals("poll") ? POLL_SECONDS + 2 : 2);
+        report.atMost(watch + ": p99 in seconds", seconds.percentile(99), targetSeconds(watch));
+    }
+
+    private static int targetSeconds(String watch) {
+        return watch.equals("poll") ? POLL_SECONDS + 2 : 2;
     }
 
     private void burst(RollingTable table, String watch) throws Exception {
@@ -71,7 +75,9 @@ final class FreshnessBenchmark implements Callable<Integer> {
             rolls.add(table.roll(file));
         }
         double took = (System.nanoTime() - start) / 1e9;
-        rolls.forEach(table::awaitStatementFor);
+        Samples seconds = new Samples();
+        rolls.forEach(roll -> seconds.add(table.awaitStatementFor(roll) / 1e9));
+        report.atMost(watch + ": p99 in seconds during the burst", seconds.percentile(99), targetSeconds(watch));
         TimeUnit.SECONDS.sleep(POLL_SECONDS + 2);
         report.atMost(
                 String.format(Locale.ROOT, "%s: statements for 1,000 rolls into 2 partitions in %.1f s", watch, took),

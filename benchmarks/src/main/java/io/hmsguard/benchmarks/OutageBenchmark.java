@@ -20,7 +20,7 @@ import picocli.CommandLine.Command;
 @Command(
         name = "outage",
         description =
-                "8 full listings of 200,000 partitions at once: direct, refused and paced. Takes about 10 minutes.")
+                "8 full listings of 200,000 partitions at once: direct, refused and paced. Takes about 15 minutes.")
 final class OutageBenchmark implements Callable<Integer> {
     private static final int LISTINGS = 8;
     /** The bystander is watched for at least this long, idle and under load alike. */

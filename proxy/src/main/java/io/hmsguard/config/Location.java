@@ -11,7 +11,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Where a file is, in a form that can be compared: scheme and host in lower case, no default port, no {@code ..}.
+ * Where a file is, in a form that can be compared: the scheme in lower case, no default port, no {@code ..}. The host
+ * keeps its case, which matters in the name of an HA cluster.
  * As in Hadoop, a path is taken letter for letter; only an HTTP one has escapes and a query.
  *
  * @param scheme empty for a bare path
@@ -35,7 +36,7 @@ public record Location(String scheme, String authority, String path, String quer
             return Optional.empty();
         }
         String scheme = Objects.requireNonNullElse(parts.group(1), "").toLowerCase(Locale.ROOT);
-        String authority = Objects.requireNonNullElse(parts.group(2), "").toLowerCase(Locale.ROOT);
+        String authority = Objects.requireNonNullElse(parts.group(2), "");
         String rest = Objects.requireNonNullElse(parts.group(3), "/");
         if (!authority.isEmpty() && !HOST.matcher(authority).matches()) {
             return Optional.empty();
@@ -109,7 +110,7 @@ public record Location(String scheme, String authority, String path, String quer
     /** The rest of the path, if it lies below that folder. */
     public Optional<String> below(Location folder) {
         String prefix = folder.path.equals("/") ? "/" : folder.path + "/";
-        return server().equals(folder.server()) && path.startsWith(prefix)
+        return server().equalsIgnoreCase(folder.server()) && path.startsWith(prefix)
                 ? Optional.of(path.substring(prefix.length()))
                 : Optional.empty();
     }

@@ -19,7 +19,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Follows one HDFS's edits, and turns those in watched tables into notices. Its position is stored with them. */
 final class EditStream {
-    private static final int MAX_BATCHES = 10_000;
+    /** A busy HDFS never runs out of edits, so what has been read is handed on after this long. */
+    private static final Duration LONGEST_READ = Duration.ofMillis(200);
+
     private static final Duration SAVE_INTERVAL = Duration.ofSeconds(5);
 
     final Job job;
@@ -77,7 +79,7 @@ final class EditStream {
 
     private void read(DFSInotifyEventInputStream edits, List<WatchedTable> tables) throws IOException {
         Map<List<Object>, Notices.Notice> notices = new LinkedHashMap<>();
-        for (int i = 0; i < MAX_BATCHES; i++) {
+        for (long start = context.ticker().read(); context.ticker().read() - start < LONGEST_READ.toNanos(); ) {
             EventBatch batch;
             try {
                 batch = edits.poll();

@@ -16,6 +16,7 @@ import java.util.concurrent.ConcurrentHashMap;
 /** Starts the jobs that watch files, when each is due. Sweeps have threads of their own, since they take long. */
 final class FileWatch implements AutoCloseable {
     private static final Duration PAUSE = Duration.ofMillis(200);
+    private static final Duration AFTER_SWEEPS_ONLY = Duration.ofDays(3650);
     private static final int NOTICES_AT_ONCE = 500;
 
     private final Context context;
@@ -50,7 +51,11 @@ final class FileWatch implements AutoCloseable {
 
     private void watch(WatchedTable table, Location root, Backlog backlog) {
         table.sweep.startIfDue(table.rule.sweepInterval(), work -> sweeps.submit(root, work), () -> sweep(table, root));
-        if (table.swept
+        if (table.isSwept()) {
+            table.survey.startIfDue(
+                    AFTER_SWEEPS_ONLY, work -> sweeps.submit(root, work), new Survey(context, table)::run);
+        }
+        if (table.isSwept()
                 && (table.rule.watch() == Watch.POLL || !streamProblem(table).isEmpty())) {
             table.poll.startIfDue(
                     table.rule.pollInterval(),
@@ -76,12 +81,11 @@ final class FileWatch implements AutoCloseable {
     }
 
     private void sweep(WatchedTable table, Location root) throws IOException {
+        long start = context.clock().millis();
         new Scan(context, table, root, Scan.Purpose.SWEEP).sweep();
-        if (!table.swept) {
-            context.store().write(handle -> WatchTable.setSwept(handle, table.name));
-            table.swept = true;
-        }
-        new Survey(context, table).run();
+        context.store().write(handle -> WatchTable.setSwept(handle, table.name, start));
+        table.sweptAt = start;
+        table.survey.hasten();
     }
 
     private void followNotices(WatchedTable table, Location root) throws IOException {

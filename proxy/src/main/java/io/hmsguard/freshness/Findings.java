@@ -15,6 +15,7 @@ public final class Findings {
     public enum Kind {
         STUCK("has been in use for too long; its writer may have died"),
         EMPTY("was rolled empty, which some readers fail on"),
+        UNREADABLE("cannot be listed by the guard's user"),
         MISFIT("holds files, but fits no partition"),
         UNREGISTERED("holds files, but is not a partition in the metastore");
 
@@ -62,7 +63,7 @@ public final class Findings {
                 .sorted(Comparator.comparing(Item::kind))
                 .limit(MAX_KEPT)
                 .toList();
-        items.retainAll(kept);
+        items.removeIf(item -> item.kind != Kind.UNREADABLE && !kept.contains(item));
         kept.forEach(this::add);
         beyondKept = all.size() - kept.size();
     }

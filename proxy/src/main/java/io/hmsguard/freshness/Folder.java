@@ -46,13 +46,16 @@ record Folder(
 
     /** What is known after another look. A folder that the guard has not seen before is null. */
     static Folder after(@Nullable Folder before, Listing now, WatchedTable table) {
-        long since = table.since.toEpochMilli();
+        long since = table.newSince();
         boolean newFile =
                 now.files().stream().anyMatch(file -> before == null ? file.modified() >= since : !before.holds(file));
-        // Its writer's word makes a roll even of a file that the first sweep took for an old one.
+        // Its writer's word makes a roll even of a recent file that the first sweep took for an old one.
         boolean vouchedFor = (before == null || before.rolledAt == 0)
-                && now.files().stream().anyMatch(file -> file.name().equals(now.noticed()));
-        boolean changed = before == null ? table.swept && !now.files().isEmpty() : before.signature != now.signature();
+                && now.files().stream()
+                        .anyMatch(file -> file.name().equals(now.noticed())
+                                && file.modified() >= since - WatchedTable.GRACE_MILLIS);
+        boolean changed =
+                before == null ? table.isSwept() && !now.files().isEmpty() : before.signature != now.signature();
         Pending found = newFile || vouchedFor ? Pending.ROLL : changed ? Pending.CHANGE : Pending.NOTHING;
         Pending waiting = before == null ? Pending.NOTHING : before.pending;
         boolean active = found != Pending.NOTHING

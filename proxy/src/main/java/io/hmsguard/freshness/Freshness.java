@@ -129,7 +129,8 @@ public final class Freshness implements Interceptor.Factory, AutoCloseable {
         for (WatchedTable table : directory.all()) {
             String now =
                     context.schemas().cachedVersionOf(table.definition.table()).orElse(table.schema);
-            if (!now.equals(table.schema)) {
+            // A file that cannot be read just now has not changed for that.
+            if (!table.schema.startsWith(now)) {
                 boolean overwritten = table.schema.startsWith(now.substring(0, now.lastIndexOf(' ') + 1));
                 context.store().write(handle -> {
                     WatchTable.setSchema(handle, table.name, now);

@@ -2,6 +2,7 @@ package io.hmsguard.freshness;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
+import com.google.common.primitives.Ints;
 import com.google.common.primitives.Longs;
 import io.hmsguard.config.PathTemplate;
 import io.hmsguard.metastore.Column;
@@ -12,6 +13,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -82,13 +84,22 @@ record Layout(List<Column> keys, @Nullable PathTemplate template) {
             return true;
         }
         Long number = Longs.tryParse(value);
-        return switch (key.type().toLowerCase(Locale.ROOT)) {
+        return switch (key.type().toLowerCase(Locale.ROOT).replaceFirst("\\(.*", "")) {
             case "tinyint" -> number != null && number == number.byteValue();
             case "smallint" -> number != null && number == number.shortValue();
             case "int" -> number != null && number == number.intValue();
             case "bigint" -> number != null;
             case "date" -> isDate(value);
-            default -> !value.isEmpty() && value.length() <= 256;
+            case "boolean" -> value.equals("true") || value.equals("false");
+            case "float", "double", "decimal" -> value.matches("-?\\d+(\\.\\d+)?");
+            case "timestamp" -> value.matches("\\d{4}-\\d\\d-\\d\\d( \\d\\d:\\d\\d:\\d\\d(\\.\\d+)?)?");
+            case "char", "varchar" ->
+                !value.isEmpty()
+                        && value.length()
+                                <= Objects.requireNonNullElse(
+                                        Ints.tryParse(key.type().replaceAll("\\D", "")), 0);
+            case "string" -> !value.isEmpty() && value.length() <= 256;
+            default -> false;
         };
     }
 

@@ -6,6 +6,7 @@ import io.hmsguard.metrics.Metric;
 import io.hmsguard.store.StoreException;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -20,6 +21,7 @@ import java.util.TreeMap;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
+import org.apache.hadoop.security.AccessControlException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -129,7 +131,19 @@ final class Scan {
             entries = modified == Listing.GONE ? null : files.listStatus(locate(path));
         } catch (FileNotFoundException e) {
             entries = null;
+        } catch (IOException | IllegalArgumentException e) {
+            // Such a folder must not hide the others. Any other failure is the file system's, and ends the pass.
+            boolean ownFault = e instanceof AccessControlException
+                    || e instanceof AccessDeniedException
+                    || e instanceof IllegalArgumentException
+                    || root.isLocal();
+            if (path.isEmpty() || !ownFault) {
+                throw e;
+            }
+            table.findings.add(new Findings.Item(Findings.Kind.UNREADABLE, path));
+            return;
         }
+        table.findings.remove(new Findings.Item(Findings.Kind.UNREADABLE, path));
         if (entries == null) {
             forget(path, listedAt);
             return;
@@ -199,7 +213,7 @@ final class Scan {
                 continue;
             }
             boolean visible = FileNames.isVisible(file.name());
-            boolean isNew = stored == null ? file.modified() >= table.since.toEpochMilli() : !stored.holds(file);
+            boolean isNew = stored == null ? file.modified() >= table.newSince() : !stored.holds(file);
             if (FileNames.isInUse(file.name()) || (visible && isNew && isOpen(entry))) {
                 inUse = inUse == null || file.modified() < inUse.modified() ? file : inUse;
             } else if (visible && file.length() == 0) {
@@ -208,8 +222,12 @@ final class Scan {
                 readable.add(file);
             }
         }
-        boolean settled = inUse == null && empty.isEmpty() && listedAt - modified > TICK_MILLIS;
-        return new Listing(path, listedAt, modified, settled, subfolders, readable, inUse, empty, noticed);
+        // An object store has no time for a folder, and may give the present one.
+        long time = timesTell
+                ? modified
+                : readable.stream().mapToLong(Listing.File::modified).max().orElse(0);
+        boolean settled = inUse == null && empty.isEmpty() && listedAt - time > TICK_MILLIS;
+        return new Listing(path, listedAt, time, settled, subfolders, readable, inUse, empty, noticed);
     }
 
     /** A writer that renames nothing gives a file its final name from the start. Only HDFS can tell. */
@@ -280,8 +298,7 @@ final class Scan {
         return Math.max(
                 1,
                 listing.files().stream()
-                        .filter(file ->
-                                before == null ? file.modified() >= table.since.toEpochMilli() : !before.holds(file))
+                        .filter(file -> before == null ? file.modified() >= table.newSince() : !before.holds(file))
                         .count());
     }
 
@@ -300,8 +317,10 @@ final class Scan {
         try {
             FileStatus status = files.getFileStatus(locate(path));
             return status.isDirectory() ? status.getModificationTime() : Listing.GONE;
-        } catch (FileNotFoundException e) {
-            return Listing.GONE;
+        } catch (FileNotFoundException | IllegalArgumentException e) {
+            return Listing.GONE; // the latter for a name that this file system does not allow
+        } catch (AccessControlException e) {
+            return 0; // listing it fails too, which is reported
         }
     }
 

@@ -28,6 +28,10 @@ import org.jdbi.v3.core.Handle;
  */
 final class TableDirectory {
     static final Duration INTERVAL = Duration.ofSeconds(30);
+
+    /** After a longer time without a rule, what came meanwhile is old: retention may have dropped its partitions. */
+    private static final Duration RESUMED_WITHIN = Duration.ofDays(1);
+
     private static final String MARK = "discovery ";
 
     private final Context context;
@@ -131,7 +135,7 @@ final class TableDirectory {
                 .filter(name -> listed.ruleFor(name).isPresent())
                 .forEach(names::add);
         for (String database : catalogue.databases()) {
-            for (String table : listed.mayCover(database) ? catalogue.tables(database) : List.<String>of()) {
+            for (String table : listed.mayCover(database) ? tablesIn(database, catalogue) : List.<String>of()) {
                 names.add(new TableName(TableName.DEFAULT_CATALOG, database, table));
             }
         }
@@ -144,6 +148,15 @@ final class TableDirectory {
         });
         listedAt = context.ticker().read();
         firstListing.countDown();
+    }
+
+    private List<String> tablesIn(String database, Catalogue catalogue) throws IOException {
+        try {
+            return catalogue.tables(database);
+        } catch (MetastoreError e) {
+            context.log().warn("Cannot find tables to keep fresh in " + database + ": " + e.getMessage());
+            return List.of();
+        }
     }
 
     /** The folders of a table that is merely no longer under a rule stay stored, so a slip in the policy loses nothing. */
@@ -165,15 +178,19 @@ final class TableDirectory {
         }
         if (table == null) {
             tables.remove(name);
-            context.store().write(handle -> WatchTable.remove(handle, name));
+            context.store().write(handle -> {
+                if (!knownWrite && WatchTable.find(handle, name).isPresent()) {
+                    context.outbox()
+                            .add(
+                                    handle,
+                                    Effect.on(name, Effect.Kind.EXISTENCE),
+                                    context.clock().instant());
+                }
+                WatchTable.remove(handle, name);
+            });
         } else if (knownWrite || !written.containsKey(name)) {
             context.schemas().track(table, askedAt);
-            accept(
-                    name,
-                    Definition.of(table, context.hadoop()),
-                    rule,
-                    Comparators.max(since, Instant.ofEpochSecond(table.createTime())),
-                    knownWrite);
+            accept(name, Definition.of(table, context.hadoop()), rule, since, knownWrite);
         }
     }
 
@@ -181,7 +198,16 @@ final class TableDirectory {
             TableName name, Definition definition, FreshnessPolicy.Rule rule, Instant since, boolean knownWrite)
             throws StoreException {
         WatchedTable known = tables.get(name);
-        boolean sameTable = known != null && known.definition.identity().equals(definition.identity());
+        boolean resumed = known != null
+                && known.rule.watch() == FreshnessPolicy.Watch.NONE
+                && rule.watch() != FreshnessPolicy.Watch.NONE;
+        if (resumed) {
+            context.store()
+                    .write(handle -> WatchTable.begin(
+                            handle, name, definition, context.clock().instant()));
+        }
+        boolean sameTable =
+                known != null && !resumed && known.definition.identity().equals(definition.identity());
         if (known == null || !sameTable || !known.definition.shape().equals(definition.shape())) {
             WatchTable.Row row = context.store().update(handle -> store(handle, name, definition, since, knownWrite));
             if (!sameTable) {
@@ -212,8 +238,22 @@ final class TableDirectory {
                             Effect.on(name, Effect.Kind.TABLE_AND_PARTITIONS),
                             context.clock().instant());
         }
-        if (before == null || !before.identity().equals(definition.identity())) {
-            return WatchTable.begin(handle, name, definition, since);
+        Instant created = Instant.ofEpochSecond(definition.table().createTime());
+        if (!knownWrite && before == null && created.isAfter(since)) {
+            context.outbox()
+                    .add(
+                            handle,
+                            Effect.on(name, Effect.Kind.EXISTENCE),
+                            context.clock().instant());
+        }
+        // A guard that was merely down has an old listing too, and does catch up.
+        boolean longUnwatched = before != null
+                && !knownWrite
+                && since.toEpochMilli()
+                                - Math.max(before.sweptAt(), before.since().toEpochMilli())
+                        > RESUMED_WITHIN.toMillis();
+        if (before == null || longUnwatched || !before.identity().equals(definition.identity())) {
+            return WatchTable.begin(handle, name, definition, Comparators.max(since, created));
         }
         WatchTable.setShape(handle, name, definition.shape());
         return before;

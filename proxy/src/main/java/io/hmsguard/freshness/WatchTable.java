@@ -11,7 +11,7 @@ import org.jdbi.v3.core.Handle;
 /** What is stored of each watched table, and the marks from which work resumes after a restart. */
 final class WatchTable {
     /** The identity and shape are those of {@link Definition}. */
-    record Row(String identity, String shape, String schema, Instant since, boolean swept) {}
+    record Row(String identity, String shape, String schema, Instant since, long sweptAt) {}
 
     private WatchTable() {}
 
@@ -22,7 +22,7 @@ final class WatchTable {
                         row.getString("shape"),
                         row.getString("schema_print"),
                         Instant.ofEpochMilli(row.getLong("since")),
-                        row.getBoolean("swept")))
+                        row.getLong("swept_at")))
                 .findOne();
     }
 
@@ -42,7 +42,7 @@ final class WatchTable {
                 definition.identity(),
                 definition.shape(),
                 since.toEpochMilli());
-        return new Row(definition.identity(), definition.shape(), "", since, false);
+        return new Row(definition.identity(), definition.shape(), "", since, 0);
     }
 
     static void remove(Handle handle, TableName table) {
@@ -59,8 +59,8 @@ final class WatchTable {
         set(handle, table, "schema_print", schema);
     }
 
-    static void setSwept(Handle handle, TableName table) {
-        set(handle, table, "swept", 1);
+    static void setSwept(Handle handle, TableName table, long at) {
+        set(handle, table, "swept_at", at);
     }
 
     static void setLastRoll(Handle handle, TableName table, Instant time) {

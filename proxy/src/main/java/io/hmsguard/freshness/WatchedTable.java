@@ -16,14 +16,18 @@ import java.util.stream.Stream;
 
 /** A table under a freshness rule, and the jobs that watch its files. */
 final class WatchedTable {
+    /** How long a file may be on its way, from its last write until it is in place or is announced. */
+    static final long GRACE_MILLIS = Duration.ofHours(1).toMillis();
+
     final TableName name;
 
     /** Files older than this were there before the guard watched, and are no rolls. */
-    final Instant since;
+    private final Instant since;
 
     final Findings findings;
     final Job poll;
     final Job sweep;
+    final Job survey;
     final Job notices;
     final Job registration;
 
@@ -33,8 +37,8 @@ final class WatchedTable {
     volatile Definition definition;
     volatile FreshnessPolicy.Rule rule;
 
-    /** Whether one sweep has ended, so that a folder that is not stored is a new one. */
-    volatile boolean swept;
+    /** When the last whole sweep began; 0 if none has ended. */
+    volatile long sweptAt;
 
     /** The URL and fingerprint of the schema that Impala was last told of. */
     volatile String schema;
@@ -50,7 +54,7 @@ final class WatchedTable {
         this.definition = definition;
         this.rule = rule;
         this.since = stored.since();
-        this.swept = stored.swept();
+        this.sweptAt = stored.sweptAt();
         this.schema = stored.schema();
         this.findings = new Findings(name, log);
         this.objections = Caffeine.newBuilder()
@@ -60,6 +64,7 @@ final class WatchedTable {
                 .build();
         this.poll = new Job("Polling " + name, ticker);
         this.sweep = new Job("Sweeping " + name, ticker);
+        this.survey = new Job("Comparing folders and partitions of " + name, ticker);
         this.notices = new Job("Looking at rolls of " + name, ticker);
         this.registration = new Job("Finding partitions of " + name, ticker);
     }
@@ -72,6 +77,16 @@ final class WatchedTable {
                 : Optional.empty();
     }
 
+    /** Whether a folder that is not stored has come since the guard looked. */
+    boolean isSwept() {
+        return sweptAt > 0;
+    }
+
+    /** In a folder that is not stored, older files are no rolls: they were there before, or have been moved there. */
+    long newSince() {
+        return Math.max(since.toEpochMilli(), sweptAt - GRACE_MILLIS);
+    }
+
     Layout layout() {
         return new Layout(definition.table().keys(), rule.template());
     }
@@ -79,7 +94,7 @@ final class WatchedTable {
     List<String> problems() {
         return Streams.concat(
                         Stream.of(layout().problem()),
-                        Stream.of(poll, sweep, notices, registration).map(Job::problem),
+                        Stream.of(poll, sweep, survey, notices, registration).map(Job::problem),
                         objections.asMap().values().stream().limit(3))
                 .filter(problem -> !problem.isEmpty())
                 .toList();

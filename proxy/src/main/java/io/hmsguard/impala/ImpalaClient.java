@@ -35,6 +35,10 @@ public final class ImpalaClient implements AutoCloseable {
         "is being shut down"
     };
 
+    private static final String[] ABOUT_THE_STATEMENT = {
+        "AnalysisException", "ParseException", "Table not found", "Invalid query option"
+    };
+
     private final ImpalaSettings settings;
     private final Ticker ticker;
     private final @Nullable String password;
@@ -63,7 +67,10 @@ public final class ImpalaClient implements AutoCloseable {
             options.put("SYNC_DDL", "true");
         }
         ImpalaSession kept = idle.pollFirst();
-        if (kept != null && tryOn(kept, sql, options).isEmpty()) {
+        if (kept != null && !kept.answersWithin(settings.connectTimeout())) {
+            kept.close();
+            turnAwayFrom(kept.coordinator());
+        } else if (kept != null && tryOn(kept, sql, options).isEmpty()) {
             return;
         }
         List<String> failures = new ArrayList<>();
@@ -98,16 +105,18 @@ public final class ImpalaClient implements AutoCloseable {
             usable = true;
             return Optional.empty();
         } catch (ImpalaException e) {
-            usable = !e.says(DEAD_SESSION);
-            if (usable) {
-                throw e;
+            if (e.says(DEAD_SESSION)) {
+                return Optional.of(describe(e));
             }
-            return Optional.of(describe(e));
+            usable = settings.uris().size() == 1 || e.says(ABOUT_THE_STATEMENT);
+            if (!usable) {
+                turnAwayFrom(session.coordinator()); // it may be the only one that cannot reach the catalog
+            }
+            throw e;
         } catch (TException | TimeoutException e) {
             if (e instanceof TimeoutException || Throwables.getRootCause(e) instanceof SocketTimeoutException) {
                 // It cannot be cancelled and may be running still, so it is not sent anywhere else just now.
-                preferred = (settings.uris().indexOf(session.coordinator()) + 1)
-                        % settings.uris().size();
+                turnAwayFrom(session.coordinator());
                 throw ImpalaException.noAnswer(
                         session.coordinator() + " did not finish it in time (impala.statement-timeout)");
             }
@@ -116,6 +125,15 @@ public final class ImpalaClient implements AutoCloseable {
             if (usable) {
                 idle.addFirst(session);
             } else {
+                session.close();
+            }
+        }
+    }
+
+    private void turnAwayFrom(HostAndPort coordinator) {
+        preferred = (settings.uris().indexOf(coordinator) + 1) % settings.uris().size();
+        for (ImpalaSession session : List.copyOf(idle)) {
+            if (session.coordinator().equals(coordinator) && idle.remove(session)) {
                 session.close();
             }
         }

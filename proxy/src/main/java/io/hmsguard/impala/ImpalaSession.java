@@ -21,6 +21,8 @@ import org.apache.hive.service.rpc.thrift.TCloseOperationReq;
 import org.apache.hive.service.rpc.thrift.TCloseSessionReq;
 import org.apache.hive.service.rpc.thrift.TExecuteStatementReq;
 import org.apache.hive.service.rpc.thrift.TExecuteStatementResp;
+import org.apache.hive.service.rpc.thrift.TGetInfoReq;
+import org.apache.hive.service.rpc.thrift.TGetInfoType;
 import org.apache.hive.service.rpc.thrift.TGetOperationStatusReq;
 import org.apache.hive.service.rpc.thrift.TGetOperationStatusResp;
 import org.apache.hive.service.rpc.thrift.TOpenSessionReq;
@@ -37,6 +39,7 @@ import org.apache.thrift.protocol.TBinaryProtocol;
 import org.apache.thrift.transport.TSaslClientTransport;
 import org.apache.thrift.transport.TSocket;
 import org.apache.thrift.transport.TTransport;
+import org.apache.thrift.transport.TTransportException;
 import org.jspecify.annotations.Nullable;
 
 /** One HiveServer2 session on one coordinator. One thread uses it at a time. */
@@ -93,6 +96,17 @@ final class ImpalaSession implements AutoCloseable {
 
     HostAndPort coordinator() {
         return coordinator;
+    }
+
+    /** A host that has died in silence would otherwise take a statement's whole time-out to notice. */
+    boolean answersWithin(Duration timeout) {
+        try {
+            setTimeout(timeout);
+            api.GetInfo(new TGetInfoReq(handle, TGetInfoType.CLI_SERVER_NAME));
+            return true;
+        } catch (TException e) {
+            return !(e instanceof TTransportException);
+        }
     }
 
     /** Impala before 4.1 runs the statement within the first call, and later ones after it. Either reply may hold the error. */

@@ -38,6 +38,10 @@ public record HiveTable(Struct struct) {
         return new HiveTable(struct.without(CREATE_TIME));
     }
 
+    public boolean isSameAs(HiveTable other) {
+        return struct.toValue().equals(other.struct.toValue());
+    }
+
     public Struct storage() {
         return struct.struct(STORAGE);
     }

@@ -28,6 +28,10 @@ public final class MetastoreClient {
 
     private static final int MAX_TABLE_KIB = 16 * 1024;
 
+    /** {@code INSERT_ONLY_TABLES}, without which the metastore does not describe such a table. */
+    private static final Value CAPABILITIES =
+            Struct.EMPTY.with(1, Value.list(TType.I32, List.of(Value.i32(2)))).toValue();
+
     private final Transport transport;
     private final @Nullable Duration timeout;
 
@@ -102,7 +106,7 @@ public final class MetastoreClient {
     public Struct table(TableRef table) throws IOException {
         return call(
                 "get_table_req",
-                asOnlyArgument(TableFields.TABLE_REQUEST.write(table)),
+                asOnlyArgument(TableFields.TABLE_REQUEST.write(table).with(3, CAPABILITIES)),
                 (reply, body) -> new MessageBuffer(new Semaphore(MAX_TABLE_KIB))
                         .read(reply, body)
                         .body()

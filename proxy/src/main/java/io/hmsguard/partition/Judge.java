@@ -59,10 +59,16 @@ final class Judge {
         ScanBudgets.Account account = new ScanBudgets.Account(caller, listing.table(), limits.rule());
         Ledger.Entry entry = budgets.read(account, (ledger, now) -> ledger.enter(batch, limits, now));
         return switch (entry.standing()) {
-            case FREE -> new Judgement(limits, null, size, Count.atMost(entry.total()), false, "");
-            case WITHIN -> new Judgement(limits, null, size, Count.exactly(entry.total()), false, "");
+            case FREE, WITHIN -> new Judgement(limits, null, size, Count.exactly(entry.total()), false, "");
             case RETRY -> new Judgement(limits, Cause.OVER_BUDGET, size, Count.atLeast(entry.total()), true, "");
-            case OVER -> settle(account, batch, size, limits);
+            case OVER -> {
+                // A scan that is only observed goes on, and one check of it is enough.
+                if (limits.observes() && entry.total() - batch.length > limit) {
+                    budgets.update(account, (ledger, now) -> ledger.charge(batch, now));
+                    yield new Judgement(limits, Cause.OVER_BUDGET, size, Count.exactly(entry.total()), true, "");
+                }
+                yield settle(account, batch, size, limits);
+            }
         };
     }
 
@@ -70,9 +76,7 @@ final class Judge {
     private Judgement settle(ScanBudgets.Account account, long[] batch, Count size, PartitionLimits limits)
             throws IOException, SizeUnknown {
         LongHashSet asked = budgets.read(account, (ledger, now) -> ledger.namesWith(batch));
-        // A scan that is only observed goes on, and one check of it is enough.
-        boolean checked = limits.observes() && asked.size() - batch.length > limits.maxPartitions();
-        LongHashSet existing = checked ? asked : counter.existing(asked);
+        LongHashSet existing = counter.existing(asked);
         int total = existing.size();
         boolean over = total > limits.maxPartitions();
         if (over && !limits.observes()) {
@@ -85,6 +89,6 @@ final class Judge {
             ledger.charge(batch, now);
             ledger.forgive(missing);
         });
-        return new Judgement(limits, over ? Cause.OVER_BUDGET : null, size, Count.exactly(total), checked, "");
+        return new Judgement(limits, over ? Cause.OVER_BUDGET : null, size, Count.exactly(total), false, "");
     }
 }

@@ -22,14 +22,20 @@ final class Ledger {
         RETRY
     }
 
-    /** The total is the distinct names in the window, this batch included. For a free batch it is an upper bound. */
+    /** The total is the distinct names in the window, this batch included. For a free batch, it is what any lower limit would count. */
     record Entry(Standing standing, long total) {}
 
     private final RecentNames fetched = new RecentNames();
     private final RecentNames offered = new RecentNames();
+
+    /** Free names that were fetched. They decide nothing, but tell what a lower limit would have counted. */
+    private final RecentNames taken = new RecentNames();
+
     private final Deque<RefusedScan> refusedScans = new ArrayDeque<>();
     private Duration window = Duration.ZERO;
     private long lastServedBatch;
+    private int lastServedSize;
+    private int largestOffer;
 
     static long fingerprint(long[] batch) {
         return Arrays.stream(batch).sum();
@@ -40,7 +46,8 @@ final class Ledger {
         expire(limits.window(), now);
         long[] unlisted = unlisted(batch);
         if (unlisted.length == 0) {
-            return new Entry(Standing.FREE, offered.size());
+            taken.addAll(batch, now);
+            return new Entry(Standing.FREE, batch.length == 1 ? 1 : Math.min(largestOffer, taken.size()));
         }
         for (RefusedScan scan : refusedScans) {
             if (scan.isRetriedBy(batch, now)) {
@@ -64,13 +71,14 @@ final class Ledger {
 
     void charge(long[] batch, long now) {
         fetched.addAll(unlisted(batch), now);
-        refusedScans.removeIf(scan -> scan.isRerunBy(batch));
+        refusedScans.removeIf(scan -> scan.isRerunBy(batch, fetched));
+        lastServedSize = batch.length;
         lastServedBatch = fingerprint(batch);
     }
 
     /** Gives the scan's names back, so that the caller's next query starts from nothing. */
     void refuse(long[] batch, long now) {
-        refusedScans.addFirst(new RefusedScan(fetched.copy(), lastServedBatch, batch, now));
+        refusedScans.addFirst(new RefusedScan(fetched.copy(), lastServedBatch, lastServedSize, batch, now));
         if (refusedScans.size() > MAX_REFUSED_SCANS) {
             refusedScans.removeLast();
         }
@@ -95,7 +103,12 @@ final class Ledger {
         refusedScans.forEach(RefusedScan::noteNameListing);
         if (offered.size() / NARROW_LISTINGS_KEPT > limits.maxPartitions()) {
             offered.clear();
+            taken.clear();
         }
+        if (limits.observes() && fetched.size() > limits.maxPartitions()) {
+            fetched.clear(); // had it been refused, that scan would have given its names back before this query
+        }
+        largestOffer = Math.max(offered.size() == 0 ? 0 : largestOffer, narrowNames.length);
         offered.addAll(narrowNames, now);
     }
 
@@ -108,6 +121,7 @@ final class Ledger {
         long oldest = now - window.toNanos();
         fetched.removeOlderThan(oldest);
         offered.removeOlderThan(oldest);
+        taken.removeOlderThan(oldest);
         refusedScans.removeIf(scan -> scan.refusedAt() - oldest <= 0);
     }
 
@@ -118,6 +132,7 @@ final class Ledger {
     long bytes() {
         return fetched.bytes()
                 + offered.bytes()
+                + taken.bytes()
                 + refusedScans.stream().mapToLong(RefusedScan::bytes).sum();
     }
 }

@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One giant listing, fetched as names and small batches, and put together into the reply that the metastore would have
@@ -41,17 +42,17 @@ final class PacedListing implements AutoCloseable {
     private final MetastoreClient metastore;
     private final Admission admission;
     private final int largestBatch;
-    private final SpoolSpace.Spool spool;
+    private final SpoolSpace space;
+    private SpoolSpace.@Nullable Spool opened;
     private final Map<HashCode, Extent> fetched = new HashMap<>();
     private List<Extent> reply = List.of();
 
-    PacedListing(Listing listing, long limit, MetastoreClient metastore, Admission admission, SpoolSpace space)
-            throws IOException {
+    PacedListing(Listing listing, long limit, MetastoreClient metastore, Admission admission, SpoolSpace space) {
         this.listing = listing;
         this.metastore = metastore;
         this.admission = admission;
         this.largestBatch = (int) Math.min(NameBatches.LARGEST, limit);
-        this.spool = space.open();
+        this.space = space;
     }
 
     /** Returns false if the listing cannot be split exactly, and must run whole. */
@@ -65,7 +66,7 @@ final class PacedListing implements AutoCloseable {
             return false;
         }
         for (int pass = 0; pass < MAX_PASSES; pass++) {
-            NameBatches names = new NameBatches(spool, largestBatch);
+            NameBatches names = new NameBatches(spool(), largestBatch);
             if (!list(filter.get(), names)) {
                 return false;
             }
@@ -78,6 +79,14 @@ final class PacedListing implements AutoCloseable {
             }
         }
         throw new KeepsChanging();
+    }
+
+    /** Not before it is needed, since a call that runs whole must not fail for want of it. */
+    private SpoolSpace.Spool spool() throws IOException {
+        if (opened == null) {
+            opened = space.open();
+        }
+        return opened;
     }
 
     private boolean list(NameFilter filter, NameBatches batches) throws IOException {
@@ -106,6 +115,7 @@ final class PacedListing implements AutoCloseable {
         if (earlier != null && earlier.settled) {
             return earlier;
         }
+        SpoolSpace.Spool spool = spool();
         long start = spool.size();
         ReplyShape.Rows toDisk = (reader, type, count) -> reader.copy(spool, () -> reader.skipElements(type, count));
         int partitions;
@@ -128,13 +138,15 @@ final class PacedListing implements AutoCloseable {
         ReplyShape shape = listing.method().reply();
         client.write(shape.opening(listing.header(), partitions()));
         for (Extent extent : reply) {
-            spool.copy(extent.start, extent.end, client);
+            spool().copy(extent.start, extent.end, client);
         }
         client.write(shape.closing());
     }
 
     @Override
     public void close() throws IOException {
-        spool.close();
+        if (opened != null) {
+            opened.close();
+        }
     }
 }

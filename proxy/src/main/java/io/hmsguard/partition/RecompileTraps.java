@@ -5,6 +5,7 @@ import io.hmsguard.config.Caller;
 import io.hmsguard.metastore.TableName;
 import io.hmsguard.relay.Connection;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -21,9 +22,9 @@ import java.util.concurrent.ConcurrentHashMap;
 final class RecompileTraps {
     private static final long LIFETIME_NANOS = Duration.ofSeconds(2).toNanos();
 
-    private record Trap(RetryWatch.Refusal refusal, long connection, long setAt) {}
+    private record Trap(RetryWatch.Refusal refusal, Caller caller, long connection, long setAt) {}
 
-    private final Map<Caller, Trap> traps = new ConcurrentHashMap<>();
+    private final Map<Long, Trap> byConnection = new ConcurrentHashMap<>();
     private final Ticker ticker;
 
     RecompileTraps(Ticker ticker) {
@@ -31,31 +32,31 @@ final class RecompileTraps {
     }
 
     void set(Connection connection, RetryWatch.Refusal refusal) {
-        traps.put(connection.caller(), new Trap(refusal, connection.id(), ticker.read()));
+        byConnection.put(connection.id(), new Trap(refusal, connection.caller(), connection.id(), ticker.read()));
     }
 
     /** A further compile shows that the one before was not the second try. */
     void clear(Connection connection) {
-        traps.computeIfPresent(connection.caller(), (caller, trap) -> trap.connection == connection.id() ? null : trap);
+        byConnection.remove(connection.id());
     }
 
     /** Cheap while there is none, which is nearly always. */
     boolean anySet() {
-        if (traps.isEmpty()) {
+        if (byConnection.isEmpty()) {
             return false;
         }
         long now = ticker.read();
-        traps.values().removeIf(trap -> now - trap.setAt > LIFETIME_NANOS);
-        return !traps.isEmpty();
+        byConnection.values().removeIf(trap -> now - trap.setAt > LIFETIME_NANOS);
+        return !byConnection.isEmpty();
     }
 
     /** Returns the text to refuse the table with. */
     Optional<String> spring(Connection connection, long openedAt, TableName table) {
-        Trap trap = traps.get(connection.caller());
-        boolean caught = trap != null
-                && trap.refusal.table().equals(table)
-                && (trap.connection == connection.id() || openedAt - trap.setAt >= 0)
-                && traps.remove(connection.caller(), trap);
-        return caught && trap != null ? Optional.of(trap.refusal.text()) : Optional.empty();
+        return byConnection.values().stream()
+                .filter(trap -> trap.refusal.table().equals(table) && trap.caller.equals(connection.caller()))
+                .filter(trap -> trap.connection == connection.id() || openedAt - trap.setAt >= 0)
+                .min(Comparator.comparing(trap -> trap.connection != connection.id()))
+                .filter(trap -> byConnection.remove(trap.connection, trap))
+                .map(trap -> trap.refusal.text());
     }
 }

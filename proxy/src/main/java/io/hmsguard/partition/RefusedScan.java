@@ -19,15 +19,22 @@ final class RefusedScan {
     /** Smaller retries follow within milliseconds; later, a small batch is more likely a new query. */
     private static final long SHRINKING_NANOS = Duration.ofSeconds(10).toNanos();
 
+    /** Trino stops retrying after 30 seconds. Past this, the same batch after a listing of names is a new query. */
+    private static final long RETRYING_NANOS = Duration.ofSeconds(35).toNanos();
+
     private final LongHashSet served;
     private final long lastServedBatch;
     private final LongHashSet refused;
     private final long firstRefused;
     private final IntHashSet refusedSizes = new IntHashSet();
+    private final int servedSize;
+    private final long firstRefusedAt;
     private long refusedAt;
     private boolean listedSince;
 
-    RefusedScan(LongHashSet served, long lastServedBatch, long[] batch, long now) {
+    RefusedScan(LongHashSet served, long lastServedBatch, int servedSize, long[] batch, long now) {
+        this.servedSize = servedSize;
+        this.firstRefusedAt = now;
         this.served = served;
         this.lastServedBatch = lastServedBatch;
         this.refused = LongHashSet.from(batch);
@@ -49,12 +56,14 @@ final class RefusedScan {
         int size = batch.length;
         boolean withinRefused = Arrays.stream(batch).allMatch(refused::contains);
         if (withinRefused && refusedSizes.contains(size)) {
-            return true;
+            return !listedSince || now - firstRefusedAt < RETRYING_NANOS;
         }
         if (now - refusedAt > SHRINKING_NANOS) {
             return false;
         }
-        boolean halved = refusedSizes.contains(2 * size)
+        // Hive halves the size that it asks for, which a table's last batch may fall short of.
+        boolean halved = servedSize / 2 == size
+                || refusedSizes.contains(2 * size)
                 || refusedSizes.contains(2 * size + 1)
                 || (size > 1 && refusedSizes.contains(2 * size - 1));
         if (withinRefused) {
@@ -66,11 +75,12 @@ final class RefusedScan {
     }
 
     /**
-     * Whether a new run of the query has come up to the refused batch again. That run has paid for its own names, and
-     * may fit: the first may have been refused only for sharing its budget with others.
+     * Whether a new run has fetched all that the scan had, and so is judged afresh. One that merely trails the scan by
+     * a batch is not, or two runs would take turns to free each other.
      */
-    boolean isRerunBy(long[] batch) {
-        return Ledger.fingerprint(batch) == lastServedBatch;
+    boolean isRerunBy(long[] batch, RecentNames fetchedSince) {
+        return Ledger.fingerprint(batch) == lastServedBatch
+                && Arrays.stream(served.toArray()).allMatch(fetchedSince::contains);
     }
 
     long refusedAt() {

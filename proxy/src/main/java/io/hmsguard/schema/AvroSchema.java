@@ -41,7 +41,9 @@ public final class AvroSchema {
         try {
             return new Schema.Parser().setValidateDefaults(checkDefaults).parse(json);
         } catch (RuntimeException e) {
-            throw new InvalidSchemaException("is not valid Avro: " + e.getMessage());
+            // Avro's words go on to quote the JSON, which need not be of a file that the caller may read.
+            throw new InvalidSchemaException(
+                    "is not valid Avro: " + String.valueOf(e.getMessage()).replaceFirst("(?s):? *[{\\[].*", ""));
         } catch (StackOverflowError e) {
             throw HiveColumns.tooDeep();
         }

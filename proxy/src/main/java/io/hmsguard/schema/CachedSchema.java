@@ -24,6 +24,8 @@ public final class CachedSchema {
      * @param confirmedAt when the file was last seen to hold that schema
      */
     public record State(@Nullable AvroSchema schema, String stamp, String problem, Instant confirmedAt) {
+        static final State OUTSIDE = new State(null, "", "leads outside schemas.roots", Instant.EPOCH);
+
         State failing(String why) {
             return new State(schema, "", why, confirmedAt);
         }

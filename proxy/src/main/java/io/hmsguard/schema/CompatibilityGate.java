@@ -11,6 +11,7 @@ import io.hmsguard.metrics.ThrottledLog;
 import io.hmsguard.store.StoreException;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Decides whether a table may be given a schema. */
@@ -23,6 +24,16 @@ final class CompatibilityGate {
         Change HARMLESS = demanded -> Optional.empty();
 
         Optional<Objection> judge(Compatibility demanded);
+    }
+
+    /** A table's versions, oldest first, and the schema that it has now, if that is known. */
+    private record Past(List<Evolution.Earlier> versions, List<Evolution.Earlier> live) {
+        static final Past NONE = new Past(List.of(), List.of());
+
+        boolean holds(AvroSchema schema) {
+            return Stream.concat(versions.stream(), live.stream())
+                    .anyMatch(version -> version.schema().equals(schema));
+        }
     }
 
     private static final int PROBLEMS_SHOWN = 3;
@@ -50,14 +61,11 @@ final class CompatibilityGate {
                         + ", outside schemas.roots");
                 return Change.HARMLESS;
             }
-            Optional<List<Evolution.Earlier>> earlier = stored == null || storedSource.isEmpty()
-                    ? Optional.empty()
-                    : earlierVersions(name, stored, storedSource.get());
-            if (earlier.orElse(List.of()).stream()
-                    .noneMatch(version -> version.schema().equals(schema))) {
+            Past past = stored == null ? Past.NONE : pastOf(name, stored, storedSource);
+            if (!past.holds(schema)) {
                 schema.checkStrictly(next.keys());
             }
-            return demanded -> objectTo(schema, earlier.orElse(List.of()), demanded);
+            return demanded -> objectTo(schema, past, demanded);
         } catch (InvalidSchemaException e) {
             String subject =
                     source instanceof SchemaSource.Url ? "the schema at " + source.describe() : "the schema literal";
@@ -68,31 +76,45 @@ final class CompatibilityGate {
         }
     }
 
-    /** Oldest first. Empty if the table is broken, since then any valid schema repairs it. */
-    private Optional<List<Evolution.Earlier>> earlierVersions(TableName name, HiveTable stored, SchemaSource source) {
+    /** Nothing if the table is broken, since then any valid schema repairs it. */
+    private Past pastOf(TableName name, HiveTable stored, Optional<SchemaSource> source) {
         Optional<AvroSchema> current;
         try {
-            current = read(source);
+            current = source.isEmpty() ? Optional.empty() : read(source.get());
         } catch (InvalidSchemaException broken) {
-            return Optional.empty();
+            return Past.NONE;
         }
-        current.ifPresent(schema ->
-                history.observe(new SchemaHistory.Observation(name, stored.createTime(), source, schema, "")));
+        current.ifPresent(schema -> history.observe(
+                new SchemaHistory.Observation(name, stored.createTime(), source.orElseThrow(), schema, "")));
+        List<Evolution.Earlier> live = current.stream()
+                .map(schema -> new Evolution.Earlier("the current schema", schema))
+                .toList();
         try {
-            return Optional.of(SchemaVersion.baseline(history.of(name).stream()
+            List<Evolution.Earlier> versions = SchemaVersion.baseline(history.of(name).stream()
                     .filter(version -> version.isOfTableCreatedAt(stored.createTime()))
-                    .toList()));
+                    .toList());
+            if (versions.isEmpty() && live.isEmpty()) {
+                log.warn("The new schema of " + name
+                        + " is checked only for being valid: the guard knows no earlier one");
+            }
+            return new Past(versions.isEmpty() ? live : versions, live);
         } catch (StoreException e) {
             log.warn("The new schema of " + name + " is checked against the current one only: " + e.getMessage());
-            return current.map(schema -> List.of(new Evolution.Earlier("the current schema", schema)));
+            return new Past(live, live);
         }
     }
 
-    private static Optional<Objection> objectTo(
-            AvroSchema schema, List<Evolution.Earlier> earlier, Compatibility demanded) {
+    /** After an incompatible overwrite, a table may go back, keep what it has, or go on from that. */
+    private static Optional<Objection> objectTo(AvroSchema schema, Past past, Compatibility demanded) {
         boolean unchanged =
-                !earlier.isEmpty() && earlier.get(earlier.size() - 1).schema().equals(schema);
-        List<String> problems = unchanged ? List.of() : Evolution.problems(schema, earlier, demanded);
+                past.live.stream().anyMatch(current -> current.schema().equals(schema));
+        boolean followsLive = !past.live.isEmpty()
+                && demanded != demanded.transitive()
+                && Evolution.problems(schema, past.live, demanded).isEmpty();
+        boolean goesBack = !past.versions.isEmpty()
+                && past.versions.get(past.versions.size() - 1).schema().equals(schema);
+        List<String> problems =
+                unchanged || followsLive || goesBack ? List.of() : Evolution.problems(schema, past.versions, demanded);
         String more = problems.size() > PROBLEMS_SHOWN
                 ? " And " + (problems.size() - PROBLEMS_SHOWN) + " more, which \"hms-guard schema check\" lists."
                 : "";
@@ -111,7 +133,7 @@ final class CompatibilityGate {
         }
         CachedSchema.State state =
                 cache.find((SchemaSource.Url) source).map(cache::readNow).orElse(null);
-        if (state != null && !state.problem().isEmpty()) {
+        if (state != null && !state.problem().isEmpty() && !state.equals(CachedSchema.State.OUTSIDE)) {
             throw new InvalidSchemaException(state.problem());
         }
         return Optional.ofNullable(state).map(CachedSchema.State::schema);

@@ -16,7 +16,8 @@ import org.apache.commons.text.StringEscapeUtils;
 final class InlineMark {
     static final String KEY = "hms-guard.inlined";
 
-    private static final String MEMBER = "\"" + Pattern.quote(KEY) + "\"\\s*:\\s*\"([0-9a-f]*)-?([0-9a-f]*)\"";
+    private static final String MEMBER =
+            "\"" + Pattern.quote(KEY) + "\"\\s*:\\s*\"([0-9a-f]{0,64}+)-?([0-9a-f]{0,64}+)\"";
     private static final Pattern MARK = Pattern.compile(MEMBER);
     private static final Pattern WITH_COMMA_AFTER = Pattern.compile(MEMBER + "\\s*,");
     private static final Pattern WITH_COMMA_BEFORE = Pattern.compile(",\\s*" + MEMBER);

@@ -12,19 +12,20 @@ import io.hmsguard.metastore.MetastoreClient;
 import io.hmsguard.metastore.MetastoreError;
 import io.hmsguard.metastore.TableName;
 import java.io.IOException;
+import java.time.InstantSource;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Checks and publishes a table's next schema, for the command line.
  *
  * <p>The numbered files are the log that orders publishers: each takes the next number by creating a file that cannot
  * be created twice, and one that loses starts again from the winner's schema. Then each points the table at the
- * highest number, and looks again until that holds. So the table ends at the newest file whoever is slower, and a
- * publisher that dies between the two steps is finished by the next.
+ * highest number, and looks again until that holds. So the table ends at the newest file whoever is slower. Meanwhile
+ * a sign in the folder tells this state from a table that someone has deliberately pointed at an older file.
  */
 public final class Publisher {
     private static final int MAX_ATTEMPTS = 50;
@@ -52,8 +53,24 @@ public final class Publisher {
             SchemaFolder folder,
             List<SchemaFolder.File> versions,
             List<String> notes) {
+        Optional<SchemaFolder.File> newest() {
+            return versions.stream().max(Comparator.comparingInt(SchemaFolder.File::number));
+        }
+
+        /** What the next version builds on. */
         Optional<SchemaFolder.File> head() {
-            return versions.isEmpty() ? Optional.empty() : Optional.of(versions.get(versions.size() - 1));
+            return folder.isBeingPublishedTo()
+                    ? newest()
+                    : versions.stream()
+                            .filter(version -> version.location().equals(file))
+                            .findFirst()
+                            .or(this::newest);
+        }
+
+        /** The others, and then that one. */
+        List<SchemaFolder.File> endingWith(Optional<SchemaFolder.File> last) {
+            return Stream.concat(versions.stream().filter(version -> !last.equals(Optional.of(version))), last.stream())
+                    .toList();
         }
 
         /** Written the way that the table writes its URL, which its readers are known to understand. */
@@ -71,7 +88,6 @@ public final class Publisher {
     private final Hadoop hadoop;
     private final Compatibility demanded;
     private final List<SchemaVersion> history;
-    private @Nullable Location created;
 
     /** The history is what a guard has recorded, if its state is at hand. */
     public Publisher(
@@ -90,7 +106,7 @@ public final class Publisher {
         HiveTable table = stored.read();
         SchemaSource source = SchemaSource.of(table).orElse(null);
         if (source instanceof SchemaSource.Url) {
-            return assess(next, look(table, next));
+            return assess(next, look(next));
         }
         List<Evolution.Earlier> earlier = new ArrayList<>(recorded(table));
         List<String> notes = new ArrayList<>();
@@ -110,7 +126,7 @@ public final class Publisher {
             throws IOException, InvalidSchemaException {
         Location startedFrom = null;
         for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
-            Snapshot now = look(stored.read(), offered);
+            Snapshot now = look(offered);
             if (now.file.isHttp()) {
                 throw new IOException(
                         "the table's schema is on a web server, where nothing can be written. Use \"schema check\", and upload the file");
@@ -118,66 +134,74 @@ public final class Publisher {
             startedFrom = startedFrom == null ? now.file : startedFrom;
             SchemaFolder.File head = now.head().orElse(null);
             AvroSchema next = merge && head != null ? SchemaMerge.merge(head.schema(), offered) : offered;
-            SchemaFolder.File same = Lists.reverse(now.versions).stream()
+            SchemaFolder.File same = Lists.reverse(now.endingWith(now.head())).stream()
                     .filter(file -> file.schema().equals(next))
                     .findFirst()
                     .orElse(null);
-            if (same != null) {
-                return republish(now, same, dryRun);
+            if (same != null && !isAhead(same, now)) {
+                // An application that starts with an older schema gets that version's URL, and the table stays as it
+                // is.
+                return new Result(
+                        Status.UNCHANGED,
+                        now.fullUrlOf(same.location()),
+                        new Assessment(List.of(), List.of(), now.notes));
             }
             Assessment assessment = assess(next, now);
             if (head != null && !head.location().equals(startedFrom)) {
                 assessment = assessment.objectingToRemovals(head.location().name());
             }
-            Location file = now.file.parent().child(now.folder.nextName());
+            Location file = same != null ? same.location() : now.file.parent().child(now.folder.nextName());
             if (!assessment.isSafe()) {
                 return Result.refused(assessment);
             } else if (dryRun) {
                 return new Result(Status.WOULD_PUBLISH, now.fullUrlOf(file), assessment);
-            } else if (NewFiles.create(hadoop, file, next.prettyJson().getBytes(UTF_8))) {
-                created = file;
-                return finish(now, file, next, assessment);
+            }
+            Location sign = now.folder.announce();
+            Optional<Result> result = same != null
+                            || NewFiles.create(hadoop, file, next.prettyJson().getBytes(UTF_8))
+                    ? finish(now, file, same == null, next, assessment)
+                    : Optional.empty();
+            hadoop.fileSystem(sign).delete(Hadoop.path(sign), false);
+            if (result.isPresent()) {
+                return result.get();
             }
         }
         throw new IOException("other publishers took the next number " + MAX_ATTEMPTS + " times in a row. Try again");
     }
 
-    /** An application that starts with an older schema gets that version's URL, and the table stays as it is. */
-    private Result republish(Snapshot now, SchemaFolder.File same, boolean dryRun) throws IOException {
-        Assessment nothing = new Assessment(List.of(), List.of(), now.notes);
-        boolean unfinished =
-                now.head().equals(Optional.of(same)) && !same.location().equals(now.file);
-        if (!unfinished) {
-            return new Result(Status.UNCHANGED, now.fullUrlOf(same.location()), nothing);
-        }
-        Assessment assessment = Assessment.of(
-                same.schema(),
-                now.table,
-                earlier(now, now.versions.subList(0, now.versions.size() - 1)),
-                demanded,
-                now.notes);
-        return !assessment.isSafe()
-                ? Result.refused(assessment)
-                : dryRun
-                        ? new Result(Status.WOULD_PUBLISH, now.fullUrlOf(same.location()), assessment)
-                        : finish(now, same.location(), same.schema(), assessment);
+    /** Whether it is the newest file, and the table has yet to be pointed to it. */
+    private static boolean isAhead(SchemaFolder.File file, Snapshot now) {
+        boolean follows = SchemaFolder.numberOf(now.file.name()) > 0 || now.folder.isBeingPublishedTo();
+        return follows
+                && now.newest().equals(Optional.of(file))
+                && !file.location().equals(now.file);
     }
 
-    private Result finish(Snapshot before, Location file, AvroSchema schema, Assessment assessment) throws IOException {
+    /** Empty if another publisher has withdrawn the file meanwhile. */
+    private Optional<Result> finish(
+            Snapshot before, Location file, boolean ours, AvroSchema schema, Assessment assessment) throws IOException {
         List<String> notes = new ArrayList<>();
         for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
-            Snapshot now = look(stored.read(), schema);
-            SchemaFolder.File head = now.head().orElse(null);
-            if (head == null || head.location().equals(now.file)) {
-                return new Result(Status.PUBLISHED, before.fullUrlOf(file), assessment.withWarnings(notes));
+            Snapshot now = look(schema);
+            SchemaFolder.File newest = now.newest().orElse(null);
+            if (newest == null
+                    || now.versions.stream()
+                            .noneMatch(version -> version.location().equals(file))) {
+                return Optional.empty();
+            } else if (newest.location().equals(now.file)) {
+                now.folder.tidy(InstantSource.system().instant());
+                return Optional.of(
+                        new Result(Status.PUBLISHED, before.fullUrlOf(file), assessment.withWarnings(notes)));
             }
             try {
-                stored.repoint(now.table, now.urlOf(head.location()), head.schema(), notes::add);
+                stored.repoint(now.table, now.urlOf(newest.location()), newest.schema(), notes::add);
             } catch (MetastoreError refusal) {
-                if (stored.read().struct().toValue().equals(now.table.struct().toValue())
-                        && !StoredTable.isRace(refusal)) {
-                    withdraw(file, head);
-                    return Result.refused(assessment.withProblem("The table was not changed: " + refusal.getMessage()));
+                if (stored.read().isSameAs(now.table) && !StoredTable.isRace(refusal)) {
+                    if (ours) {
+                        now.folder.withdraw(file);
+                    }
+                    return Optional.of(Result.refused(
+                            assessment.withProblem("The table was not changed: " + refusal.getMessage())));
                 }
             } catch (IOException e) {
                 throw new IOException(
@@ -189,15 +213,8 @@ public final class Publisher {
         throw new IOException(file + " is written, but others kept changing the table. Run this again to finish");
     }
 
-    /** Left in place, it would count as a version for every later publisher. */
-    private void withdraw(Location file, SchemaFolder.File head) throws IOException {
-        if (file.equals(created) && head.location().equals(file)) {
-            hadoop.fileSystem(file).delete(Hadoop.path(file), false);
-        }
-    }
-
     private Assessment assess(AvroSchema next, Snapshot now) {
-        return Assessment.of(next, now.table, earlier(now, now.versions), demanded, now.notes);
+        return Assessment.of(next, now.table, earlier(now, now.endingWith(now.head())), demanded, now.notes);
     }
 
     private List<Evolution.Earlier> earlier(Snapshot now, List<SchemaFolder.File> files) {
@@ -209,6 +226,19 @@ public final class Publisher {
         return SchemaVersion.baseline(history.stream()
                 .filter(version -> version.isOfTableCreatedAt(table.createTime()))
                 .toList());
+    }
+
+    /** Reading the files takes a while, so the table is read before and after, until the two agree. */
+    private Snapshot look(AvroSchema offered) throws IOException {
+        HiveTable table = stored.read();
+        for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+            Snapshot snapshot = look(table, offered);
+            table = stored.read();
+            if (table.isSameAs(snapshot.table)) {
+                return snapshot;
+            }
+        }
+        throw new IOException("others keep changing the table. Try again");
     }
 
     private Snapshot look(HiveTable table, AvroSchema offered) throws IOException {

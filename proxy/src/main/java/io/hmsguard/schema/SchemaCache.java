@@ -17,7 +17,6 @@ import io.hmsguard.metrics.ThrottledLog;
 import io.hmsguard.schema.CachedSchema.State;
 import java.io.IOException;
 import java.time.Duration;
-import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Collection;
 import java.util.List;
@@ -89,11 +88,6 @@ public final class SchemaCache implements AutoCloseable {
         metrics.declare(Metric.SCHEMA_LOOKUPS, Lookup.values());
         metrics.declare(Metric.SCHEMA_CHECKS, Check.values());
         metrics.gauge(Metric.SCHEMAS_CACHED, entries::estimatedSize);
-        metrics.gauge(
-                Metric.SCHEMAS_FAILING,
-                () -> all().stream()
-                        .filter(entry -> !entry.state().problem().isEmpty())
-                        .count());
     }
 
     private static int weigh(@Nullable AvroSchema schema) {
@@ -199,9 +193,8 @@ public final class SchemaCache implements AutoCloseable {
                             : "cannot be read: " + Hadoop.describe(failure);
                     return fail(
                             entry,
-                            state -> failure instanceof Roots.OutsideException
-                                    ? new State(null, "", problem, Instant.EPOCH)
-                                    : state.failing(problem));
+                            state ->
+                                    failure instanceof Roots.OutsideException ? State.OUTSIDE : state.failing(problem));
                 }));
     }
 

@@ -7,19 +7,27 @@ import io.hmsguard.files.SmallFiles;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.FileStatus;
 
 /** A table's schema file, and the numbered versions beside it. */
 final class SchemaFolder {
     private static final Pattern NUMBERED = Pattern.compile("(\\d{1,9})\\.avsc");
+
+    private static final String UNDER_WAY = ".publishing.";
+    private static final String REFUSED = ".refused.";
+    private static final Duration DEAD_AFTER = Duration.ofMinutes(10);
 
     /** One file. The number is 0 if its name is not one. */
     record File(int number, Location location, AvroSchema schema) {
@@ -30,19 +38,52 @@ final class SchemaFolder {
 
     private final Hadoop hadoop;
     private final Location current;
+    private final List<FileStatus> entries;
     private final List<String> names;
 
     /** Lists the folder once. A web server's cannot be listed. */
     SchemaFolder(Hadoop hadoop, Location current) throws IOException {
         this.hadoop = hadoop;
         this.current = current;
-        this.names = current.isHttp()
+        this.entries = current.isHttp()
                 ? List.of()
-                : Arrays.stream(hadoop.fileSystem(current).listStatus(Hadoop.path(current.parent())))
-                        .map(status -> status.getPath().getName())
-                        .filter(name -> numberOf(name) > 0)
-                        .sorted(Comparator.comparingInt(SchemaFolder::numberOf))
-                        .toList();
+                : List.of(hadoop.fileSystem(current).listStatus(Hadoop.path(current.parent())));
+        this.names = allNames()
+                .filter(name -> numberOf(name) > 0)
+                .sorted(Comparator.comparingInt(SchemaFolder::numberOf))
+                .toList();
+    }
+
+    private Stream<String> allNames() {
+        return entries.stream().map(status -> status.getPath().getName());
+    }
+
+    /** Whether some publisher is between writing its file and repointing the table, or has died there. */
+    boolean isBeingPublishedTo() {
+        return allNames().anyMatch(name -> name.startsWith(UNDER_WAY));
+    }
+
+    /** Says that a publication is under way, until that file is deleted. */
+    Location announce() throws IOException {
+        Location sign = current.parent().child(UNDER_WAY + UUID.randomUUID());
+        hadoop.fileSystem(sign).create(Hadoop.path(sign)).close();
+        return sign;
+    }
+
+    /** Deletes the signs of publishers that must have died. Call it when the table points to the newest file. */
+    void tidy(Instant now) throws IOException {
+        for (FileStatus entry : entries) {
+            if (entry.getPath().getName().startsWith(UNDER_WAY)
+                    && entry.getModificationTime() < now.minus(DEAD_AFTER).toEpochMilli()) {
+                hadoop.fileSystem(current).delete(entry.getPath(), false);
+            }
+        }
+    }
+
+    /** Hides a file that the table may not have. Its number stays taken, since a cache may hold what was in it. */
+    void withdraw(Location file) throws IOException {
+        hadoop.fileSystem(file)
+                .rename(Hadoop.path(file), Hadoop.path(file.parent().child(REFUSED + file.name())));
     }
 
     static int numberOf(String name) {
@@ -52,7 +93,7 @@ final class SchemaFolder {
 
     /** The name of the next version. An unnumbered schema counts as the first. */
     String nextName() {
-        return (names.isEmpty() ? 2 : numberOf(names.get(names.size() - 1)) + 1) + ".avsc";
+        return (allNames().mapToInt(name -> numberOf(name.replace(REFUSED, ""))).reduce(1, Math::max) + 1) + ".avsc";
     }
 
     /**

@@ -45,6 +45,21 @@ public final class SchemaGuard implements Interceptor.Factory, AutoCloseable {
                 metrics,
                 ticker,
                 new ThrottledLog(SchemaGuard.class, ticker));
+        // Only what a table is known to use, so that a mistyped URL or a dropped table raises no alert.
+        metrics.gauge(
+                Metric.SCHEMAS_FAILING,
+                () -> services.tables()
+                        .files()
+                        .map(cache::peek)
+                        .flatMap(Optional::stream)
+                        .filter(file -> !file.state().problem().isEmpty())
+                        .count());
+        metrics.gauge(
+                Metric.SCHEMAS_INCOMPATIBLE,
+                () -> history.incompatible().stream()
+                        .map(this::fileOf)
+                        .filter(Optional::isPresent)
+                        .count());
         metrics.declare(Metric.LITERALS, Services.Literal.values());
     }
 
@@ -75,11 +90,14 @@ public final class SchemaGuard implements Interceptor.Factory, AutoCloseable {
         services.tables().saw(table, readAt, "");
     }
 
-    /** The URL, a space and a fingerprint of what is cached for the table. Never blocks. */
+    /** The URL, a space and a fingerprint of what is cached, which is empty for a file that was never readable. Never blocks. */
     public Optional<String> cachedVersionOf(HiveTable table) {
         return cacheEntryOf(table)
                 .flatMap(entry -> Optional.ofNullable(entry.state().schema())
-                        .map(schema -> entry.location() + " " + schema.fingerprint()));
+                        .map(AvroSchema::fingerprint)
+                        .or(() -> Optional.of("")
+                                .filter(none -> !entry.state().problem().isEmpty()))
+                        .map(print -> entry.location() + " " + print));
     }
 
     /** Brings the cache in line with the table's file. Blocks for a few seconds at most. */

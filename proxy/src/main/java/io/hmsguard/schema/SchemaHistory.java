@@ -37,7 +37,7 @@ final class SchemaHistory {
     private final Supplier<SchemaPolicy> policy;
     private final InstantSource clock;
     private final Meter dropped;
-    private volatile int incompatible;
+    private volatile List<TableName> incompatible = List.of();
     private boolean counted;
 
     SchemaHistory(StateStore store, Supplier<SchemaPolicy> policy, Metrics metrics, InstantSource clock) {
@@ -45,13 +45,17 @@ final class SchemaHistory {
         this.policy = policy;
         this.clock = clock;
         this.dropped = metrics.counter(Metric.RECORDS_DROPPED, "store");
-        metrics.gauge(Metric.SCHEMAS_INCOMPATIBLE, () -> incompatible);
     }
 
     /** Returns false if there is no room for it. */
     boolean observe(Observation seen) {
         Instant now = clock.instant();
         return enqueue(handle -> record(handle, seen, now));
+    }
+
+    /** The tables whose newest version has a problem. */
+    List<TableName> incompatible() {
+        return incompatible;
     }
 
     void clear(TableName table) {
@@ -91,7 +95,7 @@ final class SchemaHistory {
             counted = false;
         }
         if (!counted) {
-            incompatible = store.read(VersionTable::countIncompatible);
+            incompatible = store.read(VersionTable::incompatible);
             counted = true;
         }
     }

@@ -101,7 +101,12 @@ record StoreInterceptor(Services services, Connection connection) implements Int
                     ? new HiveTable(new MetastoreClient(connection.metastore()).table(target))
                     : null;
         } catch (MetastoreError e) {
-            return Optional.empty(); // no such table, or not this caller's: the metastore will say so
+            // Most likely there is no such table, or it is not this caller's, and the metastore will refuse the change
+            // too.
+            services.log()
+                    .warn("The new schema of " + name + " is not checked, since the table cannot be read: "
+                            + e.getMessage());
+            return Optional.empty();
         }
         CompatibilityGate.Change change = services.gate().examine(name, stored, next, source);
         for (SchemaPolicy.Terms terms : gates) {

@@ -88,8 +88,9 @@ record StoredTable(MetastoreClient metastore, TableName name) {
 
     /** Whether the metastore refused only because someone else was changing the table. */
     static boolean isRace(MetastoreError refusal) {
-        return String.valueOf(refusal.getMessage())
-                .matches(
-                        "(?si).*(concurrent|duplicate key|unique constraint|deadlock|lock could not be obtained|could not serialize).*");
+        return !String.valueOf(refusal.getMessage()).startsWith("hms-guard:")
+                && String.valueOf(refusal.getMessage())
+                        .matches(
+                                "(?si).*(concurrent update|duplicate (key|entry)|unique constraint|deadlock (detected|found)|lock could not be obtained|could not serialize).*");
     }
 }

@@ -7,6 +7,7 @@ import io.hmsguard.metastore.TableName;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -85,6 +86,12 @@ final class TrackedTables {
     /** The file that the table was last seen to use. */
     Optional<Location> fileOf(TableName table) {
         return Optional.ofNullable(uses.get(table)).map(Use::file);
+    }
+
+    Stream<Location> files() {
+        return uses.values().stream()
+                .flatMap(use -> Stream.ofNullable(use.file))
+                .distinct();
     }
 
     private void fileChanged(Location file, AvroSchema schema) {

@@ -34,10 +34,11 @@ public final class VersionTable {
                 .list();
     }
 
-    static int countIncompatible(Handle handle) {
-        return handle.select("SELECT count(*) FROM schema_versions v WHERE problem <> '' AND " + IS_LATEST)
-                .mapTo(int.class)
-                .one();
+    static List<TableName> incompatible(Handle handle) {
+        return handle.select("SELECT table_name FROM schema_versions v WHERE problem <> '' AND " + IS_LATEST)
+                .mapTo(String.class)
+                .map(TableName::fromText)
+                .list();
     }
 
     static void add(Handle handle, SchemaVersion version) {

@@ -5,7 +5,7 @@ CREATE TABLE watched_tables (
     shape TEXT NOT NULL,
     schema_print TEXT NOT NULL,
     since BIGINT NOT NULL,
-    swept INTEGER NOT NULL,
+    swept_at BIGINT NOT NULL,
     last_roll BIGINT NOT NULL
 );
 

@@ -9,6 +9,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Lists;
 import io.hmsguard.sandbox.Client;
 import io.hmsguard.testing.Rig;
 import java.nio.file.Files;
@@ -94,6 +95,24 @@ class RolloutIT {
                         .as(policies.get(i))
                         .containsExactlyInAnyOrderElementsOf(refusedUsers(rig));
             }
+        }
+    }
+
+    @Test
+    void aScanInBatchesThatWasWithinTheLimitIsReplayedAtItsWholeSize() throws Exception {
+        try (Rig rig = new Rig("max-partitions: 100")) {
+            for (List<String> batch : Lists.partition(rig.api().get_partition_names(DB, "big", ALL), 10)) {
+                rig.api().get_partitions_by_names(DB, "big", batch);
+            }
+            awaitRecorded(rig, 6);
+
+            assertThat(replay(rig, "{version: 1, partitions: {max-partitions: 49}}")
+                            .out())
+                    .contains("Newly refused: 1")
+                    .doesNotContain("unknown");
+            assertThat(replay(rig, "{version: 1, partitions: {max-partitions: 50}}")
+                            .out())
+                    .contains("Unchanged: 6");
         }
     }
 

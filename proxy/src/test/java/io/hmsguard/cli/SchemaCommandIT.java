@@ -1,6 +1,7 @@
 package io.hmsguard.cli;
 
 import static io.hmsguard.testing.AvroTables.draft;
+import static io.hmsguard.testing.AvroTables.setParameter;
 import static io.hmsguard.testing.AvroTables.store;
 import static io.hmsguard.testing.AvroTables.stored;
 import static io.hmsguard.testing.AvroTables.withUrl;
@@ -14,6 +15,7 @@ import static io.hmsguard.testing.Schemas.V2;
 import static io.hmsguard.testing.Schemas.record;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.hmsguard.sandbox.Client;
 import io.hmsguard.sandbox.Loopback;
 import io.hmsguard.testing.Metastores;
 import io.hmsguard.testing.Rig;
@@ -152,12 +154,36 @@ class SchemaCommandIT {
     @Test
     void aPublisherThatDiedIsFinishedAndNotOverruled() throws Exception {
         Files.writeString(schemas.resolve("2.avsc"), V2);
+        Files.createFile(schemas.resolve(".publishing.dead"));
 
         assertThat(run("publish", record(ID, "{'name':'x','type':'int','default':0}"))
                         .err())
                 .contains("with column \"note\"", "Use --merge");
         assertThat(run("publish", V2).out()).isEqualTo(url(2) + "\n");
         assertThat(storedColumns()).containsExactly("id", "note");
+    }
+
+    @Test
+    void aTableThatWasPointedElsewhereByHandIsBuiltOnAsItIs() throws Exception {
+        run("publish", V2);
+        try (Client direct = Client.connect(port)) {
+            setParameter(direct.api(), table, URL_KEY, url(1));
+            assertThat(run("publish", V1, "--merge").out())
+                    .as("a rollback stands")
+                    .isEqualTo(url(1) + "\n");
+
+            setParameter(
+                    direct.api(),
+                    table,
+                    URL_KEY,
+                    "file:"
+                            + Files.writeString(
+                                    schemas.resolve("hotfix.avsc"),
+                                    record(ID, "{'name':'x','type':'int','default':0}")));
+        }
+
+        assertThat(run("publish", BREAKING, "--merge").out()).isEqualTo(url(3) + "\n");
+        assertThat(storedColumns()).containsExactly("id", "x", "price");
     }
 
     @Test
@@ -170,6 +196,7 @@ class SchemaCommandIT {
             assertThat(stored(table).getParameters()).doesNotContainKey(LITERAL_KEY);
             assertThat(run("publish", record(NOTE)).err()).contains("hms-guard: refused a schema");
             assertThat(schemas.resolve("3.avsc")).doesNotExist();
+            assertThat(run("publish", BREAKING, "--merge").out()).isEqualTo(url(4) + "\n");
         }
     }
 

@@ -133,6 +133,29 @@ class RollsIT extends WithImpala {
     }
 
     @Test
+    void aPathThatHdfsDoesNotAllowHoldsUpNoLaterPush() throws Exception {
+        moveToHdfs();
+        watch("watch: push, " + ADD);
+        push(url("day=2026-01-01/hour=07:00/1.avro"));
+        rig.admin.awaitMetric("scans_total{kind=\"notice\"", 1);
+
+        push(roll(HOUR + "/1.avro"));
+
+        awaitVisible(HOUR + ":1.avro");
+    }
+
+    @Test
+    void whatCameWhileFilesWereNotWatchedIsOld() throws Exception {
+        watch("watch: none");
+        roll(HOUR + "/1.avro");
+
+        rig.setPolicy(policy(ADD));
+
+        eventually(() -> assertThat(page()).contains(HOUR + " holds files, but is not a partition"));
+        assertThat(partitions()).isEmpty();
+    }
+
+    @Test
     void theSweepFindsWhatNobodyAnnounced() throws Exception {
         watch("watch: push, sweep-interval: 200ms, " + ADD);
 
@@ -152,7 +175,7 @@ class RollsIT extends WithImpala {
 
         rig.api().drop_partition_by_name(DB, name, HOUR, false);
         Files.delete(folder.resolve("table/" + HOUR + "/1.avro"));
-        push(url(HOUR + "/2.avro"));
+        push(url(HOUR + "/2.avro"), url("day=2020-01-01/hour=00/old.avro"));
         awaitVisible();
         awaitQuiet("sweep");
         rig.restart();

@@ -155,6 +155,21 @@ class WritesIT extends WithImpala {
     }
 
     @Test
+    void aSchemaFileThatComesLateCausesARefresh() throws Exception {
+        Path schema = Files.writeString(folder.resolve("1.avsc"), V1);
+        table.putToParameters(URL_KEY, "file:" + schema);
+        createTable();
+        Files.delete(schema);
+        startGuard(NO_FILES);
+        eventually(() -> assertThat(rig.admin.metric("schema_checks_total{result=\"failed\""))
+                .isGreaterThan(2));
+
+        Files.writeString(schema, V2);
+
+        eventually(() -> assertThat(impala.columns(name)).containsExactly("id", "note"));
+    }
+
+    @Test
     void aChangeThatWentAroundTheGuardIsFoundAtTheNextListing() throws Exception {
         watch(NO_FILES);
         table.getSd().addToCols(new FieldSchema("extra", "int", null));
@@ -163,6 +178,9 @@ class WritesIT extends WithImpala {
         rig.restart();
 
         eventually(() -> assertThat(impala.columns(name)).containsExactly("id", "extra"));
+        rig.direct().api().drop_table(DB, name, false);
+        rig.restart();
+        eventually(() -> assertThat(impala.knows(name)).isFalse());
     }
 
     @Test

@@ -78,7 +78,7 @@ class ImpalaClientIT {
     }
 
     @Test
-    void aLateErrorAndATimeOutAreReportedAndNotSentElsewhere() throws Exception {
+    void aLateErrorAndATimeOutAreReportedAndTheNextStatementGoesElsewhere() throws Exception {
         try (Coordinator first = coordinator("first");
                 Coordinator second = coordinator("second");
                 ImpalaClient client = client("statement-timeout: 1s", first.port(), second.port())) {
@@ -87,7 +87,7 @@ class ImpalaClientIT {
             assertThatThrownBy(() -> client.execute("hang", Map.of())).hasMessageContaining("impala.statement-timeout");
             client.execute("next", Map.of());
 
-            assertThat(received).containsExactly("first fail", "first hang", "second next");
+            assertThat(received).containsExactly("first fail", "second hang", "first next");
         }
     }
 

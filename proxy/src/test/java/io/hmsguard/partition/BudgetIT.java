@@ -101,6 +101,48 @@ class BudgetIT {
     }
 
     @Test
+    void aSecondRunThatTrailsTheFirstDoesNotFreeIt() throws Exception {
+        scanUntilRefused();
+
+        assertThat(fetch(8, 16)).hasSize(8);
+
+        assertRefused(() -> fetch(16, 24));
+    }
+
+    @Test
+    void aQueryThatOnlySharedItsBudgetPassesOnceRetriesAreOver() throws Exception {
+        fetch(0, 20);
+        assertRefused(() -> fetch(30, 40));
+        rig.clock.advance(Duration.ofSeconds(20));
+        assertRefused(() -> fetch(30, 40));
+        rig.clock.advance(Duration.ofSeconds(20));
+
+        rig.api().get_partition_names(DB, "big", ALL);
+        assertThat(fetch(30, 40)).hasSize(10);
+    }
+
+    @Test
+    void hivesRestartIsKnownEvenAfterAShortLastBatch() throws Exception {
+        fetch(0, 18);
+        assertRefused(() -> fetch(18, 23));
+
+        assertRefused(() -> fetch(0, 9));
+    }
+
+    @Test
+    void anObservedScanIsNotHeldAgainstTheNextQuery() throws Exception {
+        rig.setPolicy("{version: 1, mode: observe, partitions: {max-partitions: 20}}");
+        fetch(0, 15);
+        fetch(15, 30);
+        fetch(30, 45);
+
+        rig.api().get_partition_names(DB, "big", ALL);
+        fetch(45, 50);
+
+        rig.admin.awaitMetric("decisions_total{rule=\"default\",outcome=\"would_refuse\"", 2);
+    }
+
+    @Test
     void repeatingAQueryIsFree() throws Exception {
         for (int i = 0; i < 5; i++) {
             assertThat(fetch(0, 10)).hasSize(10);

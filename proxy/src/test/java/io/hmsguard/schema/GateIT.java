@@ -154,6 +154,40 @@ class GateIT extends WithSchemaFolder {
     }
 
     @Test
+    void aDeliberateOverwriteIsAcceptedByPointingToACopy() throws Exception {
+        String retyped = record("{'name':'id','type':'string'}");
+        String name = withUrl(file("shared.avsc", V1));
+        inlined(name);
+        file("shared.avsc", retyped);
+        passRecheck();
+        rig.admin.awaitMetric("schemas_incompatible", 1);
+
+        repoint(name, retyped);
+
+        rig.admin.awaitMetric("schemas_incompatible", 0);
+    }
+
+    @Test
+    void unsettingTheUrlIsNoWayAround() throws Exception {
+        setSchemas("compatibility: backward");
+        Table table = draft(URL_KEY, newFile(V1));
+        api.create_table(table);
+        table.getParameters().remove(URL_KEY);
+        api.alter_table(DB, table.getTableName(), table);
+
+        assertRefused(() -> repoint(table.getTableName(), BREAKING)).contains("price");
+    }
+
+    @Test
+    void aFileThatIsNoSchemaIsNotQuotedAndRaisesNoAlert() throws Exception {
+        assertRefused(() -> api.create_table(draft(URL_KEY, newFile("{\"key\": \"s3cret\"}"))))
+                .contains("No type")
+                .doesNotContain("s3cret");
+
+        assertThat(rig.admin.metric("schemas_failing")).isZero();
+    }
+
+    @Test
     void observingOnlyRecordsAndATrialLiftsNothing() throws Exception {
         String name = withUrl(newFile(V2));
         setSchemas("compatibility: backward, rules: [{name: stricter, compatibility: full, mode: observe}]");

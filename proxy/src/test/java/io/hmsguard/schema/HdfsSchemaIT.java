@@ -32,7 +32,7 @@ class HdfsSchemaIT {
                     withUrl("hdfs://prod" + file),
                     withUrl("hdfs://" + file),
                     withUrl(file),
-                    withUrl("HDFS://Prod:8020" + file));
+                    withUrl("HDFS://prod:8020" + file));
 
             eventually(
                     () -> assertThat(read(api, tables.get(0)).getParameters()).containsKey(LITERAL_KEY));

@@ -26,6 +26,9 @@ import org.apache.hive.service.rpc.thrift.TCloseSessionReq;
 import org.apache.hive.service.rpc.thrift.TCloseSessionResp;
 import org.apache.hive.service.rpc.thrift.TExecuteStatementReq;
 import org.apache.hive.service.rpc.thrift.TExecuteStatementResp;
+import org.apache.hive.service.rpc.thrift.TGetInfoReq;
+import org.apache.hive.service.rpc.thrift.TGetInfoResp;
+import org.apache.hive.service.rpc.thrift.TGetInfoValue;
 import org.apache.hive.service.rpc.thrift.TGetOperationStatusReq;
 import org.apache.hive.service.rpc.thrift.TGetOperationStatusResp;
 import org.apache.hive.service.rpc.thrift.THandleIdentifier;
@@ -95,6 +98,8 @@ public final class Coordinator implements AutoCloseable {
             TOpenSessionResp opened = new TOpenSessionResp(fine(), TProtocolVersion.HIVE_CLI_SERVICE_PROTOCOL_V6);
             opened.setSessionHandle(new TSessionHandle(id));
             return opened;
+        } else if (request instanceof TGetInfoReq) {
+            return new TGetInfoResp(fine(), TGetInfoValue.stringValue("Impala"));
         } else if (request instanceof TExecuteStatementReq statement) {
             return execute(statement);
         } else if (request instanceof TGetOperationStatusReq poll) {

@@ -18,10 +18,15 @@ public final class Hdfs implements AutoCloseable {
     public static final String NAME_SERVICE = "prod";
 
     /** By default a client waits 400 ms before it asks again whether a file is complete. */
-public static final Map<String, String> CLIENT_SETTINGS = Map.of("dfs.replication", "1",
- "dfs.client.block.write.locateFollowingBlock.initial.delay.ms", "2", "dfs.client.block.write.locateFollowingBlock.retries", "15");
+    public static final Map<String, String> CLIENT_SETTINGS = Map.of(
+            "dfs.replication",
+            "1",
+            "dfs.client.block.write.locateFollowingBlock.initial.delay.ms",
+            "2",
+            "dfs.client.block.write.locateFollowingBlock.retries",
+            "15");
 
-private final Scratch scratch = Scratch.create("hdfs");
+    private final Scratch scratch = Scratch.create("hdfs");
     private final int port = Loopback.freePort();
     private final Child child;
 
