@@ -15,6 +15,7 @@
     <module>core</module>
     <module>flume</module>
     <module>hdfs</module>
+    <module>kdc</module>
     <module>metastore4</module>
     <module>demo</module>
   </modules>

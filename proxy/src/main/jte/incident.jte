@@ -33,7 +33,7 @@
             <h2>Details</h2>
             <dl class="facts">
                 <dt>User</dt>
-                <dd>${finding.caller().user()}<small>${finding.caller().user().equals(Caller.NO_USER) ? "the client named none" : "as claimed by the client"}</small></dd>
+                <dd>${finding.caller().user()}<small>${finding.caller().authenticated() ? "authenticated by Kerberos" : finding.caller().user().equals(Caller.NO_USER) ? "the client named none" : "as claimed by the client"}</small></dd>
                 <dt>Address</dt><dd>${finding.caller().addressText()}</dd>
                 <dt>Rule</dt><dd><a href="/policy">${finding.rule()}</a></dd>
                 @if(finding.cause().isAboutSchema())

@@ -28,7 +28,7 @@
 <main id="main" tabindex="-1">
     <div id="warnings" data-live>
         @if(!frame.health().up())
-            <p class="banner refused"><strong>No metastore answers.</strong> ${frame.health().detail()}</p>
+            <p class="banner refused"><strong>No metastore answers the guard.</strong> ${frame.health().detail()}</p>
         @endif
         @if(!frame.policy().problems().isEmpty())
             <p class="banner would-refuse"><strong>The policy file is broken.</strong> The last good policy stays in force. <a href="/policy">See what is wrong</a></p>

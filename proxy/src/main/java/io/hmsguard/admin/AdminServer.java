@@ -5,6 +5,7 @@ import com.google.common.net.HostAndPort;
 import io.hmsguard.config.ConfigException;
 import io.hmsguard.metrics.PrometheusExport;
 import io.hmsguard.relay.HealthCheck;
+import io.hmsguard.security.Tls;
 import io.hmsguard.store.StoreException;
 import io.javalin.Javalin;
 import io.javalin.compression.CompressionStrategy;
@@ -16,6 +17,13 @@ import io.javalin.http.HttpStatus;
 import io.javalin.util.JavalinException;
 import java.io.IOException;
 import java.util.Objects;
+import org.eclipse.jetty.server.Connector;
+import org.eclipse.jetty.server.HttpConfiguration;
+import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.SecureRequestCustomizer;
+import org.eclipse.jetty.server.Server;
+import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.util.ssl.SslContextFactory;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -31,11 +39,13 @@ public final class AdminServer implements AutoCloseable {
 
     private final Sources sources;
     private final Access access;
+    private final @Nullable Tls tls;
 
     private volatile @Nullable Javalin server;
 
     /** Checks the settings for access. */
-    public AdminServer(Sources sources) throws ConfigException, IOException {
+    public AdminServer(Sources sources, @Nullable Tls tls) throws ConfigException, IOException {
+        this.tls = tls;
         this.sources = sources;
         this.access = new Access(sources.settings().admin(), sources.clock());
     }
@@ -56,6 +66,9 @@ public final class AdminServer implements AutoCloseable {
         QueuedThreadPool threads = new QueuedThreadPool(MAX_THREADS, 2);
         threads.setName("admin");
         config.jetty.threadPool = threads;
+        if (tls != null) {
+            config.jetty.addConnector((jetty, http) -> secureConnector(jetty, http, tls));
+        }
         config.startup.showJavalinBanner = false;
         config.startup.showOldJavalinVersionWarning = false;
         config.startup.startupWatcherEnabled = false;
@@ -94,6 +107,25 @@ public final class AdminServer implements AutoCloseable {
         });
     }
 
+    private Connector secureConnector(Server jetty, HttpConfiguration http, Tls certificates) {
+        SslContextFactory.Server factory = new SslContextFactory.Server();
+        factory.setSslContext(certificates.context());
+        factory.setNeedClientAuth(certificates.demandsClientCertificates());
+        certificates.onReload(context -> {
+            try {
+                factory.reload(reloading -> reloading.setSslContext(context));
+            } catch (Exception e) {
+                LOG.warn("The admin port keeps its old certificate: {}", e.getMessage());
+            }
+        });
+        // Health checks come by address, which the certificate need not name.
+        http.addCustomizer(new SecureRequestCustomizer(false));
+        ServerConnector connector = new ServerConnector(jetty, factory, new HttpConnectionFactory(http));
+        connector.setHost(sources.settings().admin().listen().getHost());
+        connector.setPort(sources.settings().admin().listen().getPort());
+        return connector;
+    }
+
     private void admit(Context context) {
         context.header("Content-Security-Policy", CONTENT_POLICY)
                 .header("X-Content-Type-Options", "nosniff")
@@ -106,7 +138,7 @@ public final class AdminServer implements AutoCloseable {
     private void ready(Context context) {
         HealthCheck.Health health = sources.health().health();
         context.status(health.up() ? HttpStatus.OK : HttpStatus.SERVICE_UNAVAILABLE)
-                .result(health.up() ? "ready\n" : "no metastore answers\n");
+                .result(health.up() ? "ready\n" : "no metastore answers, or credentials have lapsed\n");
     }
 
     public int port() {

@@ -1,17 +1,22 @@
 package io.hmsguard.cli;
 
+import io.hmsguard.config.Caller;
 import io.hmsguard.config.ConfigException;
 import io.hmsguard.config.ConfigFile;
+import io.hmsguard.config.Policy;
 import io.hmsguard.config.Settings;
 import io.hmsguard.config.SettingsReader;
 import io.hmsguard.incident.TrafficTable;
+import io.hmsguard.security.HadoopSite;
 import io.hmsguard.store.StateStore;
 import io.hmsguard.store.StoreException;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -35,6 +40,11 @@ final class CommonOptions {
     Settings offlineSettings() throws ConfigException {
         return new SettingsReader(System.getenv())
                 .readOffline(settingsFile(), new SettingsReader.Flags(List.of(), null, null, null, stateDir));
+    }
+
+    /** Gives a caller its groups as they are on this host now, if the policy asks about any. */
+    static UnaryOperator<Caller> grouping(Settings settings, Policy policy) throws IOException {
+        return policy.usesGroups() ? new HadoopSite(settings)::withGroups : UnaryOperator.identity();
     }
 
     static <T extends Consumer<TrafficTable.Row>> T feedTraffic(Settings settings, Duration span, T reader)

@@ -71,7 +71,7 @@ final class ExplainCommand implements Callable<Integer> {
         Settings settings = common.offlineSettings();
         Path file = policyFile != null ? policyFile : settings.policy();
         Policy policy = file == null ? Policy.BUILT_IN : PolicyReader.read(ConfigFile.read(file));
-        Caller caller = new Caller(user, address);
+        Caller caller = CommonOptions.grouping(settings, policy).apply(new Caller(user, address));
         Policy.Ruling ruling = policy.rulingFor(table, caller, settings.catalogUsers());
         Forecast forecast =
                 partitions == null ? null : Forecast.of(ruling, Unit.PARTITIONS, Count.exactly(partitions), false);

@@ -5,6 +5,7 @@ import com.google.common.net.HostAndPort;
 import io.hmsguard.admin.AdminServer;
 import io.hmsguard.admin.Sources;
 import io.hmsguard.compat.RemovedTableMethods;
+import io.hmsguard.config.Caller;
 import io.hmsguard.config.ConfigException;
 import io.hmsguard.config.LivePolicy;
 import io.hmsguard.config.Settings;
@@ -26,12 +27,15 @@ import io.hmsguard.relay.Interceptor;
 import io.hmsguard.relay.Relay;
 import io.hmsguard.relay.Watchdog;
 import io.hmsguard.schema.SchemaGuard;
+import io.hmsguard.security.Credentials;
+import io.hmsguard.security.HadoopSite;
 import io.hmsguard.store.StateStore;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -46,6 +50,7 @@ public final class Guard implements AutoCloseable {
     private final StateStore store;
     private final Recorder recorder;
     private final AuditLog auditLog;
+    private final Credentials credentials;
     private final Hadoop hadoop;
     private final SchemaGuard schemas;
     private final Freshness freshness;
@@ -72,13 +77,24 @@ public final class Guard implements AutoCloseable {
         auditLog = new AuditLog(settings.incidents().auditLog(), metrics, ticker);
         Incidents incidents = new Incidents(journal, auditLog::add, clock, ticker);
 
-        hadoop = new Hadoop(settings.hadoopConfDir());
+        HadoopSite site = new HadoopSite(settings);
+        credentials = Credentials.forGuard(settings, site, store, clock);
+        hadoop = new Hadoop(site);
         schemas = new SchemaGuard(
                 settings, () -> policy.current().schemas(), hadoop, store, incidents, metrics, clock, ticker);
         watchdog = new Watchdog(ticker);
-        Dialer dialer = new Dialer(settings.metastore(), watchdog);
+        Dialer dialer = new Dialer(settings.metastore(), credentials, watchdog, clock);
         freshness = new Freshness(
-                settings, () -> policy.current().freshness(), store, dialer, hadoop, schemas, metrics, clock, ticker);
+                settings,
+                () -> policy.current().freshness(),
+                store,
+                dialer,
+                credentials,
+                hadoop,
+                schemas,
+                metrics,
+                clock,
+                ticker);
         // Freshness follows the features that may refuse a write, so that it sees only those that reach the metastore.
         List<Interceptor.Factory> features = List.of(
                 schemas,
@@ -86,19 +102,22 @@ public final class Guard implements AutoCloseable {
                 freshness,
                 connection -> List.of(new RemovedTableMethods(connection)));
 
-        health = new HealthCheck(dialer, metrics, ticker);
-        admin = new AdminServer(new Sources(
-                settings,
-                policy,
-                store,
-                recorder,
-                health,
-                new TableInspector(dialer, ticker),
-                schemas,
-                freshness,
-                metrics,
-                clock));
-        relay = new Relay(settings, dialer, features, watchdog, metrics, ticker);
+        health = new HealthCheck(dialer, credentials, metrics, ticker);
+        admin = new AdminServer(
+                new Sources(
+                        settings,
+                        policy,
+                        store,
+                        recorder,
+                        health,
+                        new TableInspector(dialer, ticker),
+                        schemas,
+                        freshness,
+                        metrics,
+                        clock),
+                credentials.adminTls());
+        UnaryOperator<Caller> grouping = caller -> policy.current().usesGroups() ? site.withGroups(caller) : caller;
+        relay = new Relay(settings, credentials, grouping, dialer, features, watchdog, metrics, ticker);
     }
 
     /** Clients are served first, since the dashboard takes another second to load. */
@@ -110,6 +129,7 @@ public final class Guard implements AutoCloseable {
         chores.repeat("health-check", Duration.ofSeconds(2), health::check);
         try {
             admin.start();
+            health.demandMatchingSecurity();
         } catch (IOException e) {
             close();
             throw e;
@@ -118,9 +138,13 @@ public final class Guard implements AutoCloseable {
         chores.repeat("recorder", Duration.ofMillis(250), recorder::flush);
         chores.repeat("schema-history", Duration.ofMillis(250), schemas::flush);
         chores.repeat("freshness", Duration.ofMillis(50), freshness::tick);
+        chores.repeat("credentials", Duration.ofSeconds(1), credentials::refresh);
         chores.repeat("audit-log", Duration.ofMillis(100), auditLog::flush);
         LOG.info("Guarding {} at thrift://{}", settings.metastore().uris(), withPort(settings.listen(), port()));
-        LOG.info("Dashboard at http://{}", withPort(settings.admin().listen(), adminPort()));
+        LOG.info(
+                "Dashboard at {}://{}",
+                credentials.adminTls() == null ? "http" : "https",
+                withPort(settings.admin().listen(), adminPort()));
         LOG.info(
                 "Policy: {}, mode {}, default limit {} partitions",
                 settings.policy() == null ? "built in" : settings.policy(),
@@ -148,6 +172,7 @@ public final class Guard implements AutoCloseable {
     public void close() {
         chores.close();
         try (store;
+                credentials;
                 hadoop;
                 schemas;
                 freshness;

@@ -57,7 +57,8 @@ final class ReplayCommand implements Callable<Integer> {
     public Integer call() throws ConfigException, IOException {
         Settings settings = common.offlineSettings();
         Policy policy = PolicyReader.read(ConfigFile.read(policyFile));
-        Replay replay = CommonOptions.feedTraffic(settings, since, new Replay(policy, settings.catalogUsers()));
+        Replay replay = CommonOptions.feedTraffic(
+                settings, since, new Replay(policy, settings.catalogUsers(), CommonOptions.grouping(settings, policy)));
         if (output.json) {
             printJson(replay);
         } else {

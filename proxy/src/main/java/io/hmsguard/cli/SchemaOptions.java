@@ -18,6 +18,8 @@ import io.hmsguard.schema.InvalidSchemaException;
 import io.hmsguard.schema.Publisher;
 import io.hmsguard.schema.SchemaVersion;
 import io.hmsguard.schema.VersionTable;
+import io.hmsguard.security.Credentials;
+import io.hmsguard.security.HadoopSite;
 import io.hmsguard.store.StateStore;
 import io.hmsguard.store.StoreException;
 import java.io.IOException;
@@ -25,6 +27,7 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -87,20 +90,23 @@ final class SchemaOptions {
         Settings settings = new SettingsReader(System.getenv())
                 .read(common.settingsFile(), new SettingsReader.Flags(metastores, null, null, null, common.stateDir));
         Compatibility demanded = compatibility != null ? compatibility : policysOrBackward(settings);
+        HadoopSite site = new HadoopSite(settings);
+        Credentials credentials = Credentials.forCommand(settings, site);
         Watchdog watchdog = new Watchdog(Ticker.systemTicker());
         try (Chores chores = new Chores();
-                Hadoop hadoop = new Hadoop(settings.hadoopConfDir())) {
+                Hadoop hadoop = new Hadoop(site)) {
             AvroSchema schema = AvroSchema.parse(readFile());
             List<SchemaVersion> history = history(settings);
             chores.repeat("watchdog", Duration.ofMillis(50), watchdog::sweep);
-            return new Dialer(settings.metastore(), watchdog).withOwnConnection(TIMEOUT, metastore -> {
-                metastore.setUser(Hadoop.userName());
-                try {
-                    return work.run(new Publisher(metastore, table, hadoop, demanded, history), schema);
-                } catch (InvalidSchemaException e) {
-                    return ifInvalid.apply(e);
-                }
-            });
+            return new Dialer(settings.metastore(), credentials, watchdog, InstantSource.system())
+                    .withOwnConnection(TIMEOUT, metastore -> {
+                        metastore.setUser(HadoopSite.userName());
+                        try {
+                            return work.run(new Publisher(metastore, table, hadoop, demanded, history), schema);
+                        } catch (InvalidSchemaException e) {
+                            return ifInvalid.apply(e);
+                        }
+                    });
         } catch (InvalidSchemaException e) {
             return ifInvalid.apply(e);
         }

@@ -40,6 +40,15 @@ public record ConfigFile(Path path, String text) {
         }
     }
 
+    /** The first line of a file. An error never quotes it. */
+    public static String readPassword(Path file) throws ConfigException {
+        String password = read(file).text.lines().findFirst().orElse("");
+        if (password.isEmpty()) {
+            throw new ConfigException(file.toString(), 0, "the file is empty; put the password on its first line");
+        }
+        return password;
+    }
+
     /** Tells a settings file from a policy by its keys, so that one lacking its required key gets the right error. */
     public boolean looksLikeSettings() throws ConfigException {
         Section root = new Document(this, text -> text).root();

@@ -29,7 +29,7 @@ public record FreshnessPolicy(List<Rule> rules) {
             Duration sweepInterval,
             Duration stuckAfter) {
         public Match match() {
-            return new Match(tables, List.of(), List.of());
+            return new Match(tables, List.of(), List.of(), List.of());
         }
     }
 

@@ -19,6 +19,10 @@ public record ImpalaSettings(
         List<HostAndPort> uris,
         String user,
         @Nullable Path passwordFile,
+        @Nullable String principal,
+        @Nullable TlsSettings tls,
+        boolean http,
+        String httpPath,
         boolean syncDdl,
         boolean dryRun,
         Duration connectTimeout,
@@ -26,18 +30,34 @@ public record ImpalaSettings(
         Duration minInterval,
         int maxRate,
         int maxPartitionRefreshes) {
-    private static final int DEFAULT_PORT = 21050;
+    private static final int BINARY_PORT = 21050;
+    private static final int HTTP_PORT = 28000;
+
+    private enum Transport {
+        BINARY,
+        HTTP
+    }
 
     static ImpalaSettings read(Section impala, Function<String, Path> path) {
         if (impala.has("password-file") && !impala.has("user")) {
             impala.problem("user", "missing; a password needs a user");
         }
+        if (impala.has("password-file") && impala.has("principal")) {
+            impala.problem("principal", "Kerberos and a password are two ways to log in; keep one");
+        }
+        boolean http = impala.value("transport", Values.oneOf(Transport.class), Transport.BINARY) == Transport.HTTP;
         return new ImpalaSettings(
-                impala.list("uris", text -> Values.thriftUris(text, "an Impala", DEFAULT_PORT)).stream()
+                impala
+                        .list("uris", text -> Values.thriftUris(text, "an Impala", http ? HTTP_PORT : BINARY_PORT))
+                        .stream()
                         .flatMap(List::stream)
                         .toList(),
                 impala.value("user", text -> text, "hms-guard"),
                 impala.optional("password-file", path).orElse(null),
+                impala.optional("principal", KerberosSettings::service).orElse(null),
+                TlsSettings.read(impala, "impala.tls", false, path),
+                http,
+                impala.value("http-path", text -> text.replaceFirst("^/", ""), "cliservice"),
                 impala.value("sync-ddl", Values::bool, false),
                 impala.value("dry-run", Values::bool, false),
                 impala.value("connect-timeout", Values::duration, Duration.ofSeconds(5)),

@@ -2,14 +2,16 @@ package io.hmsguard.config;
 
 import io.hmsguard.metastore.TableName;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.Collectors;
 
 /** Which calls a rule is about. An empty list asks nothing; of the others, each must have a match. */
-public record Match(List<TablePattern> tables, List<String> users, List<AddressRange> addresses) {
+public record Match(List<TablePattern> tables, List<String> users, List<String> groups, List<AddressRange> addresses) {
     public boolean matches(TableName table, Caller caller) {
         return covers(table)
                 && (users.isEmpty() || users.contains(caller.user()))
+                && (groups.isEmpty() || !Collections.disjoint(groups, caller.groups()))
                 && (addresses.isEmpty() || addresses.stream().anyMatch(range -> range.contains(caller.address())));
     }
 
@@ -20,7 +22,7 @@ public record Match(List<TablePattern> tables, List<String> users, List<AddressR
 
     /** Whether it matches this table whoever asks. */
     public boolean alwaysMatches(TableName table) {
-        return covers(table) && users.isEmpty() && addresses.isEmpty();
+        return covers(table) && users.isEmpty() && groups.isEmpty() && addresses.isEmpty();
     }
 
     /** For people. */
@@ -28,6 +30,7 @@ public record Match(List<TablePattern> tables, List<String> users, List<AddressR
         List<String> parts = new ArrayList<>();
         addPart(parts, "tables ", tables);
         addPart(parts, "users ", users);
+        addPart(parts, "groups ", groups);
         addPart(parts, "addresses ", addresses);
         return parts.isEmpty() ? "every call" : String.join("; ", parts);
     }

@@ -4,6 +4,7 @@ import io.hmsguard.metastore.TableName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** The policy in a file. Immutable: a reload makes a new one. */
 public record Policy(
@@ -21,6 +22,13 @@ public record Policy(
 
     /** The limits that decide a call, and those that only record what they would have decided. */
     public record Ruling(PartitionLimits inForce, List<PartitionLimits> trials) {}
+
+    public boolean usesGroups() {
+        return Stream.concat(
+                        rules.stream().map(Rule::match),
+                        schemas.rules().stream().map(SchemaPolicy.Rule::match))
+                .anyMatch(match -> !match.groups().isEmpty());
+    }
 
     /** Impala's catalog must load whole tables, so its users are paced by any rule that does not name them. */
     public Ruling rulingFor(TableName table, Caller caller, Set<String> catalogUsers) {

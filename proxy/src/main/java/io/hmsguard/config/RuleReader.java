@@ -25,6 +25,7 @@ final class RuleReader {
         return new Match(
                 rule.list("tables", TablePattern::new),
                 rule.list("users", RuleReader::user),
+                rule.list("groups", RuleReader::user),
                 rule.list("addresses", AddressRange::parse));
     }
 
@@ -32,7 +33,7 @@ final class RuleReader {
     static String user(String text) {
         if (text.contains("*") || text.contains(",")) {
             throw new IllegalArgumentException(
-                    Values.quote(text) + " is not a user name; write exact names, and several as a list: [ann, bob]");
+                    Values.quote(text) + " is not one name; write exact names, and several as a list: [ann, bob]");
         }
         return text;
     }

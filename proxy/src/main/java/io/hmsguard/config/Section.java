@@ -79,6 +79,12 @@ final class Section {
         return List.copyOf(values);
     }
 
+    boolean isScalar(String key) {
+        return node(key)
+                .filter(node -> node instanceof ScalarNode && !isNull(node))
+                .isPresent();
+    }
+
     boolean isEmptyList(String key) {
         return node(key).filter(node -> items(node).isEmpty()).isPresent();
     }

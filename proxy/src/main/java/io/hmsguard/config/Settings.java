@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
 /** What the guard reads once, at its start. {@link SettingsReader} has the defaults. */
 public record Settings(
         HostAndPort listen,
+        @Nullable TlsSettings tls,
+        @Nullable KerberosSettings kerberos,
         Metastore metastore,
         Admin admin,
         @Nullable Path policy,
@@ -20,11 +22,26 @@ public record Settings(
         ImpalaSettings impala,
         Set<String> catalogUsers) {
 
-    /** The metastores, tried in order. */
-    public record Metastore(List<HostAndPort> uris, Duration connectTimeout, Duration readTimeout) {}
+    public boolean usesKerberos() {
+        return kerberos != null || metastore.principal != null || impala.principal() != null;
+    }
+
+    /** The metastores, tried in order. One with a principal is secured. Clients use its framing and protocol toward the guard too. */
+    public record Metastore(
+            List<HostAndPort> uris,
+            Duration connectTimeout,
+            Duration readTimeout,
+            @Nullable String principal,
+            List<Protection> protection,
+            @Nullable TlsSettings tls,
+            boolean framed,
+            boolean compact) {}
 
     /** The HTTP port. */
-    public record Admin(HostAndPort listen, @Nullable Path tokenFile) {}
+    public record Admin(
+            HostAndPort listen,
+            @Nullable Path tokenFile,
+            @Nullable TlsSettings tls) {}
 
     /** Bounds on what clients can make the guard hold. */
     public record Limits(
@@ -33,6 +50,7 @@ public record Settings(
             int maxNesting,
             Duration idleTimeout,
             Duration stallTimeout,
+            Duration handshakeTimeout,
             long maxSpoolBytes) {}
 
     /** What is kept of refusals and traffic. */

@@ -16,8 +16,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a settings file, and lays the command line's flags over it. */
 public final class SettingsReader {
-    static final Set<String> TOP_KEYS =
-            Set.of("listen", "metastore", "admin", "policy", "state-dir", "limits", "incidents", "hadoop", "impala");
+    static final Set<String> TOP_KEYS = Set.of(
+            "listen",
+            "metastore",
+            "admin",
+            "policy",
+            "state-dir",
+            "limits",
+            "incidents",
+            "hadoop",
+            "impala",
+            "tls",
+            "kerberos");
 
     /** Stands in when only flags are given. Paths are then relative to the working folder. */
     public static final ConfigFile NO_FILE = new ConfigFile(Path.of("settings"), "");
@@ -34,6 +44,16 @@ public final class SettingsReader {
             @Nullable Path policy,
             @Nullable Path stateDir) {
         public static final Flags NONE = new Flags(List.of(), null, null, null, null);
+    }
+
+    private enum Framing {
+        UNFRAMED,
+        FRAMED
+    }
+
+    private enum Encoding {
+        BINARY,
+        COMPACT
     }
 
     private final Map<String, String> environment;
@@ -65,11 +85,14 @@ public final class SettingsReader {
         Optional<Path> policy = root.optional("policy", path);
         Settings settings = new Settings(
                 Objects.requireNonNullElse(flags.listen, root.value("listen", Values::hostAndPort, loopback(9084))),
-                metastore(metastore, flags.metastores),
+                TlsSettings.read(root, "tls", true, path),
+                KerberosSettings.read(root, path),
+                metastore(metastore, flags.metastores, root.has("kerberos"), path),
                 new Settings.Admin(
                         Objects.requireNonNullElse(
                                 flags.admin, admin.value("listen", Values::hostAndPort, loopback(9085))),
-                        admin.optional("token-file", path).orElse(null)),
+                        admin.optional("token-file", path).orElse(null),
+                        TlsSettings.read(admin, "admin.tls", true, path)),
                 flags.policy != null ? flags.policy : policy.orElse(null),
                 Objects.requireNonNullElse(flags.stateDir, root.value("state-dir", path, path.apply("state"))),
                 limits(root.section("limits")),
@@ -81,14 +104,25 @@ public final class SettingsReader {
         return settings;
     }
 
-    private static Settings.Metastore metastore(Section section, List<HostAndPort> flagged) {
+    private static Settings.Metastore metastore(
+            Section section, List<HostAndPort> flagged, boolean kerberos, Function<String, Path> path) {
+        boolean framed = section.value("transport", Values.oneOf(Framing.class), Framing.UNFRAMED) == Framing.FRAMED;
+        if (framed && (kerberos || section.has("principal"))) {
+            section.problem(
+                    "transport", "SASL has frames of its own, so Hive does not take this with Kerberos; remove it");
+        }
         List<HostAndPort> listed = section.list("uris", Values::metastoreUris).stream()
                 .flatMap(List::stream)
                 .toList();
         return new Settings.Metastore(
                 flagged.isEmpty() ? listed : flagged,
                 section.value("connect-timeout", Values::duration, Duration.ofSeconds(5)),
-                section.value("read-timeout", Values::duration, Duration.ofHours(1)));
+                section.value("read-timeout", Values::duration, Duration.ofHours(1)),
+                section.optional("principal", KerberosSettings::service).orElse(null),
+                section.list("protection", Values.oneOf(Protection.class)),
+                TlsSettings.read(section, "metastore.tls", false, path),
+                framed,
+                section.value("protocol", Values.oneOf(Encoding.class), Encoding.BINARY) == Encoding.COMPACT);
     }
 
     private static Settings.Limits limits(Section section) {
@@ -98,6 +132,7 @@ public final class SettingsReader {
                 section.value("max-nesting", Values.between(16, 512), 64),
                 section.value("idle-timeout", Values::duration, Duration.ofHours(24)),
                 section.value("stall-timeout", Values::duration, Duration.ofMinutes(5)),
+                section.value("handshake-timeout", Values::duration, Duration.ofSeconds(10)),
                 section.value("max-spool-size", Values::bytes, 8192 * MIB));
     }
 

@@ -4,73 +4,39 @@ import com.google.common.base.Ascii;
 import com.google.common.base.Suppliers;
 import com.google.common.base.Throwables;
 import io.hmsguard.config.Location;
+import io.hmsguard.security.HadoopSite;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.net.URI;
 import java.net.UnknownHostException;
 import java.nio.file.AccessDeniedException;
-import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** The site's Hadoop file systems. Nothing of Hadoop's is loaded until one is needed. */
 public final class Hadoop implements AutoCloseable {
-    /** Hadoop's own defaults keep trying for many minutes. The site's files override these. */
-    private static final Map<String, String> IMPATIENCE = Map.of(
-            "ipc.client.connect.timeout", "5000",
-            "ipc.client.connect.max.retries", "1",
-            "ipc.client.connect.max.retries.on.timeouts", "1",
-            "ipc.client.rpc-timeout.ms", "30000",
-            "dfs.client.failover.max.attempts", "4",
-            "dfs.client.socket-timeout", "10000");
-
-    private static final List<String> SITE_FILES = List.of("core-site.xml", "hdfs-site.xml");
-
-    private final java.nio.file.@Nullable Path confDir;
-    private final Supplier<Configuration> configuration = Suppliers.memoize(this::configure);
+    private final HadoopSite site;
     private final Supplier<Optional<Location>> defaultFileSystem = Suppliers.memoize(this::findDefault);
     private final Map<String, FileSystem> open = new ConcurrentHashMap<>();
 
-    public Hadoop(java.nio.file.@Nullable Path confDir) throws IOException {
-        if (confDir != null && !Files.isDirectory(confDir)) {
-            throw new IOException(
-                    "hadoop.conf-dir: " + confDir + " is not a folder. Name the one that holds core-site.xml");
-        }
-        this.confDir = confDir;
-    }
-
-    private Configuration configure() {
-        Configuration ours = new Configuration(false);
-        IMPATIENCE.forEach(ours::set);
-        Configuration site = new Configuration();
-        site.addResource(ours);
-        if (confDir != null) {
-            SITE_FILES.stream()
-                    .map(confDir::resolve)
-                    .filter(Files::exists)
-                    .forEach(file -> site.addResource(new Path(file.toUri())));
-        }
-        return site;
+    public Hadoop(HadoopSite site) {
+        this.site = site;
     }
 
     private Optional<Location> findDefault() {
         try {
-            return Location.parse(FileSystem.getDefaultUri(configuration.get()).toString());
+            return Location.parse(FileSystem.getDefaultUri(site.configuration()).toString());
         } catch (RuntimeException e) {
             LoggerFactory.getLogger(Hadoop.class)
-                    .warn("Cannot read Hadoop's configuration in {}: {}", confDir, e.getMessage());
+                    .warn("Cannot read Hadoop's configuration (hadoop.conf-dir): {}", e.getMessage());
             return Optional.empty();
         }
     }
@@ -101,11 +67,11 @@ public final class Hadoop implements AutoCloseable {
         try {
             URI uri = URI.create(location.server() + "/");
             if (!location.isLocal()) {
-                return FileSystem.newInstance(uri, configuration.get());
+                return FileSystem.newInstance(uri, site.configuration());
             }
             // The usual one hides files named .crc, and fails on a file edited since Hadoop wrote it.
             FileSystem raw = new RawLocalFileSystem();
-            raw.initialize(uri, configuration.get());
+            raw.initialize(uri, site.configuration());
             return raw;
         } catch (RuntimeException | LinkageError e) {
             throw new IOException(
@@ -113,17 +79,6 @@ public final class Hadoop implements AutoCloseable {
                             + ". Check hadoop.conf-dir and HMS_GUARD_CLASSPATH",
                     e);
         }
-    }
-
-    /** Whom Hadoop takes this process for, where there is no Kerberos. */
-    public static String userName() {
-        return Stream.of(
-                        System.getenv("HADOOP_USER_NAME"),
-                        System.getProperty("HADOOP_USER_NAME"),
-                        System.getProperty("user.name"))
-                .filter(Objects::nonNull)
-                .findFirst()
-                .orElse("hms-guard");
     }
 
     public static Path path(Location location) {

@@ -8,6 +8,7 @@ import io.hmsguard.metrics.Metrics;
 import io.hmsguard.metrics.ThrottledLog;
 import io.hmsguard.relay.Dialer;
 import io.hmsguard.schema.SchemaGuard;
+import io.hmsguard.security.HadoopSite;
 import io.hmsguard.store.StateStore;
 import java.io.IOException;
 import java.time.Duration;
@@ -36,7 +37,7 @@ record Context(
     /** On a connection of the guard's own, as its own user. Nothing on it passes the interceptors. */
     void withMetastore(Errand errand) throws IOException {
         dialer.withOwnConnection(METASTORE_TIMEOUT, metastore -> {
-            metastore.setUser(Hadoop.userName());
+            metastore.setUser(HadoopSite.userName());
             errand.run(new Catalogue(metastore));
             return metastore;
         });

@@ -11,6 +11,7 @@ import io.hmsguard.metastore.Column;
 import io.hmsguard.metastore.Effect;
 import io.hmsguard.metastore.TableName;
 import io.hmsguard.metrics.Metric;
+import io.hmsguard.security.Credentials;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -39,11 +40,12 @@ final class Dispatcher implements AutoCloseable {
     private final Workers threads = new Workers("impala", MAX_IN_FLIGHT);
     private final Map<TableName, Job> jobs = new ConcurrentHashMap<>();
 
-    Dispatcher(Context context, TableDirectory directory, ImpalaSettings settings) throws ConfigException {
+    Dispatcher(Context context, TableDirectory directory, ImpalaSettings settings, Credentials credentials)
+            throws ConfigException {
         this.context = context;
         this.directory = directory;
         this.settings = settings;
-        this.impala = new ImpalaClient(settings, context.ticker());
+        this.impala = new ImpalaClient(settings, credentials, context.ticker());
         this.rate = RateLimiter.create(settings.maxRate());
         for (Statement.Kind kind : Statement.Kind.values()) {
             Arrays.stream(StatementLog.Result.values())

@@ -17,6 +17,7 @@ import io.hmsguard.relay.Connection;
 import io.hmsguard.relay.Dialer;
 import io.hmsguard.relay.Interceptor;
 import io.hmsguard.schema.SchemaGuard;
+import io.hmsguard.security.Credentials;
 import io.hmsguard.store.StateStore;
 import io.hmsguard.store.StoreException;
 import java.io.IOException;
@@ -56,6 +57,7 @@ public final class Freshness implements Interceptor.Factory, AutoCloseable {
             Supplier<FreshnessPolicy> policy,
             StateStore store,
             Dialer dialer,
+            Credentials credentials,
             Hadoop hadoop,
             SchemaGuard schemas,
             Metrics metrics,
@@ -77,7 +79,7 @@ public final class Freshness implements Interceptor.Factory, AutoCloseable {
         directory = new TableDirectory(context);
         feed = new WriteFeed(context);
         files = new FileWatch(context);
-        dispatcher = new Dispatcher(context, directory, settings.impala());
+        dispatcher = new Dispatcher(context, directory, settings.impala(), credentials);
         metrics.declare(Metric.ROLLS, Scan.Purpose.values());
         metrics.declare(Metric.SCANS, Scan.Purpose.values());
         metrics.counter(Metric.PARTITIONS_ADDED);

@@ -4,12 +4,10 @@ import com.google.common.base.Throwables;
 import com.google.common.base.Ticker;
 import com.google.common.net.HostAndPort;
 import io.hmsguard.config.ConfigException;
-import io.hmsguard.config.ConfigFile;
 import io.hmsguard.config.ImpalaSettings;
-import io.hmsguard.config.Problem;
+import io.hmsguard.security.Credentials;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
@@ -20,7 +18,6 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.TimeoutException;
 import org.apache.thrift.TException;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Runs statements that are safe to repeat, on the first coordinator that answers. It keeps idle sessions, and replaces
@@ -41,24 +38,15 @@ public final class ImpalaClient implements AutoCloseable {
 
     private final ImpalaSettings settings;
     private final Ticker ticker;
-    private final @Nullable String password;
+    private final ImpalaDialer dialer;
     private final Deque<ImpalaSession> idle = new ConcurrentLinkedDeque<>();
     private volatile int preferred;
 
     /** Reads the password, but connects only when there is a statement. */
-    public ImpalaClient(ImpalaSettings settings, Ticker ticker) throws ConfigException {
+    public ImpalaClient(ImpalaSettings settings, Credentials credentials, Ticker ticker) throws ConfigException {
         this.settings = settings;
         this.ticker = ticker;
-        this.password = settings.passwordFile() == null ? null : readPassword(settings.passwordFile());
-    }
-
-    private static String readPassword(Path file) throws ConfigException {
-        String password = ConfigFile.read(file).text().lines().findFirst().orElse("");
-        if (password.isEmpty()) {
-            throw new ConfigException(
-                    List.of(new Problem(file.toString(), 0, "the file is empty; put the password on its first line")));
-        }
-        return password;
+        this.dialer = new ImpalaDialer(settings, credentials);
     }
 
     public void execute(String sql, Map<String, String> queryOptions) throws ImpalaException {
@@ -80,7 +68,7 @@ public final class ImpalaClient implements AutoCloseable {
             HostAndPort coordinator = settings.uris().get(index);
             ImpalaSession session;
             try {
-                session = new ImpalaSession(coordinator, settings, password);
+                session = new ImpalaSession(coordinator, dialer.dial(coordinator), settings.user());
             } catch (TException | IOException e) {
                 failures.add(coordinator + ": " + describe(e));
                 continue;

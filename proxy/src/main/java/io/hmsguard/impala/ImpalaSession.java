@@ -3,19 +3,12 @@ package io.hmsguard.impala;
 import com.google.common.base.Ticker;
 import com.google.common.collect.Comparators;
 import com.google.common.net.HostAndPort;
-import com.google.common.primitives.Ints;
 import com.google.common.util.concurrent.Uninterruptibles;
-import io.hmsguard.config.ImpalaSettings;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeoutException;
-import javax.security.auth.callback.Callback;
-import javax.security.auth.callback.CallbackHandler;
-import javax.security.auth.callback.NameCallback;
-import javax.security.auth.callback.PasswordCallback;
 import org.apache.hive.service.rpc.thrift.TCLIService;
 import org.apache.hive.service.rpc.thrift.TCloseOperationReq;
 import org.apache.hive.service.rpc.thrift.TCloseSessionReq;
@@ -33,14 +26,9 @@ import org.apache.hive.service.rpc.thrift.TProtocolVersion;
 import org.apache.hive.service.rpc.thrift.TSessionHandle;
 import org.apache.hive.service.rpc.thrift.TStatus;
 import org.apache.hive.service.rpc.thrift.TStatusCode;
-import org.apache.thrift.TConfiguration;
 import org.apache.thrift.TException;
 import org.apache.thrift.protocol.TBinaryProtocol;
-import org.apache.thrift.transport.TSaslClientTransport;
-import org.apache.thrift.transport.TSocket;
-import org.apache.thrift.transport.TTransport;
 import org.apache.thrift.transport.TTransportException;
-import org.jspecify.annotations.Nullable;
 
 /** One HiveServer2 session on one coordinator. One thread uses it at a time. */
 final class ImpalaSession implements AutoCloseable {
@@ -54,44 +42,25 @@ final class ImpalaSession implements AutoCloseable {
             Set.of(TOperationState.INITIALIZED_STATE, TOperationState.PENDING_STATE, TOperationState.RUNNING_STATE);
 
     private final HostAndPort coordinator;
-    private final TSocket socket;
+    private final ImpalaDialer.Line line;
     private final TCLIService.Client api;
     private final TSessionHandle handle;
 
-    ImpalaSession(HostAndPort coordinator, ImpalaSettings settings, @Nullable String password)
-            throws TException, IOException {
+    /** It closes the line, also if it fails. */
+    ImpalaSession(HostAndPort coordinator, ImpalaDialer.Line line, String user) throws TException, ImpalaException {
         this.coordinator = coordinator;
-        int patience = Ints.saturatedCast(settings.connectTimeout().toMillis());
-        this.socket =
-                new TSocket(new TConfiguration(), coordinator.getHost(), coordinator.getPort(), patience, patience);
+        this.line = line;
+        this.api = new TCLIService.Client(new TBinaryProtocol(line.transport()));
+        TOpenSessionReq request = new TOpenSessionReq(TProtocolVersion.HIVE_CLI_SERVICE_PROTOCOL_V6);
+        request.setUsername(user);
         try {
-            TTransport transport = password == null
-                    ? socket
-                    : new TSaslClientTransport(
-                            "PLAIN", null, null, null, Map.of(), login(settings.user(), password), socket);
-            transport.open();
-            api = new TCLIService.Client(new TBinaryProtocol(transport));
-            TOpenSessionReq request = new TOpenSessionReq(TProtocolVersion.HIVE_CLI_SERVICE_PROTOCOL_V6);
-            request.setUsername(settings.user());
             TOpenSessionResp opened = api.OpenSession(request);
             check(opened.getStatus());
             handle = opened.getSessionHandle();
-        } catch (TException | IOException | RuntimeException e) {
-            socket.close();
+        } catch (TException | ImpalaException | RuntimeException e) {
+            line.transport().close();
             throw e;
         }
-    }
-
-    private static CallbackHandler login(String user, String password) {
-        return callbacks -> {
-            for (Callback callback : callbacks) {
-                if (callback instanceof NameCallback name) {
-                    name.setName(user);
-                } else if (callback instanceof PasswordCallback secret) {
-                    secret.setPassword(password.toCharArray());
-                }
-            }
-        };
     }
 
     HostAndPort coordinator() {
@@ -157,7 +126,7 @@ final class ImpalaSession implements AutoCloseable {
     }
 
     private void setTimeout(Duration timeout) {
-        socket.setSocketTimeout(Ints.saturatedCast(timeout.toMillis()));
+        line.patience().accept(timeout);
     }
 
     /** Impala keeps a session that is merely disconnected for 15 minutes. */
@@ -169,7 +138,7 @@ final class ImpalaSession implements AutoCloseable {
         } catch (TException e) {
             // It is gone already, or will expire.
         } finally {
-            socket.close();
+            line.transport().close();
         }
     }
 }

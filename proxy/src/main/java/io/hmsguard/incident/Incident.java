@@ -21,7 +21,11 @@ public record Incident(String id, Instant firstSeen, Instant lastSeen, long call
             new Field("cause", it -> Values.format(it.finding.cause())),
             new Field("table", it -> it.finding.table().toString()),
             new Field("user", it -> it.finding.caller().user()),
-            new Field("identity", it -> it.finding.caller().user().equals(Caller.NO_USER) ? "none" : "claimed"),
+            new Field(
+                    "identity",
+                    it -> it.finding.caller().authenticated()
+                            ? "authenticated"
+                            : it.finding.caller().user().equals(Caller.NO_USER) ? "none" : "claimed"),
             new Field("address", it -> it.finding.caller().addressText()),
             new Field("rule", it -> it.finding.rule()),
             new Field("method", it -> it.finding.method()),

@@ -1,6 +1,7 @@
 package io.hmsguard.incident;
 
 import com.google.common.base.Splitter;
+import io.hmsguard.config.Caller;
 import io.hmsguard.metastore.ListingMethod.Unit;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -25,7 +26,7 @@ public final class IncidentTable {
     static void save(Handle handle, Collection<Batch.IncidentChange> changes) {
         PreparedBatch batch = handle.prepareBatch("""
                 INSERT INTO incidents VALUES (:id, :first, :last, :calls, :table, :user, :address, :rule, :verdict,
-                    :cause, :method, :unit, :selection, :atLeast, :atMost, :limit, :keys, :reason)
+                    :cause, :method, :unit, :selection, :atLeast, :atMost, :limit, :keys, :reason, :authenticated)
                 ON CONFLICT (id) DO UPDATE SET last_seen = excluded.last_seen, calls = excluded.calls,
                     at_least = excluded.at_least, at_most = excluded.at_most""");
         for (Batch.IncidentChange change : changes) {
@@ -45,6 +46,7 @@ public final class IncidentTable {
                     .bind("limit", finding.limit())
                     .bind("keys", String.join("/", finding.keys()))
                     .bind("reason", finding.reason())
+                    .bind("authenticated", finding.caller().authenticated() ? 1 : 0)
                     .add();
         }
         batch.execute();
@@ -99,8 +101,9 @@ public final class IncidentTable {
     }
 
     private static Incident read(ResultSet row) throws SQLException {
+        Caller caller = Columns.caller(row);
         Finding finding = new Finding(
-                Columns.caller(row),
+                row.getBoolean("authenticated") ? Caller.authenticated(caller.user(), caller.address()) : caller,
                 Columns.table(row),
                 row.getString("rule"),
                 Verdict.valueOf(row.getString("verdict")),

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 
 /** Runs recorded traffic against a policy, and gathers what would change. */
 public final class Replay implements Consumer<TrafficTable.Row> {
@@ -30,10 +31,12 @@ public final class Replay implements Consumer<TrafficTable.Row> {
 
     private final Policy policy;
     private final Set<String> catalogUsers;
+    private final UnaryOperator<Caller> grouping;
     private final Map<Key, Group> groups = new HashMap<>();
     private long listings;
 
-    public Replay(Policy policy, Set<String> catalogUsers) {
+    public Replay(Policy policy, Set<String> catalogUsers, UnaryOperator<Caller> grouping) {
+        this.grouping = grouping;
         this.policy = policy;
         this.catalogUsers = catalogUsers;
     }
@@ -43,7 +46,7 @@ public final class Replay implements Consumer<TrafficTable.Row> {
         listings += row.calls();
         Sighting seen = row.sighting();
         Forecast forecast = Forecast.of(
-                policy.rulingFor(seen.table(), seen.caller(), catalogUsers),
+                policy.rulingFor(seen.table(), grouping.apply(seen.caller()), catalogUsers),
                 seen.unit(),
                 seen.size(),
                 seen.uncountable());

@@ -9,7 +9,10 @@ public final class ConnectionException extends IOException {
         UNREACHABLE,
         LOST,
         TIMED_OUT,
-        GARBLED
+        GARBLED,
+
+        /** It does not let the guard act for this caller. */
+        DENIED
     }
 
     private final Kind kind;

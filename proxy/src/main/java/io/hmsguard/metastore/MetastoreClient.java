@@ -104,19 +104,20 @@ public final class MetastoreClient {
 
     /** The {@code Table} struct, by the one method that every supported version has. */
     public Struct table(TableRef table) throws IOException {
-        return call(
-                "get_table_req",
-                asOnlyArgument(TableFields.TABLE_REQUEST.write(table).with(3, CAPABILITIES)),
-                (reply, body) -> new MessageBuffer(new Semaphore(MAX_TABLE_KIB))
-                        .read(reply, body)
-                        .body()
-                        .struct(0)
-                        .struct(1));
+        return result(
+                        "get_table_req",
+                        asOnlyArgument(TableFields.TABLE_REQUEST.write(table).with(3, CAPABILITIES)))
+                .struct(0)
+                .struct(1);
     }
 
     /** Says who is calling, for a connection of the guard's own. */
     public void setUser(String user) throws IOException {
-        run("set_ugi", Struct.EMPTY.with(1, Value.string(user)).with(2, Value.strings(List.of())));
+        run("set_ugi", userArguments(user));
+    }
+
+    public static Struct userArguments(String user) {
+        return Struct.EMPTY.with(1, Value.string(user)).with(2, Value.strings(List.of()));
     }
 
     /** The context is a struct of {@code EnvironmentContext}. */
@@ -124,6 +125,16 @@ public final class MetastoreClient {
         run(
                 "alter_table_with_environment_context",
                 table.asArguments().with(3, altered.toValue()).with(4, context.toValue()));
+    }
+
+    /** For a call with a small result, which is in field 0. */
+    public Struct result(String method, Struct arguments) throws IOException {
+        return call(
+                method,
+                arguments,
+                (reply, body) -> new MessageBuffer(new Semaphore(MAX_TABLE_KIB))
+                        .read(reply, body)
+                        .body());
     }
 
     /** For a call whose result is of no interest. */

@@ -1,45 +1,74 @@
 package io.hmsguard.relay;
 
+import io.hmsguard.security.Tls;
+import io.hmsguard.wire.Pipe;
+import io.hmsguard.wire.Sink;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.channels.ReadableByteChannel;
 import java.time.Duration;
+import java.util.Arrays;
 
-/** The client's side of a session. */
-final class ClientLink implements ReadableByteChannel {
+/** The client's side of a session, below any framing. It can look at bytes without taking them. */
+final class ClientLink implements Pipe {
     private static final Duration LINGER = Duration.ofSeconds(2);
+    private static final int AHEAD_BYTES = 512;
 
     private final Link link;
-    /** Holds the byte of a pipelined call that looking for the end of the stream found instead. */
-    private final ByteBuffer readAhead = ByteBuffer.allocate(1);
+
+    /** What a look has read, and no reader has taken. */
+    private final ByteBuffer ahead = ByteBuffer.allocate(AHEAD_BYTES).flip();
 
     ClientLink(Link link) {
         this.link = link;
     }
 
+    /** Waits for that many bytes, and returns all that have come. Fewer are returned only if the stream has ended. */
+    byte[] peek(int count) throws IOException {
+        ahead.compact();
+        try {
+            while (ahead.position() < count && link.read(ahead) >= 0) {
+                // Until there are enough.
+            }
+        } finally {
+            ahead.flip();
+        }
+        return Arrays.copyOf(ahead.array(), ahead.limit());
+    }
+
+    void acceptTls(Tls tls) throws IOException {
+        byte[] consumed = peek(0);
+        ahead.clear().flip();
+        link.startTls(socket -> tls.accept(socket, consumed));
+    }
+
     @Override
     public int read(ByteBuffer into) throws IOException {
-        if (readAhead.hasRemaining()) {
-            return link.read(into);
-        }
-        into.put(readAhead.flip());
-        readAhead.clear();
-        return 1;
+        return ahead.hasRemaining() ? Pipe.Layer.transfer(ahead, into) : link.read(into);
+    }
+
+    @Override
+    public void write(ByteBuffer bytes) throws IOException {
+        link.write(bytes);
     }
 
     boolean hasLeft() {
+        if (ahead.hasRemaining()) {
+            return false;
+        }
         try {
-            return readAhead.hasRemaining() && link.readWithoutWaiting(readAhead) < 0;
+            return link.readWithoutWaiting(ahead.clear()) < 0;
         } catch (IOException e) {
             return true;
+        } finally {
+            ahead.flip();
         }
     }
 
     /** Closing with input unread would reset the connection and destroy the last words, so this drains for a moment. */
-    void sayLastWords(ByteBuffer words) {
+    void sayLastWords(Sink layer, ByteBuffer words) {
         try {
             link.limitTime(LINGER);
-            link.write(words);
+            layer.write(words);
             link.shutdownOutput();
             ByteBuffer ignored = ByteBuffer.allocate(32 * 1024);
             while (link.read(ignored.clear()) >= 0) {

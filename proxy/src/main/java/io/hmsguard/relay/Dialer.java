@@ -4,25 +4,42 @@ import com.google.common.net.HostAndPort;
 import io.hmsguard.config.Settings;
 import io.hmsguard.metastore.ConnectionException;
 import io.hmsguard.metastore.MetastoreClient;
+import io.hmsguard.security.Credentials;
+import io.hmsguard.security.SaslInitiator;
+import io.hmsguard.security.Tls;
 import io.hmsguard.wire.BufferPool;
+import io.hmsguard.wire.CompactPipe;
+import io.hmsguard.wire.FramedPipe;
+import io.hmsguard.wire.Pipe;
 import io.hmsguard.wire.Sink;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Opens connections to the first metastore that accepts one. */
 public final class Dialer {
+    private static final Duration TOKEN_TIMEOUT = Duration.ofSeconds(30);
+
     private final Settings.Metastore settings;
     private final Watchdog watchdog;
     private final BufferPool buffers = new BufferPool();
 
-    public Dialer(Settings.Metastore settings, Watchdog watchdog) {
+    private final Credentials credentials;
+    private final @Nullable MetastoreTokens tokens;
+
+    public Dialer(Settings.Metastore settings, Credentials credentials, Watchdog watchdog, InstantSource clock) {
         this.settings = settings;
+        this.credentials = credentials;
         this.watchdog = watchdog;
+        SaslInitiator sasl = credentials.metastore();
+        this.tokens = sasl == null ? null : new MetastoreTokens(this::onOwnConnectionTo, sasl.ownName(), clock);
     }
 
     /** Something that the guard asks for itself. */
@@ -32,8 +49,36 @@ public final class Dialer {
 
     /** Runs the errand on a connection that belongs to no client. The time-out is for each call. */
     public <T> T withOwnConnection(Duration timeout, Errand<T> errand) throws IOException {
-        try (Upstream upstream = new Upstream(this, List::of, Sink.DISCARD)) {
+        return run(() -> dial(null), timeout, errand);
+    }
+
+    private <T> T onOwnConnectionTo(HostAndPort address, Errand<T> errand) throws IOException {
+        return run(() -> connect(address, null), TOKEN_TIMEOUT, errand);
+    }
+
+    private static <T> T run(Upstream.Opener opener, Duration timeout, Errand<T> errand) throws IOException {
+        try (Upstream upstream = new Upstream(opener, List::of, Sink.DISCARD)) {
             return errand.run(new MetastoreClient(upstream, timeout));
+        }
+    }
+
+    /** Whether the metastore learns who calls from the connection, and not from {@code set_ugi}. */
+    boolean authenticates() {
+        return tokens != null;
+    }
+
+    /** A metastore that asks for SASL, if there is one although the guard is not set up for it. */
+    Optional<HostAndPort> unexpectedlySecured() {
+        return settings.uris().stream()
+                .filter(address -> tokens == null && speaksSasl(address))
+                .findFirst();
+    }
+
+    private boolean speaksSasl(HostAndPort address) {
+        try (Link link = open(address)) {
+            return SaslInitiator.isSpokenBy(link);
+        } catch (IOException e) {
+            return false;
         }
     }
 
@@ -42,14 +87,18 @@ public final class Dialer {
         return buffers;
     }
 
-    MetastoreLink dial() throws ConnectionException {
+    /** On a secured metastore, it connects as that user; with none, as the guard. */
+    MetastoreLink dial(@Nullable String user) throws ConnectionException {
         List<String> failures = new ArrayList<>();
         for (HostAndPort address : settings.uris()) {
             try {
-                return dial(address);
+                return user == null || tokens == null ? connect(address, null) : connectAs(user, address, tokens);
             } catch (UnknownHostException e) {
                 failures.add(address + ": unknown host");
             } catch (IOException e) {
+                if (e instanceof ConnectionException failure && failure.kind() == ConnectionException.Kind.DENIED) {
+                    throw failure;
+                }
                 failures.add(address + ": " + e.getMessage());
             }
         }
@@ -57,7 +106,28 @@ public final class Dialer {
                 ConnectionException.Kind.UNREACHABLE, "cannot reach the metastore at " + String.join("; ", failures));
     }
 
-    private MetastoreLink dial(HostAndPort address) throws IOException {
+    private MetastoreLink connectAs(String user, HostAndPort address, MetastoreTokens tokens) throws IOException {
+        String token = tokens.tokenFor(user, address, "");
+        try {
+            return connect(address, token);
+        } catch (SaslInitiator.Rejected forgotten) {
+            return connect(address, tokens.tokenFor(user, address, token));
+        }
+    }
+
+    private MetastoreLink connect(HostAndPort address, @Nullable String token) throws IOException {
+        Link link = open(address);
+        try {
+            Pipe pipe = layer(link, address, token);
+            link.setPatience(settings.readTimeout());
+            return new MetastoreLink(link, pipe, address, buffers);
+        } catch (IOException | RuntimeException | OutOfMemoryError e) {
+            link.close();
+            throw e;
+        }
+    }
+
+    private Link open(HostAndPort address) throws IOException {
         // Resolved each time, so that a metastore that moves is found again.
         InetSocketAddress resolved = new InetSocketAddress(address.getHost(), address.getPort());
         if (resolved.isUnresolved()) {
@@ -66,11 +136,22 @@ public final class Dialer {
         Link link = new Link(SocketChannel.open(), watchdog, settings.connectTimeout());
         try {
             link.connect(resolved);
-            link.setPatience(settings.readTimeout());
-            return new MetastoreLink(link, address, buffers);
+            Tls tls = credentials.metastoreTls();
+            if (tls != null) {
+                link.startTls(socket -> tls.connect(socket, address));
+            }
+            return link;
         } catch (IOException | RuntimeException | OutOfMemoryError e) {
             link.close();
             throw e;
         }
+    }
+
+    private Pipe layer(Link link, HostAndPort address, @Nullable String token) throws IOException {
+        SaslInitiator sasl = credentials.metastore();
+        Pipe framed = sasl != null
+                ? token == null ? sasl.asGuard(link, address.getHost()) : sasl.withToken(link, token)
+                : settings.framed() ? new FramedPipe(link) : link;
+        return settings.compact() ? new CompactPipe(framed) : framed;
     }
 }

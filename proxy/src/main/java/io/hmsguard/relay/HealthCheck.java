@@ -1,11 +1,16 @@
 package io.hmsguard.relay;
 
 import com.google.common.base.Ticker;
+import io.hmsguard.metastore.ConnectionException;
 import io.hmsguard.metrics.Metric;
 import io.hmsguard.metrics.Metrics;
+import io.hmsguard.security.Credentials;
 import io.hmsguard.wire.Struct;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -23,11 +28,17 @@ public final class HealthCheck {
     private static final Health UNCHECKED = new Health(false, Duration.ZERO, "not checked yet");
 
     private final Dialer dialer;
+    private final Credentials credentials;
     private final Ticker ticker;
+
+    /** What the first check found to be wrong with the settings; empty if nothing. */
+    private final CompletableFuture<String> firstMismatch = new CompletableFuture<>();
+
     private volatile Health health = UNCHECKED;
 
-    public HealthCheck(Dialer dialer, Metrics metrics, Ticker ticker) {
+    public HealthCheck(Dialer dialer, Credentials credentials, Metrics metrics, Ticker ticker) {
         this.dialer = dialer;
+        this.credentials = credentials;
         this.ticker = ticker;
         metrics.gauge(Metric.METASTORE_UP, () -> health.up ? 1 : 0);
         metrics.gauge(Metric.METASTORE_PING_SECONDS, () -> health.latency.toNanos() / 1e9);
@@ -37,10 +48,22 @@ public final class HealthCheck {
         return health;
     }
 
+    /** Fails if the first check finds a metastore that is secured while the guard is not. It waits for that a moment. */
+    public void demandMatchingSecurity() throws IOException {
+        String mismatch =
+                firstMismatch.copy().completeOnTimeout("", 2, TimeUnit.SECONDS).join();
+        if (!mismatch.isEmpty()) {
+            throw new IOException(mismatch);
+        }
+    }
+
     public void check() {
         Health before = health;
         long start = ticker.read();
         try {
+            if (!credentials.problem().isEmpty()) {
+                throw new IOException(credentials.problem());
+            }
             // Every version has getStatus, and it leaves no line in the metastore's audit log.
             dialer.withOwnConnection(
                     TIMEOUT,
@@ -48,15 +71,28 @@ public final class HealthCheck {
                         body.skipStruct();
                         return reply;
                     }));
+            firstMismatch.complete("");
             health = new Health(true, Duration.ofNanos(ticker.read() - start), "");
             if (!before.up && !before.equals(UNCHECKED)) {
                 LOG.info("The metastore answers again");
             }
         } catch (IOException e) {
-            health = new Health(false, before.latency, String.valueOf(e.getMessage()));
+            String mismatch = mismatchBehind(e);
+            String detail = mismatch.isEmpty() ? String.valueOf(e.getMessage()) : mismatch;
+            firstMismatch.complete(mismatch);
+            health = new Health(false, before.latency, detail);
             if (before.up || before.equals(UNCHECKED)) {
-                LOG.warn("Not ready: {}", e.getMessage());
+                LOG.warn("Not ready: {}", detail);
             }
         }
+    }
+
+    private String mismatchBehind(IOException failure) {
+        boolean hungUp = failure instanceof ConnectionException lost
+                && (lost.kind() == ConnectionException.Kind.LOST || lost.kind() == ConnectionException.Kind.GARBLED);
+        return (hungUp ? dialer.unexpectedlySecured() : Optional.empty())
+                .map(address -> "the metastore at " + address
+                        + " is secured by Kerberos. Set metastore.principal, kerberos.principal and kerberos.keytab")
+                .orElse("");
     }
 }

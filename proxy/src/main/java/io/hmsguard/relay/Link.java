@@ -1,28 +1,38 @@
 package io.hmsguard.relay;
 
-import io.hmsguard.wire.Sink;
+import io.hmsguard.wire.Pipe;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
-import java.nio.channels.ReadableByteChannel;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
+import javax.net.ssl.SSLSocket;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A blocking socket with time-outs. A channel has none of its own, and emulating them costs extra system calls on every
  * read. So each operation only publishes its deadline, and the {@link Watchdog} closes a link that overstays it.
  */
-final class Link implements ReadableByteChannel, Sink {
+final class Link implements Pipe {
     private static final long NEVER = Long.MAX_VALUE;
     /** The JDK copies a heap buffer into a direct one of the same size, and keeps that with the thread. */
     private static final int HEAP_WRITE_BYTES = 32 * 1024;
+
+    private static final int TLS_RECORD_BYTES = 16 * 1024;
+
+    /** Puts TLS over a socket. */
+    interface TlsLayer {
+        SSLSocket over(Socket socket) throws IOException;
+    }
 
     private final SocketChannel channel;
     private final Watchdog watchdog;
     private volatile long deadline = NEVER;
     private volatile boolean timedOut;
+    private @Nullable SSLSocket tls;
     private long patienceNanos;
     private long finalDeadline = NEVER;
 
@@ -64,7 +74,7 @@ final class Link implements ReadableByteChannel, Sink {
     public int read(ByteBuffer into) throws IOException {
         arm();
         try {
-            return channel.read(into);
+            return tls == null ? channel.read(into) : readSecurely(tls, into);
         } catch (IOException e) {
             throw explained(e);
         } finally {
@@ -78,6 +88,12 @@ final class Link implements ReadableByteChannel, Sink {
         try {
             while (bytes.position() < end) {
                 arm();
+                if (tls != null) {
+                    byte[] piece = new byte[Math.min(bytes.remaining(), TLS_RECORD_BYTES)];
+                    bytes.get(piece);
+                    tls.getOutputStream().write(piece);
+                    continue;
+                }
                 channel.write(
                         bytes.isDirect() ? bytes : bytes.limit(Math.min(end, bytes.position() + HEAP_WRITE_BYTES)));
             }
@@ -90,6 +106,9 @@ final class Link implements ReadableByteChannel, Sink {
 
     /** Reads what has already arrived, if anything. */
     int readWithoutWaiting(ByteBuffer into) throws IOException {
+        if (tls != null) {
+            return pollSecurely(tls, into);
+        }
         channel.configureBlocking(false);
         try {
             return channel.read(into);
@@ -99,7 +118,39 @@ final class Link implements ReadableByteChannel, Sink {
     }
 
     void shutdownOutput() throws IOException {
-        channel.shutdownOutput();
+        (tls == null ? channel.socket() : tls).shutdownOutput();
+    }
+
+    /** From now on, all reads and writes go through TLS. */
+    void startTls(TlsLayer layer) throws IOException {
+        arm();
+        try {
+            SSLSocket secure = layer.over(channel.socket());
+            secure.startHandshake();
+            tls = secure;
+        } catch (IOException e) {
+            throw explained(e);
+        } finally {
+            deadline = NEVER;
+        }
+    }
+
+    private static int readSecurely(SSLSocket tls, ByteBuffer into) throws IOException {
+        byte[] piece = new byte[Math.min(into.remaining(), TLS_RECORD_BYTES)];
+        int count = tls.getInputStream().read(piece);
+        into.put(piece, 0, Math.max(0, count));
+        return count;
+    }
+
+    private static int pollSecurely(SSLSocket tls, ByteBuffer into) throws IOException {
+        tls.setSoTimeout(1);
+        try {
+            return readSecurely(tls, into);
+        } catch (SocketTimeoutException nothingYet) {
+            return 0;
+        } finally {
+            tls.setSoTimeout(0);
+        }
     }
 
     private void arm() throws SocketTimeoutException {

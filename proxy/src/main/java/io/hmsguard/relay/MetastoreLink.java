@@ -4,25 +4,30 @@ import com.google.common.net.HostAndPort;
 import io.hmsguard.metastore.ConnectionException;
 import io.hmsguard.metastore.ConnectionException.Kind;
 import io.hmsguard.wire.BufferPool;
-import io.hmsguard.wire.Sink;
+import io.hmsguard.wire.Pipe;
 import io.hmsguard.wire.WireReader;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;
-import java.nio.channels.ReadableByteChannel;
 
 /** A link to a metastore. Its failures are {@link ConnectionException}s, so that they are never taken for a client's. */
-final class MetastoreLink implements ReadableByteChannel, Sink {
+final class MetastoreLink implements Pipe {
     /** Guards the stack only. Real replies are nested about ten deep. */
     private static final int MAX_REPLY_NESTING = 512;
 
+    private static final byte TLS_ALERT = 0x15;
+
     private final Link link;
+    private final Pipe pipe;
     private final HostAndPort address;
     private final WireReader replies;
+    private byte firstByte;
 
-    MetastoreLink(Link link, HostAndPort address, BufferPool buffers) {
+    /** The pipe is the link, or the top of the layers over it. */
+    MetastoreLink(Link link, Pipe pipe, HostAndPort address, BufferPool buffers) {
         this.link = link;
+        this.pipe = pipe;
         this.address = address;
         this.replies = new WireReader(this, buffers, Long.MAX_VALUE, MAX_REPLY_NESTING);
     }
@@ -38,10 +43,11 @@ final class MetastoreLink implements ReadableByteChannel, Sink {
     @Override
     public int read(ByteBuffer into) throws ConnectionException {
         try {
-            int count = link.read(into);
+            int count = pipe.read(into);
             if (count < 0) {
                 throw new EOFException("it closed the connection");
             }
+            firstByte = firstByte == 0 && count > 0 ? into.get(into.position() - count) : firstByte;
             return count;
         } catch (IOException e) {
             throw failure(e);
@@ -51,7 +57,7 @@ final class MetastoreLink implements ReadableByteChannel, Sink {
     @Override
     public void write(ByteBuffer bytes) throws ConnectionException {
         try {
-            link.write(bytes);
+            pipe.write(bytes);
         } catch (IOException e) {
             throw failure(e);
         }
@@ -64,9 +70,14 @@ final class MetastoreLink implements ReadableByteChannel, Sink {
     }
 
     ConnectionException garbled(String problem) {
+        if (firstByte == TLS_ALERT) {
+            return new ConnectionException(
+                    Kind.GARBLED, "the metastore at " + address + " speaks TLS. Set metastore.tls");
+        }
         return new ConnectionException(
                 Kind.GARBLED,
-                "cannot read a reply from " + address + ": " + problem + ". Is it a metastore on plain binary Thrift?");
+                "cannot read a reply from " + address + ": " + problem
+                        + ". Is it a metastore, and are metastore.protocol and metastore.transport right?");
     }
 
     @Override
@@ -76,7 +87,11 @@ final class MetastoreLink implements ReadableByteChannel, Sink {
 
     @Override
     public void close() {
-        link.close();
+        try {
+            pipe.close();
+        } catch (IOException e) {
+            // No layer has anything to fail on.
+        }
         replies.close();
     }
 }

@@ -8,7 +8,10 @@ import io.hmsguard.config.Caller;
 import io.hmsguard.config.Settings;
 import io.hmsguard.metrics.Metric;
 import io.hmsguard.metrics.Metrics;
+import io.hmsguard.security.Credentials;
+import io.hmsguard.wire.Pipe;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.StandardSocketOptions;
 import java.nio.channels.ServerSocketChannel;
@@ -19,6 +22,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.UnaryOperator;
 
 /** The Thrift listener. It gives each connection a pooled thread, and knows no feature by name. */
 public final class Relay implements AutoCloseable {
@@ -29,14 +33,17 @@ public final class Relay implements AutoCloseable {
     private static final Duration PAUSE_AFTER_FAILED_ACCEPT = Duration.ofMillis(50);
 
     private final Session.Shared shared;
+    private final Door door;
     private final ServerSocketChannel listener;
     private final AtomicInteger connections = new AtomicInteger();
     private final ExecutorService threads = Executors.newCachedThreadPool(
             new ThreadFactoryBuilder().setNameFormat("relay-%d").setDaemon(true).build());
 
-    /** Binds the port. Connections wait in its backlog until {@link #start}. */
+    /** Binds the port. Connections wait in its backlog until {@link #start}. The grouping gives a caller its groups, where rules need them. */
     public Relay(
             Settings settings,
+            Credentials credentials,
+            UnaryOperator<Caller> grouping,
             Dialer dialer,
             List<Interceptor.Factory> features,
             Watchdog watchdog,
@@ -47,10 +54,13 @@ public final class Relay implements AutoCloseable {
         this.shared = new Session.Shared(
                 settings.limits(),
                 dialer,
+                credentials.tokens(),
+                grouping,
                 watchdog,
                 new Semaphore((int) Math.min(Integer.MAX_VALUE, requestKib)),
                 features,
                 new RelayEvents(metrics, ticker));
+        this.door = new Door(settings, credentials, shared.events());
         this.listener = bind(settings.listen());
         metrics.gauge(Metric.CONNECTIONS, connections::get);
     }
@@ -94,7 +104,7 @@ public final class Relay implements AutoCloseable {
         int limit = shared.limits().maxConnections();
         boolean handedOver = false;
         try {
-            if (connections.incrementAndGet() > limit) {
+            if (connections.incrementAndGet() > limit && !door.makeRoom()) {
                 Caller caller = new Caller(Caller.NO_USER, channel.socket().getInetAddress());
                 String text = limit + " connections are open already (limits.max-connections)";
                 shared.events().closed(caller, RelayEvents.Closure.TOO_MANY_CONNECTIONS, text);
@@ -113,7 +123,14 @@ public final class Relay implements AutoCloseable {
     private void serve(long id, SocketChannel channel) {
         try (channel;
                 Link link = new Link(channel, shared.watchdog(), shared.limits().idleTimeout())) {
-            new Session(id, link, channel.socket().getInetAddress(), shared).serve();
+            ClientLink client = new ClientLink(link);
+            InetAddress address = channel.socket().getInetAddress();
+            Door.Entry entry = door.admit(link, client, address).orElse(null);
+            if (entry != null) {
+                try (Pipe layers = entry.pipe()) {
+                    new Session(id, link, client, entry, address, shared).serve();
+                }
+            }
         } catch (IOException e) {
             // The client left before its session began.
         } catch (RuntimeException | OutOfMemoryError e) {

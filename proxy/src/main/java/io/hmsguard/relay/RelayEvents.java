@@ -18,6 +18,7 @@ final class RelayEvents {
     /** Why the guard closes a client's connection, beside the faults of {@link WireException.Kind}. */
     enum Closure {
         WRONG_PROTOCOL,
+        NOT_AUTHENTICATED,
         STALLED,
         IDLE,
         TOO_MANY_CONNECTIONS,

@@ -6,11 +6,15 @@ import io.hmsguard.config.Values;
 import io.hmsguard.metastore.ConnectionException;
 import io.hmsguard.metastore.OtherMethods;
 import io.hmsguard.metastore.Outcome;
+import io.hmsguard.metastore.RefusalForm;
 import io.hmsguard.metastore.Transport;
 import io.hmsguard.relay.RelayEvents.Closure;
+import io.hmsguard.security.Identity;
+import io.hmsguard.security.Tokens;
 import io.hmsguard.wire.Header;
 import io.hmsguard.wire.Message;
 import io.hmsguard.wire.MessageBuffer;
+import io.hmsguard.wire.Pipe;
 import io.hmsguard.wire.WireException;
 import io.hmsguard.wire.WireReader;
 import java.io.IOException;
@@ -18,10 +22,11 @@ import java.net.InetAddress;
 import java.net.SocketTimeoutException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.Semaphore;
+import java.util.function.UnaryOperator;
 import org.apache.thrift.TApplicationException;
 import org.apache.thrift.protocol.TMessageType;
+import org.jspecify.annotations.Nullable;
 
 /** One client connection, served by one thread, one call after another, as the metastore itself would. */
 final class Session implements Connection {
@@ -29,6 +34,8 @@ final class Session implements Connection {
     record Shared(
             Settings.Limits limits,
             Dialer dialer,
+            @Nullable Tokens tokens,
+            UnaryOperator<Caller> grouping,
             Watchdog watchdog,
             Semaphore requestMemoryKib,
             List<Interceptor.Factory> features,
@@ -40,40 +47,58 @@ final class Session implements Connection {
     private final Shared shared;
     private final Link link;
     private final ClientLink client;
+    private final Pipe pipe;
     private final SessionState state;
     private final Upstream upstream;
     private final List<Interceptor> interceptors = new ArrayList<>();
     private Header call = UNREAD;
 
-    Session(long id, Link link, InetAddress address, Shared shared) {
+    Session(long id, Link link, ClientLink client, Door.Entry entry, InetAddress address, Shared shared) {
         this.id = id;
         this.shared = shared;
         this.link = link;
-        this.client = new ClientLink(link);
-        this.state = new SessionState(address);
-        this.upstream = new Upstream(shared.dialer, state::setUpCalls, link);
+        this.client = client;
+        this.pipe = entry.pipe();
+        Identity identity = entry.identity();
+        Caller caller =
+                identity == null ? new Caller(Caller.NO_USER, address) : Caller.authenticated(identity.user(), address);
+        this.state = new SessionState(caller, shared.dialer.authenticates());
+        if (identity == null && shared.dialer.authenticates()) {
+            throw new IllegalStateException("a call would run with the guard's own rights");
+        }
+        this.upstream = new Upstream(() -> shared.dialer.dial(caller.user()), state::setUpCalls, pipe);
+        interceptors.add(state);
+        if (identity != null && shared.tokens != null) {
+            interceptors.add(new TokenCalls(shared.tokens, identity, address));
+        }
     }
 
     void serve() {
         Settings.Limits limits = shared.limits;
         try (upstream;
-                WireReader calls = new WireReader(
-                        client, shared.dialer.buffers(), limits.maxRequestBytes(), limits.maxNesting())) {
-            if (awaitCall(calls) && speaksBinaryThrift(calls)) {
-                interceptors.add(state);
-                shared.features.forEach(feature -> interceptors.addAll(feature.open(this)));
-                do {
-                    serveCall(calls);
-                } while (awaitCall(calls));
+                WireReader calls =
+                        new WireReader(pipe, shared.dialer.buffers(), limits.maxRequestBytes(), limits.maxNesting())) {
+            shared.features.forEach(feature -> interceptors.addAll(feature.open(this)));
+            while (awaitCall(calls)) {
+                serveCall(calls);
             }
         } catch (WireException e) {
             reject(e);
         } catch (ConnectionException e) {
             // The client sees what it would see directly: a lost connection, with the outcome unknown.
-            shared.events.lostMetastore(caller(), e);
+            shared.events.lostMetastore(state.caller(), e);
+            if (e.kind() == ConnectionException.Kind.DENIED) {
+                // But this call was never sent, and trying again cannot help.
+                client.sayLastWords(
+                        pipe,
+                        new RefusalForm.UnsupportedClient()
+                                .refuse(call, "hms-guard: " + e.getMessage())
+                                .bytes());
+            }
         } catch (SocketTimeoutException e) {
             String timeout = Values.format(limits.stallTimeout());
-            shared.events.closed(caller(), Closure.STALLED, "it stalled for " + timeout + " (limits.stall-timeout)");
+            shared.events.closed(
+                    state.caller(), Closure.STALLED, "it stalled for " + timeout + " (limits.stall-timeout)");
         } catch (IOException e) {
             // The client has gone, which is its right.
         }
@@ -90,15 +115,6 @@ final class Session implements Connection {
         } finally {
             link.setPatience(shared.limits.stallTimeout());
         }
-    }
-
-    private boolean speaksBinaryThrift(WireReader calls) throws IOException {
-        Optional<ForeignProtocol> foreign = ForeignProtocol.detect(calls);
-        foreign.ifPresent(protocol -> {
-            shared.events.closed(caller(), Closure.WRONG_PROTOCOL, protocol.explanation());
-            client.sayLastWords(protocol.refusal(calls.buffered()));
-        });
-        return foreign.isEmpty();
     }
 
     private void serveCall(WireReader calls) throws IOException {
@@ -124,7 +140,7 @@ final class Session implements Connection {
             link.limitTime(shared.limits.stallTimeout());
             Message request = buffer.read(call, calls);
             link.clearTimeLimit();
-            return new Exchange(request, interceptors.iterator(), upstream, link, shared.requestMemoryKib).run();
+            return new Exchange(request, interceptors.iterator(), upstream, pipe, shared.requestMemoryKib).run();
         }
     }
 
@@ -141,7 +157,7 @@ final class Session implements Connection {
 
     private Outcome relayReply(Header reply, WireReader body) throws IOException {
         Outcome outcome = Outcome.of(reply, body);
-        body.copyMessageTo(link);
+        body.copyMessageTo(pipe);
         body.skipStruct();
         return outcome;
     }
@@ -157,8 +173,10 @@ final class Session implements Connection {
                 };
         String text = "cannot take this request: " + fault.getMessage() + "." + remedy;
         shared.events.closed(caller(), fault.kind(), text);
-        client.sayLastWords(Message.applicationError(call, TApplicationException.PROTOCOL_ERROR, "hms-guard: " + text)
-                .bytes());
+        client.sayLastWords(
+                pipe,
+                Message.applicationError(call, TApplicationException.PROTOCOL_ERROR, "hms-guard: " + text)
+                        .bytes());
     }
 
     @Override
@@ -168,7 +186,7 @@ final class Session implements Connection {
 
     @Override
     public Caller caller() {
-        return state.caller();
+        return shared.grouping.apply(state.caller());
     }
 
     @Override

@@ -2,15 +2,18 @@ package io.hmsguard.relay;
 
 import com.google.common.base.Ascii;
 import io.hmsguard.config.Caller;
+import io.hmsguard.metastore.MetastoreClient;
 import io.hmsguard.metastore.Outcome;
+import io.hmsguard.wire.Elements;
 import io.hmsguard.wire.Message;
+import io.hmsguard.wire.Value;
 import io.hmsguard.wire.WireException;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** Follows the two calls that bind state to a metastore connection: {@code set_ugi} and {@code setMetaConf}. */
 final class SessionState implements Interceptor {
@@ -24,8 +27,12 @@ final class SessionState implements Interceptor {
     private final Map<String, String> settings = new TreeMap<>();
     private Caller caller;
 
-    SessionState(InetAddress address) {
-        this.caller = new Caller(Caller.NO_USER, address);
+    /** The name of a caller that is authenticated is told to a metastore that does not authenticate. */
+    SessionState(Caller caller, boolean metastoreAuthenticates) {
+        this.caller = caller;
+        if (caller.authenticated() && !metastoreAuthenticates) {
+            accepted.put(SET_USER, MetastoreClient.request(SET_USER, MetastoreClient.userArguments(caller.user())));
+        }
     }
 
     @Override
@@ -36,6 +43,14 @@ final class SessionState implements Interceptor {
     @Override
     public void intercept(Exchange exchange) throws IOException {
         Message request = exchange.request();
+        if (caller.authenticated() && request.header().method().equals(SET_USER)) {
+            // As a secured metastore does, it changes nothing and echoes the groups and the user.
+            exchange.answer(Value.strings(Stream.concat(
+                            request.body().list(2).map(Elements::strings).orElseGet(Stream::empty),
+                            request.body().string(1).stream())
+                    .toList()));
+            return;
+        }
         long held = accepted.values().stream()
                 .mapToLong(call -> call.bytes().remaining())
                 .sum();

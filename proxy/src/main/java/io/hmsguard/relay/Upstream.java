@@ -24,14 +24,19 @@ import org.jspecify.annotations.Nullable;
  * other call is ever sent twice.
  */
 final class Upstream implements Transport, Sink, AutoCloseable {
-    private final Dialer dialer;
+    /** Makes the connection. */
+    interface Opener {
+        MetastoreLink open() throws IOException;
+    }
+
+    private final Opener opener;
     private final Supplier<List<Message>> sessionSetUp;
     private final Sink client;
     private @Nullable MetastoreLink current;
     private boolean sentOneWay;
 
-    Upstream(Dialer dialer, Supplier<List<Message>> sessionSetUp, Sink client) {
-        this.dialer = dialer;
+    Upstream(Opener opener, Supplier<List<Message>> sessionSetUp, Sink client) {
+        this.opener = opener;
         this.sessionSetUp = sessionSetUp;
         this.client = client;
     }
@@ -110,7 +115,7 @@ final class Upstream implements Transport, Sink, AutoCloseable {
         if (current != null) {
             return current;
         }
-        MetastoreLink opened = dialer.dial();
+        MetastoreLink opened = opener.open();
         current = opened;
         for (Message setUp : sessionSetUp.get()) {
             Outcome outcome = call(setUp, (reply, body) -> {

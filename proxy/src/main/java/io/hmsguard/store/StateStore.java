@@ -123,7 +123,7 @@ public final class StateStore implements AutoCloseable {
         }
     }
 
-    /** Filters hold users' data. SQLite gives its log files the database's permissions. */
+    /** It holds the keys of tokens, and users' filters. SQLite gives its log files the database's permissions. */
     private void createPrivately() throws IOException {
         Files.createDirectories(file.resolveSibling(""));
         if (!Files.exists(file)

@@ -71,13 +71,6 @@ public final class WireReader implements AutoCloseable {
         return buffer.get(position + offset);
     }
 
-    /** A copy of what has arrived and has not been walked. */
-    public byte[] buffered() {
-        byte[] bytes = new byte[limit - position];
-        buffer.get(position, bytes);
-        return bytes;
-    }
-
     public Header readHeader() throws IOException {
         require(4);
         int versionAndType = buffer.getInt(position);

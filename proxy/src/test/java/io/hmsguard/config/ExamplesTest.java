@@ -81,6 +81,8 @@ class ExamplesTest {
             policy   | {schemas: {rules: %s}}    | /definitions/schema-rule/properties
             policy   | {freshness: %s}           | /properties/freshness/properties
             policy   | {freshness: {rules: %s}}  | /definitions/freshness-rule/properties
+            settings | {kerberos: %s}            | /properties/kerberos/properties
+            settings | {tls: %s}                 | /definitions/tls/properties
             settings | {hadoop: %s}              | /properties/hadoop/properties
             settings | %s                        | /properties
             settings | {metastore: %s}           | /properties/metastore/properties

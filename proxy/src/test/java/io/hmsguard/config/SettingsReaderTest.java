@@ -22,13 +22,27 @@ class SettingsReaderTest {
         Settings settings = read("metastore: {uris: thrift://hms}", Flags.NONE);
 
         assertThat(settings.listen()).hasToString("127.0.0.1:9084");
-        assertThat(settings.admin()).isEqualTo(new Settings.Admin(HostAndPort.fromString("127.0.0.1:9085"), null));
+        assertThat(settings.admin())
+                .isEqualTo(new Settings.Admin(HostAndPort.fromString("127.0.0.1:9085"), null, null));
         assertThat(settings.metastore())
                 .isEqualTo(new Settings.Metastore(
-                        List.of(HostAndPort.fromString("hms:9083")), Duration.ofSeconds(5), Duration.ofHours(1)));
+                        List.of(HostAndPort.fromString("hms:9083")),
+                        Duration.ofSeconds(5),
+                        Duration.ofHours(1),
+                        null,
+                        List.of(),
+                        null,
+                        false,
+                        false));
         assertThat(settings.limits())
                 .isEqualTo(new Settings.Limits(
-                        2000, 100L << 20, 64, Duration.ofHours(24), Duration.ofMinutes(5), 8L << 30));
+                        2000,
+                        100L << 20,
+                        64,
+                        Duration.ofHours(24),
+                        Duration.ofMinutes(5),
+                        Duration.ofSeconds(10),
+                        8L << 30));
         assertThat(settings.incidents()).isEqualTo(new Settings.Incidents(Duration.ofDays(30), 1_000_000, null));
         assertThat(settings.policy()).isNull();
         assertThat(settings.stateDir()).hasToString("/etc/guard/state");

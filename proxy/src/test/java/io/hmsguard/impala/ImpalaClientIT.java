@@ -11,6 +11,7 @@ import io.hmsguard.sandbox.Client;
 import io.hmsguard.sandbox.Coordinator;
 import io.hmsguard.sandbox.HiveServer2;
 import io.hmsguard.sandbox.Loopback;
+import io.hmsguard.security.Credentials;
 import io.hmsguard.testing.Metastores;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -58,6 +59,7 @@ class ImpalaClientIT {
                         .readOffline(
                                 new ConfigFile(folder.resolve("settings.yaml"), settings), SettingsReader.Flags.NONE)
                         .impala(),
+                Credentials.NONE,
                 Ticker.systemTicker());
     }
 

@@ -9,6 +9,7 @@ import io.hmsguard.sandbox.Client;
 import io.hmsguard.sandbox.LoopbackServer;
 import io.hmsguard.sandbox.MessageStream;
 import io.hmsguard.sandbox.Messages;
+import io.hmsguard.security.Credentials;
 import io.hmsguard.testing.CapturedLog;
 import io.hmsguard.testing.ManualClock;
 import java.io.BufferedInputStream;
@@ -50,7 +51,15 @@ final class BareRelay implements AutoCloseable {
                 .formatted(urisBefore, server.port(), limits);
         Settings settings =
                 new SettingsReader(Map.of()).read(new ConfigFile(Path.of("settings"), yaml), SettingsReader.Flags.NONE);
-        relay = new Relay(settings, new Dialer(settings.metastore(), watchdog), List.of(), watchdog, metrics, clock);
+        relay = new Relay(
+                settings,
+                Credentials.NONE,
+                caller -> caller,
+                new Dialer(settings.metastore(), Credentials.NONE, watchdog, clock),
+                List.of(),
+                watchdog,
+                metrics,
+                clock);
         relay.start();
     }
 

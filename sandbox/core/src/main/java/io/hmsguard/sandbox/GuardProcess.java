@@ -18,7 +18,9 @@ public final class GuardProcess implements AutoCloseable {
     private GuardProcess(Path launcher, Path folder, int metastorePort, String javaOptions, String... extra)
             throws IOException {
         List<String> command = new ArrayList<>(List.of(launcher.toString(), "serve"));
-        command.addAll(List.of("--metastore", Loopback.uri(metastorePort)));
+        if (metastorePort != 0) {
+            command.addAll(List.of("--metastore", Loopback.uri(metastorePort)));
+        }
         command.addAll(List.of("--listen", "127.0.0.1:" + port, "--admin", "127.0.0.1:" + adminPort));
         command.addAll(List.of(extra));
         ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile());
@@ -51,7 +53,7 @@ public final class GuardProcess implements AutoCloseable {
         return start(folder, metastorePort, javaOptions, "--policy", file.toString());
     }
 
-    /** The same, with a settings file too. */
+    /** The same, with a settings file too. With port 0, that names the metastore. */
     public static GuardProcess withFiles(
             Path folder, int metastorePort, String javaOptions, String policy, String settings) throws IOException {
         Files.writeString(folder.resolve("policy.yaml"), policy);

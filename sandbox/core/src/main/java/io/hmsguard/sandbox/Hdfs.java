@@ -1,13 +1,12 @@
 package io.hmsguard.sandbox;
 
-import static org.awaitility.Awaitility.await;
-
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** A real HDFS in a child JVM, on free loopback ports. Its audit trail says who did what. */
 public final class Hdfs implements AutoCloseable {
@@ -30,22 +29,57 @@ public final class Hdfs implements AutoCloseable {
     private final int port = Loopback.freePort();
     private final Child child;
 
+    private final Prompt prompt;
+
     public Hdfs() throws IOException {
-        child = Child.start(
+        this(List.of(), Map.of());
+    }
+
+    public static Hdfs kerberised(Kdc kdc) throws IOException {
+        String principal = "hdfs/localhost" + Kdc.REALM;
+        String keytab = kdc.keytab("hdfs/localhost", "HTTP/localhost").toString();
+        return new Hdfs(
+                List.of(kdc.javaOption()),
+                Map.of(
+                        "hadoop.security.authentication",
+                        "kerberos",
+                        "dfs.namenode.kerberos.principal",
+                        principal,
+                        "dfs.namenode.keytab.file",
+                        keytab,
+                        "dfs.datanode.kerberos.principal",
+                        principal,
+                        "dfs.datanode.keytab.file",
+                        keytab,
+                        "dfs.web.authentication.kerberos.principal",
+                        "HTTP/localhost" + Kdc.REALM,
+                        "dfs.block.access.token.enable",
+                        "true",
+                        "dfs.data.transfer.protection",
+                        "privacy",
+                        "ignore.secure.ports.for.testing",
+                        "true"));
+    }
+
+    private Hdfs(List<String> javaOptions, Map<String, String> security) throws IOException {
+        SiteFile.writeCore(scratch.path(), security);
+        SiteFile.write(scratch.path().resolve("hdfs-site.xml"), security);
+        child = Child.startPiped(
                 Child.jvm(
                         Child.thisJava(),
                         "sandbox/hdfs",
                         scratch.path(),
-                        Metastore.QUICK_START,
+                        Stream.concat(Metastore.QUICK_START.stream(), javaOptions.stream())
+                                .toList(),
                         "io.hmsguard.sandbox.hdfs.MiniHdfs",
                         Integer.toString(port)),
                 scratch.path().resolve("hdfs.log"));
-        child.awaitPort(port);
-        await().atMost(Duration.ofMinutes(3))
-                .failFast(() -> !child.process().isAlive())
-                .until(() -> Files.exists(scratch.path().resolve("ready")));
+        prompt = new Prompt(child);
+        write("/ready", "");
+        Map<String, String> core = new HashMap<>(security);
+        core.put("fs.defaultFS", "hdfs://" + NAME_SERVICE);
         Files.createDirectory(confDir());
-        SiteFile.write(confDir().resolve("core-site.xml"), Map.of("fs.defaultFS", "hdfs://" + NAME_SERVICE));
+        SiteFile.write(confDir().resolve("core-site.xml"), core);
         SiteFile.write(
                 confDir().resolve("hdfs-site.xml"),
                 Map.of(
@@ -61,6 +95,11 @@ public final class Hdfs implements AutoCloseable {
                         "127.0.0.1:" + port,
                         "dfs.client.failover.proxy.provider.prod",
                         "org.apache.hadoop.hdfs.server.namenode.ha.ConfiguredFailoverProxyProvider"));
+    }
+
+    /** As its superuser. The text is one line. */
+    public void write(String path, String text) throws IOException {
+        prompt.rows(path + " " + text);
     }
 
     /** Needs no configuration. */

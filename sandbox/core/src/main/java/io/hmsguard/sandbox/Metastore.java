@@ -8,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.hadoop.hive.metastore.api.Partition;
 import org.apache.thrift.TException;
 
@@ -21,7 +22,8 @@ public final class Metastore implements AutoCloseable {
     private final Scratch scratch;
     private final int port = Loopback.freePort();
     private final List<Database> owned = new ArrayList<>();
-    private final Child child;
+    private final ProcessBuilder command;
+    private Child child;
 
     private Metastore(
             HiveVersion version, Scratch scratch, Database database, List<String> jvmOptions, Map<String, String> extra)
@@ -37,9 +39,10 @@ public final class Metastore implements AutoCloseable {
         settings.putAll(extra);
         String file = version == HiveVersion.HIVE_2_3 ? "hive-site.xml" : "metastore-site.xml";
         SiteFile.write(scratch.path().resolve(file), settings);
+        SiteFile.writeCore(scratch.path(), settings);
         List<String> options = new ArrayList<>(jvmOptions);
         options.add("-Dderby.system.durability=test");
-        ProcessBuilder command = Child.jvm(
+        command = Child.jvm(
                 Child.thisJava(),
                 version.module,
                 scratch.path(),
@@ -59,14 +62,10 @@ public final class Metastore implements AutoCloseable {
     /** A metastore on a Derby database of its own, holding these tables. */
     public static Metastore onDerby(HiveVersion version, SampleTable... tables)
             throws IOException, SQLException, TException {
-        Scratch scratch = Scratch.create("metastore");
         if (version == HiveVersion.HIVE_4_0) {
-            Derby derby = Derby.create();
-            for (SampleTable table : tables) {
-                derby.seed(table, scratch.path().resolve("warehouse"));
-            }
-            return new Metastore(version, scratch, derby, QUICK_START, Map.of()).owning(derby);
+            return onDerby(List.of(), Map.of(), tables);
         }
+        Scratch scratch = Scratch.create("metastore");
         Derby derby = Derby.empty();
         Map<String, String> settings = Map.of(
                 "datanucleus.schema.autoCreateAll", "true",
@@ -77,6 +76,30 @@ public final class Metastore implements AutoCloseable {
             metastore.create(table);
         }
         return metastore;
+    }
+
+    /** The same for Hive 4, with further options and settings. */
+    public static Metastore onDerby(List<String> javaOptions, Map<String, String> settings, SampleTable... tables)
+            throws IOException, SQLException {
+        Scratch scratch = Scratch.create("metastore");
+        Derby derby = Derby.create();
+        for (SampleTable table : tables) {
+            derby.seed(table, scratch.path().resolve("warehouse"));
+        }
+        return new Metastore(
+                        HiveVersion.HIVE_4_0,
+                        scratch,
+                        derby,
+                        Stream.concat(QUICK_START.stream(), javaOptions.stream())
+                                .toList(),
+                        settings)
+                .owning(derby);
+    }
+
+    /** A new process, on the same port and database. */
+    public void restart() throws IOException {
+        child.close();
+        child = Child.start(command, scratch.path().resolve("metastore.log")).awaitPort(port);
     }
 
     private Metastore owning(Database database) {

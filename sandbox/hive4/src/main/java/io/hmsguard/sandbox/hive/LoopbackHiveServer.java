@@ -5,7 +5,8 @@ import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hive.service.auth.PasswdAuthenticationProvider;
 import org.apache.hive.service.server.HiveServer2;
 
-/** HiveServer2 on loopback. Arguments: the metastore's URI, a port, and a password, which may be empty. */
+/** HiveServer2 on loopback. Arguments: the metastore's URI, a port, and a password, which may be empty. Further
+ * settings come from {@code hive-site.xml}. */
 public final class LoopbackHiveServer implements PasswdAuthenticationProvider {
     private static final String PASSWORD = "sandbox.password";
 
@@ -16,7 +17,10 @@ public final class LoopbackHiveServer implements PasswdAuthenticationProvider {
         HiveConf conf = HivePrompt.localConf(args[0]);
         conf.set("hive.server2.thrift.bind.host", "127.0.0.1");
         conf.set("hive.server2.thrift.port", args[1]);
-        conf.set("hive.server2.authentication", args[2].isEmpty() ? "NOSASL" : "CUSTOM");
+        conf.set("hive.server2.thrift.http.port", args[1]);
+        if (conf.get("hive.server2.authentication").equals("NONE")) {
+            conf.set("hive.server2.authentication", args[2].isEmpty() ? "NOSASL" : "CUSTOM");
+        }
         conf.set("hive.server2.enable.doAs", "false");
         conf.set("hive.server2.webui.port", "0");
         conf.set("hive.server2.logging.operation.enabled", "false");

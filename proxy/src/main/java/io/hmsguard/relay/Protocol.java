@@ -3,7 +3,6 @@ package io.hmsguard.relay;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.hmsguard.wire.Value;
-import io.hmsguard.wire.WireReader;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Optional;
@@ -18,13 +17,14 @@ import org.apache.thrift.protocol.TProtocolFactory;
 import org.apache.thrift.transport.TMemoryBuffer;
 import org.apache.thrift.transport.TMemoryInputTransport;
 
-/** What a client may speak instead of unframed binary Thrift, and how to say no in each. */
-enum ForeignProtocol {
-    SASL("SASL", "hive.metastore.sasl.enabled=false"),
-    TLS("TLS", "hive.metastore.use.SSL=false"),
-    HTTP("HTTP", "hive.metastore.client.transport.mode=binary (the dashboard is on the admin port)"),
-    COMPACT("Thrift's compact protocol", "hive.metastore.thrift.compact.protocol.enabled=false"),
-    FRAMED("Thrift's framed transport", "hive.metastore.thrift.framed.transport.enabled=false");
+/** What a client may speak first, and how to say no in each. */
+enum Protocol {
+    BINARY("plain, unframed binary Thrift", ""),
+    SASL("SASL", "hive.metastore.sasl.enabled"),
+    TLS("TLS", "hive.metastore.use.SSL"),
+    HTTP("HTTP", ""),
+    COMPACT("Thrift's compact protocol", "hive.metastore.thrift.compact.protocol.enabled"),
+    FRAMED("Thrift's framed transport", "hive.metastore.thrift.framed.transport.enabled");
 
     private static final byte BINARY_MARK = (byte) 0x80;
     private static final byte COMPACT_MARK = (byte) 0x82;
@@ -34,38 +34,44 @@ enum ForeignProtocol {
     private static final int FRAME_HEADER_BYTES = 4;
 
     private final String title;
-    private final String remedy;
+    private final String clientSwitch;
 
-    ForeignProtocol(String title, String remedy) {
+    Protocol(String title, String clientSwitch) {
         this.title = title;
-        this.remedy = remedy;
+        this.clientSwitch = clientSwitch;
     }
 
-    /** Looks at a connection's first bytes. Empty for binary Thrift, and for noise, which then fails as Thrift. */
-    static Optional<ForeignProtocol> detect(WireReader reader) throws IOException {
-        byte first = reader.peek(0);
-        if (first == BINARY_MARK) {
-            return Optional.empty();
-        } else if (first == COMPACT_MARK) {
-            return Optional.of(COMPACT);
-        } else if (first == TLS_HANDSHAKE) {
-            return Optional.of(TLS);
-        } else if (first >= 'A' && first <= 'Z') {
-            return Optional.of(HTTP);
-        } else if (first == SASL_START) {
-            return Optional.of(SASL);
+    /** Looks at a connection's first bytes. Empty for noise. */
+    static Optional<Protocol> detect(ClientLink client) throws IOException {
+        byte[] opening = client.peek(1);
+        if (opening.length > 0 && opening[0] == 0) {
+            opening = client.peek(FRAME_HEADER_BYTES + 1);
+            boolean framed = opening.length > FRAME_HEADER_BYTES
+                    && (opening[FRAME_HEADER_BYTES] == BINARY_MARK || opening[FRAME_HEADER_BYTES] == COMPACT_MARK);
+            return framed ? Optional.of(FRAMED) : Optional.empty();
         }
-        boolean framed = first == 0
-                && (reader.peek(FRAME_HEADER_BYTES) == BINARY_MARK || reader.peek(FRAME_HEADER_BYTES) == COMPACT_MARK);
-        return framed ? Optional.of(FRAMED) : Optional.empty();
+        return Optional.ofNullable(
+                opening.length == 0
+                        ? null
+                        : switch (opening[0]) {
+                            case BINARY_MARK -> BINARY;
+                            case COMPACT_MARK -> COMPACT;
+                            case TLS_HANDSHAKE -> TLS;
+                            case SASL_START -> SASL;
+                            default -> opening[0] >= 'A' && opening[0] <= 'Z' ? HTTP : null;
+                        });
     }
 
-    String explanation() {
-        return "the client speaks " + title + ", and this port takes only plain, unframed binary Thrift. Set " + remedy;
+    String explainTo(Protocol expected) {
+        String remedy = this == HTTP
+                ? "hive.metastore.client.transport.mode=binary (the dashboard is on the admin port)"
+                : expected == BINARY || this == TLS || (this == SASL && expected != TLS)
+                        ? clientSwitch + "=false"
+                        : expected.clientSwitch + "=true";
+        return "the client speaks " + title + ", and this port takes only " + expected.title + ". Set " + remedy;
     }
 
-    ByteBuffer refusal(byte[] opening) {
-        String text = "hms-guard: " + explanation();
+    ByteBuffer refusal(byte[] opening, String text) {
         return switch (this) {
             case SASL ->
                 Value.join(
@@ -76,7 +82,7 @@ enum ForeignProtocol {
             case HTTP ->
                 UTF_8.encode("HTTP/1.1 400 Bad Request\r\nContent-Type: text/plain\r\nConnection: close\r\n"
                         + "Content-Length: " + (text.length() + 1) + "\r\n\r\n" + text + "\n");
-            case COMPACT -> thriftError(opening, 0, text);
+            case BINARY, COMPACT -> thriftError(opening, 0, text);
             // A frame is a length and then the bytes, just as a string is.
             case FRAMED ->
                 Value.binary(thriftError(opening, FRAME_HEADER_BYTES, text)).bytes();

@@ -1,0 +1,8 @@
+package io.hmsguard.config;
+
+/** What SASL does for each message, by Hadoop's names. */
+public enum Protection {
+    AUTHENTICATION,
+    INTEGRITY,
+    PRIVACY
+}

@@ -1,0 +1,144 @@
+package io.hmsguard.relay;
+
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
+import io.hmsguard.config.Caller;
+import io.hmsguard.config.Settings;
+import io.hmsguard.config.Values;
+import io.hmsguard.relay.RelayEvents.Closure;
+import io.hmsguard.security.Credentials;
+import io.hmsguard.security.Identity;
+import io.hmsguard.security.SaslAcceptor;
+import io.hmsguard.security.Tls;
+import io.hmsguard.wire.CompactPipe;
+import io.hmsguard.wire.FramedPipe;
+import io.hmsguard.wire.Pipe;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.SocketTimeoutException;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import javax.net.ssl.SSLException;
+import org.jspecify.annotations.Nullable;
+
+/** Takes a new client through TLS, SASL and framing, as far as the settings ask for them, or tells it why not. */
+final class Door {
+    /** A client that is through. Its identity is null unless it has been authenticated. */
+    record Entry(Pipe pipe, @Nullable Identity identity) {}
+
+    private final Settings settings;
+    private final Credentials credentials;
+    private final RelayEvents events;
+
+    /** Connections that have not got through yet, oldest first, with their addresses. */
+    private final Map<Link, InetAddress> waiting = new LinkedHashMap<>();
+
+    Door(Settings settings, Credentials credentials, RelayEvents events) {
+        this.settings = settings;
+        this.credentials = credentials;
+        this.events = events;
+    }
+
+    /** Empty if it has left, or has been turned away. */
+    Optional<Entry> admit(Link link, ClientLink client, InetAddress address) throws IOException {
+        Caller caller = new Caller(Caller.NO_USER, address);
+        boolean secured = credentials.clients() != null || credentials.clientTls() != null;
+        if (secured) {
+            synchronized (this) {
+                waiting.put(link, address);
+            }
+        }
+        try {
+            return awaitFirstByte(client) ? shakeHands(link, client, caller) : Optional.empty();
+        } finally {
+            if (secured) {
+                synchronized (this) {
+                    waiting.remove(link);
+                }
+            }
+        }
+    }
+
+    /** Closes the oldest unfinished handshake of the address that has the most. Returns false if there is none. */
+    synchronized boolean makeRoom() {
+        Multiset<InetAddress> counts = HashMultiset.create(waiting.values());
+        Optional<Link> victim = waiting.entrySet().stream()
+                .min(Comparator.comparingInt(entry -> -counts.count(entry.getValue())))
+                .map(Map.Entry::getKey);
+        victim.ifPresent(link -> {
+            waiting.remove(link);
+            link.close();
+        });
+        return victim.isPresent();
+    }
+
+    private boolean awaitFirstByte(ClientLink client) throws IOException {
+        try {
+            return client.peek(1).length > 0;
+        } catch (SocketTimeoutException e) {
+            events.closedIdle();
+            return false;
+        }
+    }
+
+    private Optional<Entry> shakeHands(Link link, ClientLink client, Caller caller) throws IOException {
+        Duration timeout = settings.limits().handshakeTimeout();
+        link.limitTime(timeout);
+        try {
+            Tls tls = credentials.clientTls();
+            if (tls != null) {
+                if (!speaks(Protocol.TLS, client, caller)) {
+                    return Optional.empty();
+                }
+                client.acceptTls(tls);
+            }
+            return speaks(expected(), client, caller) ? Optional.of(layer(client)) : Optional.empty();
+        } catch (SaslAcceptor.Denied e) {
+            events.closed(caller, Closure.NOT_AUTHENTICATED, String.valueOf(e.getMessage()));
+            client.sayLastWords(client, e.toSasl());
+        } catch (SSLException e) {
+            events.closed(caller, Closure.NOT_AUTHENTICATED, "the TLS handshake failed: " + e.getMessage());
+        } catch (SocketTimeoutException e) {
+            events.closed(
+                    caller,
+                    Closure.STALLED,
+                    "it did not finish its handshake within " + Values.format(timeout) + " (limits.handshake-timeout)");
+        } finally {
+            link.clearTimeLimit();
+        }
+        return Optional.empty();
+    }
+
+    private Protocol expected() {
+        return credentials.clients() != null
+                ? Protocol.SASL
+                : settings.metastore().framed()
+                        ? Protocol.FRAMED
+                        : settings.metastore().compact() ? Protocol.COMPACT : Protocol.BINARY;
+    }
+
+    /** Noise is let in, and then fails as what was expected. */
+    private boolean speaks(Protocol expected, ClientLink client, Caller caller) throws IOException {
+        Protocol spoken = Protocol.detect(client).orElse(expected);
+        if (spoken != expected) {
+            String explanation = spoken.explainTo(expected);
+            events.closed(caller, Closure.WRONG_PROTOCOL, explanation);
+            client.sayLastWords(client, spoken.refusal(client.peek(0), "hms-guard: " + explanation));
+        }
+        return spoken == expected && client.peek(0).length > 0;
+    }
+
+    private Entry layer(ClientLink client) throws IOException {
+        SaslAcceptor sasl = credentials.clients();
+        SaslAcceptor.Accepted accepted =
+                sasl == null ? null : sasl.accept(client, settings.limits().maxRequestBytes());
+        Pipe framed =
+                accepted != null ? accepted.pipe() : settings.metastore().framed() ? new FramedPipe(client) : client;
+        return new Entry(
+                settings.metastore().compact() ? new CompactPipe(framed) : framed,
+                accepted == null ? null : accepted.identity());
+    }
+}

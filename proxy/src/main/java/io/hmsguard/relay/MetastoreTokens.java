@@ -1,0 +1,87 @@
+package io.hmsguard.relay;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.google.common.net.HostAndPort;
+import com.google.common.util.concurrent.Striped;
+import io.hmsguard.metastore.ConnectionException;
+import io.hmsguard.metastore.MetastoreClient;
+import io.hmsguard.metastore.MetastoreError;
+import io.hmsguard.wire.Struct;
+import io.hmsguard.wire.Value;
+import java.io.IOException;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.concurrent.locks.Lock;
+import org.apache.thrift.protocol.TType;
+
+/** The metastores' tokens for the guard's callers. By default one is good only in the process that issued it. */
+final class MetastoreTokens {
+    private static final int MAX_TOKENS = 10_000;
+    private static final double USED_SHARE_OF_LIFE = 0.75;
+
+    /** Runs an errand as the guard, on one metastore. */
+    interface Issuer {
+        <T> T run(HostAndPort metastore, Dialer.Errand<T> errand) throws IOException;
+    }
+
+    private record Holder(String user, HostAndPort metastore) {}
+
+    private record Held(String token, Instant replaceAt) {}
+
+    private final Cache<Holder, Held> tokens = Caffeine.newBuilder()
+            .maximumSize(MAX_TOKENS)
+            .executor(Runnable::run)
+            .build();
+
+    /** Trino opens many connections at once, which should share one token. */
+    private final Striped<Lock> locks = Striped.lazyWeakLock(1024);
+
+    private final Issuer issuer;
+    private final String renewer;
+    private final InstantSource clock;
+
+    MetastoreTokens(Issuer issuer, String renewer, InstantSource clock) {
+        this.issuer = issuer;
+        this.renewer = renewer;
+        this.clock = clock;
+    }
+
+    /** One that is not near its end, and is not the one given, which the metastore has rejected. */
+    String tokenFor(String user, HostAndPort metastore, String rejected) throws IOException {
+        Holder holder = new Holder(user, metastore);
+        Lock lock = locks.get(holder);
+        lock.lock();
+        try {
+            Held held = tokens.getIfPresent(holder);
+            if (held == null || held.token.equals(rejected) || !clock.instant().isBefore(held.replaceAt)) {
+                held = issuer.run(metastore, client -> obtain(client, user));
+                tokens.put(holder, held);
+            }
+            return held.token;
+        } catch (MetastoreError e) {
+            throw new ConnectionException(
+                    ConnectionException.Kind.DENIED,
+                    "the metastore does not let the guard act for " + user + ": " + e.getMessage()
+                            + ". See hadoop.proxyuser." + renewer + " in the metastore's core-site.xml");
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** A token does not say when it expires, but renewing it does. */
+    private Held obtain(MetastoreClient metastore, String user) throws IOException {
+        Instant start = clock.instant();
+        String token = metastore
+                .result(
+                        "get_delegation_token",
+                        Struct.EMPTY.with(1, Value.string(user)).with(2, Value.string(renewer)))
+                .string(0)
+                .orElse("");
+        long expiry = metastore
+                .result("renew_delegation_token", Struct.EMPTY.with(1, Value.string(token)))
+                .number(0, TType.I64)
+                .orElse(0);
+        return new Held(token, start.plusMillis((long) (USED_SHARE_OF_LIFE * (expiry - start.toEpochMilli()))));
+    }
+}

@@ -1,0 +1,117 @@
+package io.hmsguard.security;
+
+import com.google.common.base.Throwables;
+import io.hmsguard.config.KerberosSettings;
+import io.hmsguard.config.Settings;
+import io.hmsguard.store.StateStore;
+import java.io.IOException;
+import java.time.InstantSource;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Everything that this process proves or checks names with. A part is null where the settings do not ask for it. */
+public record Credentials(
+        @Nullable Login login,
+        @Nullable SaslAcceptor clients,
+        @Nullable Tokens tokens,
+        @Nullable SaslInitiator metastore,
+        @Nullable Tls clientTls,
+        @Nullable Tls metastoreTls,
+        @Nullable Tls impalaTls,
+        @Nullable Tls adminTls)
+        implements AutoCloseable {
+    public static final Credentials NONE = new Credentials(null, null, null, null, null, null, null, null);
+
+    /** Fails with what is wrong, so that a guard does not start with credentials that cannot work. */
+    public static Credentials forGuard(Settings settings, HadoopSite site, StateStore store, InstantSource clock)
+            throws IOException {
+        KerberosSettings kerberos = settings.kerberos();
+        boolean authenticates = kerberos != null && kerberos.authenticateClients();
+        if (settings.metastore().principal() != null && !authenticates) {
+            throw new IOException(
+                    "the metastore is secured (metastore.principal), but the guard's listener is not, so anyone could act as any user."
+                            + " Set kerberos.principal and kerberos.keytab, and leave kerberos.authenticate-clients on");
+        }
+        Login login = logIn(settings, site);
+        Tokens tokens = kerberos != null && authenticates ? new Tokens(kerberos, site, store) : null;
+        return new Credentials(
+                login,
+                kerberos == null || tokens == null
+                        ? null
+                        : new SaslAcceptor(kerberos, settings.listen().getHost(), settings.tls() != null, site, tokens),
+                tokens,
+                initiator(settings, login, site),
+                Tls.of(settings.tls(), clock),
+                Tls.of(settings.metastore().tls(), clock),
+                Tls.of(settings.impala().tls(), clock),
+                Tls.of(settings.admin().tls(), clock));
+    }
+
+    /** A command only calls out: with the settings' keytab, or else with its user's ticket. */
+    public static Credentials forCommand(Settings settings, HadoopSite site) throws IOException {
+        Login login = logIn(settings, site);
+        return new Credentials(
+                login,
+                null,
+                null,
+                initiator(settings, login, site),
+                null,
+                Tls.of(settings.metastore().tls(), InstantSource.system()),
+                null,
+                null);
+    }
+
+    private static @Nullable Login logIn(Settings settings, HadoopSite site) throws IOException {
+        try {
+            KerberosSettings kerberos = settings.kerberos();
+            return kerberos != null
+                    ? Login.fromKeytab(kerberos, settings.listen().getHost(), site)
+                    : settings.usesKerberos() ? Login.fromTicketCache(site) : null;
+        } catch (RuntimeException e) {
+            throw new IOException(
+                    "cannot set up Kerberos: " + Throwables.getRootCause(e).getMessage()
+                            + ". Check krb5.conf and hadoop.conf-dir",
+                    e);
+        }
+    }
+
+    private static @Nullable SaslInitiator initiator(Settings settings, @Nullable Login login, HadoopSite site) {
+        String principal = settings.metastore().principal();
+        return principal == null || login == null
+                ? null
+                : new SaslInitiator(
+                        login,
+                        principal,
+                        settings.metastore().protection(),
+                        settings.metastore().tls() != null,
+                        site);
+    }
+
+    /** Renews the ticket and reloads certificates, where that is due. Its owner calls it every second or so. */
+    public void refresh() {
+        allTls().forEach(Tls::reloadIfChanged);
+        if (login != null) {
+            login.renew();
+        }
+    }
+
+    /** What has lapsed; empty if nothing has. */
+    public String problem() {
+        return Stream.concat(Stream.ofNullable(login).map(Login::problem), allTls().map(Tls::problem))
+                .filter(problem -> !problem.isEmpty())
+                .collect(Collectors.joining("; "));
+    }
+
+    private Stream<Tls> allTls() {
+        return Stream.of(clientTls, metastoreTls, impalaTls, adminTls).filter(Objects::nonNull);
+    }
+
+    @Override
+    public void close() {
+        if (tokens != null) {
+            tokens.close();
+        }
+    }
+}

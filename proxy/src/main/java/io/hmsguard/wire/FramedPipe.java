@@ -1,0 +1,146 @@
+package io.hmsguard.wire;
+
+import com.google.common.primitives.Ints;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Semaphore;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Thrift's frames, which SASL uses too: a length, then that many bytes. Peers put a whole message in one frame, but read
+ * across frames, so this sends small ones. A plain frame streams through. A sealed one can be opened only whole, so it
+ * draws on an allowance of memory as it arrives.
+ */
+public final class FramedPipe extends Pipe.Layer {
+    /** Signs or encrypts a frame, and the reverse. */
+    public interface Seal {
+        byte[] wrap(byte[] plain) throws IOException;
+
+        byte[] unwrap(byte[] sealed) throws IOException;
+    }
+
+    /** Below the 64 KB that SASL peers accept by default, with room for the seal. */
+    private static final int SENT_BYTES = 32 * 1024;
+
+    private static final int KIB = 1024;
+
+    /** The pieces as they came, joined, and the copies that opening them makes. */
+    private static final int COPIES = 4;
+
+    /** All sealed frames that are held, in the whole process. */
+    private static final Semaphore SEALED_KIB =
+            new Semaphore(Ints.saturatedCast(Runtime.getRuntime().maxMemory() * 3 / 4 / KIB));
+
+    private final @Nullable Seal seal;
+    private final long maxSealedBytes;
+    private final ByteBuffer length = ByteBuffer.allocate(Integer.BYTES);
+    private int leftInFrame;
+    private ByteBuffer opened = ByteBuffer.allocate(0);
+    private int drawnKib;
+
+    public FramedPipe(Pipe below) {
+        this(below, null, 0);
+    }
+
+    public FramedPipe(Pipe below, @Nullable Seal seal, long maxSealedBytes) {
+        super(below);
+        this.seal = seal;
+        this.maxSealedBytes = maxSealedBytes;
+    }
+
+    @Override
+    public int read(ByteBuffer into) throws IOException {
+        while (leftInFrame == 0 && !opened.hasRemaining()) {
+            if (!fill(length.clear())) {
+                return -1;
+            } else if (length.getInt(0) < 0) {
+                throw new WireException(WireException.Kind.MALFORMED, "a frame declares a negative length");
+            } else if (seal == null) {
+                leftInFrame = length.getInt(0);
+            } else {
+                opened = ByteBuffer.wrap(seal.unwrap(readSealed(length.getInt(0))));
+            }
+        }
+        return seal == null ? readPlain(into) : readOpened(into);
+    }
+
+    private int readPlain(ByteBuffer into) throws IOException {
+        int count = below.read(into.slice(into.position(), Math.min(leftInFrame, into.remaining())));
+        if (count > 0) {
+            into.position(into.position() + count);
+            leftInFrame -= count;
+        }
+        return count;
+    }
+
+    private int readOpened(ByteBuffer into) {
+        int count = transfer(opened, into);
+        if (!opened.hasRemaining()) {
+            letGo();
+        }
+        return count;
+    }
+
+    private byte[] readSealed(int size) throws IOException {
+        if (size > maxSealedBytes) {
+            throw new WireException(WireException.Kind.TOO_LARGE, "it is larger than " + maxSealedBytes + " bytes");
+        }
+        List<ByteBuffer> pieces = new ArrayList<>();
+        for (int left = size; left > 0; left -= SENT_BYTES) {
+            if (!pieces.isEmpty()) {
+                draw(size);
+            }
+            ByteBuffer piece = ByteBuffer.allocate(Math.min(left, SENT_BYTES));
+            if (!fill(piece)) {
+                throw new WireException(WireException.Kind.TRUNCATED, "the connection ended in the middle of it");
+            }
+            pieces.add(piece.flip());
+        }
+        return Value.join(pieces.toArray(ByteBuffer[]::new)).array();
+    }
+
+    private void draw(int size) throws WireException {
+        int kib = COPIES * SENT_BYTES / KIB;
+        if (!SEALED_KIB.tryAcquire(kib)) {
+            throw new WireException(
+                    WireException.Kind.NO_MEMORY,
+                    "a signed or encrypted message of " + size
+                            + " bytes must be held whole, and the guard's heap has no room for that");
+        }
+        drawnKib += kib;
+    }
+
+    private void letGo() {
+        opened = ByteBuffer.allocate(0);
+        SEALED_KIB.release(drawnKib);
+        drawnKib = 0;
+    }
+
+    private boolean fill(ByteBuffer buffer) throws IOException {
+        while (buffer.hasRemaining()) {
+            if (below.read(buffer) < 0) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    @Override
+    public void write(ByteBuffer bytes) throws IOException {
+        while (bytes.hasRemaining()) {
+            byte[] content = new byte[Math.min(SENT_BYTES, bytes.remaining())];
+            bytes.get(content);
+            // A frame is a length and then the bytes, just as a string is.
+            below.write(Value.binary(ByteBuffer.wrap(seal == null ? content : seal.wrap(content)))
+                    .bytes());
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        letGo();
+        super.close();
+    }
+}

@@ -1,0 +1,35 @@
+package io.hmsguard.wire;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.ReadableByteChannel;
+
+/** Both directions of a connection, at one layer. A write goes out at once; a read blocks for at least one byte. */
+public interface Pipe extends ReadableByteChannel, Sink {
+    /** A layer over another. Closing it closes that. */
+    abstract class Layer implements Pipe {
+        protected final Pipe below;
+
+        protected Layer(Pipe below) {
+            this.below = below;
+        }
+
+        @Override
+        public boolean isOpen() {
+            return below.isOpen();
+        }
+
+        @Override
+        public void close() throws IOException {
+            below.close();
+        }
+
+        /** Moves as much as fits, and returns how much that was. */
+        public static int transfer(ByteBuffer from, ByteBuffer into) {
+            int count = Math.min(from.remaining(), into.remaining());
+            into.put(from.slice(from.position(), count));
+            from.position(from.position() + count);
+            return count;
+        }
+    }
+}

@@ -1,0 +1,364 @@
+package io.hmsguard.security;
+
+import static io.hmsguard.testing.Conditions.eventually;
+import static io.hmsguard.testing.Metastores.BIG;
+import static io.hmsguard.testing.Metastores.SMALL;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.hmsguard.sandbox.Client;
+import io.hmsguard.sandbox.GuardProcess;
+import io.hmsguard.sandbox.HiveClient;
+import io.hmsguard.sandbox.Kdc;
+import io.hmsguard.sandbox.Loopback;
+import io.hmsguard.sandbox.Metastore;
+import io.hmsguard.sandbox.SiteFile;
+import io.hmsguard.sandbox.Tap;
+import io.hmsguard.testing.AdminClient;
+import io.hmsguard.testing.Finished;
+import io.hmsguard.testing.Metastores;
+import io.hmsguard.testing.Schemas;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.hadoop.security.token.Token;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A real KDC, a real kerberised metastore, Hive's own client, and a guard in its own process. */
+class KerberosMetastoreIT {
+    private static final String POLICY =
+            "{version: 1, partitions: {max-partitions: 10, rules: [{name: exempt, users: etl, max-partitions: 99}, {name: by-group, groups: risk-team, max-partitions: 99}]}}";
+
+    private static Metastore metastore;
+    private static HiveClient client;
+
+    @TempDir
+    Path folder;
+
+    private GuardProcess guard;
+    private int auditStart;
+
+    @BeforeAll
+    static void start() throws Exception {
+        metastore = Realm.startMetastore(Map.of(), "-Xmx1g", SMALL, BIG);
+        client = Realm.startClient();
+    }
+
+    @AfterAll
+    static void stop() throws Exception {
+        client.close();
+        metastore.close();
+    }
+
+    @AfterEach
+    void stopGuard() {
+        if (guard != null) {
+            guard.close();
+        }
+    }
+
+    private void startGuard(String kerberosKeys) throws Exception {
+        startGuard(Realm.kdc().javaOption(), Realm.guardKeytab(), kerberosKeys, "");
+    }
+
+    private void startGuard(String javaOption, Path keytab, String kerberosKeys, String metastoreKeys)
+            throws Exception {
+        SiteFile.write(
+                folder.resolve("core-site.xml"),
+                Map.of(
+                        "hadoop.proxyuser.server.hosts",
+                        "127.0.0.1",
+                        "hadoop.proxyuser.server.users",
+                        "ann",
+                        "hadoop.user.group.static.mapping.overrides",
+                        "carl=risk-team;ann=;bob=;server="));
+        guard = GuardProcess.withFiles(
+                folder,
+                0,
+                "-XX:TieredStopAtLevel=1 " + javaOption,
+                POLICY,
+                Realm.kerberos(keytab, kerberosKeys) + Realm.securedMetastore(metastore, metastoreKeys)
+                        + "hadoop: {conf-dir: .}");
+        auditStart = metastore.child().log().length();
+    }
+
+    private String uri() {
+        return "thrift://localhost:" + guard.port();
+    }
+
+    private void connectAs(String user) throws IOException {
+        Realm.logIn(client, user);
+        client.run("connect", uri(), Realm.BY_SASL);
+    }
+
+    private String errorWithToken(String token) throws IOException {
+        client.run("use-token", token);
+        return client.errorOf("connect", uri(), Realm.BY_SASL);
+    }
+
+    /** The users whom the metastore has recorded since the guard started, but for the guard asking for tokens. */
+    private List<String> audited() {
+        return metastore
+                .child()
+                .log()
+                .substring(auditStart)
+                .lines()
+                .filter(line -> line.contains("ugi=")
+                        && !line.contains("_delegation_token")
+                        && !line.matches(".*(Cleaning up|Done cleaning).*"))
+                .map(line -> line.replaceFirst(".*ugi=(\\S+).*", "$1"))
+                .distinct()
+                .toList();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"authentication", "integrity", "privacy"})
+    void ticketsAndTokensWorkScansAreRefusedAndTheMetastoreSeesTheCaller(String level) throws Exception {
+        startGuard(Realm.kdc().javaOption(), Realm.guardKeytab(), "protection: " + level, "protection: " + level);
+        Realm.logIn(client, "ann");
+        client.run("connect", uri(), Realm.BY_SASL, "hadoop.rpc.protection=" + level);
+        String token = client.run("token", "ann", "server");
+
+        for (boolean byToken : List.of(false, true)) {
+            if (byToken) {
+                client.run("use-token", token);
+                client.run("connect", uri(), Realm.BY_SASL, "hadoop.rpc.protection=" + level);
+            }
+            assertThat(client.run("set-ugi", "etl")).isEqualTo("[etl]");
+            assertThat(client.run("list", "risk", "small")).isEqualTo("3");
+            assertThat(client.run("touch", "risk", "small", 300_000)).isEqualTo("300000");
+            assertThat(client.errorOf("list", "risk", "big")).contains("hms-guard: refused a scan of risk.big");
+        }
+
+        assertThat(audited()).containsExactly("ann");
+        eventually(() -> assertThat(new AdminClient(guard.adminUrl()).incidents())
+                .isNotEmpty()
+                .allMatch(incident -> incident.get("user").asText().equals("ann")
+                        && incident.get("identity").asText().equals("authenticated")));
+        assertThat(guard.child().log()).doesNotContain(token);
+    }
+
+    @Test
+    void whoeverCannotProveANameIsToldWhyAndReachesNothing() throws Exception {
+        startGuard("");
+        connectAs("ann");
+        String cancelled = client.run("token", "ann", "ann");
+        String good = client.run("token", "ann", "ann");
+        client.run("cancel", cancelled);
+
+        assertThat(errorWithToken(cancelled)).contains("hms-guard: authentication failed", "was cancelled");
+        assertThat(errorWithToken(altered(good, false))).contains("hms-guard: authentication failed", "altered");
+        assertThat(errorWithToken(altered(good, true))).contains("hms-guard: authentication failed", "was altered");
+        client.run("claim", "ann");
+        assertThat(client.errorOf("connect", uri(), Realm.BY_SASL)).contains("GSS initiate failed");
+        eventually(() -> assertThat(guard.child().log()).contains("It needs a ticket"));
+        Realm.logIn(client, "ann");
+        assertThat(client.errorOf("connect", uri(), Realm.BY_SASL, "hadoop.rpc.protection=privacy"))
+                .contains("No common protection layer");
+        try (Client plain = Client.connect(guard.port())) {
+            assertThatThrownBy(plain.api()::get_all_databases)
+                    .hasMessageContaining("takes only SASL. Set hive.metastore.sasl.enabled=true");
+        }
+        connectAs("bob");
+        assertThat(client.errorOf("table", "risk", "small"))
+                .contains("does not let the guard act for bob", "hadoop.proxyuser.gateway");
+
+        assertThat(audited()).isEmpty();
+    }
+
+    private static String altered(String encoded, boolean password) throws IOException {
+        Token<?> token = Tokens.decode(encoded);
+        byte[] bytes = password ? token.getPassword() : token.getIdentifier();
+        bytes[2]++;
+        return token.encodeToUrlString();
+    }
+
+    @Test
+    void tokensFollowTheRulesForProxyUsersAndRenewersAndOutliveTheGuard() throws Exception {
+        startGuard("");
+        connectAs("carl");
+        assertThat(client.errorOf("token", "ann", "carl")).contains("carl is not allowed to impersonate ann");
+        assertThat(client.run("list", "risk", "big"))
+                .as("by the rule for a group")
+                .isEqualTo("50");
+        connectAs("server");
+        assertThat(client.errorOf("token", "carl", "server")).contains("not allowed to impersonate carl");
+        String token = client.run("token", "ann", "server");
+        String cancelled = client.run("token", "ann", "server");
+        client.run("cancel", cancelled);
+        connectAs("carl");
+        assertThat(client.errorOf("renew", token)).contains("non-matching renewer");
+        assertThat(client.errorOf("cancel", token)).contains("not authorized to cancel");
+        assertThat(client.errorOf("renew", "nonsense")).contains("not a delegation token");
+
+        guard.child().kill();
+        startGuard("");
+
+        assertThat(errorWithToken(cancelled)).contains("was cancelled");
+        assertThat(errorWithToken(token)).isEmpty();
+        assertThat(client.run("list", "risk", "small")).isEqualTo("3");
+        assertThat(client.errorOf("token", "ann", "ann")).contains("made with a token cannot get one");
+        assertThat(audited()).containsExactly("ann");
+        connectAs("server");
+        assertThat(Long.parseLong(client.run("renew", token)))
+                .isGreaterThan(Instant.now().plus(Duration.ofHours(23)).toEpochMilli());
+        try (Stream<Path> files = Files.list(folder.resolve("state"))) {
+            for (Path file : files.toList()) {
+                assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
+                        .as(file.toString())
+                        .endsWith("------");
+            }
+        }
+    }
+
+    @Test
+    void aTokenExpires() throws Exception {
+        startGuard("token-renew-interval: 2s");
+        connectAs("ann");
+        String token = client.run("token", "ann", "ann");
+
+        assertThat(errorWithToken(token)).isEmpty();
+        eventually(() -> assertThat(errorWithToken(token)).contains("the delegation token has expired"));
+    }
+
+    @Test
+    void itOutlivesItsTicketAndItsMetastoreAndIsNotReadyWhileItsLoginHasLapsed() throws Exception {
+        Path shortTickets = Files.writeString(
+                folder.resolve("krb5.conf"),
+                Files.readString(Realm.kdc().configuration())
+                        .replace("[libdefaults]", "[libdefaults]\n    ticket_lifetime = 5s"));
+        Path keytab = Files.copy(Realm.guardKeytab(), folder.resolve("guard.keytab"));
+        startGuard("-Djava.security.krb5.conf=" + shortTickets, keytab, "", "");
+        AdminClient admin = new AdminClient(guard.adminUrl());
+        connectAs("ann");
+        assertThat(client.run("list", "risk", "small")).isEqualTo("3");
+
+        metastore.restart(); // it forgets its tokens
+        eventually(() -> assertThat(admin.metric("jvm_uptime_seconds")).isGreaterThan(15));
+        connectAs("ann");
+        assertThat(client.run("list", "risk", "small")).isEqualTo("3");
+
+        Files.move(keytab, folder.resolve("away"));
+        eventually(() -> assertThat(admin.get("/readyz").statusCode()).isEqualTo(503));
+        eventually(() ->
+                assertThat(guard.child().log()).contains("login of gateway/localhost" + Kdc.REALM + " has lapsed"));
+        Files.move(folder.resolve("away"), keytab);
+        eventually(() -> assertThat(admin.get("/readyz").statusCode()).isEqualTo(200));
+    }
+
+    @Test
+    void unfinishedHandshakesTimeOutAndKeepNobodyOut() throws Exception {
+        guard = GuardProcess.withFiles(
+                folder,
+                0,
+                Realm.kdc().javaOption(),
+                POLICY,
+                Realm.kerberos(Realm.guardKeytab(), "") + Realm.securedMetastore(metastore, "")
+                        + "limits: {max-connections: 5, handshake-timeout: 3s}");
+        List<Client> stalled = new ArrayList<>();
+        for (int i = 0; i < 20; i++) {
+            stalled.add(Client.connect(guard.port()));
+            stalled.get(i).socket().getOutputStream().write(1);
+        }
+
+        connectAs("ann");
+        assertThat(client.run("list", "risk", "small")).isEqualTo("3");
+
+        new AdminClient(guard.adminUrl()).awaitMetric("connections", 1);
+        assertThat(guard.child().log()).contains("limits.handshake-timeout");
+        for (Client each : stalled) {
+            each.close();
+        }
+    }
+
+    @Test
+    void overAPlainMetastoreTheProvedNameIsWhatItIsTold() throws Exception {
+        try (Tap tap = new Tap(Metastores.hive4().port())) {
+            guard = GuardProcess.withFiles(
+                    folder, tap.port(), Realm.kdc().javaOption(), POLICY, Realm.kerberos(Realm.guardKeytab(), ""));
+            connectAs("ann");
+            client.run("set-ugi", "etl");
+            client.run("table", "risk", "small");
+
+            assertThat(tap.calls())
+                    .filteredOn(call -> call.method().equals("set_ugi"))
+                    .singleElement()
+                    .extracting(call -> new String(call.request(), UTF_8))
+                    .asString()
+                    .contains("ann");
+        }
+    }
+
+    private Finished run(String environment, String settings, Object... arguments) throws Exception {
+        Path file = Files.writeString(
+                folder.resolve("command.yaml"), "listen: 127.0.0.1:0\nadmin: {listen: '127.0.0.1:0'}\n" + settings);
+        return Finished.run(
+                "",
+                Stream.concat(
+                                Stream.of(
+                                        "timeout",
+                                        "30",
+                                        "env",
+                                        "JAVA_OPTS=" + Realm.kdc().javaOption(),
+                                        environment,
+                                        GuardProcess.launcher()),
+                                Stream.concat(Arrays.stream(arguments), Stream.of("--config", file)))
+                        .toArray());
+    }
+
+    @Test
+    void aGuardThatCannotBeSafeOrCannotWorkDoesNotStartAndSaysWhy() throws Exception {
+        String secured = Realm.securedMetastore(metastore, "");
+        Map<String, String> faults = Map.of(
+                secured,
+                "the guard's listener is not",
+                "metastore: {uris: '" + Loopback.uri(metastore.port()) + "'}",
+                "is secured by Kerberos. Set metastore.principal",
+                secured + Realm.kerberos(Realm.hiveKeytab(), ""),
+                "has no key for gateway/localhost@EXAMPLE.COM. It holds: hive/localhost@EXAMPLE.COM",
+                secured + Realm.kerberos(folder.resolve("missing"), ""),
+                "kerberos.keytab: cannot read",
+                secured + Realm.kerberos(Realm.kdc().configuration(), ""),
+                "kerberos.keytab: ");
+
+        for (Map.Entry<String, String> fault : faults.entrySet()) {
+            Finished start = run("A=b", fault.getKey(), "serve");
+            assertThat(start.output()).contains(fault.getValue()).doesNotContain("\tat ");
+            assertThat(start.status()).isEqualTo(2);
+        }
+    }
+
+    @Test
+    void commandsUseATicketCacheOrAKeytab() throws Exception {
+        Object[] check = {
+            "schema", "check", "--table", "risk.small", Files.writeString(folder.resolve("next.avsc"), Schemas.V1)
+        };
+        String secured = Realm.securedMetastore(metastore, "");
+        auditStart = metastore.child().log().length();
+
+        assertThat(run("KRB5CCNAME=" + Realm.kdc().ticketCache("carl"), secured, check)
+                        .output())
+                .contains("is a safe next schema");
+        assertThat(run("A=b", secured + Realm.kerberos(Realm.guardKeytab(), ""), check)
+                        .output())
+                .contains("is a safe next schema");
+        assertThat(run("KRB5CCNAME=" + folder.resolve("none"), secured, check).output())
+                .contains("there is no Kerberos ticket. Run kinit");
+        assertThat(audited()).containsExactly("carl" + Kdc.REALM, "gateway/localhost" + Kdc.REALM);
+    }
+}
