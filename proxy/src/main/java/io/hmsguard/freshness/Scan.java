@@ -1,12 +1,9 @@
 package io.hmsguard.freshness;
 
 import io.hmsguard.config.Location;
-import io.hmsguard.files.Hadoop;
 import io.hmsguard.metrics.Metric;
 import io.hmsguard.store.StoreException;
-import java.io.FileNotFoundException;
 import java.io.IOException;
-import java.nio.file.AccessDeniedException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -19,9 +16,6 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import org.apache.hadoop.fs.FileStatus;
-import org.apache.hadoop.fs.FileSystem;
-import org.apache.hadoop.hdfs.DistributedFileSystem;
-import org.apache.hadoop.security.AccessControlException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,9 +35,6 @@ final class Scan {
 
     private static final Duration ACTIVE_FOR = Duration.ofHours(2);
 
-    /** A change within the same tick of a file system's clock leaves a folder's time as it is. */
-    private static final long TICK_MILLIS = 2000;
-
     /** What HDFS lists in one call. Up to this, listing the table's folder is the cheapest way to see all its children's times. */
     private static final int ONE_PAGE = 1000;
 
@@ -53,7 +44,7 @@ final class Scan {
     private final WatchedTable table;
     private final Location root;
     private final Purpose purpose;
-    private final FileSystem files;
+    private final FolderReader reader;
     private final Layout layout;
     private final boolean timesTell;
 
@@ -68,13 +59,13 @@ final class Scan {
         this.table = table;
         this.root = root;
         this.purpose = purpose;
-        this.files = context.hadoop().fileSystem(root);
+        this.reader = new FolderReader(context.hadoop().fileSystem(root), root, table);
         this.layout = table.layout();
-        this.timesTell = root.isLocal() || files instanceof DistributedFileSystem;
+        this.timesTell = reader.timesTell();
     }
 
     void sweep() throws IOException {
-        visit("", timeOf(""), stored(""), "");
+        visit("", reader.timeOf(""), stored(""), "");
         finish();
     }
 
@@ -93,7 +84,7 @@ final class Scan {
                     || (path.isEmpty() && stored.subfolders() <= ONE_PAGE)
                     || (root.isLocal() && stored.subfolders() == 0);
             if (!seen.contains(path) || (listAnyway && !listed.contains(path))) {
-                long modified = timeOf(path);
+                long modified = reader.timeOf(path);
                 if (listAnyway || (stored != null && stored.modified() != modified)) {
                     visit(path, modified, stored, "");
                 }
@@ -106,7 +97,7 @@ final class Scan {
     void follow(List<Notices.Notice> notices) throws IOException {
         for (Notices.Notice notice : notices) {
             if (!layout.isTooDeep(notice.folder())) {
-                visit(notice.folder(), timeOf(notice.folder()), stored(notice.folder()), notice.file());
+                visit(notice.folder(), reader.timeOf(notice.folder()), stored(notice.folder()), notice.file());
             }
         }
         finish();
@@ -128,18 +119,8 @@ final class Scan {
         long listedAt = context.clock().millis();
         FileStatus[] entries;
         try {
-            entries = modified == Listing.GONE ? null : files.listStatus(locate(path));
-        } catch (FileNotFoundException e) {
-            entries = null;
-        } catch (IOException | IllegalArgumentException e) {
-            // Such a folder must not hide the others. Any other failure is the file system's, and ends the pass.
-            boolean ownFault = e instanceof AccessControlException
-                    || e instanceof AccessDeniedException
-                    || e instanceof IllegalArgumentException
-                    || root.isLocal();
-            if (path.isEmpty() || !ownFault) {
-                throw e;
-            }
+            entries = modified == Listing.GONE ? null : reader.list(path).orElse(null);
+        } catch (FolderReader.Unreadable e) {
             table.findings.add(new Findings.Item(Findings.Kind.UNREADABLE, path));
             return;
         }
@@ -158,7 +139,7 @@ final class Scan {
                 subfolders.put(child, entry.getModificationTime());
             }
         }
-        Listing listing = describe(path, listedAt, modified, entries, subfolders.size(), stored, noticed);
+        Listing listing = reader.describe(path, listedAt, modified, entries, subfolders.size(), stored, noticed);
         if (!subfolders.isEmpty() || (stored != null && stored.subfolders() > 0)) {
             descend(path, subfolders, listedAt);
         }
@@ -191,51 +172,6 @@ final class Scan {
     private void forget(String path, long listedAt) throws StoreException {
         for (Folder folder : context.store().read(handle -> new FolderTable(handle, table.name).treeOf(path))) {
             queue(Listing.ofNothing(folder.path(), listedAt), folder);
-        }
-    }
-
-    private Listing describe(
-            String path,
-            long listedAt,
-            long modified,
-            FileStatus[] entries,
-            int subfolders,
-            @Nullable Folder stored,
-            String noticed)
-            throws IOException {
-        List<Listing.File> readable = new ArrayList<>();
-        Listing.File inUse = null;
-        String empty = "";
-        for (FileStatus entry : entries) {
-            Listing.File file =
-                    new Listing.File(entry.getPath().getName(), entry.getLen(), entry.getModificationTime());
-            if (entry.isDirectory()) {
-                continue;
-            }
-            boolean visible = FileNames.isVisible(file.name());
-            boolean isNew = stored == null ? file.modified() >= table.newSince() : !stored.holds(file);
-            if (FileNames.isInUse(file.name()) || (visible && isNew && isOpen(entry))) {
-                inUse = inUse == null || file.modified() < inUse.modified() ? file : inUse;
-            } else if (visible && file.length() == 0) {
-                empty = file.name();
-            } else if (visible) {
-                readable.add(file);
-            }
-        }
-        // An object store has no time for a folder, and may give the present one.
-        long time = timesTell
-                ? modified
-                : readable.stream().mapToLong(Listing.File::modified).max().orElse(0);
-        boolean settled = inUse == null && empty.isEmpty() && listedAt - time > TICK_MILLIS;
-        return new Listing(path, listedAt, time, settled, subfolders, readable, inUse, empty, noticed);
-    }
-
-    /** A writer that renames nothing gives a file its final name from the start. Only HDFS can tell. */
-    private boolean isOpen(FileStatus file) throws IOException {
-        try {
-            return files instanceof DistributedFileSystem hdfs && !hdfs.isFileClosed(file.getPath());
-        } catch (FileNotFoundException gone) {
-            return false;
         }
     }
 
@@ -311,20 +247,5 @@ final class Scan {
         return context.store()
                 .read(handle -> new FolderTable(handle, table.name).find(path))
                 .orElse(null);
-    }
-
-    private long timeOf(String path) throws IOException {
-        try {
-            FileStatus status = files.getFileStatus(locate(path));
-            return status.isDirectory() ? status.getModificationTime() : Listing.GONE;
-        } catch (FileNotFoundException | IllegalArgumentException e) {
-            return Listing.GONE; // the latter for a name that this file system does not allow
-        } catch (AccessControlException e) {
-            return 0; // listing it fails too, which is reported
-        }
-    }
-
-    private org.apache.hadoop.fs.Path locate(String path) {
-        return Hadoop.path(path.isEmpty() ? root : root.child(path));
     }
 }

@@ -71,7 +71,7 @@ final class Ledger {
 
     void charge(long[] batch, long now) {
         fetched.addAll(unlisted(batch), now);
-        refusedScans.removeIf(scan -> scan.isRerunBy(batch, fetched));
+        refusedScans.removeIf(scan -> scan.isRerunBy(batch, fetched.size()));
         lastServedSize = batch.length;
         lastServedBatch = fingerprint(batch);
     }

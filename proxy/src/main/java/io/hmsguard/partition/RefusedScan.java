@@ -75,12 +75,11 @@ final class RefusedScan {
     }
 
     /**
-     * Whether a new run has fetched all that the scan had, and so is judged afresh. One that merely trails the scan by
+     * Whether a new run has paid for most of what the scan had, and so is judged afresh. One that trails the scan by
      * a batch is not, or two runs would take turns to free each other.
      */
-    boolean isRerunBy(long[] batch, RecentNames fetchedSince) {
-        return Ledger.fingerprint(batch) == lastServedBatch
-                && Arrays.stream(served.toArray()).allMatch(fetchedSince::contains);
+    boolean isRerunBy(long[] batch, int fetchedSince) {
+        return Ledger.fingerprint(batch) == lastServedBatch && 2L * fetchedSince > served.size();
     }
 
     long refusedAt() {

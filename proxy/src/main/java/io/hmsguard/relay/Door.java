@@ -47,6 +47,7 @@ final class Door {
         Caller caller = new Caller(Caller.NO_USER, address);
         boolean secured = credentials.clients() != null || credentials.clientTls() != null;
         if (secured) {
+            link.limitTime(settings.limits().handshakeTimeout());
             synchronized (this) {
                 waiting.put(link, address);
             }

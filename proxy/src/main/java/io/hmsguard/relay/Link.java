@@ -34,12 +34,13 @@ final class Link implements Pipe {
     private volatile boolean timedOut;
     private @Nullable SSLSocket tls;
     private long patienceNanos;
+    private long laterPatienceNanos;
     private long finalDeadline = NEVER;
 
     Link(SocketChannel channel, Watchdog watchdog, Duration patience) throws IOException {
         this.channel = channel;
         this.watchdog = watchdog;
-        this.patienceNanos = patience.toNanos();
+        setPatience(patience);
         channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
         channel.setOption(StandardSocketOptions.SO_KEEPALIVE, true);
         watchdog.watch(this);
@@ -47,7 +48,13 @@ final class Link implements Pipe {
 
     /** How long any one read or write may block. */
     void setPatience(Duration patience) {
-        patienceNanos = patience.toNanos();
+        setPatience(patience, patience);
+    }
+
+    /** The same, with another time for the next read alone. A layer above may read a whole message in what looks like one wait. */
+    void setPatience(Duration forNextRead, Duration afterwards) {
+        patienceNanos = forNextRead.toNanos();
+        laterPatienceNanos = afterwards.toNanos();
     }
 
     /** Bounds all operations together, until {@link #clearTimeLimit}. */
@@ -78,6 +85,7 @@ final class Link implements Pipe {
         } catch (IOException e) {
             throw explained(e);
         } finally {
+            patienceNanos = laterPatienceNanos;
             deadline = NEVER;
         }
     }

@@ -106,7 +106,7 @@ final class Session implements Connection {
 
     private boolean awaitCall(WireReader calls) throws IOException {
         call = UNREAD;
-        link.setPatience(shared.limits.idleTimeout());
+        link.setPatience(shared.limits.idleTimeout(), shared.limits.stallTimeout());
         try {
             return calls.awaitMessage();
         } catch (SocketTimeoutException e) {

@@ -34,6 +34,10 @@ public record Credentials(
                     "the metastore is secured (metastore.principal), but the guard's listener is not, so anyone could act as any user."
                             + " Set kerberos.principal and kerberos.keytab, and leave kerberos.authenticate-clients on");
         }
+        if (kerberos == null && settings.usesKerberos()) {
+            throw new IOException(
+                    "impala.principal needs a keytab, since a ticket from kinit would run out. Set kerberos.principal and kerberos.keytab");
+        }
         Login login = logIn(settings, site);
         Tokens tokens = kerberos != null && authenticates ? new Tokens(kerberos, site, store) : null;
         return new Credentials(

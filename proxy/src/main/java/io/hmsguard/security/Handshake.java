@@ -11,6 +11,7 @@ import io.hmsguard.wire.WireException;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -104,13 +105,12 @@ final class Handshake {
     }
 
     private ByteBuffer read(int length) throws IOException {
-        ByteBuffer bytes = ByteBuffer.allocate(length);
-        while (bytes.hasRemaining()) {
-            if (pipe.read(bytes) < 0) {
-                throw new EOFException("the peer closed the connection in the middle of SASL");
-            }
+        // It grows with what arrives, since nobody has proved anything yet.
+        byte[] bytes = Channels.newInputStream(pipe).readNBytes(length);
+        if (bytes.length < length) {
+            throw new EOFException("the peer closed the connection in the middle of SASL");
         }
-        return bytes;
+        return ByteBuffer.wrap(bytes);
     }
 
     /** The layer that carries messages once the negotiation has agreed on that quality of protection. */

@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The delegation tokens that the guard issues. Every failure is an {@link IOException} whose message a client may see. */
 public final class Tokens implements AutoCloseable {
+    private static final int MAX_NAME_LENGTH = 256;
+
     private final KerberosSettings settings;
     private final StateStore store;
     private final DefaultImpersonationProvider impersonation = new DefaultImpersonationProvider();
@@ -33,6 +35,10 @@ public final class Tokens implements AutoCloseable {
     /** For the caller itself, or for a user whom {@code hadoop.proxyuser} lets it stand for. */
     public String issue(Identity caller, InetAddress address, String owner, String renewer) throws IOException {
         demandTicket(caller, "get");
+        if (owner.length() > MAX_NAME_LENGTH || renewer.length() > MAX_NAME_LENGTH) {
+            throw new IOException(
+                    "a token's owner and renewer can each have at most " + MAX_NAME_LENGTH + " characters");
+        }
         try {
             String ownerName = Identity.shortName(owner);
             if (!ownerName.equals(caller.user())) {

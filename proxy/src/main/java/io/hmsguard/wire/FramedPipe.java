@@ -30,8 +30,10 @@ public final class FramedPipe extends Pipe.Layer {
     private static final int COPIES = 4;
 
     /** All sealed frames that are held, in the whole process. */
-    private static final Semaphore SEALED_KIB =
-            new Semaphore(Ints.saturatedCast(Runtime.getRuntime().maxMemory() * 3 / 4 / KIB));
+    private static final int ALLOWANCE_KIB =
+            Ints.saturatedCast(Runtime.getRuntime().maxMemory() * 3 / 4 / KIB);
+
+    private static final Semaphore SEALED_KIB = new Semaphore(ALLOWANCE_KIB);
 
     private final @Nullable Seal seal;
     private final long maxSealedBytes;
@@ -103,7 +105,8 @@ public final class FramedPipe extends Pipe.Layer {
 
     private void draw(int size) throws WireException {
         int kib = COPIES * SENT_BYTES / KIB;
-        if (!SEALED_KIB.tryAcquire(kib)) {
+        // One that can never fit must not starve the others on its way to failing.
+        if (size / KIB * COPIES > ALLOWANCE_KIB || !SEALED_KIB.tryAcquire(kib)) {
             throw new WireException(
                     WireException.Kind.NO_MEMORY,
                     "a signed or encrypted message of " + size

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -30,6 +31,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class FlumeIT extends WithImpala {
     private static final Instant SEVEN = Instant.parse("2026-01-01T07:30:00Z");
 
+    @Tag("engines")
     @ParameterizedTest
     @ValueSource(strings = {"poll", "inotify", "push"})
     void aNewHourAndANewColumnBecomeVisibleWithNoManualStep(String watch) throws Exception {

@@ -20,6 +20,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.hadoop.hive.metastore.api.FieldSchema;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -76,6 +77,7 @@ class OutageIT extends WithImpala {
         rig.admin.awaitMetric("freshness_failing", 0);
     }
 
+    @Tag("engines")
     @ParameterizedTest
     @ValueSource(strings = {"poll", "inotify", "push"})
     @Timeout(value = 5, unit = TimeUnit.MINUTES)

@@ -204,6 +204,7 @@ class KerberosMetastoreIT {
         connectAs("carl");
         assertThat(client.errorOf("renew", token)).contains("non-matching renewer");
         assertThat(client.errorOf("cancel", token)).contains("not authorized to cancel");
+        assertThat(client.errorOf("token", "carl", "x".repeat(1 << 20))).contains("at most 256 characters");
         assertThat(client.errorOf("renew", "nonsense")).contains("not a delegation token");
 
         guard.child().kill();
@@ -273,7 +274,7 @@ class KerberosMetastoreIT {
         List<Client> stalled = new ArrayList<>();
         for (int i = 0; i < 20; i++) {
             stalled.add(Client.connect(guard.port()));
-            stalled.get(i).socket().getOutputStream().write(1);
+            stalled.get(i).socket().getOutputStream().write(new byte[] {1}, 0, i % 2); // every other one stays silent
         }
 
         connectAs("ann");
@@ -329,6 +330,8 @@ class KerberosMetastoreIT {
                 "the guard's listener is not",
                 "metastore: {uris: '" + Loopback.uri(metastore.port()) + "'}",
                 "is secured by Kerberos. Set metastore.principal",
+                "metastore: {uris: '" + Loopback.uri(metastore.port()) + "'}\nimpala: {principal: " + Realm.HIVE + "}",
+                "needs a keytab",
                 secured + Realm.kerberos(Realm.hiveKeytab(), ""),
                 "has no key for gateway/localhost@EXAMPLE.COM. It holds: hive/localhost@EXAMPLE.COM",
                 secured + Realm.kerberos(folder.resolve("missing"), ""),
