@@ -16,6 +16,7 @@ import io.hmsguard.wire.Pipe;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.SocketTimeoutException;
+import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -34,7 +35,7 @@ final class Door {
     private final RelayEvents events;
 
     /** Connections that have not got through yet, oldest first, with their addresses. */
-    private final Map<Link, InetAddress> waiting = new LinkedHashMap<>();
+    private final Map<SocketChannel, InetAddress> waiting = new LinkedHashMap<>();
 
     Door(Settings settings, Credentials credentials, RelayEvents events) {
         this.settings = settings;
@@ -42,38 +43,50 @@ final class Door {
         this.events = events;
     }
 
-    /** Empty if it has left, or has been turned away. */
-    Optional<Entry> admit(Link link, ClientLink client, InetAddress address) throws IOException {
-        Caller caller = new Caller(Caller.NO_USER, address);
-        boolean secured = credentials.clients() != null || credentials.clientTls() != null;
-        if (secured) {
-            link.limitTime(settings.limits().handshakeTimeout());
+    /** Call it as the connection is accepted, so that it can give way even before its thread has started. */
+    void expect(SocketChannel channel) {
+        if (isSecured()) {
             synchronized (this) {
-                waiting.put(link, address);
-            }
-        }
-        try {
-            return awaitFirstByte(client) ? shakeHands(link, client, caller) : Optional.empty();
-        } finally {
-            if (secured) {
-                synchronized (this) {
-                    waiting.remove(link);
-                }
+                waiting.put(channel, channel.socket().getInetAddress());
             }
         }
     }
 
+    /** Call it once the connection is through, or has ended. */
+    void forget(SocketChannel channel) {
+        if (isSecured()) {
+            synchronized (this) {
+                waiting.remove(channel);
+            }
+        }
+    }
+
+    /** Empty if it has left, or has been turned away. */
+    Optional<Entry> admit(Link link, ClientLink client, InetAddress address) throws IOException {
+        if (isSecured()) {
+            link.limitTime(settings.limits().handshakeTimeout());
+        }
+        return awaitFirstByte(client)
+                ? shakeHands(link, client, new Caller(Caller.NO_USER, address))
+                : Optional.empty();
+    }
+
     /** Closes the oldest unfinished handshake of the address that has the most. Returns false if there is none. */
-    synchronized boolean makeRoom() {
+    synchronized boolean makeRoom() throws IOException {
         Multiset<InetAddress> counts = HashMultiset.create(waiting.values());
-        Optional<Link> victim = waiting.entrySet().stream()
+        SocketChannel victim = waiting.entrySet().stream()
                 .min(Comparator.comparingInt(entry -> -counts.count(entry.getValue())))
-                .map(Map.Entry::getKey);
-        victim.ifPresent(link -> {
-            waiting.remove(link);
-            link.close();
-        });
-        return victim.isPresent();
+                .map(Map.Entry::getKey)
+                .orElse(null);
+        if (victim != null) {
+            waiting.remove(victim);
+            victim.close();
+        }
+        return victim != null;
+    }
+
+    private boolean isSecured() {
+        return credentials.clients() != null || credentials.clientTls() != null;
     }
 
     private boolean awaitFirstByte(ClientLink client) throws IOException {

@@ -109,11 +109,13 @@ public final class Relay implements AutoCloseable {
                 String text = limit + " connections are open already (limits.max-connections)";
                 shared.events().closed(caller, RelayEvents.Closure.TOO_MANY_CONNECTIONS, text);
             } else {
+                door.expect(channel);
                 threads.execute(() -> serve(id, channel));
                 handedOver = true;
             }
         } finally {
             if (!handedOver) {
+                door.forget(channel);
                 connections.decrementAndGet();
                 channel.close();
             }
@@ -127,6 +129,7 @@ public final class Relay implements AutoCloseable {
             InetAddress address = channel.socket().getInetAddress();
             Door.Entry entry = door.admit(link, client, address).orElse(null);
             if (entry != null) {
+                door.forget(channel);
                 try (Pipe layers = entry.pipe()) {
                     new Session(id, link, client, entry, address, shared).serve();
                 }
@@ -136,6 +139,7 @@ public final class Relay implements AutoCloseable {
         } catch (RuntimeException | OutOfMemoryError e) {
             shared.events().failed(e);
         } finally {
+            door.forget(channel);
             connections.decrementAndGet();
         }
     }
