@@ -19,6 +19,7 @@ public final class LoopbackServer implements AutoCloseable {
     private final ServerSocket listener = ServerSocketChannel.open().socket();
     private final Set<Socket> open = ConcurrentHashMap.newKeySet();
     private final AtomicInteger accepted = new AtomicInteger();
+    private final Thread acceptor;
 
     public LoopbackServer(Handler handler) throws IOException {
         this(0, handler);
@@ -27,7 +28,7 @@ public final class LoopbackServer implements AutoCloseable {
     public LoopbackServer(int port, Handler handler) throws IOException {
         listener.setReuseAddress(true);
         listener.bind(Loopback.address(port), 2048);
-        inBackground(() -> accept(handler));
+        acceptor = inBackground(() -> accept(handler));
     }
 
     public int port() {
@@ -68,10 +69,11 @@ public final class LoopbackServer implements AutoCloseable {
         }
     }
 
-    private static void inBackground(Runnable work) {
+    private static Thread inBackground(Runnable work) {
         Thread thread = new Thread(work, "loopback-server");
         thread.setDaemon(true);
         thread.start();
+        return thread;
     }
 
     public void dropConnections() throws IOException {
@@ -83,6 +85,12 @@ public final class LoopbackServer implements AutoCloseable {
     @Override
     public void close() throws IOException {
         listener.close();
+        // The port takes connections until the thread that waits on it has woken.
+        try {
+            acceptor.join();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
         dropConnections();
     }
 }
