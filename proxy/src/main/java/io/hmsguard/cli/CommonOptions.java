@@ -4,9 +4,13 @@ import io.hmsguard.config.Caller;
 import io.hmsguard.config.ConfigException;
 import io.hmsguard.config.ConfigFile;
 import io.hmsguard.config.Policy;
+import io.hmsguard.config.PolicyReader;
 import io.hmsguard.config.Settings;
 import io.hmsguard.config.SettingsReader;
 import io.hmsguard.incident.TrafficTable;
+import io.hmsguard.metastore.TableName;
+import io.hmsguard.schema.SchemaVersion;
+import io.hmsguard.schema.VersionTable;
 import io.hmsguard.security.HadoopSite;
 import io.hmsguard.store.StateStore;
 import io.hmsguard.store.StoreException;
@@ -40,6 +44,17 @@ final class CommonOptions {
     Settings offlineSettings() throws ConfigException {
         return new SettingsReader(System.getenv())
                 .readOffline(settingsFile(), new SettingsReader.Flags(List.of(), null, null, null, stateDir));
+    }
+
+    static Policy policy(@Nullable Path file) throws ConfigException {
+        return file == null ? Policy.BUILT_IN : PolicyReader.read(ConfigFile.read(file));
+    }
+
+    /** An application's host has no guard's state, and needs none. */
+    static List<SchemaVersion> schemaHistory(Settings settings, TableName table) throws StoreException {
+        try (StateStore store = StateStore.forReading(settings.stateDir())) {
+            return store.exists() ? store.read(handle -> VersionTable.historyOf(handle, table)) : List.of();
+        }
     }
 
     /** Gives a caller its groups as they are on this host now, if the policy asks about any. */

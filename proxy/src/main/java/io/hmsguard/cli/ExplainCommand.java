@@ -4,10 +4,8 @@ import static io.hmsguard.config.Values.format;
 
 import io.hmsguard.config.Caller;
 import io.hmsguard.config.ConfigException;
-import io.hmsguard.config.ConfigFile;
 import io.hmsguard.config.PartitionLimits;
 import io.hmsguard.config.Policy;
-import io.hmsguard.config.PolicyReader;
 import io.hmsguard.config.Settings;
 import io.hmsguard.incident.Forecast;
 import io.hmsguard.metastore.Count;
@@ -70,7 +68,7 @@ final class ExplainCommand implements Callable<Integer> {
     public Integer call() throws ConfigException, IOException {
         Settings settings = common.offlineSettings();
         Path file = policyFile != null ? policyFile : settings.policy();
-        Policy policy = file == null ? Policy.BUILT_IN : PolicyReader.read(ConfigFile.read(file));
+        Policy policy = CommonOptions.policy(file);
         Caller caller = CommonOptions.grouping(settings, policy).apply(new Caller(user, address));
         Policy.Ruling ruling = policy.rulingFor(table, caller, settings.catalogUsers());
         Forecast forecast =

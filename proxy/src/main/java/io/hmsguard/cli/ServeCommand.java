@@ -4,31 +4,20 @@ import com.google.common.base.Ticker;
 import com.google.common.net.HostAndPort;
 import io.hmsguard.config.ConfigException;
 import io.hmsguard.config.Settings;
-import io.hmsguard.config.SettingsReader;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.InstantSource;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Spec;
 
 @Command(name = "serve", description = "Run the guard. A flag beats the settings file.", sortOptions = false)
 final class ServeCommand implements Callable<Integer> {
-    @Option(
-            names = "--metastore",
-            paramLabel = "URI",
-            split = ",",
-            converter = Converters.MetastoreUri.class,
-            description = "The metastore, as thrift://HOST:PORT. Several are tried in order.")
-    List<HostAndPort> metastores = new ArrayList<>();
+    @Mixin
+    MetastoreOptions connection;
 
     @Option(
             names = "--listen",
@@ -50,22 +39,9 @@ final class ServeCommand implements Callable<Integer> {
     @Nullable
     Path policy;
 
-    @Mixin
-    CommonOptions common;
-
-    @Spec
-    CommandSpec command;
-
     @Override
     public Integer call() throws ConfigException, IOException, InterruptedException {
-        if (metastores.isEmpty() && common.config == null) {
-            throw new ParameterException(
-                    command.commandLine(), "name the metastore: --metastore thrift://HOST:PORT, or --config FILE");
-        }
-        Settings settings = new SettingsReader(System.getenv())
-                .read(
-                        common.settingsFile(),
-                        new SettingsReader.Flags(metastores, listen, admin, policy, common.stateDir));
+        Settings settings = connection.settings(listen, admin, policy);
         Guard guard = new Guard(settings, InstantSource.system(), Ticker.systemTicker());
         HangUpSignal.handle(guard::reloadPolicy);
         CountDownLatch stopped = new CountDownLatch(1);
