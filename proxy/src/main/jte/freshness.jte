@@ -22,6 +22,9 @@
     @if(hasRules && !impala.isUsed())
       <p class="banner would-refuse"><strong>Impala is told nothing.</strong> Set <code>impala.uris</code>, or <code>impala.dry-run: true</code>, in the settings. Partitions are added all the same.</p>
     @endif
+    @if(hasRules && !view.watcher().isEmpty())
+      <p class="note">Watched by the guard at ${view.watcher()}</p>
+    @endif
     <div class="tiles">
       <div class="tile paced"><span>Tables</span><strong>${Values.format(view.tables().size())}</strong><small>under freshness rules</small></div>
       <div class="tile ${view.lag().toSeconds() >= 60 ? "refused" : "served"}"><span>Lag</span><strong>${Show.span(view.lag())}</strong><small>${Values.format(view.pending())} pending</small></div>

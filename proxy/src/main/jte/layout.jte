@@ -13,8 +13,8 @@
         <a href="/" aria-current="${frame.current("/")}">Overview</a>
         <a href="/incidents" aria-current="${frame.current("/incidents")}">Incidents</a>
         <a href="/schemas" aria-current="${frame.current("/schemas")}">Schemas</a>
-    <a href="/freshness" aria-current="${frame.current("/freshness")}">Freshness</a>
-    <a href="/policy" aria-current="${frame.current("/policy")}">Policy</a>
+        <a href="/freshness" aria-current="${frame.current("/freshness")}">Freshness</a>
+        <a href="/policy" aria-current="${frame.current("/policy")}">Policy</a>
     </nav>
     <form class="find" action="/incidents" role="search">
         <input id="find" type="search" name="q" placeholder="Incident id, table or user" aria-label="Find an incident" aria-keyshortcuts="/">
@@ -29,12 +29,14 @@
     <div id="warnings" data-live>
         @if(!frame.health().up())
             <p class="banner refused"><strong>No metastore answers the guard.</strong> ${frame.health().detail()}</p>
+        @elseif(!frame.health().detail().isEmpty())
+            <p class="banner would-refuse"><strong>Not every metastore answers.</strong> New connections go to the others. ${frame.health().detail()}</p>
         @endif
         @if(!frame.policy().problems().isEmpty())
             <p class="banner would-refuse"><strong>The policy file is broken.</strong> The last good policy stays in force. <a href="/policy">See what is wrong</a></p>
         @endif
         @if(!frame.storeProblem().isEmpty())
-            <p class="banner would-refuse"><strong>Incidents are not being stored.</strong> ${frame.storeProblem()}</p>
+            <p class="banner would-refuse"><strong>Incidents are not being stored.</strong> Calls are served and guarded as before. ${frame.storeProblem()}</p>
         @endif
     </div>
     ${content}

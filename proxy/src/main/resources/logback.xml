@@ -16,6 +16,7 @@
     <delay>100 milliseconds</delay>
   </shutdownHook>
   <logger name="io.hmsguard" level="${HMS_GUARD_LOG_LEVEL:-INFO}"/>
+  <logger name="com.zaxxer.hikari" level="ERROR"/>
   <logger name="io.javalin" level="OFF"/>
   <logger name="org.apache.hadoop" level="ERROR"/>
   <logger name="org.apache.avro" level="ERROR"/>

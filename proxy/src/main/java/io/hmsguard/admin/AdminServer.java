@@ -4,7 +4,6 @@ import com.google.common.base.Throwables;
 import com.google.common.net.HostAndPort;
 import io.hmsguard.config.ConfigException;
 import io.hmsguard.metrics.PrometheusExport;
-import io.hmsguard.relay.HealthCheck;
 import io.hmsguard.security.Tls;
 import io.hmsguard.store.StoreException;
 import io.javalin.Javalin;
@@ -136,9 +135,13 @@ public final class AdminServer implements AutoCloseable {
 
     /** Says no more than yes or no, since anyone may ask. */
     private void ready(Context context) {
-        HealthCheck.Health health = sources.health().health();
-        context.status(health.up() ? HttpStatus.OK : HttpStatus.SERVICE_UNAVAILABLE)
-                .result(health.up() ? "ready\n" : "no metastore answers, or credentials have lapsed\n");
+        if (sources.draining().getAsBoolean()) {
+            context.status(HttpStatus.SERVICE_UNAVAILABLE).result("stopping\n");
+        } else if (!sources.health().health().up()) {
+            context.status(HttpStatus.SERVICE_UNAVAILABLE).result("no metastore answers, or credentials have lapsed\n");
+        } else {
+            context.result("ready\n");
+        }
     }
 
     public int port() {

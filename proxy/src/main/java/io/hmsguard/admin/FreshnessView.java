@@ -14,6 +14,7 @@ import java.util.List;
 public record FreshnessView(
         String table,
         ImpalaSettings impala,
+        String watcher,
         String problem,
         List<TableStatus> tables,
         List<StatementLog.Entry> statements) {
@@ -32,6 +33,7 @@ public record FreshnessView(
         return new FreshnessView(
                 table,
                 sources.settings().impala(),
+                sources.freshness().watcher(),
                 sources.freshness().problem(),
                 tables,
                 sources.store().read(handle -> StatementLog.latest(handle, table, STATEMENTS)));

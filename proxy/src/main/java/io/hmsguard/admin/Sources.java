@@ -10,6 +10,7 @@ import io.hmsguard.relay.HealthCheck;
 import io.hmsguard.schema.SchemaGuard;
 import io.hmsguard.store.StateStore;
 import java.time.InstantSource;
+import java.util.function.BooleanSupplier;
 
 /** The parts of a guard that the admin port reports on. */
 public record Sources(
@@ -18,6 +19,7 @@ public record Sources(
         StateStore store,
         Recorder recorder,
         HealthCheck health,
+        BooleanSupplier draining,
         TableInspector tables,
         SchemaGuard schemas,
         Freshness freshness,

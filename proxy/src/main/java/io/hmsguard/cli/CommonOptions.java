@@ -51,8 +51,9 @@ final class CommonOptions {
     }
 
     /** An application's host has no guard's state, and needs none. */
-    static List<SchemaVersion> schemaHistory(Settings settings, TableName table) throws StoreException {
-        try (StateStore store = StateStore.forReading(settings.stateDir())) {
+    static List<SchemaVersion> schemaHistory(Settings settings, TableName table)
+            throws ConfigException, StoreException {
+        try (StateStore store = StateStore.forReading(settings)) {
             return store.exists() ? store.read(handle -> VersionTable.historyOf(handle, table)) : List.of();
         }
     }
@@ -63,8 +64,8 @@ final class CommonOptions {
     }
 
     static <T extends Consumer<TrafficTable.Row>> T feedTraffic(Settings settings, Duration span, T reader)
-            throws StoreException {
-        try (StateStore store = StateStore.forReading(settings.stateDir())) {
+            throws ConfigException, StoreException {
+        try (StateStore store = StateStore.forReading(settings)) {
             return store.read(handle -> {
                 TrafficTable.forEachSince(
                         handle, InstantSource.system().instant().minus(span), reader);

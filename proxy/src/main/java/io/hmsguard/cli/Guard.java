@@ -35,6 +35,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.UnaryOperator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -58,6 +59,7 @@ public final class Guard implements AutoCloseable {
     private final Relay relay;
     private final HealthCheck health;
     private final AdminServer admin;
+    private final AtomicBoolean draining = new AtomicBoolean();
     private volatile Closeable jmx = () -> {};
 
     /** Checks the policy and the settings, and binds the Thrift port. Clients wait in the backlog until {@link #start}. */
@@ -71,7 +73,7 @@ public final class Guard implements AutoCloseable {
         metrics.gauge(Metric.POLICY_VALID, () -> policy.status().problems().isEmpty() ? 1 : 0);
         JvmMetrics.register(metrics);
 
-        store = StateStore.forGuard(settings.stateDir());
+        store = StateStore.forGuard(settings);
         Journal journal = new Journal(metrics);
         recorder = new Recorder(journal, store, settings.incidents(), clock, metrics);
         auditLog = new AuditLog(settings.incidents().auditLog(), metrics, ticker);
@@ -110,6 +112,7 @@ public final class Guard implements AutoCloseable {
                         store,
                         recorder,
                         health,
+                        draining::get,
                         new TableInspector(dialer, ticker),
                         schemas,
                         freshness,
@@ -122,12 +125,13 @@ public final class Guard implements AutoCloseable {
 
     /** Clients are served first, since the dashboard takes another second to load. */
     public void start() throws IOException {
-        chores.repeat("watchdog", Duration.ofMillis(50), watchdog::sweep);
-        relay.start();
-        chores.repeat("policy-watch", Duration.ofMillis(500), policy::poll);
-        chores.repeat("schema-recheck", Duration.ofMillis(100), schemas::recheck);
-        chores.repeat("health-check", Duration.ofSeconds(2), health::check);
         try {
+            store.demandAccess();
+            chores.repeat("watchdog", Duration.ofMillis(50), watchdog::sweep);
+            relay.start();
+            chores.repeat("policy-watch", Duration.ofMillis(500), policy::poll);
+            chores.repeat("schema-recheck", Duration.ofMillis(100), schemas::recheck);
+            health.checks().forEach(check -> chores.repeat("health-check", Duration.ofSeconds(2), check));
             admin.start();
             health.demandMatchingSecurity();
         } catch (IOException e) {
@@ -138,6 +142,10 @@ public final class Guard implements AutoCloseable {
         chores.repeat("recorder", Duration.ofMillis(250), recorder::flush);
         chores.repeat("schema-history", Duration.ofMillis(250), schemas::flush);
         chores.repeat("freshness", Duration.ofMillis(50), freshness::tick);
+        if (store.isShared()) {
+            chores.repeat("election", Duration.ofSeconds(1), freshness::elect);
+            chores.repeat("tokens", Duration.ofMillis(500), credentials::followTokens);
+        }
         chores.repeat("credentials", Duration.ofSeconds(1), credentials::refresh);
         chores.repeat("audit-log", Duration.ofMillis(100), auditLog::flush);
         LOG.info("Guarding {} at thrift://{}", settings.metastore().uris(), withPort(settings.listen(), port()));
@@ -166,6 +174,20 @@ public final class Guard implements AutoCloseable {
 
     public void reloadPolicy() {
         policy.reloadNow();
+    }
+
+    /** Stops being ready, and returns when the calls in progress have ended or their time is up. */
+    public void drain() throws IOException, InterruptedException {
+        Settings.Drain drain = settings.drain();
+        draining.set(true);
+        LOG.info(
+                "Stopping. Calls in progress have {} to finish",
+                Values.format(drain.notice().plus(drain.timeout())));
+        Thread.sleep(drain.notice().toMillis());
+        long unfinished = relay.drain(drain.timeout());
+        if (unfinished > 0) {
+            LOG.warn("Calls that did not finish, whose clients see a lost connection: {} (drain.timeout)", unfinished);
+        }
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.hmsguard.cli;
 import io.hmsguard.config.ConfigException;
 import java.io.IOException;
 import java.util.Objects;
+import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ScopeType;
@@ -34,7 +35,14 @@ public final class Main {
     }
 
     static CommandLine commandLine() {
+        CommandLine completion = new CommandLine(new AutoComplete.GenerateCompletion());
+        completion
+                .getCommandSpec()
+                .name("completion")
+                .usageMessage()
+                .description("Print a completion script for bash and zsh: source <(hms-guard completion)");
         return new CommandLine(new Main())
+                .addSubcommand(completion)
                 .setExpandAtFiles(false) // "@hive#db.t" is a table
                 .setParameterExceptionHandler((failure, args) -> {
                     CommandLine command = failure.getCommandLine();

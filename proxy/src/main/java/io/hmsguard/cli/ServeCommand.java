@@ -6,6 +6,7 @@ import io.hmsguard.config.ConfigException;
 import io.hmsguard.config.Settings;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.InstantSource;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
@@ -16,6 +17,9 @@ import picocli.CommandLine.Option;
 
 @Command(name = "serve", description = "Run the guard. A flag beats the settings file.", sortOptions = false)
 final class ServeCommand implements Callable<Integer> {
+    /** For the last records, which a database that has gone silent would hold up. */
+    private static final Duration TIME_TO_CLOSE = Duration.ofSeconds(5);
+
     @Mixin
     MetastoreOptions connection;
 
@@ -43,17 +47,17 @@ final class ServeCommand implements Callable<Integer> {
     public Integer call() throws ConfigException, IOException, InterruptedException {
         Settings settings = connection.settings(listen, admin, policy);
         Guard guard = new Guard(settings, InstantSource.system(), Ticker.systemTicker());
-        HangUpSignal.handle(guard::reloadPolicy);
-        CountDownLatch stopped = new CountDownLatch(1);
-        Runtime.getRuntime()
-                .addShutdownHook(new Thread(
-                        () -> {
-                            guard.close();
-                            stopped.countDown();
-                        },
-                        "shutdown"));
+        // Not a shutdown hook, beside which Hadoop's and the log's would close what calls in progress still need.
+        CountDownLatch stop = new CountDownLatch(1);
+        Signals.handle("HUP", guard::reloadPolicy);
+        Signals.handle("TERM", stop::countDown);
+        Signals.handle("INT", stop::countDown);
         guard.start();
-        stopped.await();
+        stop.await();
+        guard.drain();
+        Thread closing = new Thread(guard::close, "closing");
+        closing.start();
+        closing.join(TIME_TO_CLOSE.toMillis());
         return Main.FINE;
     }
 }

@@ -21,7 +21,7 @@ public record AddressRange(InetAddress network, int prefixLength) {
                 Values.quote(text) + " is not an IP address or range; write it like 192.0.2.7 or 192.0.2.0/24");
     }
 
-    boolean contains(InetAddress address) {
+    public boolean contains(InetAddress address) {
         return bits(address) == bits(network) && prefix(address).equals(prefix(network));
     }
 

@@ -52,6 +52,13 @@ public record SchemaPolicy(
                 .toList();
     }
 
+    /** Whether some caller's changes to it may be judged. */
+    public boolean mayGate(TableName table) {
+        return defaults.compatibility != Compatibility.NONE
+                || rules.stream()
+                        .anyMatch(rule -> rule.terms.compatibility != Compatibility.NONE && rule.match.covers(table));
+    }
+
     /** For a change that no known caller made. */
     public Compatibility compatibilityOf(TableName table) {
         return first(rule -> !rule.trial && rule.match.alwaysMatches(table)).compatibility;

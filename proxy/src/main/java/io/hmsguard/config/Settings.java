@@ -16,6 +16,9 @@ public record Settings(
         Admin admin,
         @Nullable Path policy,
         Path stateDir,
+        @Nullable DatabaseSettings database,
+        List<AddressRange> loadBalancers,
+        Drain drain,
         Limits limits,
         Incidents incidents,
         @Nullable Path hadoopConfDir,
@@ -26,7 +29,7 @@ public record Settings(
         return kerberos != null || metastore.principal != null || impala.principal() != null;
     }
 
-    /** The metastores, tried in order. One with a principal is secured. Clients use its framing and protocol toward the guard too. */
+    /** The metastores. One with a principal is secured. Clients use its framing and protocol toward the guard too. */
     public record Metastore(
             List<HostAndPort> uris,
             Duration connectTimeout,
@@ -52,6 +55,14 @@ public record Settings(
             Duration stallTimeout,
             Duration handshakeTimeout,
             long maxSpoolBytes) {}
+
+    /**
+     * How the guard stops.
+     *
+     * @param notice how long it is not ready, and still takes connections
+     * @param timeout how long it then waits for calls in progress
+     */
+    public record Drain(Duration notice, Duration timeout) {}
 
     /** What is kept of refusals and traffic. */
     public record Incidents(

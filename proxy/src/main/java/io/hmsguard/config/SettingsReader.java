@@ -22,6 +22,9 @@ public final class SettingsReader {
             "admin",
             "policy",
             "state-dir",
+            "database",
+            "load-balancers",
+            "drain",
             "limits",
             "incidents",
             "hadoop",
@@ -83,11 +86,12 @@ public final class SettingsReader {
         Section admin = root.section("admin");
         Section impala = root.section("impala");
         Optional<Path> policy = root.optional("policy", path);
+        KerberosSettings kerberos = KerberosSettings.read(root, path);
         Settings settings = new Settings(
                 Objects.requireNonNullElse(flags.listen, root.value("listen", Values::hostAndPort, loopback(9084))),
                 TlsSettings.read(root, "tls", true, path),
-                KerberosSettings.read(root, path),
-                metastore(metastore, flags.metastores, root.has("kerberos"), path),
+                kerberos,
+                metastore(metastore, flags.metastores, kerberos != null && kerberos.authenticateClients(), path),
                 new Settings.Admin(
                         Objects.requireNonNullElse(
                                 flags.admin, admin.value("listen", Values::hostAndPort, loopback(9085))),
@@ -95,6 +99,9 @@ public final class SettingsReader {
                         TlsSettings.read(admin, "admin.tls", true, path)),
                 flags.policy != null ? flags.policy : policy.orElse(null),
                 Objects.requireNonNullElse(flags.stateDir, root.value("state-dir", path, path.apply("state"))),
+                DatabaseSettings.read(root, path),
+                root.list("load-balancers", AddressRange::parse),
+                drain(root.section("drain")),
                 limits(root.section("limits")),
                 incidents(root.section("incidents"), path),
                 hadoopConfDir(root.section("hadoop"), path),
@@ -105,9 +112,9 @@ public final class SettingsReader {
     }
 
     private static Settings.Metastore metastore(
-            Section section, List<HostAndPort> flagged, boolean kerberos, Function<String, Path> path) {
+            Section section, List<HostAndPort> flagged, boolean saslClients, Function<String, Path> path) {
         boolean framed = section.value("transport", Values.oneOf(Framing.class), Framing.UNFRAMED) == Framing.FRAMED;
-        if (framed && (kerberos || section.has("principal"))) {
+        if (framed && (saslClients || section.has("principal"))) {
             section.problem(
                     "transport", "SASL has frames of its own, so Hive does not take this with Kerberos; remove it");
         }
@@ -123,6 +130,15 @@ public final class SettingsReader {
                 TlsSettings.read(section, "metastore.tls", false, path),
                 framed,
                 section.value("protocol", Values.oneOf(Encoding.class), Encoding.BINARY) == Encoding.COMPACT);
+    }
+
+    private static Settings.Drain drain(Section section) {
+        return new Settings.Drain(
+                section.value(
+                        "notice",
+                        text -> text.matches("0+ ?s?") ? Duration.ZERO : Values.duration(text),
+                        Duration.ZERO),
+                section.value("timeout", Values::duration, Duration.ofSeconds(30)));
     }
 
     private static Settings.Limits limits(Section section) {

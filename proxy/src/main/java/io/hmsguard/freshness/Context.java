@@ -9,7 +9,7 @@ import io.hmsguard.metrics.ThrottledLog;
 import io.hmsguard.relay.Dialer;
 import io.hmsguard.schema.SchemaGuard;
 import io.hmsguard.security.HadoopSite;
-import io.hmsguard.store.StateStore;
+import io.hmsguard.store.Store;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -18,7 +18,7 @@ import java.util.function.Supplier;
 /** What the parts of this feature share. */
 record Context(
         Supplier<FreshnessPolicy> policy,
-        StateStore store,
+        Store store,
         Outbox outbox,
         Dialer dialer,
         Hadoop hadoop,
@@ -32,6 +32,10 @@ record Context(
     /** Work for the metastore. */
     interface Errand {
         void run(Catalogue catalogue) throws IOException;
+    }
+
+    Context on(Store other) {
+        return new Context(policy, other, outbox, dialer, hadoop, schemas, metrics, log, clock, ticker);
     }
 
     /** On a connection of the guard's own, as its own user. Nothing on it passes the interceptors. */

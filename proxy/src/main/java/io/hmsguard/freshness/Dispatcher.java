@@ -1,7 +1,6 @@
 package io.hmsguard.freshness;
 
 import com.google.common.util.concurrent.RateLimiter;
-import io.hmsguard.config.ConfigException;
 import io.hmsguard.config.ImpalaSettings;
 import io.hmsguard.files.Workers;
 import io.hmsguard.impala.ImpalaClient;
@@ -11,11 +10,9 @@ import io.hmsguard.metastore.Column;
 import io.hmsguard.metastore.Effect;
 import io.hmsguard.metastore.TableName;
 import io.hmsguard.metrics.Metric;
-import io.hmsguard.security.Credentials;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -40,17 +37,12 @@ final class Dispatcher implements AutoCloseable {
     private final Workers threads = new Workers("impala", MAX_IN_FLIGHT);
     private final Map<TableName, Job> jobs = new ConcurrentHashMap<>();
 
-    Dispatcher(Context context, TableDirectory directory, ImpalaSettings settings, Credentials credentials)
-            throws ConfigException {
+    Dispatcher(Context context, TableDirectory directory, ImpalaSettings settings, ImpalaClient impala) {
         this.context = context;
         this.directory = directory;
         this.settings = settings;
-        this.impala = new ImpalaClient(settings, credentials, context.ticker());
+        this.impala = impala;
         this.rate = RateLimiter.create(settings.maxRate());
-        for (Statement.Kind kind : Statement.Kind.values()) {
-            Arrays.stream(StatementLog.Result.values())
-                    .forEach(result -> context.metrics().counter(Metric.STATEMENTS, kind, result));
-        }
     }
 
     void tick(Backlog backlog) {
@@ -146,6 +138,5 @@ final class Dispatcher implements AutoCloseable {
     @Override
     public void close() {
         threads.close();
-        impala.close();
     }
 }

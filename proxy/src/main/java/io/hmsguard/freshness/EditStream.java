@@ -1,6 +1,7 @@
 package io.hmsguard.freshness;
 
 import io.hmsguard.config.Location;
+import io.hmsguard.metastore.TableName;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Arrays;
@@ -79,6 +80,7 @@ final class EditStream {
 
     private void read(DFSInotifyEventInputStream edits, List<WatchedTable> tables) throws IOException {
         Map<List<Object>, Notices.Notice> notices = new LinkedHashMap<>();
+        Map<TableName, Location> roots = WatchedTable.rootsOf(tables);
         for (long start = context.ticker().read(); context.ticker().read() - start < LONGEST_READ.toNanos(); ) {
             EventBatch batch;
             try {
@@ -95,7 +97,7 @@ final class EditStream {
             }
             Arrays.stream(batch.getEvents())
                     .flatMap(EditStream::pathsOf)
-                    .flatMap(path -> Notices.about(new Location(server.scheme(), server.authority(), path, ""), tables))
+                    .flatMap(path -> Notices.about(new Location(server.scheme(), server.authority(), path, ""), roots))
                     .forEach(notice -> notices.put(List.of(notice.table(), notice.folder()), notice));
             position = batch.getTxid();
         }

@@ -24,10 +24,6 @@ public final class Findings {
         Kind(String text) {
             this.text = text;
         }
-
-        public String text() {
-            return text;
-        }
     }
 
     /** The path is below the table's location. */

@@ -59,14 +59,14 @@ record FolderTable(Handle handle, TableName table) {
 
     @SuppressWarnings("EnumOrdinal") // see Folder.Pending
     void save(Folder folder) {
+        delete(folder.path());
         if (folder.modified() == Listing.GONE && folder.pending() == Folder.Pending.NOTHING) {
-            delete(folder.path());
             return;
         }
         ByteBuffer keys = ByteBuffer.allocate(Integer.BYTES * folder.keys().length);
         keys.asIntBuffer().put(folder.keys());
         handle.execute(
-                "INSERT OR REPLACE INTO folders VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                "INSERT INTO folders VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 table.toString(),
                 folder.path(),
                 FileNames.parentOf(folder.path()),

@@ -7,10 +7,8 @@ import io.hmsguard.config.Location;
 import io.hmsguard.config.Settings;
 import io.hmsguard.config.Values;
 import io.hmsguard.files.Hadoop;
-import io.hmsguard.files.Workers;
-import io.hmsguard.metastore.Effect;
+import io.hmsguard.impala.ImpalaClient;
 import io.hmsguard.metastore.TableName;
-import io.hmsguard.metrics.Metric;
 import io.hmsguard.metrics.Metrics;
 import io.hmsguard.metrics.ThrottledLog;
 import io.hmsguard.relay.Connection;
@@ -20,15 +18,17 @@ import io.hmsguard.schema.SchemaGuard;
 import io.hmsguard.security.Credentials;
 import io.hmsguard.store.StateStore;
 import io.hmsguard.store.StoreException;
+import io.hmsguard.store.Term;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
+import org.apache.hadoop.net.NetUtils;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The feature that keeps Impala fresh. Work passes through three stored stages, so a crash repeats some and loses none:
@@ -38,19 +38,23 @@ import java.util.stream.Stream;
  * poll, sweep ──────────────┴─ Scan ── folders ── Registrar ─┐
  * writes through the guard, changed schemas ─────────────────┴─ outbox ── Dispatcher ── Impala
  * </pre>
+ *
+ * <p>Every guard feeds writes and pushed rolls in. The rest is done by one, the elected {@link Watcher}.
  */
 public final class Freshness implements Interceptor.Factory, AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Freshness.class);
     private static final int MAX_NOTICES = 100_000;
 
+    private record Office(Term term, Watcher watcher) {}
+
+    private final Settings settings;
+    private final StateStore store;
     private final Context context;
-    private final Set<String> catalogUsers;
-    private final TableDirectory directory;
     private final WriteFeed feed;
-    private final FileWatch files;
-    private final Dispatcher dispatcher;
-    private final Workers directoryThread = new Workers("freshness-tables", 1);
-    private volatile Backlog backlog = Backlog.EMPTY;
-    private boolean mayHaveWork = true;
+    private final Onlooker onlooker;
+    private final ImpalaClient impala;
+    private volatile @Nullable Office office;
+    private boolean closed;
 
     public Freshness(
             Settings settings,
@@ -64,6 +68,8 @@ public final class Freshness implements Interceptor.Factory, AutoCloseable {
             InstantSource clock,
             Ticker ticker)
             throws ConfigException {
+        this.settings = settings;
+        this.store = store;
         context = new Context(
                 policy,
                 store,
@@ -75,76 +81,66 @@ public final class Freshness implements Interceptor.Factory, AutoCloseable {
                 new ThrottledLog(Freshness.class, ticker),
                 clock,
                 ticker);
-        catalogUsers = settings.catalogUsers();
-        directory = new TableDirectory(context);
         feed = new WriteFeed(context);
-        files = new FileWatch(context);
-        dispatcher = new Dispatcher(context, directory, settings.impala(), credentials);
-        metrics.declare(Metric.ROLLS, Scan.Purpose.values());
-        metrics.declare(Metric.SCANS, Scan.Purpose.values());
-        metrics.counter(Metric.PARTITIONS_ADDED);
-        metrics.gauge(Metric.WATCHED_TABLES, () -> directory.all().size());
-        metrics.gauge(
-                Metric.FRESHNESS_LAG_SECONDS, () -> backlog.lag(clock.instant()).toMillis() / 1e3);
-        metrics.gauge(Metric.FRESHNESS_PENDING, () -> backlog.items());
-        metrics.gauge(
-                Metric.FRESHNESS_FAILING,
-                () -> directory.all().stream()
-                                .filter(table -> !problemsOf(table.name).isEmpty())
-                                .count()
-                        + (problem().isEmpty() ? 0 : 1));
-        metrics.gauge(
-                Metric.FRESHNESS_FINDINGS,
-                () -> directory.all().stream()
-                        .mapToInt(table -> table.findings.count())
-                        .sum());
+        onlooker = new Onlooker(context);
+        impala = new ImpalaClient(settings.impala(), credentials, ticker);
+        if (!store.isShared()) {
+            elect();
+        }
+        FreshnessMetrics.register(metrics, this::outlook, clock);
+    }
+
+    private Outlook outlook() {
+        Office held = office;
+        return held == null ? onlooker : held.watcher;
     }
 
     @Override
     public List<Interceptor> open(Connection connection) {
-        return List.of(new WriteWatcher(context, directory, feed, catalogUsers, connection));
+        return List.of(new WriteWatcher(context, this::outlook, feed, settings.catalogUsers(), connection));
     }
 
     /** Starts whatever is due. Its owner calls it several times a second. */
-    public synchronized void tick() {
-        directory.tick(directoryThread::submit);
-        boolean hasRules = !context.policy().get().rules().isEmpty();
+    public void tick() {
+        Office held = office;
         try {
             feed.flush();
-            if (hasRules || mayHaveWork) {
-                noteChangedSchemas();
-                backlog = context.store()
-                        .read(handle -> Backlog.read(handle, context.clock().instant()))
-                        .ofWatched(name ->
-                                directory.find(name).flatMap(WatchedTable::root).isPresent());
-                mayHaveWork = hasRules || backlog.items() > 0;
-                files.tick(directory.all(), backlog);
-                dispatcher.tick(backlog);
+            if (held != null) {
+                held.watcher.tick();
             }
         } catch (StoreException e) {
             // Nothing is lost by waiting, and the recorder of incidents reports the store's state.
         }
     }
 
-    /** Another URL is a change to the table, which is seen to as such. */
-    private void noteChangedSchemas() throws StoreException {
-        for (WatchedTable table : directory.all()) {
-            String now =
-                    context.schemas().cachedVersionOf(table.definition.table()).orElse(table.schema);
-            // A file that cannot be read just now has not changed for that.
-            if (!table.schema.startsWith(now)) {
-                boolean overwritten = table.schema.startsWith(now.substring(0, now.lastIndexOf(' ') + 1));
-                context.store().write(handle -> {
-                    WatchTable.setSchema(handle, table.name, now);
-                    if (overwritten) {
-                        context.outbox()
-                                .add(
-                                        handle,
-                                        Effect.on(table.name, Effect.Kind.TABLE),
-                                        context.clock().instant());
-                    }
-                });
-                table.schema = now;
+    /** Keeps the watcher's office, or takes it if it is free. In a fleet, its owner calls it every second. */
+    public void elect() {
+        Office held = office;
+        if (held != null && !held.term.lasts()) {
+            LOG.warn("This guard has lost its connection to the database, and is the watcher no more");
+            office = null;
+            held.watcher.close();
+        }
+        try {
+            if (office == null) {
+                store.elect().ifPresent(this::takeOffice);
+            }
+            if (office == null) {
+                onlooker.look();
+            }
+        } catch (StoreException e) {
+            // The same.
+        }
+    }
+
+    private synchronized void takeOffice(Term term) {
+        if (!closed) {
+            String name = store.isShared()
+                    ? NetUtils.getLocalHostname() + ":" + settings.listen().getPort()
+                    : "";
+            office = new Office(term, new Watcher(context.on(term), name, store.isShared(), settings.impala(), impala));
+            if (store.isShared()) {
+                LOG.info("This guard is now the one that watches files and refreshes Impala");
             }
         }
     }
@@ -155,12 +151,10 @@ public final class Freshness implements Interceptor.Factory, AutoCloseable {
      * @throws IOException if it cannot be stored now
      */
     public int push(List<String> paths) throws IOException {
-        if (!directory.awaitListing()) {
-            throw new IOException("the guard has not read its tables from the metastore yet");
-        }
+        Map<TableName, Location> roots = outlook().roots();
         List<List<Notices.Notice>> notices = paths.stream()
                 .map(path -> Location.parse(path).stream()
-                        .flatMap(file -> Notices.about(file, directory.all()))
+                        .flatMap(file -> Notices.about(file, roots))
                         .toList())
                 .filter(found -> !found.isEmpty())
                 .toList();
@@ -181,48 +175,39 @@ public final class Freshness implements Interceptor.Factory, AutoCloseable {
 
     /** Why the tables cannot be read from the metastore; empty if they can. */
     public String problem() {
-        return directory.problem();
+        return outlook().bulletin().problem();
+    }
+
+    /** The host and port of the guard that is, or last was, the watcher; empty if this guard is alone. */
+    public String watcher() {
+        return outlook().bulletin().guard();
     }
 
     public List<TableStatus> status() throws StoreException {
         Map<TableName, Instant> lastRolls = context.store().read(WatchTable::lastRolls);
-        Backlog current = backlog;
+        Outlook outlook = outlook();
+        Backlog backlog = outlook.backlog();
         Instant now = context.clock().instant();
-        return Stream.concat(
-                        directory.all().stream().map(table -> table.name),
-                        current.tablesAt(Backlog.Stage.OUTBOX).stream())
-                .distinct()
-                .map(name -> {
-                    Optional<WatchedTable> table = directory.find(name);
-                    return new TableStatus(
-                            name,
-                            table.map(it -> it.rule.name()).orElse(""),
-                            table.filter(it -> it.root().isPresent())
-                                    .map(it -> Values.format(it.rule.watch()))
-                                    .orElse("none"),
-                            lastRolls.get(name),
-                            current.of(name).lag(now),
-                            current.of(name).items(),
-                            problemsOf(name),
-                            table.map(it -> it.findings.items()).orElse(List.of()),
-                            table.map(it -> it.findings.count()).orElse(0));
-                })
-                .toList();
-    }
-
-    private List<String> problemsOf(TableName name) {
-        Stream<String> ofFiles = directory.find(name).stream()
-                .flatMap(table -> Stream.concat(table.problems().stream(), Stream.of(files.streamProblem(table))));
-        return Stream.concat(ofFiles, Stream.of(dispatcher.problemOf(name)))
-                .filter(problem -> !problem.isEmpty())
+        return outlook.bulletin().tables().stream()
+                .map(table -> new TableStatus(
+                        table.name(),
+                        table.rule(),
+                        table.watch(),
+                        lastRolls.get(table.name()),
+                        backlog.of(table.name()).lag(now),
+                        backlog.of(table.name()).items(),
+                        table.problems(),
+                        table.findings(),
+                        table.findingCount()))
                 .toList();
     }
 
     @Override
-    public void close() throws StoreException {
-        try (directoryThread;
-                files;
-                dispatcher) {
+    public synchronized void close() throws StoreException {
+        closed = true;
+        Office held = office;
+        try (impala;
+                Watcher watcher = held == null ? null : held.watcher) {
             feed.flush();
         }
     }

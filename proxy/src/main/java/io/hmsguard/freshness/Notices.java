@@ -1,37 +1,47 @@
 package io.hmsguard.freshness;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.base.Splitter;
 import io.hmsguard.config.Location;
 import io.hmsguard.metastore.TableName;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
 
 /** Word that something has changed in a folder, from Flume or HDFS. It is stored until the folder has been listed. */
 final class Notices {
+    /** What PostgreSQL can index. A partition's name has at most 767 characters. */
+    private static final int MAX_FOLDER_BYTES = 2304;
+
     /** One for each folder, with the last name. The generation counts how often it has been given. */
     record Notice(TableName table, String folder, String file, long generation) {}
 
     private Notices() {}
 
     /** A notice for each table that would read that path. */
-    static Stream<Notice> about(Location path, Collection<WatchedTable> tables) {
-        return tables.stream()
-                .flatMap(table -> table.root().stream()
-                        // A path with no host is from a client with a default file system of its own. It is only a
-                        // hint, so any will do.
-                        .flatMap(root -> (path.isPartial()
-                                        ? new Location(root.scheme(), root.authority(), path.path(), "")
-                                        : path)
-                                .below(root).stream())
-                        .filter(below -> Splitter.on('/')
-                                .splitToStream(FileNames.parentOf(below))
-                                .noneMatch(FileNames::isHiddenFolder))
-                        .filter(below -> FileNames.isVisible(FileNames.nameOf(below))
-                                || (!FileNames.isHiddenFolder(FileNames.nameOf(below)) && !FileNames.isInUse(below)))
-                        .map(below -> new Notice(table.name, FileNames.parentOf(below), FileNames.nameOf(below), 0)));
+    static Stream<Notice> about(Location path, Map<TableName, Location> roots) {
+        return roots.entrySet().stream()
+                .flatMap(table -> below(table.getValue(), path).filter(Notices::isRead).stream()
+                        .map(below ->
+                                new Notice(table.getKey(), FileNames.parentOf(below), FileNames.nameOf(below), 0)));
+    }
+
+    /** A path with no host is from a client with a default file system of its own. It is only a hint, so any will do. */
+    private static Optional<String> below(Location root, Location path) {
+        return (path.isPartial() ? new Location(root.scheme(), root.authority(), path.path(), "") : path).below(root);
+    }
+
+    private static boolean isRead(String path) {
+        String folder = FileNames.parentOf(path);
+        String name = FileNames.nameOf(path);
+        return folder.getBytes(UTF_8).length <= MAX_FOLDER_BYTES
+                && Splitter.on('/').splitToStream(folder).noneMatch(FileNames::isHiddenFolder)
+                && (FileNames.isVisible(name) || (!FileNames.isHiddenFolder(name) && !FileNames.isInUse(path)));
     }
 
     static void add(Handle handle, Collection<Notice> notices, Instant now) {

@@ -21,6 +21,9 @@ record Outbox(boolean used) {
     /** Past this many rows for a table, a change to a partition counts as one to the table. */
     private static final int MAX_PER_TABLE = 200;
 
+    /** So does one to a partition with longer values, which PostgreSQL might not index. */
+    private static final int MAX_VALUES_LENGTH = 767;
+
     /** The generation counts the changes that have merged into it. */
     record Item(Effect effect, Instant noticedAt, long notBefore, long generation) {}
 
@@ -41,7 +44,7 @@ record Outbox(boolean used) {
                         .mapTo(int.class)
                         .one()
                 >= MAX_PER_TABLE;
-        Effect kept = full ? effect.widened() : effect;
+        Effect kept = full || encode(effect.partition()).length() > MAX_VALUES_LENGTH ? effect.widened() : effect;
         handle.execute(
                 "INSERT INTO outbox VALUES (?, ?, ?, ?, ?, 1) ON CONFLICT (table_name, kind, partition_values, not_before) DO UPDATE SET generation = outbox.generation + 1",
                 table,

@@ -46,7 +46,6 @@ final class Scan {
     private final Purpose purpose;
     private final FolderReader reader;
     private final Layout layout;
-    private final boolean timesTell;
 
     /** In a poll: the folders whose time it has seen in their parent's listing, and those that it has listed. */
     private final Set<String> seen = new HashSet<>();
@@ -61,7 +60,6 @@ final class Scan {
         this.purpose = purpose;
         this.reader = new FolderReader(context.hadoop().fileSystem(root), root, table);
         this.layout = table.layout();
-        this.timesTell = reader.timesTell();
     }
 
     void sweep() throws IOException {
@@ -80,7 +78,7 @@ final class Scan {
             // A local file can be seen growing only by listing it, which costs little.
             boolean listAnyway = stored == null
                     || !stored.settled()
-                    || !timesTell
+                    || !reader.timesTell()
                     || (path.isEmpty() && stored.subfolders() <= ONE_PAGE)
                     || (root.isLocal() && stored.subfolders() == 0);
             if (!seen.contains(path) || (listAnyway && !listed.contains(path))) {
@@ -153,8 +151,9 @@ final class Scan {
             Folder known = stored.remove(child.getKey());
             remember(seen, child.getKey());
             if (known == null
-                    || (timesTell && known.modified() != child.getValue())
-                    || (purpose == Purpose.SWEEP && (known.subfolders() > 0 || !known.settled() || !timesTell))) {
+                    || (reader.timesTell() && known.modified() != child.getValue())
+                    || (purpose == Purpose.SWEEP
+                            && (known.subfolders() > 0 || !known.settled() || !reader.timesTell()))) {
                 visit(child.getKey(), child.getValue(), known, "");
             }
         }

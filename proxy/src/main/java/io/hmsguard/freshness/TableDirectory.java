@@ -66,10 +66,13 @@ final class TableDirectory {
         return job.problem();
     }
 
+    boolean isListed() {
+        return context.policy().get().rules().isEmpty() || firstListing.getCount() == 0;
+    }
+
     /** Whether the tables are known, after waiting for that a moment. */
     boolean awaitListing() {
-        return context.policy().get().rules().isEmpty()
-                || Uninterruptibles.awaitUninterruptibly(firstListing, Duration.ofSeconds(3));
+        return isListed() || Uninterruptibles.awaitUninterruptibly(firstListing, Duration.ofSeconds(3));
     }
 
     void reread(TableName table, Instant writtenAt) {

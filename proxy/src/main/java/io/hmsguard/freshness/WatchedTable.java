@@ -10,7 +10,10 @@ import io.hmsguard.metastore.TableName;
 import io.hmsguard.metrics.ThrottledLog;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -75,6 +78,12 @@ final class WatchedTable {
         return rule.watch() != FreshnessPolicy.Watch.NONE && current.isPlainFiles()
                 ? Optional.ofNullable(current.location())
                 : Optional.empty();
+    }
+
+    static Map<TableName, Location> rootsOf(Collection<WatchedTable> tables) {
+        Map<TableName, Location> roots = new HashMap<>();
+        tables.forEach(table -> table.root().ifPresent(root -> roots.put(table.name, root)));
+        return roots;
     }
 
     /** Whether a folder that is not stored has come since the guard looked. */

@@ -1,6 +1,8 @@
 package io.hmsguard.freshness;
 
+import io.hmsguard.impala.Statement;
 import io.hmsguard.metastore.Effect;
+import io.hmsguard.metastore.TableName;
 import io.hmsguard.metrics.Metric;
 import io.hmsguard.store.StoreException;
 import java.time.Duration;
@@ -22,6 +24,8 @@ final class WriteFeed {
     private final Context context;
     private final Map<Write, Instant> pending = new ConcurrentHashMap<>();
 
+    private final Map<TableName, Instant> written = new ConcurrentHashMap<>();
+
     WriteFeed(Context context) {
         this.context = context;
     }
@@ -35,7 +39,15 @@ final class WriteFeed {
         }
     }
 
+    /** Tells the watcher, which is another guard, to read the table again. */
+    void addWritten(TableName table, Instant writtenAt) {
+        if (written.size() < MAX_PENDING && Statement.canName(table)) {
+            written.putIfAbsent(table, writtenAt);
+        }
+    }
+
     synchronized void flush() throws StoreException {
+        flushWritten();
         if (pending.isEmpty()) {
             return;
         }
@@ -56,6 +68,20 @@ final class WriteFeed {
                     }));
         } catch (StoreException e) {
             pending.putAll(taken);
+            throw e;
+        }
+    }
+
+    private void flushWritten() throws StoreException {
+        if (written.isEmpty()) {
+            return;
+        }
+        Map<TableName, Instant> taken = Map.copyOf(written);
+        taken.keySet().forEach(written::remove);
+        try {
+            context.store().write(handle -> taken.forEach((table, time) -> WrittenTables.add(handle, table, time)));
+        } catch (StoreException e) {
+            written.putAll(taken);
             throw e;
         }
     }

@@ -12,11 +12,12 @@ import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Notes what a client's write makes stale. It changes nothing about the call. */
 record WriteWatcher(
-        Context context, TableDirectory directory, WriteFeed feed, Set<String> catalogUsers, Connection connection)
+        Context context, Supplier<Outlook> outlook, WriteFeed feed, Set<String> catalogUsers, Connection connection)
         implements Interceptor {
     @Override
     public boolean wants(String method) {
@@ -27,9 +28,9 @@ record WriteWatcher(
     public void intercept(Exchange exchange) throws IOException {
         Message call = exchange.request();
         Stream<Effect> ofDatabase = Effects.droppedDatabase(call).stream()
-                .flatMap(database -> directory.all().stream()
-                        .filter(table -> table.name.database().equals(database)))
-                .map(table -> Effect.on(table.name, Effect.Kind.EXISTENCE));
+                .flatMap(database -> outlook.get().bulletin().tables().stream()
+                        .filter(table -> table.name().database().equals(database)))
+                .map(table -> Effect.on(table.name(), Effect.Kind.EXISTENCE));
         FreshnessPolicy policy = context.policy().get();
         List<Effect> effects = Stream.concat(Effects.of(call).stream(), ofDatabase)
                 .filter(effect -> policy.ruleFor(effect.table()).isPresent())
@@ -45,7 +46,11 @@ record WriteWatcher(
 
     private void note(Effect effect, boolean outcomeUnknown, Instant sentAt) {
         if (!effect.kind().isAboutOnePartition()) {
-            directory.reread(effect.table(), sentAt);
+            if (outlook.get() instanceof Watcher watcher) {
+                watcher.reread(effect.table(), sentAt);
+            } else {
+                feed.addWritten(effect.table(), sentAt);
+            }
         }
         if (!catalogUsers.contains(connection.caller().user())) {
             feed.add(effect, outcomeUnknown, context.clock().instant());

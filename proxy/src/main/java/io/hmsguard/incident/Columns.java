@@ -1,5 +1,6 @@
 package io.hmsguard.incident;
 
+import com.google.common.base.Ascii;
 import com.google.common.net.InetAddresses;
 import io.hmsguard.config.Caller;
 import io.hmsguard.metastore.Count;
@@ -12,10 +13,17 @@ import org.jdbi.v3.core.statement.PreparedBatch;
 
 /** What the tables of this package have in common. */
 final class Columns {
+    /** Longer than any table's name, and short enough for PostgreSQL's indexes. Clients may ask for any name. */
+    private static final int MAX_NAME_LENGTH = 400;
+
     private Columns() {}
 
+    static String nameOf(TableName table) {
+        return Ascii.truncate(table.toString(), MAX_NAME_LENGTH, "...");
+    }
+
     static PreparedBatch bind(PreparedBatch batch, TableName table, Caller caller, Count size) {
-        return batch.bind("table", table.toString())
+        return batch.bind("table", nameOf(table))
                 .bind("user", caller.user())
                 .bind("address", caller.addressText())
                 .bind("atLeast", size.atLeast())

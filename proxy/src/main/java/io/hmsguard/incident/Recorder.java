@@ -40,6 +40,7 @@ public final class Recorder {
 
     public synchronized void flush() {
         try {
+            store.check();
             // Pruning comes first, since on a full disk it is what makes room.
             prune();
             write();

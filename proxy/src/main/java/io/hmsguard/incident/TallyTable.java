@@ -102,7 +102,7 @@ public final class TallyTable {
             Tally tally) {
         Map<Dimension, List<String>> names = Map.of(
                 Dimension.ALL, List.of(""),
-                Dimension.TABLE, List.of(table.toString()),
+                Dimension.TABLE, List.of(Columns.nameOf(table)),
                 Dimension.USER, List.of(caller.user()),
                 Dimension.RULE, rules);
         for (Period period : Period.values()) {

@@ -64,11 +64,21 @@ final class ClientLink implements Pipe {
         }
     }
 
-    /** Closing with input unread would reset the connection and destroy the last words, so this drains for a moment. */
+    /** Writes them, and hangs up. */
     void sayLastWords(Sink layer, ByteBuffer words) {
         try {
             link.limitTime(LINGER);
             layer.write(words);
+            hangUp();
+        } catch (IOException e) {
+            // The client did not stay to listen.
+        }
+    }
+
+    /** Closing with input unread would reset the connection and destroy what was last written, so this reads on for a moment. */
+    void hangUp() {
+        try {
+            link.limitTime(LINGER);
             link.shutdownOutput();
             ByteBuffer ignored = ByteBuffer.allocate(32 * 1024);
             while (link.read(ignored.clear()) >= 0) {

@@ -20,14 +20,14 @@ import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Opens connections to the first metastore that accepts one. */
+/** Opens connections, spread over the healthy metastores. A failed connect tries the next. */
 public final class Dialer {
     private static final Duration TOKEN_TIMEOUT = Duration.ofSeconds(30);
 
     private final Settings.Metastore settings;
+    private final Roster roster;
     private final Watchdog watchdog;
     private final BufferPool buffers = new BufferPool();
 
@@ -36,10 +36,11 @@ public final class Dialer {
 
     public Dialer(Settings.Metastore settings, Credentials credentials, Watchdog watchdog, InstantSource clock) {
         this.settings = settings;
+        this.roster = new Roster(settings.uris());
         this.credentials = credentials;
         this.watchdog = watchdog;
         SaslInitiator sasl = credentials.metastore();
-        this.tokens = sasl == null ? null : new MetastoreTokens(this::onOwnConnectionTo, sasl.ownName(), clock);
+        this.tokens = sasl == null ? null : new MetastoreTokens(this::askForToken, sasl.ownName(), clock);
     }
 
     /** Something that the guard asks for itself. */
@@ -52,7 +53,11 @@ public final class Dialer {
         return run(() -> dial(null), timeout, errand);
     }
 
-    private <T> T onOwnConnectionTo(HostAndPort address, Errand<T> errand) throws IOException {
+    <T> T withOwnConnectionTo(HostAndPort address, Duration timeout, Errand<T> errand) throws IOException {
+        return run(() -> dial(List.of(address), null), timeout, errand);
+    }
+
+    private <T> T askForToken(HostAndPort address, Errand<T> errand) throws IOException {
         return run(() -> connect(address, null), TOKEN_TIMEOUT, errand);
     }
 
@@ -67,11 +72,13 @@ public final class Dialer {
         return tokens != null;
     }
 
-    /** A metastore that asks for SASL, if there is one although the guard is not set up for it. */
-    Optional<HostAndPort> unexpectedlySecured() {
-        return settings.uris().stream()
-                .filter(address -> tokens == null && speaksSasl(address))
-                .findFirst();
+    Roster roster() {
+        return roster;
+    }
+
+    /** Whether it asks for SASL although the guard is not set up for that. */
+    boolean isUnexpectedlySecured(HostAndPort address) {
+        return tokens == null && speaksSasl(address);
     }
 
     private boolean speaksSasl(HostAndPort address) {
@@ -89,8 +96,12 @@ public final class Dialer {
 
     /** On a secured metastore, it connects as that user; with none, as the guard. */
     MetastoreLink dial(@Nullable String user) throws ConnectionException {
+        return dial(roster.nextOrder(), user);
+    }
+
+    private MetastoreLink dial(List<HostAndPort> candidates, @Nullable String user) throws ConnectionException {
         List<String> failures = new ArrayList<>();
-        for (HostAndPort address : settings.uris()) {
+        for (HostAndPort address : candidates) {
             try {
                 return user == null || tokens == null ? connect(address, null) : connectAs(user, address, tokens);
             } catch (UnknownHostException e) {
@@ -101,6 +112,7 @@ public final class Dialer {
                 }
                 failures.add(address + ": " + e.getMessage());
             }
+            roster.doubt(address);
         }
         throw new ConnectionException(
                 ConnectionException.Kind.UNREACHABLE, "cannot reach the metastore at " + String.join("; ", failures));
@@ -120,7 +132,7 @@ public final class Dialer {
         try {
             Pipe pipe = layer(link, address, token);
             link.setPatience(settings.readTimeout());
-            return new MetastoreLink(link, pipe, address, buffers);
+            return new MetastoreLink(link, pipe, address, roster, buffers);
         } catch (IOException | RuntimeException | OutOfMemoryError e) {
             link.close();
             throw e;

@@ -15,9 +15,9 @@ import io.hmsguard.wire.FramedPipe;
 import io.hmsguard.wire.Pipe;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.net.ProtocolException;
 import java.net.SocketTimeoutException;
 import java.nio.channels.SocketChannel;
-import java.time.Duration;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -25,10 +25,10 @@ import java.util.Optional;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
-/** Takes a new client through TLS, SASL and framing, as far as the settings ask for them, or tells it why not. */
+/** Takes a new client through the PROXY header, TLS, SASL and framing, as far as the settings ask for them, or tells it why not. */
 final class Door {
     /** A client that is through. Its identity is null unless it has been authenticated. */
-    record Entry(Pipe pipe, @Nullable Identity identity) {}
+    record Entry(Pipe pipe, InetAddress address, @Nullable Identity identity) {}
 
     private final Settings settings;
     private final Credentials credentials;
@@ -62,13 +62,50 @@ final class Door {
     }
 
     /** Empty if it has left, or has been turned away. */
-    Optional<Entry> admit(Link link, ClientLink client, InetAddress address) throws IOException {
-        if (isSecured()) {
+    Optional<Entry> admit(SocketChannel channel, Link link, ClientLink client) throws IOException {
+        InetAddress peer = channel.socket().getInetAddress();
+        boolean balanced = settings.loadBalancers().stream().anyMatch(range -> range.contains(peer));
+        if (isSecured() || balanced) {
             link.limitTime(settings.limits().handshakeTimeout());
+        }
+        InetAddress address = balanced ? clientOf(peer, client).orElse(null) : peer;
+        if (address == null) {
+            return Optional.empty();
+        }
+        if (isSecured()) {
+            synchronized (this) {
+                waiting.replace(channel, address);
+            }
+        } else {
+            link.clearTimeLimit(); // a plain client may be silent for as long as between calls
         }
         return awaitFirstByte(client)
                 ? shakeHands(link, client, new Caller(Caller.NO_USER, address))
                 : Optional.empty();
+    }
+
+    /** The address that a load balancer gives. Without a header, its clients could name any address themselves. */
+    private Optional<InetAddress> clientOf(InetAddress balancer, ClientLink client) throws IOException {
+        if (!awaitFirstByte(client)) {
+            return Optional.empty();
+        }
+        Caller caller = new Caller(Caller.NO_USER, balancer);
+        try {
+            if (ProxyHeader.opens(client)) {
+                return ProxyHeader.read(client).or(() -> Optional.of(balancer));
+            }
+            refuse(
+                    Protocol.detect(client).orElse(Protocol.BINARY),
+                    client,
+                    caller,
+                    "this address is listed under load-balancers, and sent no PROXY header. Turn the PROXY protocol on"
+                            + " in the load balancer, or take the address off the list");
+        } catch (ProtocolException e) {
+            events.closed(caller, Closure.WRONG_PROTOCOL, String.valueOf(e.getMessage()));
+        } catch (SocketTimeoutException e) {
+            stalled(caller);
+        }
+        return Optional.empty();
     }
 
     /** Closes the oldest unfinished handshake of the address that has the most. Returns false if there is none. */
@@ -99,8 +136,9 @@ final class Door {
     }
 
     private Optional<Entry> shakeHands(Link link, ClientLink client, Caller caller) throws IOException {
-        Duration timeout = settings.limits().handshakeTimeout();
-        link.limitTime(timeout);
+        if (!isSecured()) {
+            link.limitTime(settings.limits().handshakeTimeout());
+        }
         try {
             Tls tls = credentials.clientTls();
             if (tls != null) {
@@ -109,21 +147,26 @@ final class Door {
                 }
                 client.acceptTls(tls);
             }
-            return speaks(expected(), client, caller) ? Optional.of(layer(client)) : Optional.empty();
+            return speaks(expected(), client, caller) ? Optional.of(layer(client, caller.address())) : Optional.empty();
         } catch (SaslAcceptor.Denied e) {
             events.closed(caller, Closure.NOT_AUTHENTICATED, String.valueOf(e.getMessage()));
             client.sayLastWords(client, e.toSasl());
         } catch (SSLException e) {
             events.closed(caller, Closure.NOT_AUTHENTICATED, "the TLS handshake failed: " + e.getMessage());
         } catch (SocketTimeoutException e) {
-            events.closed(
-                    caller,
-                    Closure.STALLED,
-                    "it did not finish its handshake within " + Values.format(timeout) + " (limits.handshake-timeout)");
+            stalled(caller);
         } finally {
             link.clearTimeLimit();
         }
         return Optional.empty();
+    }
+
+    private void stalled(Caller caller) {
+        String timeout = Values.format(settings.limits().handshakeTimeout());
+        events.closed(
+                caller,
+                Closure.STALLED,
+                "it did not finish its handshake within " + timeout + " (limits.handshake-timeout)");
     }
 
     private Protocol expected() {
@@ -136,16 +179,26 @@ final class Door {
 
     /** Noise is let in, and then fails as what was expected. */
     private boolean speaks(Protocol expected, ClientLink client, Caller caller) throws IOException {
+        if (ProxyHeader.opens(client)) {
+            events.closed(
+                    caller,
+                    Closure.WRONG_PROTOCOL,
+                    "it sent a PROXY header. If it is a load balancer, list it under load-balancers");
+            return false;
+        }
         Protocol spoken = Protocol.detect(client).orElse(expected);
         if (spoken != expected) {
-            String explanation = spoken.explainTo(expected);
-            events.closed(caller, Closure.WRONG_PROTOCOL, explanation);
-            client.sayLastWords(client, spoken.refusal(client.peek(0), "hms-guard: " + explanation));
+            refuse(spoken, client, caller, spoken.explainTo(expected));
         }
         return spoken == expected && client.peek(0).length > 0;
     }
 
-    private Entry layer(ClientLink client) throws IOException {
+    private void refuse(Protocol spoken, ClientLink client, Caller caller, String explanation) throws IOException {
+        events.closed(caller, Closure.WRONG_PROTOCOL, explanation);
+        client.sayLastWords(client, spoken.refusal(client.peek(0), "hms-guard: " + explanation));
+    }
+
+    private Entry layer(ClientLink client, InetAddress address) throws IOException {
         SaslAcceptor sasl = credentials.clients();
         SaslAcceptor.Accepted accepted =
                 sasl == null ? null : sasl.accept(client, settings.limits().maxRequestBytes());
@@ -153,6 +206,7 @@ final class Door {
                 accepted != null ? accepted.pipe() : settings.metastore().framed() ? new FramedPipe(client) : client;
         return new Entry(
                 settings.metastore().compact() ? new CompactPipe(framed) : framed,
+                address,
                 accepted == null ? null : accepted.identity());
     }
 }

@@ -105,7 +105,12 @@ public final class Exchange {
 
     /** Answers in place of the metastore. The result is the method's return value. */
     public void answer(Value result) throws IOException {
-        Message reply = Message.of(request.header().withType(TMessageType.REPLY), Struct.EMPTY.with(0, result));
+        answerWith(Struct.EMPTY.with(0, result));
+    }
+
+    /** The same, with the reply's whole body, which is empty for a method that returns nothing. */
+    void answerWith(Struct body) throws IOException {
+        Message reply = Message.of(request.header().withType(TMessageType.REPLY), body);
         beginReply(Outcome.SUCCESS).write(reply.bytes());
     }
 

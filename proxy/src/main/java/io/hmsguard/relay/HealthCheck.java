@@ -1,6 +1,7 @@
 package io.hmsguard.relay;
 
 import com.google.common.base.Ticker;
+import com.google.common.net.HostAndPort;
 import io.hmsguard.metastore.ConnectionException;
 import io.hmsguard.metrics.Metric;
 import io.hmsguard.metrics.Metrics;
@@ -8,91 +9,130 @@ import io.hmsguard.security.Credentials;
 import io.hmsguard.wire.Struct;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.Optional;
+import java.util.Comparator;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Asks whether a metastore answers. An open port is not enough, since one that is out of memory keeps accepting. Each
- * check uses a new connection, as a new client would.
+ * Asks each metastore whether it answers. An open port is not enough, since one that is out of memory keeps accepting.
+ * Each check uses a new connection, as a new client would.
  */
 public final class HealthCheck {
     private static final Logger LOG = LoggerFactory.getLogger(HealthCheck.class);
     private static final Duration TIMEOUT = Duration.ofSeconds(5);
 
-    /** The last check's result. The detail says what went wrong, if anything did. */
+    /** Up if any metastore answered its last check. The detail says what is wrong with those that did not. */
     public record Health(boolean up, Duration latency, String detail) {}
 
-    private static final Health UNCHECKED = new Health(false, Duration.ZERO, "not checked yet");
+    private static final Health UNCHECKED = new Health(false, Duration.ZERO, "");
 
     private final Dialer dialer;
     private final Credentials credentials;
     private final Ticker ticker;
-
-    /** What the first check found to be wrong with the settings; empty if nothing. */
-    private final CompletableFuture<String> firstMismatch = new CompletableFuture<>();
-
-    private volatile Health health = UNCHECKED;
+    private final List<Check> checks;
 
     public HealthCheck(Dialer dialer, Credentials credentials, Metrics metrics, Ticker ticker) {
         this.dialer = dialer;
         this.credentials = credentials;
         this.ticker = ticker;
-        metrics.gauge(Metric.METASTORE_UP, () -> health.up ? 1 : 0);
-        metrics.gauge(Metric.METASTORE_PING_SECONDS, () -> health.latency.toNanos() / 1e9);
+        this.checks = dialer.roster().all().stream().map(Check::new).toList();
+        metrics.gauge(Metric.METASTORE_UP, () -> health().up ? 1 : 0);
+        metrics.gauge(
+                Metric.METASTORES_FAILING,
+                () -> checks.stream().filter(check -> !check.last.up).count());
+        metrics.gauge(Metric.METASTORE_PING_SECONDS, () -> health().latency.toNanos() / 1e9);
+    }
+
+    /** One for each metastore. Repeat each on a thread of its own, so that one that hangs delays no other. */
+    public List<? extends Runnable> checks() {
+        return checks;
     }
 
     public Health health() {
-        return health;
+        List<Health> all = checks.stream().map(check -> check.last).toList();
+        Health slowest = all.stream()
+                .max(Comparator.comparing(Health::up).thenComparing(Health::latency))
+                .orElse(UNCHECKED);
+        String detail = all.stream()
+                .map(Health::detail)
+                .filter(problem -> !problem.isEmpty())
+                .distinct()
+                .collect(Collectors.joining("; "));
+        return new Health(slowest.up, slowest.latency, slowest.up || !detail.isEmpty() ? detail : "not checked yet");
     }
 
-    /** Fails if the first check finds a metastore that is secured while the guard is not. It waits for that a moment. */
+    /** Fails if a first check finds a metastore that is secured while the guard is not. It waits for those a moment. */
     public void demandMatchingSecurity() throws IOException {
-        String mismatch =
-                firstMismatch.copy().completeOnTimeout("", 2, TimeUnit.SECONDS).join();
-        if (!mismatch.isEmpty()) {
-            throw new IOException(mismatch);
-        }
-    }
-
-    public void check() {
-        Health before = health;
-        long start = ticker.read();
-        try {
-            if (!credentials.problem().isEmpty()) {
-                throw new IOException(credentials.problem());
-            }
-            // Every version has getStatus, and it leaves no line in the metastore's audit log.
-            dialer.withOwnConnection(
-                    TIMEOUT,
-                    metastore -> metastore.call("getStatus", Struct.EMPTY, (reply, body) -> {
-                        body.skipStruct();
-                        return reply;
-                    }));
-            firstMismatch.complete("");
-            health = new Health(true, Duration.ofNanos(ticker.read() - start), "");
-            if (!before.up && !before.equals(UNCHECKED)) {
-                LOG.info("The metastore answers again");
-            }
-        } catch (IOException e) {
-            String mismatch = mismatchBehind(e);
-            String detail = mismatch.isEmpty() ? String.valueOf(e.getMessage()) : mismatch;
-            firstMismatch.complete(mismatch);
-            health = new Health(false, before.latency, detail);
-            if (before.up || before.equals(UNCHECKED)) {
-                LOG.warn("Not ready: {}", detail);
+        List<CompletableFuture<String>> results = checks.stream()
+                .map(check -> check.firstMismatch.copy().completeOnTimeout("", 2, TimeUnit.SECONDS))
+                .toList();
+        for (CompletableFuture<String> result : results) {
+            if (!result.join().isEmpty()) {
+                throw new IOException(result.join());
             }
         }
     }
 
-    private String mismatchBehind(IOException failure) {
-        boolean hungUp = failure instanceof ConnectionException lost
-                && (lost.kind() == ConnectionException.Kind.LOST || lost.kind() == ConnectionException.Kind.GARBLED);
-        return (hungUp ? dialer.unexpectedlySecured() : Optional.empty())
-                .map(address -> "the metastore at " + address
-                        + " is secured by Kerberos. Set metastore.principal, kerberos.principal and kerberos.keytab")
-                .orElse("");
+    private final class Check implements Runnable {
+        private final HostAndPort metastore;
+
+        /** What the first run found to be wrong with the settings; empty if nothing. */
+        private final CompletableFuture<String> firstMismatch = new CompletableFuture<>();
+
+        private volatile Health last = UNCHECKED;
+
+        Check(HostAndPort metastore) {
+            this.metastore = metastore;
+        }
+
+        @Override
+        public void run() {
+            Health before = last;
+            long start = ticker.read();
+            try {
+                ask();
+                dialer.roster().trust(metastore);
+                firstMismatch.complete("");
+                last = new Health(true, Duration.ofNanos(ticker.read() - start), "");
+                if (!before.detail.isEmpty()) {
+                    LOG.info("The metastore at {} answers again", metastore);
+                }
+            } catch (IOException e) {
+                dialer.roster().doubt(metastore);
+                String mismatch = mismatchBehind(e);
+                firstMismatch.complete(mismatch);
+                last = new Health(
+                        false, before.latency, mismatch.isEmpty() ? String.valueOf(e.getMessage()) : mismatch);
+                if (before.detail.isEmpty()) {
+                    LOG.warn("{}: {}", health().up ? "Using the other metastores" : "Not ready", last.detail);
+                }
+            }
+        }
+
+        private void ask() throws IOException {
+            String lapsed = credentials.problem();
+            if (!lapsed.isEmpty()) {
+                throw new IOException(lapsed);
+            }
+            dialer.withOwnConnectionTo(metastore, TIMEOUT, client -> {
+                // Every version has getStatus, and it leaves no line in the metastore's audit log.
+                client.run("getStatus", Struct.EMPTY);
+                return client;
+            });
+        }
+
+        private String mismatchBehind(IOException failure) {
+            boolean hungUp = failure instanceof ConnectionException lost
+                    && (lost.kind() == ConnectionException.Kind.LOST
+                            || lost.kind() == ConnectionException.Kind.GARBLED);
+            return hungUp && dialer.isUnexpectedlySecured(metastore)
+                    ? "the metastore at " + metastore
+                            + " is secured by Kerberos. Set metastore.principal, kerberos.principal and kerberos.keytab"
+                    : "";
+        }
     }
 }

@@ -21,14 +21,16 @@ final class MetastoreLink implements Pipe {
     private final Link link;
     private final Pipe pipe;
     private final HostAndPort address;
+    private final Roster roster;
     private final WireReader replies;
     private byte firstByte;
 
     /** The pipe is the link, or the top of the layers over it. */
-    MetastoreLink(Link link, Pipe pipe, HostAndPort address, BufferPool buffers) {
+    MetastoreLink(Link link, Pipe pipe, HostAndPort address, Roster roster, BufferPool buffers) {
         this.link = link;
         this.pipe = pipe;
         this.address = address;
+        this.roster = roster;
         this.replies = new WireReader(this, buffers, Long.MAX_VALUE, MAX_REPLY_NESTING);
     }
 
@@ -64,9 +66,11 @@ final class MetastoreLink implements Pipe {
     }
 
     private ConnectionException failure(IOException cause) {
-        return cause instanceof SocketTimeoutException
-                ? new ConnectionException(Kind.TIMED_OUT, "the metastore at " + address + " did not answer in time")
-                : new ConnectionException(Kind.LOST, "lost the metastore at " + address + ": " + cause.getMessage());
+        if (cause instanceof SocketTimeoutException) {
+            return new ConnectionException(Kind.TIMED_OUT, "the metastore at " + address + " did not answer in time");
+        }
+        roster.doubt(address); // one that is stopping still accepts, and Hive's client retries only once
+        return new ConnectionException(Kind.LOST, "lost the metastore at " + address + ": " + cause.getMessage());
     }
 
     ConnectionException garbled(String problem) {

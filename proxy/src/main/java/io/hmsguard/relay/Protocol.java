@@ -2,6 +2,7 @@ package io.hmsguard.relay;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.hmsguard.security.SaslAcceptor;
 import io.hmsguard.wire.Value;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -29,7 +30,6 @@ enum Protocol {
     private static final byte BINARY_MARK = (byte) 0x80;
     private static final byte COMPACT_MARK = (byte) 0x82;
     private static final byte SASL_START = 1;
-    private static final byte SASL_BAD = 3;
     private static final byte TLS_HANDSHAKE = 0x16;
     private static final int FRAME_HEADER_BYTES = 4;
 
@@ -73,10 +73,7 @@ enum Protocol {
 
     ByteBuffer refusal(byte[] opening, String text) {
         return switch (this) {
-            case SASL ->
-                Value.join(
-                        ByteBuffer.wrap(new byte[] {SASL_BAD}),
-                        Value.string(text).bytes());
+            case SASL -> SaslAcceptor.refusal(text);
             // A fatal handshake_failure alert. TLS has no place for a text.
             case TLS -> ByteBuffer.wrap(new byte[] {0x15, 0x03, 0x03, 0x00, 0x02, 0x02, 0x28});
             case HTTP ->

@@ -11,7 +11,6 @@ import io.hmsguard.metrics.Metrics;
 import io.hmsguard.security.Credentials;
 import io.hmsguard.wire.Pipe;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.StandardSocketOptions;
 import java.nio.channels.ServerSocketChannel;
@@ -34,6 +33,7 @@ public final class Relay implements AutoCloseable {
 
     private final Session.Shared shared;
     private final Door door;
+    private final Clients clients = new Clients();
     private final ServerSocketChannel listener;
     private final AtomicInteger connections = new AtomicInteger();
     private final ExecutorService threads = Executors.newCachedThreadPool(
@@ -124,14 +124,14 @@ public final class Relay implements AutoCloseable {
 
     private void serve(long id, SocketChannel channel) {
         try (channel;
-                Link link = new Link(channel, shared.watchdog(), shared.limits().idleTimeout())) {
+                Link link = new Link(channel, shared.watchdog(), shared.limits().idleTimeout());
+                Clients.Seat seat = clients.seat(link)) {
             ClientLink client = new ClientLink(link);
-            InetAddress address = channel.socket().getInetAddress();
-            Door.Entry entry = door.admit(link, client, address).orElse(null);
+            Door.Entry entry = door.admit(channel, link, client).orElse(null);
             if (entry != null) {
                 door.forget(channel);
                 try (Pipe layers = entry.pipe()) {
-                    new Session(id, link, client, entry, address, shared).serve();
+                    new Session(id, link, client, entry, shared).serve(seat);
                 }
             }
         } catch (IOException e) {
@@ -142,6 +142,12 @@ public final class Relay implements AutoCloseable {
             door.forget(channel);
             connections.decrementAndGet();
         }
+    }
+
+    /** Takes no more connections, and closes each as soon as it is between calls. Returns how many calls outlast the time. */
+    public long drain(Duration timeout) throws IOException, InterruptedException {
+        listener.close();
+        return clients.drain(timeout);
     }
 
     @Override

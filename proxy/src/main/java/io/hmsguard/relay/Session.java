@@ -53,7 +53,8 @@ final class Session implements Connection {
     private final List<Interceptor> interceptors = new ArrayList<>();
     private Header call = UNREAD;
 
-    Session(long id, Link link, ClientLink client, Door.Entry entry, InetAddress address, Shared shared) {
+    Session(long id, Link link, ClientLink client, Door.Entry entry, Shared shared) {
+        InetAddress address = entry.address();
         this.id = id;
         this.shared = shared;
         this.link = link;
@@ -73,14 +74,18 @@ final class Session implements Connection {
         }
     }
 
-    void serve() {
+    void serve(Clients.Seat seat) {
         Settings.Limits limits = shared.limits;
         try (upstream;
                 WireReader calls =
                         new WireReader(pipe, shared.dialer.buffers(), limits.maxRequestBytes(), limits.maxNesting())) {
             shared.features.forEach(feature -> interceptors.addAll(feature.open(this)));
-            while (awaitCall(calls)) {
+            while (awaitCall(calls) && seat.beginCall()) {
                 serveCall(calls);
+                if (!seat.endCall()) {
+                    client.hangUp();
+                    return;
+                }
             }
         } catch (WireException e) {
             reject(e);

@@ -1,17 +1,14 @@
 package io.hmsguard.relay;
 
-import io.hmsguard.metastore.Outcome;
 import io.hmsguard.metastore.RefusalForm;
 import io.hmsguard.security.Identity;
 import io.hmsguard.security.Tokens;
 import io.hmsguard.wire.Header;
-import io.hmsguard.wire.Message;
 import io.hmsguard.wire.Struct;
 import io.hmsguard.wire.Value;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.util.Set;
-import org.apache.thrift.protocol.TMessageType;
 
 /** Answers the calls about delegation tokens. Clients authenticate to the guard, so a metastore's token would be of no use to them. */
 record TokenCalls(Tokens tokens, Identity identity, InetAddress address) implements Interceptor {
@@ -34,8 +31,7 @@ record TokenCalls(Tokens tokens, Identity identity, InetAddress address) impleme
             exchange.fail(REFUSAL.refuse(call, "hms-guard: " + e.getMessage()));
             return;
         }
-        exchange.beginReply(Outcome.SUCCESS)
-                .write(Message.of(call.withType(TMessageType.REPLY), result).bytes());
+        exchange.answerWith(result);
     }
 
     private Struct run(String method, Struct arguments) throws IOException {

@@ -8,7 +8,7 @@ import io.hmsguard.incident.Cause;
 import io.hmsguard.metastore.HiveTable;
 import io.hmsguard.metastore.TableName;
 import io.hmsguard.metrics.ThrottledLog;
-import io.hmsguard.store.StoreException;
+import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -98,7 +98,7 @@ final class CompatibilityGate {
                         + " is checked only for being valid: the guard knows no earlier one");
             }
             return new Past(versions.isEmpty() ? live : versions, live);
-        } catch (StoreException e) {
+        } catch (IOException e) {
             log.warn("The new schema of " + name + " is checked against the current one only: " + e.getMessage());
             return new Past(live, live);
         }

@@ -68,7 +68,7 @@ public final class SchemaCache implements AutoCloseable {
     private final InstantSource clock;
     private final Ticker ticker;
     private final ThrottledLog log;
-    private final List<BiConsumer<Location, AvroSchema>> listeners = new CopyOnWriteArrayList<>();
+    private final List<BiConsumer<Location, State>> listeners = new CopyOnWriteArrayList<>();
     private final Set<String> warmedUp = ConcurrentHashMap.newKeySet();
     private final Cache<Location, CachedSchema> entries = Caffeine.newBuilder()
             .maximumWeight(MAX_WEIGHT)
@@ -95,7 +95,7 @@ public final class SchemaCache implements AutoCloseable {
     }
 
     /** The listener is told of each URL's first schema and of every later one, and must not block. */
-    void onChange(BiConsumer<Location, AvroSchema> listener) {
+    void onChange(BiConsumer<Location, State> listener) {
         listeners.add(listener);
     }
 
@@ -210,7 +210,7 @@ public final class SchemaCache implements AutoCloseable {
                 .mark();
         if (changed && schema != null) {
             entries.asMap().replace(entry.location(), entry, entry); // weighs it again
-            listeners.forEach(listener -> listener.accept(entry.location(), schema));
+            listeners.forEach(listener -> listener.accept(entry.location(), fresh));
         }
         return fresh;
     }

@@ -8,18 +8,21 @@ import io.hmsguard.metastore.TableName;
 import io.hmsguard.metrics.Metric;
 import io.hmsguard.metrics.Metrics;
 import io.hmsguard.schema.SchemaVersion.Origin;
+import io.hmsguard.store.ChangeCounter;
 import io.hmsguard.store.StateStore;
 import io.hmsguard.store.StoreException;
+import java.io.IOException;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
-import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -31,14 +34,30 @@ final class SchemaHistory {
     /** That a table has a schema. The user is empty unless this is a change that passed through the guard. */
     record Observation(TableName table, long tableCreated, SchemaSource source, AvroSchema schema, String user) {}
 
-    private final BlockingQueue<Function<Handle, Optional<SchemaVersion>>> pending =
-            new ArrayBlockingQueue<>(MAX_PENDING);
+    private sealed interface Change {}
+
+    /** A file's schema was read at one time, and may be noted at a later one. */
+    private record Seen(Observation what, Instant readAt, Instant at) implements Change {}
+
+    /** A history goes to another name, or with none is cleared. */
+    private record Moved(TableName from, @Nullable TableName to) implements Change {}
+
+    private static final ChangeCounter CHANGES = new ChangeCounter("schemas");
+
+    private final BlockingQueue<Change> pending = new ArrayBlockingQueue<>(MAX_PENDING);
+
+    /** Stored, but not in the copy yet. Its lock is never held while the store is used. */
+    private final List<Change> uncopied = new ArrayList<>();
+
     private final StateStore store;
     private final Supplier<SchemaPolicy> policy;
     private final InstantSource clock;
     private final Meter dropped;
     private volatile List<TableName> incompatible = List.of();
-    private boolean counted;
+    private volatile HistoryCopy copy = HistoryCopy.NONE;
+
+    /** The count of changes and the policy by which those two were read. */
+    private List<Object> readAsOf = List.of();
 
     SchemaHistory(StateStore store, Supplier<SchemaPolicy> policy, Metrics metrics, InstantSource clock) {
         this.store = store;
@@ -49,8 +68,12 @@ final class SchemaHistory {
 
     /** Returns false if there is no room for it. */
     boolean observe(Observation seen) {
-        Instant now = clock.instant();
-        return enqueue(handle -> record(handle, seen, now));
+        return observe(seen, clock.instant());
+    }
+
+    /** The same, for a schema from the cache. */
+    boolean observe(Observation seen, Instant readAt) {
+        return enqueue(new Seen(seen, readAt, clock.instant()));
     }
 
     /** The tables whose newest version has a problem. */
@@ -59,21 +82,14 @@ final class SchemaHistory {
     }
 
     void clear(TableName table) {
-        enqueueEdit(handle -> VersionTable.clear(handle, table));
+        enqueue(new Moved(table, null));
     }
 
     void rename(TableName from, TableName to) {
-        enqueueEdit(handle -> VersionTable.rename(handle, from, to));
+        enqueue(new Moved(from, to));
     }
 
-    private void enqueueEdit(Consumer<Handle> edit) {
-        enqueue(handle -> {
-            edit.accept(handle);
-            return Optional.empty();
-        });
-    }
-
-    private boolean enqueue(Function<Handle, Optional<SchemaVersion>> change) {
+    private boolean enqueue(Change change) {
         boolean queued = pending.offer(change);
         if (!queued) {
             dropped.mark();
@@ -82,35 +98,104 @@ final class SchemaHistory {
     }
 
     /** Oldest first, with everything that has been observed so far. */
-    List<SchemaVersion> of(TableName table) throws StoreException {
+    List<SchemaVersion> of(TableName table) throws IOException {
+        if (store.isShared()) {
+            return fromMemory(table);
+        }
         flush();
         return store.read(handle -> VersionTable.historyOf(handle, table));
+    }
+
+    private List<SchemaVersion> fromMemory(TableName table) throws IOException {
+        HistoryCopy stored;
+        List<Change> since;
+        synchronized (uncopied) {
+            stored = copy;
+            since = Stream.concat(uncopied.stream(), pending.stream()).toList();
+        }
+        List<SchemaVersion> history = stored.of(table);
+        for (Change change : since) {
+            if (change instanceof Seen seen && seen.what.table.equals(table)) {
+                history = new ArrayList<>(belongsTo(seen, history) ? history : List.of());
+                versionAfter(history, seen).ifPresent(history::add);
+            } else if (change instanceof Moved moved && (table.equals(moved.from) || table.equals(moved.to))) {
+                history = table.equals(moved.from) ? List.of() : stored.of(moved.from);
+            }
+        }
+        return history;
     }
 
     /** What fails stays queued, for the next call. */
     synchronized void flush() throws StoreException {
         while (!pending.isEmpty()) {
-            store.update(pending.element()).ifPresent(SchemaHistory::announce);
-            pending.remove();
-            counted = false;
+            Change change = pending.element();
+            store.update(handle -> apply(handle, change)).ifPresent(SchemaHistory::announce);
+            synchronized (uncopied) {
+                uncopied.add(pending.remove());
+            }
         }
-        if (!counted) {
-            incompatible = store.read(VersionTable::incompatible);
-            counted = true;
+        if (store.isShared() || !uncopied.isEmpty() || readAsOf.isEmpty()) {
+            readBack();
         }
     }
 
-    private Optional<SchemaVersion> record(Handle handle, Observation seen, Instant now) {
-        List<SchemaVersion> history = VersionTable.historyOf(handle, seen.table);
-        if (!history.stream().allMatch(version -> version.isOfTableCreatedAt(seen.tableCreated))) {
-            VersionTable.clear(handle, seen.table);
+    private void readBack() throws StoreException {
+        SchemaPolicy current = policy.get();
+        List<Object> now = List.of(store.read(CHANGES::read), current);
+        if (!now.equals(readAsOf)) {
+            incompatible = store.read(VersionTable::incompatible);
+            HistoryCopy fresh = store.isShared() ? store.read(handle -> copy.refreshed(handle, current)) : copy;
+            synchronized (uncopied) {
+                copy = fresh;
+                uncopied.clear();
+            }
+            readAsOf = now;
+        }
+    }
+
+    private Optional<SchemaVersion> apply(Handle handle, Change change) {
+        CHANGES.advance(handle);
+        if (change instanceof Seen seen) {
+            return record(handle, seen);
+        } else if (change instanceof Moved moved && moved.to != null) {
+            VersionTable.rename(handle, moved.from, moved.to);
+        } else if (change instanceof Moved dropped) {
+            VersionTable.clear(handle, dropped.from);
+        }
+        return Optional.empty();
+    }
+
+    private Optional<SchemaVersion> record(Handle handle, Seen seen) {
+        TableName table = seen.what.table;
+        List<SchemaVersion> history = VersionTable.historyOf(handle, table);
+        if (!belongsTo(seen, history)) {
+            VersionTable.clear(handle, table);
             history = List.of();
         }
-        VersionTable.setCreated(handle, seen.table, seen.tableCreated);
+        VersionTable.setCreated(handle, table, seen.what.tableCreated);
+        Optional<SchemaVersion> version = versionAfter(history, seen);
+        version.ifPresent(next -> VersionTable.add(handle, next));
+        return version;
+    }
+
+    private static boolean belongsTo(Seen seen, List<SchemaVersion> history) {
+        return history.stream().allMatch(version -> version.isOfTableCreatedAt(seen.what.tableCreated));
+    }
+
+    /** Empty if the history has it already. */
+    private Optional<SchemaVersion> versionAfter(List<SchemaVersion> history, Seen sighting) {
+        Observation seen = sighting.what;
         SchemaVersion last = history.isEmpty() ? null : history.get(history.size() - 1);
         String source = seen.source.describe();
         boolean sameSource = last != null && last.source().equals(source);
         if (last != null && sameSource && last.schema().equals(Optional.of(seen.schema))) {
+            return Optional.empty();
+        }
+        // One guard's cache or queue can be behind another's, and must not look like a step back.
+        if (store.isShared()
+                && last != null
+                && (sameSource ? sighting.readAt : sighting.at).isBefore(last.seenAt())
+                && history.stream().anyMatch(version -> version.schema().equals(Optional.of(seen.schema)))) {
             return Optional.empty();
         }
         Origin origin = last == null
@@ -123,18 +208,16 @@ final class SchemaHistory {
                 : seen.user.isEmpty() ? demanded : Compatibility.NONE;
         String problem = String.join(
                 " ", Iterables.limit(Evolution.problems(seen.schema, SchemaVersion.baseline(history), judgedBy), 3));
-        SchemaVersion version = new SchemaVersion(
+        return Optional.of(new SchemaVersion(
                 seen.table,
                 last == null ? 1 : last.number() + 1,
                 seen.tableCreated,
-                now,
+                sighting.at,
                 origin,
                 source,
                 origin == Origin.OVERWRITTEN ? "" : seen.user,
                 problem,
-                seen.schema.json());
-        VersionTable.add(handle, version);
-        return Optional.of(version);
+                seen.schema.json()));
     }
 
     private static void announce(SchemaVersion version) {

@@ -68,7 +68,7 @@ final class TrackedTables {
             Use use = same && before != null
                     ? before
                     : new Use(asOf, table.createTime(), entry.location(), url, user, "");
-            return record(name, use, entry.state().schema());
+            return record(name, use, entry.state());
         });
     }
 
@@ -94,20 +94,23 @@ final class TrackedTables {
                 .distinct();
     }
 
-    private void fileChanged(Location file, AvroSchema schema) {
+    private void fileChanged(Location file, CachedSchema.State state) {
         uses.forEach((table, use) -> {
             if (file.equals(use.file)) {
                 uses.computeIfPresent(
-                        table, (key, latest) -> file.equals(latest.file) ? record(table, latest, schema) : latest);
+                        table, (key, latest) -> file.equals(latest.file) ? record(table, latest, state) : latest);
             }
         });
     }
 
-    private Use record(TableName table, Use use, @Nullable AvroSchema schema) {
+    private Use record(TableName table, Use use, CachedSchema.State file) {
+        AvroSchema schema = file.schema();
         boolean queued = schema != null
                 && use.url != null
                 && !schema.fingerprint().equals(use.recorded)
-                && history.observe(new SchemaHistory.Observation(table, use.created, use.url, schema, use.user));
+                && history.observe(
+                        new SchemaHistory.Observation(table, use.created, use.url, schema, use.user),
+                        file.confirmedAt());
         return queued && schema != null
                 ? new Use(use.asOf, use.created, use.file, use.url, "", schema.fingerprint())
                 : use;

@@ -5,6 +5,8 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 import org.jdbi.v3.core.Handle;
 
 /** The stored schema histories. */
@@ -39,6 +41,14 @@ public final class VersionTable {
                 .mapTo(String.class)
                 .map(TableName::fromText)
                 .list();
+    }
+
+    /** For each table, a text that changes when its history does. */
+    static Map<TableName, String> stamps(Handle handle) {
+        return handle.select(
+                        "SELECT table_name, max(version) || ' ' || max(seen_at) || ' ' || max(table_created) FROM schema_versions GROUP BY table_name")
+                .map((row, context) -> Map.entry(TableName.fromText(row.getString(1)), row.getString(2)))
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
     static void add(Handle handle, SchemaVersion version) {

@@ -101,6 +101,13 @@ public record Credentials(
         }
     }
 
+    /** Takes in the tokens of other guards. Its owner calls it every second or so, on another thread than {@link #refresh}. */
+    public void followTokens() {
+        if (tokens != null) {
+            tokens.follow();
+        }
+    }
+
     /** What has lapsed; empty if nothing has. */
     public String problem() {
         return Stream.concat(Stream.ofNullable(login).map(Login::problem), allTls().map(Tls::problem))

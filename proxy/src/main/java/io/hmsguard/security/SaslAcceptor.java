@@ -35,8 +35,13 @@ public final class SaslAcceptor {
         }
 
         public ByteBuffer toSasl() {
-            return Handshake.encode(Handshake.BAD, ("hms-guard: " + getMessage()).getBytes(UTF_8));
+            return refusal("hms-guard: " + getMessage());
         }
+    }
+
+    /** A no that a SASL client shows to its user. */
+    public static ByteBuffer refusal(String text) {
+        return Handshake.encode(Handshake.BAD, text.getBytes(UTF_8));
     }
 
     private static final String ALTERED = "the delegation token was altered. Get a new one through the guard";

@@ -7,18 +7,27 @@ import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.Map;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.ThreadLocalRandom;
 import org.apache.hadoop.io.WritableUtils;
 import org.apache.hadoop.security.token.delegation.AbstractDelegationTokenSecretManager;
 import org.apache.hadoop.security.token.delegation.DelegationKey;
+import org.apache.hadoop.util.Time;
 import org.jdbi.v3.core.Handle;
 
-/** Hadoop's secret manager, with its keys and tokens kept in the state store. A token's password is never stored. */
+/**
+ * Hadoop's secret manager, with its keys and tokens kept in the state store. Each guard signs with keys of its own, and
+ * holds everyone's keys and tokens in memory, so that it can check a token while the store is away.
+ */
 final class TokenSecrets extends AbstractDelegationTokenSecretManager<TokenIdentifier> {
     private static final Duration KEY_INTERVAL = Duration.ofDays(1);
     private static final Duration CLEAN_UP_INTERVAL = Duration.ofHours(1);
+    private static final long NOTHING_READ = -1;
 
     private final StateStore store;
+    private final Object reading = new Object();
+    private long readUpTo = NOTHING_READ;
 
     TokenSecrets(KerberosSettings settings, StateStore store) throws IOException {
         super(
@@ -27,19 +36,55 @@ final class TokenSecrets extends AbstractDelegationTokenSecretManager<TokenIdent
                 settings.tokenRenewInterval().toMillis(),
                 CLEAN_UP_INTERVAL.toMillis());
         this.store = store;
-        for (byte[] bytes : store.read(handle -> handle.select("SELECT secret FROM token_keys")
-                .mapTo(byte[].class)
-                .list())) {
+        readChanges();
+    }
+
+    /** Takes in what has been issued, renewed or cancelled since the last time. */
+    void readChanges() throws IOException {
+        synchronized (reading) {
+            long from = readUpTo;
+            // A count that has gone back is that of a restored backup.
+            List<TokenTable.Row> rows = store.read(handle ->
+                    TokenTable.changedAfter(handle, TokenTable.lastChange(handle) < from ? NOTHING_READ : from));
+            if (!rows.isEmpty() || from == NOTHING_READ) {
+                readKeys();
+                readUpTo = 0;
+            }
+            for (TokenTable.Row row : rows) {
+                TokenIdentifier token = TokenIdentifier.decode(row.identifier());
+                DelegationKey key = getDelegationKey(token.getMasterKeyId());
+                if (row.cancelled() || key == null) {
+                    currentTokens.remove(token);
+                } else {
+                    currentTokens.put(token, new DelegationTokenInformation(row.renewBy(), sign(token, key)));
+                }
+                readUpTo = row.change();
+            }
+        }
+    }
+
+    private void readKeys() throws IOException {
+        for (byte[] bytes : store.read(TokenTable::keys)) {
             DelegationKey key = new DelegationKey();
             key.readFields(new DataInputStream(new ByteArrayInputStream(bytes)));
-            addKey(key);
+            allKeys.merge(
+                    key.getKeyId(), key, (held, read) -> read.getExpiryDate() > held.getExpiryDate() ? read : held);
         }
-        for (Map.Entry<byte[], Long> token :
-                store.read(handle -> handle.select("SELECT identifier, renew_by FROM tokens")
-                        .map((row, context) -> Map.entry(row.getBytes(1), row.getLong(2)))
-                        .list())) {
-            addPersistedDelegationToken(TokenIdentifier.decode(token.getKey()), token.getValue());
+    }
+
+    private static byte[] sign(TokenIdentifier token, DelegationKey key) {
+        return createPassword(token.getBytes(), key.getKey());
+    }
+
+    /** Without Hadoop's lock, which a token being issued holds while it waits for the store. */
+    @Override
+    public byte[] retrievePassword(TokenIdentifier token) throws InvalidToken {
+        checkToken(token);
+        DelegationKey key = getDelegationKey(token.getMasterKeyId());
+        if (key == null) {
+            throw new InvalidToken("its key has expired");
         }
+        return sign(token, key);
     }
 
     @Override
@@ -47,25 +92,30 @@ final class TokenSecrets extends AbstractDelegationTokenSecretManager<TokenIdent
         return new TokenIdentifier();
     }
 
+    /** Not the next number, which another guard may be taking too. */
+    @Override
+    protected synchronized int incrementCurrentKeyId() {
+        do {
+            currentId = ThreadLocalRandom.current().nextInt(1, Integer.MAX_VALUE);
+        } while (allKeys.containsKey(currentId));
+        return currentId;
+    }
+
     /** Hadoop only logs a failure to store a new token. */
     boolean isStored(TokenIdentifier token) throws StoreException {
-        return store.read(
-                handle -> handle.select("SELECT 1 FROM tokens WHERE identifier = ?", (Object) token.getBytes())
-                        .mapTo(int.class)
-                        .findOne()
-                        .isPresent());
+        return store.read(handle -> TokenTable.holds(handle, token.getBytes()));
     }
 
     @Override
     protected void storeNewMasterKey(DelegationKey key) throws StoreException {
-        store.write(handle -> saveKey(handle, key));
+        store.write(handle -> {
+            saveKey(handle, key);
+            TokenTable.removeExpired(handle, Time.now());
+        });
     }
 
     private static void saveKey(Handle handle, DelegationKey key) {
-        handle.execute(
-                "INSERT INTO token_keys VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET secret = excluded.secret",
-                key.getKeyId(),
-                WritableUtils.toByteArray(key));
+        TokenTable.saveKey(handle, key.getKeyId(), WritableUtils.toByteArray(key));
     }
 
     /** A key that is rolled gets a later expiry, which its last tokens need after a restart. */
@@ -78,18 +128,19 @@ final class TokenSecrets extends AbstractDelegationTokenSecretManager<TokenIdent
     @Override
     protected void removeStoredMasterKey(DelegationKey key) {
         try {
-            store.write(handle -> handle.execute("DELETE FROM token_keys WHERE id = ?", key.getKeyId()));
+            store.write(handle -> TokenTable.removeKey(handle, key.getKeyId()));
         } catch (StoreException e) {
             // It has expired, and is removed again after the next start.
         }
     }
 
+    /** With its key, which Hadoop uses even if it could not be stored when it was made. */
     @Override
     protected void storeNewToken(TokenIdentifier token, long renewBy) throws StoreException {
-        store.write(handle -> handle.execute(
-                "INSERT INTO tokens VALUES (?, ?) ON CONFLICT (identifier) DO UPDATE SET renew_by = excluded.renew_by",
-                token.getBytes(),
-                renewBy));
+        store.write(handle -> {
+            saveKey(handle, Objects.requireNonNull(getDelegationKey(token.getMasterKeyId())));
+            TokenTable.save(handle, token.getBytes(), renewBy);
+        });
     }
 
     @Override
@@ -99,16 +150,17 @@ final class TokenSecrets extends AbstractDelegationTokenSecretManager<TokenIdent
 
     @Override
     protected void removeStoredToken(TokenIdentifier token) throws StoreException {
-        store.write(handle -> handle.execute("DELETE FROM tokens WHERE identifier = ?", (Object) token.getBytes()));
-    }
-
-    /** A failure here would make Hadoop end the process. */
-    @Override
-    protected void removeExpiredStoredToken(TokenIdentifier token) {
         try {
-            removeStoredToken(token);
+            store.write(handle -> TokenTable.cancel(handle, token.getBytes()));
         } catch (StoreException e) {
-            // It has expired, and is removed again after the next start.
+            synchronized (reading) {
+                readUpTo = NOTHING_READ; // Hadoop has forgotten it, and the client must be able to cancel it again
+            }
+            throw e;
         }
     }
+
+    /** Another guard may have renewed it. Expired rows go when a key is stored. */
+    @Override
+    protected void removeExpiredStoredToken(TokenIdentifier token) {}
 }

@@ -67,11 +67,11 @@ public final class Tokens implements AutoCloseable {
     /** Returns until when it is good, in milliseconds since 1970. */
     public long renew(Identity caller, String token) throws IOException {
         demandTicket(caller, "renew");
-        return secrets().renewToken(decode(token), caller.user());
+        return currentSecrets().renewToken(decode(token), caller.user());
     }
 
     public void cancel(Identity caller, String token) throws IOException {
-        secrets().cancelToken(decode(token), caller.user());
+        currentSecrets().cancelToken(decode(token), caller.user());
     }
 
     /** Or a stolen token could be kept alive for ever. */
@@ -102,14 +102,40 @@ public final class Tokens implements AutoCloseable {
 
     byte[] passwordOf(TokenIdentifier identifier) throws IOException {
         try {
-            return secrets().retrievePassword(identifier);
+            return passwordFromAnyGuard(identifier);
         } catch (SecretManager.InvalidToken e) {
             throw new IOException("the delegation token "
                     + (String.valueOf(e.getMessage()).contains("expired")
                             ? "has expired"
-                            : "is not known: it was cancelled, has expired, was altered, or was not issued by this guard")
+                            : "is not known: it was cancelled, has expired, was altered, or was issued by a guard that does not share this one's database")
                     + ". Get a new one through the guard");
         }
+    }
+
+    /** Only a token that is not good by memory waits for the store: another guard may just have issued or renewed it. */
+    private byte[] passwordFromAnyGuard(TokenIdentifier identifier) throws IOException {
+        try {
+            return secrets().retrievePassword(identifier);
+        } catch (SecretManager.InvalidToken unknown) {
+            follow();
+            return secrets().retrievePassword(identifier);
+        }
+    }
+
+    /** Takes in what other guards have done. */
+    void follow() {
+        try {
+            if (store.isShared()) {
+                secrets().readChanges();
+            }
+        } catch (IOException e) {
+            // What is in memory goes on serving, and the recorder of incidents reports the store's state.
+        }
+    }
+
+    private TokenSecrets currentSecrets() throws IOException {
+        secrets().readChanges();
+        return secrets();
     }
 
     /** Read on first use, and again after a failure, so that clients with tickets are served without the store. */

@@ -9,16 +9,15 @@ import org.jdbi.v3.core.Handle;
 
 /** The state store's format, as the steps that lead to it. A released step is never edited: add another. */
 final class Migrations {
-    private static final List<String> STEPS =
-            List.of("001-incidents.sql", "002-schemas.sql", "003-freshness.sql", "004-security.sql");
-
-    static final int LATEST = STEPS.size();
+    static final List<String> STEPS =
+            List.of("001-incidents.sql", "002-schemas.sql", "003-freshness.sql", "004-security.sql", "005-fleet.sql");
 
     private Migrations() {}
 
     /** Zero for an empty database. */
     static int versionOf(Handle handle) {
-        boolean known = handle.queryMetadata(metadata -> metadata.getTables(null, null, "format_versions", null))
+        boolean known = handle.queryMetadata(metadata ->
+                        metadata.getTables(null, metadata.getConnection().getSchema(), "format_versions", null))
                 .mapToMap()
                 .findFirst()
                 .isPresent();
@@ -29,12 +28,30 @@ final class Migrations {
                 : 0;
     }
 
-    /** Run it in a transaction, so that a crash leaves the old format whole. */
-    static void upgrade(Handle handle) throws IOException {
-        for (int version = versionOf(handle); version < LATEST; version++) {
-            handle.createScript(Resources.toString(Resources.getResource(Migrations.class, STEPS.get(version)), UTF_8))
-                    .execute();
+    /** Fails unless it has this guard's format, or may be upgraded to it. Run it in a transaction, so that a crash leaves the old one whole. */
+    static void settle(Handle handle, String name, boolean mayUpgrade, boolean postgres) throws IOException {
+        int version = versionOf(handle);
+        if (version > STEPS.size()) {
+            throw new StoreException(
+                    name + " has format " + version + ", from a newer hms-guard. Run that one, or restore a backup",
+                    null);
+        } else if (version < STEPS.size() && !mayUpgrade) {
+            throw new StoreException(
+                    name + " has an older format. Start this version of the guard once, to upgrade it", null);
+        }
+        for (; version < STEPS.size(); version++) {
+            String script = script(version);
+            handle.createScript(postgres ? forPostgres(script) : script).execute();
             handle.execute("INSERT INTO format_versions VALUES (?)", version + 1);
         }
+    }
+
+    static String script(int fromVersion) throws IOException {
+        return Resources.toString(Resources.getResource(Migrations.class, STEPS.get(fromVersion)), UTF_8);
+    }
+
+    /** The steps are written for SQLite. Queries on ranges of paths count on its order of text, by bytes. */
+    private static String forPostgres(String script) {
+        return script.replace(" WITHOUT ROWID", "").replace(" BLOB", " BYTEA").replace(" TEXT", " TEXT COLLATE \"C\"");
     }
 }

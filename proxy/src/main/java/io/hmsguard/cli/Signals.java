@@ -6,11 +6,11 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import org.slf4j.LoggerFactory;
 
-/** SIGHUP. The JDK's only way to catch it is {@code sun.misc.Signal}, which javac warns of unless used by reflection. */
-final class HangUpSignal {
-    private HangUpSignal() {}
+/** The process's signals. The JDK's only way to catch them is {@code sun.misc.Signal}, which javac warns of unless used by reflection. */
+final class Signals {
+    private Signals() {}
 
-    static void handle(Runnable action) {
+    static void handle(String name, Runnable action) {
         try {
             Class<?> signal = Class.forName("sun.misc.Signal");
             Class<?> handler = Class.forName("sun.misc.SignalHandler");
@@ -20,12 +20,12 @@ final class HangUpSignal {
             signal.getMethod("handle", signal, handler)
                     .invoke(
                             null,
-                            signal.getConstructor(String.class).newInstance("HUP"),
+                            signal.getConstructor(String.class).newInstance(name),
                             MethodHandleProxies.asInterfaceInstance(
                                     handler, MethodHandles.dropArguments(run, 0, signal)));
         } catch (ReflectiveOperationException e) {
-            LoggerFactory.getLogger(HangUpSignal.class)
-                    .warn("SIGHUP cannot be caught here; the policy still reloads when it changes");
+            LoggerFactory.getLogger(Signals.class)
+                    .warn("SIG{} cannot be caught here, so it has its usual effect", name);
         }
     }
 }

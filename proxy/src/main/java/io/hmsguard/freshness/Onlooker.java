@@ -1,0 +1,57 @@
+package io.hmsguard.freshness;
+
+import io.hmsguard.config.Location;
+import io.hmsguard.metastore.TableName;
+import io.hmsguard.store.StoreException;
+import java.io.IOException;
+import java.util.Map;
+
+/** Follows the bulletins of the guard that is the watcher. */
+final class Onlooker implements Outlook {
+    private final Context context;
+    private volatile Bulletin bulletin = Bulletin.NONE;
+    private volatile Backlog backlog = Backlog.EMPTY;
+    private Map<TableName, Location> roots = Map.of();
+    private long edition;
+
+    Onlooker(Context context) {
+        this.context = context;
+    }
+
+    void look() throws StoreException {
+        Map<TableName, Location> watched = readBulletin();
+        backlog = context.store()
+                .read(handle -> Backlog.read(handle, context.clock().instant()))
+                .ofWatched(watched::containsKey);
+    }
+
+    private synchronized Map<TableName, Location> readBulletin() throws StoreException {
+        long newest = context.store().read(Bulletin.EDITIONS::read);
+        if (newest != edition) {
+            bulletin = context.store().read(Bulletin::read);
+            roots = bulletin.roots();
+            edition = newest;
+        }
+        return roots;
+    }
+
+    @Override
+    public Bulletin bulletin() {
+        return bulletin;
+    }
+
+    @Override
+    public Backlog backlog() {
+        return backlog;
+    }
+
+    /** Read again, since a roll that is ignored waits for the next sweep. */
+    @Override
+    public Map<TableName, Location> roots() throws IOException {
+        Map<TableName, Location> current = readBulletin();
+        if (bulletin.equals(Bulletin.NONE)) {
+            throw new IOException("no guard has read the watched tables from the metastore yet");
+        }
+        return current;
+    }
+}

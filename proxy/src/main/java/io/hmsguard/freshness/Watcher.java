@@ -1,0 +1,168 @@
+package io.hmsguard.freshness;
+
+import com.google.common.collect.Sets;
+import io.hmsguard.config.ImpalaSettings;
+import io.hmsguard.config.Location;
+import io.hmsguard.config.Values;
+import io.hmsguard.files.Workers;
+import io.hmsguard.impala.ImpalaClient;
+import io.hmsguard.metastore.Effect;
+import io.hmsguard.metastore.TableName;
+import io.hmsguard.store.StoreException;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The part that only one guard runs at a time: it watches tables and files, and sends the outbox to Impala. All that it
+ * must not forget is stored, so a successor begins as a restarted guard does.
+ */
+final class Watcher implements Outlook, AutoCloseable {
+    private static final Duration BULLETIN_INTERVAL = Duration.ofSeconds(1);
+
+    private final Context context;
+    private final String guard;
+    private final boolean inFleet;
+    private final TableDirectory directory;
+    private final FileWatch files;
+    private final Dispatcher dispatcher;
+    private final Workers directoryThread = new Workers("freshness-tables", 1);
+    private volatile Backlog backlog = Backlog.EMPTY;
+    private boolean mayHaveWork = true;
+    private Bulletin published = Bulletin.NONE;
+    private Map<TableName, Location> publishedRoots = Map.of();
+    private long publishedAt;
+
+    /** The context's store is its term's. */
+    Watcher(Context context, String guard, boolean inFleet, ImpalaSettings settings, ImpalaClient impala) {
+        this.context = context;
+        this.guard = guard;
+        this.inFleet = inFleet;
+        this.directory = new TableDirectory(context);
+        this.files = new FileWatch(context);
+        this.dispatcher = new Dispatcher(context, directory, settings, impala);
+    }
+
+    /** For a table that was written through this guard. Never blocks. */
+    void reread(TableName table, Instant writtenAt) {
+        directory.reread(table, writtenAt);
+    }
+
+    /** Starts whatever is due. */
+    void tick() throws StoreException {
+        boolean hasRules = !context.policy().get().rules().isEmpty();
+        if (inFleet && hasRules) {
+            WrittenTables.take(context.store()).forEach(this::reread);
+        }
+        directory.tick(directoryThread::submit);
+        if (hasRules || mayHaveWork) {
+            List<WatchedTable> tables = List.copyOf(directory.all());
+            Map<TableName, Location> roots = WatchedTable.rootsOf(tables);
+            // Before a new table's first sweep, so that no roll after it is ignored by another guard.
+            publishIfDue(roots, hasRules);
+            noteChangedSchemas(tables);
+            backlog = context.store()
+                    .read(handle -> Backlog.read(handle, context.clock().instant()))
+                    .ofWatched(roots::containsKey);
+            mayHaveWork = hasRules || backlog.items() > 0;
+            files.tick(tables, backlog);
+            dispatcher.tick(backlog);
+        }
+    }
+
+    /** Until it has listed the tables, its predecessor's bulletin is the better one. */
+    private void publishIfDue(Map<TableName, Location> roots, boolean hasRules) throws StoreException {
+        long now = context.ticker().read();
+        boolean due = !roots.equals(publishedRoots) || !hasRules || now - publishedAt >= BULLETIN_INTERVAL.toNanos();
+        if (inFleet && due && directory.isListed()) {
+            Bulletin current = bulletin();
+            if (!current.equals(published)) {
+                context.store().write(current::store);
+            }
+            published = current;
+            publishedRoots = roots;
+            publishedAt = now;
+        }
+    }
+
+    /** Another URL is a change to the table, which is seen to as such. */
+    private void noteChangedSchemas(List<WatchedTable> tables) throws StoreException {
+        for (WatchedTable table : tables) {
+            String now =
+                    context.schemas().cachedVersionOf(table.definition.table()).orElse(table.schema);
+            // A file that cannot be read just now has not changed for that.
+            if (!table.schema.startsWith(now)) {
+                boolean overwritten = table.schema.startsWith(now.substring(0, now.lastIndexOf(' ') + 1));
+                context.store().write(handle -> {
+                    WatchTable.setSchema(handle, table.name, now);
+                    if (overwritten) {
+                        context.outbox()
+                                .add(
+                                        handle,
+                                        Effect.on(table.name, Effect.Kind.TABLE),
+                                        context.clock().instant());
+                    }
+                });
+                table.schema = now;
+            }
+        }
+    }
+
+    @Override
+    public Map<TableName, Location> roots() throws IOException {
+        if (!directory.awaitListing()) {
+            throw new IOException("the guard has not read its tables from the metastore yet");
+        }
+        return WatchedTable.rootsOf(directory.all());
+    }
+
+    @Override
+    public Backlog backlog() {
+        return backlog;
+    }
+
+    @Override
+    public Bulletin bulletin() {
+        Set<TableName> watched =
+                directory.all().stream().map(table -> table.name).collect(Collectors.toSet());
+        return new Bulletin(
+                guard,
+                directory.problem(),
+                Sets.union(watched, backlog.tablesAt(Backlog.Stage.OUTBOX)).stream()
+                        .sorted(Comparator.comparing(TableName::toString))
+                        .map(this::describe)
+                        .toList());
+    }
+
+    private Bulletin.Table describe(TableName name) {
+        Optional<WatchedTable> table = directory.find(name);
+        Stream<String> ofFiles =
+                table.stream().flatMap(it -> Stream.concat(it.problems().stream(), Stream.of(files.streamProblem(it))));
+        return new Bulletin.Table(
+                name,
+                table.map(it -> it.rule.name()).orElse(""),
+                table.filter(it -> it.root().isPresent())
+                        .map(it -> Values.format(it.rule.watch()))
+                        .orElse("none"),
+                table.flatMap(WatchedTable::root).map(Location::toString).orElse(""),
+                Stream.concat(ofFiles, Stream.of(dispatcher.problemOf(name)))
+                        .filter(problem -> !problem.isEmpty())
+                        .toList(),
+                table.map(it -> it.findings.items()).orElse(List.of()),
+                table.map(it -> it.findings.count()).orElse(0));
+    }
+
+    @Override
+    public void close() {
+        directoryThread.close();
+        files.close();
+        dispatcher.close();
+    }
+}

@@ -1,0 +1,46 @@
+package io.hmsguard.relay;
+
+import com.google.common.net.HostAndPort;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** Which metastore a new connection tries first. One in doubt is still tried last, since it may be back. */
+final class Roster {
+    private final List<HostAndPort> all;
+    private final Set<HostAndPort> doubted = ConcurrentHashMap.newKeySet();
+    private final AtomicInteger turn = new AtomicInteger();
+
+    Roster(List<HostAndPort> all) {
+        this.all = all.stream().distinct().toList();
+    }
+
+    List<HostAndPort> all() {
+        return all;
+    }
+
+    /** The trusted ones take turns at being first. */
+    List<HostAndPort> nextOrder() {
+        List<HostAndPort> order = new ArrayList<>();
+        List<HostAndPort> last = new ArrayList<>();
+        for (HostAndPort metastore : all) {
+            (doubted.contains(metastore) ? last : order).add(metastore);
+        }
+        Collections.rotate(order, -turn.getAndIncrement());
+        order.addAll(last);
+        return order;
+    }
+
+    /** It has failed a health check, a connect or a call. */
+    void doubt(HostAndPort metastore) {
+        doubted.add(metastore);
+    }
+
+    /** It has passed a health check. */
+    void trust(HostAndPort metastore) {
+        doubted.remove(metastore);
+    }
+}
