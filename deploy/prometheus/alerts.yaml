@@ -14,6 +14,18 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "No metastore answers {{ $labels.instance }}. The guard's log has the cause."
+      - alert: HmsGuardMetastoreFailing
+        expr: hms_guard_metastores_failing > 0 and hms_guard_metastore_up == 1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "Not every metastore answers {{ $labels.instance }}. Its dashboard says which."
+      - alert: HmsGuardNoWatcher
+        expr: max by (job) (hms_guard_watcher) == 0
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: "No guard watches files or refreshes Impala. Check the guards' database."
       - alert: HmsGuardConnectionsRefused
         expr: increase(hms_guard_client_errors_total{cause=~"too_many_connections|no_memory|internal_error"}[5m]) > 0
         labels: {severity: critical}
@@ -49,7 +61,7 @@ groups:
         for: 5m
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.instance }} cannot store incidents. Check the disk under its state folder."
+          summary: "{{ $labels.instance }} cannot store incidents. Check its database, or the disk under its state folder."
       - alert: HmsGuardSchemaFailing
         expr: hms_guard_schemas_failing > 0
         for: 5m

@@ -27,6 +27,13 @@
     <dependencySet>
       <outputDirectory>lib</outputDirectory>
       <scope>runtime</scope>
+      <!-- Annotations for compilers. -->
+      <excludes>
+        <exclude>com.google.code.findbugs:jsr305</exclude>
+        <exclude>com.google.errorprone:error_prone_annotations</exclude>
+        <exclude>org.jetbrains:annotations</exclude>
+        <exclude>org.jspecify:jspecify</exclude>
+      </excludes>
     </dependencySet>
   </dependencySets>
 </component>

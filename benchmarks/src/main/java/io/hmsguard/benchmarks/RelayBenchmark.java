@@ -2,6 +2,7 @@ package io.hmsguard.benchmarks;
 
 import com.google.common.net.HostAndPort;
 import io.hmsguard.sandbox.GuardProcess;
+import io.hmsguard.sandbox.Haproxy;
 import io.hmsguard.sandbox.Metastore;
 import io.hmsguard.sandbox.SampleTable;
 import java.util.ArrayList;
@@ -52,7 +53,7 @@ final class RelayBenchmark implements Callable<Integer> {
                 Metastore metastore = warehouse.startMetastore(Map.of());
                 ReplayServer replay =
                         new ReplayServer(replayPort == 0 && !peers.isEmpty() ? 19083 : replayPort, metastore.port());
-                Haproxy haproxy = Haproxy.start(warehouse.newFolder(), replay.port());
+                Haproxy haproxy = Haproxy.start(warehouse.newFolder(), replay.port(), "");
                 GuardProcess guard = GuardProcess.withPolicy(
                         warehouse.newFolder(), replay.port(), "", "version: 1\npartitions: {max-partitions: 25000}")) {
             List<RelayTarget> targets = new ArrayList<>(List.of(

@@ -73,7 +73,10 @@ final class Watcher implements Outlook, AutoCloseable {
                     .ofWatched(roots::containsKey);
             mayHaveWork = hasRules || backlog.items() > 0;
             files.tick(tables, backlog);
-            dispatcher.tick(backlog);
+            // Without a table's keys, a change to one partition would refresh them all.
+            if (directory.isListed() || !directory.problem().isEmpty()) {
+                dispatcher.tick(backlog);
+            }
         }
     }
 

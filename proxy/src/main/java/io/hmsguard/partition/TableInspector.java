@@ -3,10 +3,10 @@ package io.hmsguard.partition;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import com.google.common.base.Ticker;
+import io.hmsguard.metastore.HiveTable;
 import io.hmsguard.metastore.TableName;
 import io.hmsguard.metastore.TableRef;
 import io.hmsguard.relay.Dialer;
-import io.hmsguard.wire.Elements;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -38,11 +38,10 @@ public final class TableInspector {
         TableRef table = name.toRef();
         try {
             return dialer.withOwnConnection(TIMEOUT, metastore -> {
-                List<String> keys = metastore.table(table).list(8).stream()
-                        .flatMap(Elements::structs)
-                        .map(key ->
-                                key.string(1).orElse("") + " " + key.string(2).orElse(""))
-                        .toList();
+                List<String> keys = new HiveTable(metastore.table(table))
+                        .keys().stream()
+                                .map(key -> key.name() + " " + key.type())
+                                .toList();
                 return new Description(keys, keys.isEmpty() ? 0 : metastore.countByFilter(table, ""), "");
             });
         } catch (IOException e) {

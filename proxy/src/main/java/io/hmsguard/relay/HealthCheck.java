@@ -84,6 +84,7 @@ public final class HealthCheck {
         private final CompletableFuture<String> firstMismatch = new CompletableFuture<>();
 
         private volatile Health last = UNCHECKED;
+        private boolean hasAnswered;
 
         Check(HostAndPort metastore) {
             this.metastore = metastore;
@@ -96,6 +97,7 @@ public final class HealthCheck {
             try {
                 ask();
                 dialer.roster().trust(metastore);
+                hasAnswered = true;
                 firstMismatch.complete("");
                 last = new Health(true, Duration.ofNanos(ticker.read() - start), "");
                 if (!before.detail.isEmpty()) {
@@ -103,7 +105,7 @@ public final class HealthCheck {
                 }
             } catch (IOException e) {
                 dialer.roster().doubt(metastore);
-                String mismatch = mismatchBehind(e);
+                String mismatch = hasAnswered ? "" : mismatchBehind(e);
                 firstMismatch.complete(mismatch);
                 last = new Health(
                         false, before.latency, mismatch.isEmpty() ? String.valueOf(e.getMessage()) : mismatch);

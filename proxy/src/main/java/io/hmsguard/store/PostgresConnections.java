@@ -18,6 +18,7 @@ import org.jdbi.v3.core.config.ConfigRegistry;
 final class PostgresConnections {
     private static final int POOL_SIZE = 6;
     private static final int POOL_WAIT_MILLIS = 3000;
+    private static final int IDLE_MILLIS = 30_000;
     private static final int VALIDATION_MILLIS = 1000;
 
     private final DataSource server;
@@ -47,6 +48,7 @@ final class PostgresConnections {
         config.setDataSource(server);
         config.setMaximumPoolSize(POOL_SIZE);
         config.setMinimumIdle(1);
+        config.setIdleTimeout(IDLE_MILLIS);
         config.setConnectionTimeout(POOL_WAIT_MILLIS);
         config.setValidationTimeout(VALIDATION_MILLIS);
         config.setInitializationFailTimeout(-1); // start without it

@@ -12,12 +12,15 @@ import io.hmsguard.sandbox.Checkout;
 import io.hmsguard.sandbox.Client;
 import io.hmsguard.sandbox.GuardProcess;
 import io.hmsguard.testing.AdminClient;
+import io.hmsguard.testing.AvroTables;
 import io.hmsguard.testing.Finished;
 import io.hmsguard.testing.Metastores;
+import io.hmsguard.testing.Schemas;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -33,10 +36,22 @@ class ProcessIT {
     }
 
     @Test
-    void theTarballServesWithNoSettingButTheMetastore() throws Exception {
+    void theTarballGuardsOutsideTheCheckout() throws Exception {
+        assertTarballGuardsOn(System.getProperty("java.home"));
+    }
+
+    @Test
+    @Tag("engines")
+    void theTarballGuardsOnJava25() throws Exception {
+        assertTarballGuardsOn(System.getenv("JAVA25_HOME"));
+    }
+
+    private void assertTarballGuardsOn(String javaHome) throws Exception {
         try (DirectoryStream<Path> tarballs =
                 Files.newDirectoryStream(Checkout.root().resolve("proxy/target"), "hms-guard-*.tar.gz")) {
-            assertThat(Finished.run("", "tar", "-xzf", tarballs.iterator().next(), "-C", folder, "--strip-components=1")
+            Path tarball = tarballs.iterator().next();
+            assertThat(Files.size(tarball)).isLessThan(110_000_000);
+            assertThat(Finished.run("", "tar", "-xzf", tarball, "-C", folder, "--strip-components=1")
                             .status())
                     .isZero();
         }
@@ -45,10 +60,21 @@ class ProcessIT {
         assertThat(Finished.run("", launcher, "check", folder.resolve("policies/starter.yaml"))
                         .status())
                 .isZero();
+        Path policy = Files.writeString(
+                folder.resolve("policy.yaml"),
+                "{version: 1, partitions: {max-partitions: 10}, schemas: {roots: '" + folder.toUri() + "'}}");
+        String avro = AvroTables.withUrl("file:" + Files.writeString(folder.resolve("v2.avsc"), Schemas.V2));
         try (GuardProcess guard = GuardProcess.startFrom(
-                        launcher, folder, Metastores.hive4().port());
+                        launcher, javaHome, folder, Metastores.hive4().port(), "--policy=" + policy);
                 Client client = Client.connect(guard.port())) {
-            assertThat(client.api().get_partitions(DB, "big", ALL)).hasSize(50);
+            assertThat(client.api().get_partitions(DB, "ten", ALL)).hasSize(10);
+            assertRefused(() -> client.api().get_partitions(DB, "big", ALL));
+            eventually(
+                    () -> assertThat(AvroTables.columnNames(client.api(), avro)).containsExactly("id", "note"));
+            AdminClient admin = new AdminClient(guard.adminUrl());
+            admin.awaitIncidents(1);
+            assertThat(admin.get("/").body()).contains("risk.big");
+            assertThat(guard.child().log()).doesNotContain("WARNING");
         }
     }
 

@@ -76,4 +76,19 @@ class LivePolicyTest {
 
         assertThat(limitAfterPolls(2)).isEqualTo(30);
     }
+
+    /** The file is a link through the link "..data", and only that one changes. */
+    @Test
+    void anUpdateOfAConfigMapIsSeen() throws Exception {
+        Files.delete(file);
+        Files.createSymbolicLink(file, Path.of("..data").resolve(file.getFileName()));
+        for (int limit : List.of(30, 40)) {
+            Path version = Files.createDirectory(file.resolveSibling(".." + limit));
+            write(version.resolve(file.getFileName()), Integer.toString(limit));
+            Path next = Files.createSymbolicLink(file.resolveSibling("..data_tmp"), version.getFileName());
+            Files.move(next, file.resolveSibling("..data"), StandardCopyOption.ATOMIC_MOVE);
+
+            assertThat(limitAfterPolls(2)).isEqualTo(limit);
+        }
+    }
 }

@@ -18,8 +18,6 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.hadoop.hive.metastore.api.FieldSchema;
-import org.jdbi.v3.core.Handle;
-import org.jdbi.v3.core.Jdbi;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -65,10 +63,8 @@ class OutageIT extends WithImpala {
         coordinator.close();
         table.getSd().addToCols(new FieldSchema("extra", "int", null));
 
-        try (Handle other = Jdbi.open("jdbc:sqlite:" + rig.path("state/guard.db"))) {
-            other.execute("BEGIN IMMEDIATE");
+        try (AutoCloseable locked = rig.lockStore()) {
             rig.api().alter_table(DB, name, table);
-            other.execute("ROLLBACK");
         }
         eventually(() -> assertThat(page()).contains("no Impala coordinator takes the statement"));
         coordinator = new Coordinator(port, impala);

@@ -13,8 +13,6 @@ import java.util.List;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.SafeModeAction;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
-import org.jdbi.v3.core.Handle;
-import org.jdbi.v3.core.Jdbi;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -125,10 +123,8 @@ class RollsIT extends WithImpala {
         assertThat(push(Collections.nCopies(1001, "/a").toArray(String[]::new)).body())
                 .contains("at most 1,000");
 
-        try (Handle other = Jdbi.open("jdbc:sqlite:" + rig.path("state/guard.db"))) {
-            other.execute("BEGIN IMMEDIATE");
+        try (AutoCloseable locked = rig.lockStore()) {
             assertThat(push(roll(HOUR + "/1.avro")).statusCode()).isEqualTo(503);
-            other.execute("ROLLBACK");
         }
     }
 

@@ -14,8 +14,6 @@ import io.hmsguard.testing.Metastores;
 import io.hmsguard.testing.Programs;
 import io.hmsguard.testing.Rig;
 import java.nio.file.Path;
-import org.jdbi.v3.core.Handle;
-import org.jdbi.v3.core.Jdbi;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -30,13 +28,11 @@ class BrokenStorageIT {
     void aLockedDatabase() throws Exception {
         try (Rig rig = new Rig("max-partitions: 10")) {
             rig.admin.awaitIncidents(0);
-            try (Handle other = Jdbi.open("jdbc:sqlite:" + rig.path("state/guard.db"))) {
-                other.execute("BEGIN IMMEDIATE");
+            try (AutoCloseable locked = rig.lockStore()) {
                 assertGuards(rig.connect());
                 rig.admin.awaitMetric("store_up", 0);
                 assertGuards(rig.connect());
                 assertThat(rig.admin.get("/").body()).contains("Incidents are not being stored");
-                other.execute("ROLLBACK");
             }
 
             eventually(() -> assertThat(rig.admin.incidents())

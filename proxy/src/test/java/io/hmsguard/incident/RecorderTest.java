@@ -1,7 +1,7 @@
 package io.hmsguard.incident;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.hmsguard.config.Caller;
 import io.hmsguard.config.Settings;
@@ -12,16 +12,14 @@ import io.hmsguard.metrics.Metric;
 import io.hmsguard.metrics.Metrics;
 import io.hmsguard.store.StateStore;
 import io.hmsguard.store.StoreException;
+import io.hmsguard.testing.Databases;
 import io.hmsguard.testing.ManualClock;
 import java.net.InetAddress;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import org.jdbi.v3.core.Handle;
-import org.jdbi.v3.core.Jdbi;
+import java.util.Random;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -36,12 +34,14 @@ class RecorderTest {
     @TempDir
     Path folder;
 
+    private Settings settings;
     private StateStore store;
     private Recorder recorder;
 
     @BeforeEach
-    void open() {
-        store = StateStore.forGuard(folder);
+    void open() throws Exception {
+        settings = Databases.settingsIn(folder);
+        store = StateStore.forGuard(settings);
         recorder = new Recorder(journal, store, new Settings.Incidents(Duration.ofDays(2), 3000, null), clock, metrics);
         recorder.flush();
     }
@@ -52,9 +52,13 @@ class RecorderTest {
     }
 
     private static Finding finding(String user) {
+        return finding(user, "risk.big");
+    }
+
+    private static Finding finding(String user, String table) {
         return new Finding(
                 new Caller(user, InetAddress.getLoopbackAddress()),
-                TableName.parse("risk.big"),
+                TableName.parse(table),
                 "default",
                 Verdict.REFUSED,
                 Cause.OVER_LIMIT,
@@ -112,15 +116,13 @@ class RecorderTest {
 
     @Test
     void whileTheDatabaseIsLockedRecordsWaitAndThoseThatOverflowAreCounted() throws Exception {
-        try (Handle other = Jdbi.open("jdbc:sqlite:" + folder.resolve("guard.db"))) {
-            other.execute("BEGIN EXCLUSIVE");
+        try (AutoCloseable locked = Databases.lock(settings)) {
             report("first");
             recorder.flush();
-            assertThat(recorder.problem()).contains("locked");
+            assertThat(recorder.problem()).contains("lock");
             for (int i = 0; i < Journal.MAX_PENDING + 7; i++) {
                 report("user" + i);
             }
-            other.execute("ROLLBACK");
         }
 
         assertThat(stored()).hasSize(Journal.MAX_PENDING + 1);
@@ -129,17 +131,21 @@ class RecorderTest {
     }
 
     @Test
-    void onlyTheOwnerCanReadTheDatabase() throws Exception {
-        assertThat(Files.getPosixFilePermissions(folder.resolve("guard.db")))
-                .isEqualTo(PosixFilePermissions.fromString("rw-------"));
-    }
+    void namesThatNoDatabaseWouldTakeHoldUpNoOtherRecord() throws Exception {
+        String noise = new Random(1)
+                .ints(20_000, 0x4e00, 0x9fff)
+                .mapToObj(Character::toString)
+                .collect(joining());
+        Finding odd = finding("nul\0" + noise.substring(0, 250), "risk." + noise);
+        incidents.report(odd, Incidents.Link.SAME_CALL);
+        journal.add(
+                new Sighting(odd.caller(), odd.table(), Unit.PARTITIONS, true, Count.atLeast(1), false),
+                clock.instant(),
+                1,
+                List.of("default"));
+        report("etl");
 
-    @Test
-    void aFormatFromALaterReleaseIsLeftAlone() throws Exception {
-        store.write(handle -> handle.execute("INSERT INTO format_versions VALUES (999)"));
-
-        try (StateStore older = StateStore.forGuard(folder)) {
-            assertThatThrownBy(() -> older.read(handle -> 1)).hasMessageContaining("from a newer hms-guard");
-        }
+        assertThat(stored()).hasSize(2);
+        assertThat(recorder.problem()).isEmpty();
     }
 }

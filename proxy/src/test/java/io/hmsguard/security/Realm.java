@@ -51,6 +51,11 @@ final class Realm {
 
     /** It lets the guard act for ann, carl and a server, but not for bob. Its log has its audit trail. */
     static Metastore startMetastore(Map<String, String> more, String heap, SampleTable... tables) throws Exception {
+        return Metastore.onDerby(
+                List.of(kdc().javaOption(), "-Dsandbox.audit=info", heap), metastoreSettings(more), tables);
+    }
+
+    static Map<String, String> metastoreSettings(Map<String, String> more) throws IOException {
         Map<String, String> settings = new HashMap<>(Map.of(
                 "hadoop.security.authentication", "kerberos",
                 "hadoop.rpc.protection", EVERY_LEVEL,
@@ -60,7 +65,7 @@ final class Realm {
                 "metastore.kerberos.principal", HIVE,
                 "metastore.kerberos.keytab.file", hiveKeytab().toString()));
         settings.putAll(more);
-        return Metastore.onDerby(List.of(kdc().javaOption(), "-Dsandbox.audit=info", heap), settings, tables);
+        return settings;
     }
 
     static HiveClient startClient() throws IOException {

@@ -4,6 +4,7 @@ import io.hmsguard.sandbox.HiveVersion;
 import io.hmsguard.sandbox.Metastore;
 import io.hmsguard.sandbox.SampleTable;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -18,6 +19,10 @@ public final class Metastores {
     public static final SampleTable BIG = SampleTable.of("big", 5, 10);
     /** Only on Hive 4. */
     public static final SampleTable WIDE = new SampleTable(DB, "wide", 12, 100, 2);
+
+    /** Two users who may read notifications, each from one address. */
+    private static final Map<String, String> PROXY_USERS = Map.of(
+            "hadoop.proxyuser.from-catalogd.hosts", "127.0.0.2", "hadoop.proxyuser.from-guard.hosts", "127.0.0.1");
 
     private static final Map<HiveVersion, Metastore> RUNNING = new EnumMap<>(HiveVersion.class);
     private static final AtomicInteger NEXT_TABLE = new AtomicInteger();
@@ -42,7 +47,7 @@ public final class Metastores {
     private static Metastore start(HiveVersion version) {
         try {
             return version == HiveVersion.HIVE_4_0
-                    ? Metastore.onDerby(version, SMALL, TEN, ELEVEN, BIG, WIDE)
+                    ? Metastore.onDerby(List.of(), PROXY_USERS, SMALL, TEN, ELEVEN, BIG, WIDE)
                     : Metastore.onDerby(version, SMALL, TEN, ELEVEN, BIG);
         } catch (Exception e) {
             throw new IllegalStateException("cannot start " + version, e);

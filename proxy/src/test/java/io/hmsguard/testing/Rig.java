@@ -1,12 +1,17 @@
 package io.hmsguard.testing;
 
+import static io.hmsguard.testing.Conditions.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.google.common.base.Ticker;
 import io.hmsguard.cli.Guard;
 import io.hmsguard.config.ConfigException;
 import io.hmsguard.config.ConfigFile;
 import io.hmsguard.config.PolicyReader;
+import io.hmsguard.config.Settings;
 import io.hmsguard.config.SettingsReader;
 import io.hmsguard.sandbox.Client;
+import io.hmsguard.sandbox.Loopback;
 import io.hmsguard.sandbox.Metastore;
 import io.hmsguard.sandbox.Scratch;
 import io.hmsguard.sandbox.Tap;
@@ -43,7 +48,7 @@ public final class Rig implements AutoCloseable {
         this(Metastores.hive4(), partitions, "");
     }
 
-    /** The settings are further top-level keys, and may replace {@code admin}. The file {@code token} exists. */
+    /** The settings are further top-level keys, and may replace {@code admin} and {@code metastore}. The file {@code token} exists. */
     public Rig(Metastore metastore, String partitions, String settings) throws Exception {
         this(metastore, partitions, settings, false);
     }
@@ -59,25 +64,28 @@ public final class Rig implements AutoCloseable {
         tap = new Tap(metastore.port());
         Files.writeString(path("policy.yaml"), withPartitions(partitions));
         Files.writeString(path("token"), "a-token-for-these-tests\n");
-        Files.writeString(path("settings.yaml"), """
-                listen: 127.0.0.1:0
-                metastore: {uris: "thrift://127.0.0.1:%d"}
-                policy: policy.yaml
-                %s
-                %s
-                """.formatted(
-                        tap.port(), settings.contains("admin:") ? "" : "admin: {listen: 127.0.0.1:0}", settings));
+        Files.writeString(
+                path("settings.yaml"),
+                String.join(
+                        "\n",
+                        "listen: 127.0.0.1:0",
+                        "policy: policy.yaml",
+                        settings.contains("metastore:") ? "" : "metastore: {uris: '" + Loopback.uri(tap.port()) + "'}",
+                        settings.contains("admin:") ? "" : "admin: {listen: 127.0.0.1:0}",
+                        settings.contains("database:") ? "" : Databases.settingForThisClass(),
+                        settings));
         start();
     }
 
     /** A new guard on the same state and policy, and on other ports. */
     public void start() throws ConfigException, IOException {
         guard = new Guard(
-                new SettingsReader(Map.of()).read(ConfigFile.read(path("settings.yaml")), SettingsReader.Flags.NONE),
-                systemClock ? InstantSource.system() : clock,
-                systemClock ? Ticker.systemTicker() : clock);
+                settings(), systemClock ? InstantSource.system() : clock, systemClock ? Ticker.systemTicker() : clock);
         guard.start();
         admin = new AdminClient("http://127.0.0.1:" + guard.adminPort());
+        if (Databases.isPostgresForThisClass()) {
+            eventually(() -> assertThat(admin.metric("watcher")).isOne());
+        }
     }
 
     public void stop() {
@@ -87,6 +95,15 @@ public final class Rig implements AutoCloseable {
     public void restart() throws ConfigException, IOException {
         stop();
         start();
+    }
+
+    /** Holds up every change to the state store until closed. */
+    public AutoCloseable lockStore() throws ConfigException {
+        return Databases.lock(settings());
+    }
+
+    private Settings settings() throws ConfigException {
+        return new SettingsReader(Map.of()).read(ConfigFile.read(path("settings.yaml")), SettingsReader.Flags.NONE);
     }
 
     private static String withPartitions(String keys) {

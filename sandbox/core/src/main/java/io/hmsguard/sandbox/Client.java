@@ -3,6 +3,8 @@ package io.hmsguard.sandbox;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.time.Duration;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore;
@@ -34,7 +36,17 @@ public final class Client implements AutoCloseable {
     }
 
     public static Client connect(int port, Duration readTimeout) throws IOException, TException {
+        return connect(new Socket(), port, readTimeout);
+    }
+
+    /** From another address of the loopback range, 127.0.0.N, as if from another host. */
+    public static Client connectFrom(int host, int port) throws IOException, TException {
         Socket socket = new Socket();
+        socket.bind(new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, (byte) host}), 0));
+        return connect(socket, port, Duration.ofMinutes(2));
+    }
+
+    private static Client connect(Socket socket, int port, Duration readTimeout) throws IOException, TException {
         socket.connect(Loopback.address(port));
         socket.setTcpNoDelay(true);
         socket.setSoTimeout((int) readTimeout.toMillis());

@@ -6,16 +6,25 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.apache.thrift.TException;
 
 /** A guard started as its users start it: by the launcher in the release folder. */
 public final class GuardProcess implements AutoCloseable {
     private final int port = Loopback.freePort();
     private final int adminPort = Loopback.freePort();
-    private final Child child;
+    private final Path folder;
+    private final ProcessBuilder builder;
+    private volatile Child child;
     private final Duration untilFirstCall;
 
-    private GuardProcess(Path launcher, Path folder, int metastorePort, String javaOptions, String... extra)
+    private GuardProcess(
+            Path launcher,
+            Path folder,
+            int metastorePort,
+            String javaOptions,
+            Map<String, String> environment,
+            String... extra)
             throws IOException {
         List<String> command = new ArrayList<>(List.of(launcher.toString(), "serve"));
         if (metastorePort != 0) {
@@ -23,8 +32,10 @@ public final class GuardProcess implements AutoCloseable {
         }
         command.addAll(List.of("--listen", "127.0.0.1:" + port, "--admin", "127.0.0.1:" + adminPort));
         command.addAll(List.of(extra));
-        ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile());
+        this.folder = folder;
+        builder = new ProcessBuilder(command).directory(folder.toFile());
         builder.environment().put("JAVA_OPTS", javaOptions);
+        builder.environment().putAll(environment);
         long start = System.nanoTime();
         child = Child.start(builder, Files.createTempFile(folder, "guard", ".log"));
         child.awaitPort(port);
@@ -39,11 +50,12 @@ public final class GuardProcess implements AutoCloseable {
     /** Starts a guard that works, and keeps its state, in the folder. */
     public static GuardProcess start(Path folder, int metastorePort, String javaOptions, String... extra)
             throws IOException {
-        return new GuardProcess(launcher(), folder, metastorePort, javaOptions, extra);
+        return new GuardProcess(launcher(), folder, metastorePort, javaOptions, Map.of(), extra);
     }
 
-    public static GuardProcess startFrom(Path launcher, Path folder, int metastorePort) throws IOException {
-        return new GuardProcess(launcher, folder, metastorePort, "");
+    public static GuardProcess startFrom(
+            Path launcher, String javaHome, Path folder, int metastorePort, String... extra) throws IOException {
+        return new GuardProcess(launcher, folder, metastorePort, "", Map.of("JAVA_HOME", javaHome), extra);
     }
 
     /** The same, with this text as its policy file. */
@@ -59,6 +71,13 @@ public final class GuardProcess implements AutoCloseable {
         Files.writeString(folder.resolve("policy.yaml"), policy);
         Path file = Files.writeString(folder.resolve("settings.yaml"), "policy: policy.yaml\n" + settings);
         return start(folder, metastorePort, javaOptions, "--config", file.toString());
+    }
+
+    /** Ends it by SIGTERM if it still runs, and starts a new process on the same ports. */
+    public void restart() throws IOException {
+        child.close();
+        child = Child.start(builder, Files.createTempFile(folder, "guard", ".log"));
+        child.awaitPort(port).awaitPort(adminPort);
     }
 
     public static Path launcher() {

@@ -14,15 +14,17 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 
-/** A throwaway PostgreSQL server on loopback, for large tables: it trusts every connection and never syncs. */
+/** A throwaway PostgreSQL server on loopback: it trusts every connection and never syncs. */
 public final class Postgres implements Database {
     private static final boolean ROOT = "root".equals(System.getProperty("user.name"));
 
     private final Path programs;
     private final Scratch scratch = Scratch.create("postgres");
     private final int port = Loopback.freePort();
+    private final AtomicInteger schemas = new AtomicInteger();
 
     private Postgres(Path programs) throws IOException {
         this.programs = programs;
@@ -42,10 +44,17 @@ public final class Postgres implements Database {
         }
     }
 
-    public static Postgres start() throws IOException, SQLException {
+    public static Postgres startEmpty() throws IOException {
         Postgres postgres = new Postgres(findPrograms()
                 .orElseThrow(() -> new IOException("no PostgreSQL server found: install one, or set PG_BIN")));
+        postgres.create();
         postgres.boot();
+        return postgres;
+    }
+
+    /** With a metastore's tables. */
+    public static Postgres start() throws IOException, SQLException {
+        Postgres postgres = startEmpty();
         try (Connection connection = postgres.open();
                 Statement statement = connection.createStatement()) {
             statement.execute(Database.officialSchema("postgres"));
@@ -53,16 +62,20 @@ public final class Postgres implements Database {
         return postgres;
     }
 
-    private void boot() throws IOException {
+    private void create() throws IOException {
         if (ROOT) {
             var users = scratch.path().getFileSystem().getUserPrincipalLookupService();
             Files.setOwner(scratch.path(), users.lookupPrincipalByName("postgres"));
         }
         run("initdb", "-U", "hive", "-A", "trust", "-E", "UTF8", "--locale=C", "--no-sync");
         Leftovers.add(this);
+    }
+
+    /** Also after {@link #kill}, on the same port and with all that was committed. */
+    public void boot() throws IOException {
         String options = "-p " + port + " -c listen_addresses=127.0.0.1 -c unix_socket_directories="
                 + " -c shared_buffers=512MB -c max_wal_size=2GB -c fsync=off -c full_page_writes=off"
-                + " -c synchronous_commit=off -c wal_level=minimal -c max_wal_senders=0";
+                + " -c wal_level=minimal -c max_wal_senders=0";
         run("pg_ctl", "-l", scratch.path().resolve("log").toString(), "-w", "-o", options, "start");
     }
 
@@ -86,6 +99,25 @@ public final class Postgres implements Database {
             statement.execute("ALTER TABLE \"PARTITIONS\" ALTER \"TBL_ID\" SET (n_distinct = 2000)");
             statement.execute("VACUUM (ANALYZE)");
         }
+    }
+
+    /** Stops it as a crash would. */
+    public void kill() throws IOException {
+        run("pg_ctl", "-w", "-m", "immediate", "stop");
+    }
+
+    /** Makes an empty schema, and returns the key of a guard's settings that leads to it. */
+    public String newGuardDatabase() throws SQLException {
+        String schema = "fleet_" + schemas.incrementAndGet();
+        try (Connection connection = open();
+                Statement statement = connection.createStatement()) {
+            statement.execute("CREATE SCHEMA " + schema);
+        }
+        return "database: {url: '" + url() + "?currentSchema=" + schema + "', user: hive}\n";
+    }
+
+    public int port() {
+        return port;
     }
 
     private String url() {
@@ -115,7 +147,7 @@ public final class Postgres implements Database {
     @Override
     public synchronized void close() throws IOException {
         if (Files.exists(scratch.path().resolve("postmaster.pid"))) {
-            run("pg_ctl", "-w", "-m", "immediate", "stop");
+            kill();
         }
         scratch.close();
         Leftovers.remove(this);

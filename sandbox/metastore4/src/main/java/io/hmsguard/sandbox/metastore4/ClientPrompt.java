@@ -29,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 public final class ClientPrompt {
     private UserGroupInformation user = UserGroupInformation.createRemoteUser("nobody");
     private @Nullable HiveMetaStoreClient client;
+    private @Nullable SteadyReader reader;
 
     private ClientPrompt() {}
 
@@ -55,6 +56,10 @@ public final class ClientPrompt {
                 user.addToken(token);
             }
             case "connect" -> connect(words);
+            case "keep-reading" -> reader = new SteadyReader(words[1], words[2], words[3]);
+            case "reads" -> {
+                return Objects.requireNonNull(reader, "not reading").report();
+            }
             default -> {
                 return call(Objects.requireNonNull(client, "not connected"), words);
             }

@@ -1,0 +1,6 @@
+package io.hmsguard.admin;
+
+import io.hmsguard.testing.OnPostgres;
+
+@OnPostgres
+class DashboardOnPostgresIT extends DashboardIT {}

@@ -1,0 +1,6 @@
+package io.hmsguard.incident;
+
+import io.hmsguard.testing.OnPostgres;
+
+@OnPostgres
+class RecorderOnPostgresIT extends RecorderTest {}
