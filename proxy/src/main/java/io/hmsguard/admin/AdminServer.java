@@ -13,9 +13,12 @@ import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.http.HttpResponseException;
 import io.javalin.http.HttpStatus;
+import io.javalin.http.ServiceUnavailableResponse;
 import io.javalin.util.JavalinException;
 import java.io.IOException;
 import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.Semaphore;
 import org.eclipse.jetty.server.Connector;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
@@ -31,7 +34,13 @@ import org.slf4j.LoggerFactory;
 /** The admin port: dashboard, JSON API, metrics and health. */
 public final class AdminServer implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(AdminServer.class);
-    private static final int MAX_THREADS = 16;
+    private static final int MAX_THREADS = 48;
+
+    /** So that requests that wait for a silent database leave threads for the probes. */
+    private static final int MAX_BUSY_THREADS = 32;
+
+    private static final Set<String> PROBES = Set.of("/healthz", "/readyz", "/metrics");
+    private static final String HAS_TURN = "has-turn";
     private static final int MAX_REQUEST_BYTES = 1024 * 1024;
     private static final String CONTENT_POLICY =
             "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
@@ -40,6 +49,7 @@ public final class AdminServer implements AutoCloseable {
     private final Access access;
     private final @Nullable Tls tls;
 
+    private final Semaphore turns = new Semaphore(MAX_BUSY_THREADS);
     private volatile @Nullable Javalin server;
 
     /** Checks the settings for access. */
@@ -78,6 +88,7 @@ public final class AdminServer implements AutoCloseable {
         Screen screen = new Screen(sources, access);
         RoutesConfig routes = config.routes;
         routes.before(this::admit);
+        routes.after(context -> turns.release(context.attribute(HAS_TURN) == null ? 0 : 1));
         routes.get("/healthz", context -> context.result("ok\n"));
         routes.get("/readyz", this::ready);
         PrometheusExport prometheus = new PrometheusExport(sources.metrics());
@@ -131,6 +142,13 @@ public final class AdminServer implements AutoCloseable {
                 .header("Referrer-Policy", "same-origin")
                 .header("Cache-Control", "no-store");
         access.check(context);
+        if (!PROBES.contains(context.path())) {
+            if (!turns.tryAcquire()) {
+                context.header("Retry-After", "1");
+                throw new ServiceUnavailableResponse("Too many requests are in progress. Try again.");
+            }
+            context.attribute(HAS_TURN, true);
+        }
     }
 
     /** Says no more than yes or no, since anyone may ask. */

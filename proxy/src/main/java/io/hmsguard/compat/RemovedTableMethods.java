@@ -91,8 +91,8 @@ public final class RemovedTableMethods implements Interceptor {
                     });
             client.write(Value.stop());
         } catch (MetastoreError error) {
-            // get_table declares the same errors as its successor. The other declares none, so Thrift made them its
-            // own.
+            // get_table declares the same errors as its successor. The other declares none in Hive 3, so Thrift made
+            // them its own.
             exchange.fail(
                     single || !error.isDeclared()
                             ? Message.of(

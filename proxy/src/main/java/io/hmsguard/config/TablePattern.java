@@ -4,6 +4,7 @@ import io.hmsguard.metastore.TableName;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** A case-insensitive glob over {@code db.table}: {@code *} is any text and {@code ?} any one character. */
 public final class TablePattern {
@@ -32,6 +33,16 @@ public final class TablePattern {
     boolean mayMatchIn(String database) {
         Matcher matcher = regex.matcher(database.toLowerCase(Locale.ROOT) + ".");
         return matcher.matches() || matcher.hitEnd();
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof TablePattern pattern && glob.equals(pattern.glob);
+    }
+
+    @Override
+    public int hashCode() {
+        return glob.hashCode();
     }
 
     @Override

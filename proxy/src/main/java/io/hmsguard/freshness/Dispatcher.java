@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -99,7 +100,8 @@ final class Dispatcher implements AutoCloseable {
                 ? StatementLog.Result.DRY_RUN
                 : error == null ? StatementLog.Result.OK : StatementLog.Result.FAILED;
         Optional<Effect.Kind> fallback = error == null ? Optional.empty() : Plan.fallback(statement, error);
-        boolean settled = error == null || fallback.isPresent() || Plan.isDoneDespite(statement, error);
+        boolean settled =
+                error == null || fallback.isPresent() || (Plan.findsNoTable(statement, error) && isGone(table));
         StatementLog.Entry entry = new StatementLog.Entry(
                 table,
                 sentAt,
@@ -120,6 +122,12 @@ final class Dispatcher implements AutoCloseable {
         if (error != null && !settled) {
             throw error;
         }
+    }
+
+    private boolean isGone(TableName table) throws IOException {
+        AtomicBoolean gone = new AtomicBoolean();
+        context.withMetastore(catalogue -> gone.set(catalogue.table(table).isEmpty()));
+        return gone.get();
     }
 
     private @Nullable ImpalaException execute(Statement statement) {

@@ -1,5 +1,7 @@
 package io.hmsguard.freshness;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.collect.ObjectArrays;
 import io.hmsguard.metastore.TableName;
 import java.nio.ByteBuffer;
@@ -22,6 +24,13 @@ record FolderTable(Handle handle, TableName table) {
     private static final int NEWEST = 32;
 
     private static final int MAX_ACTIVE = 5000;
+
+    /** What PostgreSQL can index. A partition's name has at most 767 characters. */
+    private static final int MAX_PATH_BYTES = 2304;
+
+    static boolean canHold(String path) {
+        return path.getBytes(UTF_8).length <= MAX_PATH_BYTES;
+    }
 
     Optional<Folder> find(String path) {
         return select("path = ?", path).findOne();

@@ -54,6 +54,7 @@ public final class Freshness implements Interceptor.Factory, AutoCloseable {
     private final Onlooker onlooker;
     private final ImpalaClient impala;
     private volatile @Nullable Office office;
+    private volatile String electionProblem = "";
     private boolean closed;
 
     public Freshness(
@@ -128,8 +129,12 @@ public final class Freshness implements Interceptor.Factory, AutoCloseable {
             if (office == null) {
                 onlooker.look();
             }
+            electionProblem = "";
         } catch (StoreException e) {
-            // The same.
+            if (electionProblem.isEmpty()) {
+                LOG.warn("This guard cannot stand for watcher: {}", e.getMessage());
+            }
+            electionProblem = String.valueOf(e.getMessage());
         }
     }
 
@@ -173,9 +178,9 @@ public final class Freshness implements Interceptor.Factory, AutoCloseable {
         return notices.size();
     }
 
-    /** Why the tables cannot be read from the metastore; empty if they can. */
+    /** Why the tables cannot be read from the metastore, or no watcher be elected; empty if all is well. */
     public String problem() {
-        return outlook().bulletin().problem();
+        return electionProblem.isEmpty() ? outlook().bulletin().problem() : electionProblem;
     }
 
     /** The host and port of the guard that is, or last was, the watcher; empty if this guard is alone. */

@@ -1,7 +1,5 @@
 package io.hmsguard.freshness;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.google.common.base.Splitter;
 import io.hmsguard.config.Location;
 import io.hmsguard.metastore.TableName;
@@ -15,9 +13,6 @@ import org.jdbi.v3.core.Handle;
 
 /** Word that something has changed in a folder, from Flume or HDFS. It is stored until the folder has been listed. */
 final class Notices {
-    /** What PostgreSQL can index. A partition's name has at most 767 characters. */
-    private static final int MAX_FOLDER_BYTES = 2304;
-
     /** One for each folder, with the last name. The generation counts how often it has been given. */
     record Notice(TableName table, String folder, String file, long generation) {}
 
@@ -39,7 +34,7 @@ final class Notices {
     private static boolean isRead(String path) {
         String folder = FileNames.parentOf(path);
         String name = FileNames.nameOf(path);
-        return folder.getBytes(UTF_8).length <= MAX_FOLDER_BYTES
+        return FolderTable.canHold(folder)
                 && Splitter.on('/').splitToStream(folder).noneMatch(FileNames::isHiddenFolder)
                 && (FileNames.isVisible(name) || (!FileNames.isHiddenFolder(name) && !FileNames.isInUse(path)));
     }

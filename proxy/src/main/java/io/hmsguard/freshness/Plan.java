@@ -42,8 +42,8 @@ final class Plan {
                 .toList();
     }
 
-    /** Whether the error means that there is nothing left to do: the table is gone from the metastore too. */
-    static boolean isDoneDespite(Statement statement, ImpalaException error) {
+    /** Whether Impala says that the metastore has no such table. It says so too when it cannot reach the metastore. */
+    static boolean findsNoTable(Statement statement, ImpalaException error) {
         return statement.kind() == Statement.Kind.INVALIDATE && error.says("Table not found");
     }
 
@@ -55,6 +55,7 @@ final class Plan {
                         "Database does not exist",
                         "Table not found",
                         "Error loading metadata for table",
+                        "Failed to load metadata for table", // it keeps that failure, and gives it to every REFRESH
                         "no longer exists in the Hive MetaStore")) {
             return Optional.of(Effect.Kind.EXISTENCE);
         } else if (!statement.options().isEmpty() && error.says("Invalid query option")) {

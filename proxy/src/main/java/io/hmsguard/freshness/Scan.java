@@ -133,7 +133,8 @@ final class Scan {
             String child = FileNames.join(path, entry.getPath().getName());
             if (entry.isDirectory()
                     && !FileNames.isHiddenFolder(entry.getPath().getName())
-                    && !layout.isTooDeep(child)) {
+                    && !layout.isTooDeep(child)
+                    && FolderTable.canHold(child)) {
                 subfolders.put(child, entry.getModificationTime());
             }
         }

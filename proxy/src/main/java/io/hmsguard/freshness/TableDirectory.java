@@ -1,6 +1,8 @@
 package io.hmsguard.freshness;
 
-import com.google.common.collect.Comparators;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.hmsguard.config.FreshnessPolicy;
 import io.hmsguard.metastore.Catalogue;
@@ -20,7 +22,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
-import org.jdbi.v3.core.Handle;
 
 /**
  * The tables under freshness rules, kept current from the metastore: at once for a write that passes through the
@@ -28,9 +29,6 @@ import org.jdbi.v3.core.Handle;
  */
 final class TableDirectory {
     static final Duration INTERVAL = Duration.ofSeconds(30);
-
-    /** After a longer time without a rule, what came meanwhile is old: retention may have dropped its partitions. */
-    private static final Duration RESUMED_WITHIN = Duration.ofDays(1);
 
     private static final String MARK = "discovery ";
 
@@ -128,10 +126,11 @@ final class TableDirectory {
     private void list(Catalogue catalogue) throws IOException {
         FreshnessPolicy listed = policy;
         Instant start = context.clock().instant();
-        String mark = MARK + listed.coverage();
+        String mark = MARK + Hashing.sha256().hashString(listed.coverage(), UTF_8);
         Instant since = context.store()
                 .read(handle -> WatchTable.mark(handle, mark))
-                .map(Instant::ofEpochMilli)
+                // The metastore gives times of creation in whole seconds.
+                .map(millis -> Instant.ofEpochSecond(millis / 1000).minusMillis(1))
                 .orElse(coveredSince);
         Set<TableName> names = new HashSet<>(tables.keySet());
         context.store().read(WatchTable::names).stream()
@@ -212,7 +211,8 @@ final class TableDirectory {
         boolean sameTable =
                 known != null && !resumed && known.definition.identity().equals(definition.identity());
         if (known == null || !sameTable || !known.definition.shape().equals(definition.shape())) {
-            WatchTable.Row row = context.store().update(handle -> store(handle, name, definition, since, knownWrite));
+            WatchTable.Row row =
+                    context.store().update(new Redefinition(context, name, definition, since, knownWrite)::store);
             if (!sameTable) {
                 tables.put(name, new WatchedTable(name, definition, rule, row, context.log(), context.ticker()));
                 return;
@@ -226,39 +226,5 @@ final class TableDirectory {
                 known.sweep.hasten();
             }
         }
-    }
-
-    private WatchTable.Row store(
-            Handle handle, TableName name, Definition definition, Instant since, boolean knownWrite) {
-        WatchTable.Row before = WatchTable.find(handle, name).orElse(null);
-        if (before != null
-                && !knownWrite
-                && !(before.shape().equals(definition.shape())
-                        && before.identity().equals(definition.identity()))) {
-            context.outbox()
-                    .add(
-                            handle,
-                            Effect.on(name, Effect.Kind.TABLE_AND_PARTITIONS),
-                            context.clock().instant());
-        }
-        Instant created = Instant.ofEpochSecond(definition.table().createTime());
-        if (!knownWrite && before == null && created.isAfter(since)) {
-            context.outbox()
-                    .add(
-                            handle,
-                            Effect.on(name, Effect.Kind.EXISTENCE),
-                            context.clock().instant());
-        }
-        // A guard that was merely down has an old listing too, and does catch up.
-        boolean longUnwatched = before != null
-                && !knownWrite
-                && since.toEpochMilli()
-                                - Math.max(before.sweptAt(), before.since().toEpochMilli())
-                        > RESUMED_WITHIN.toMillis();
-        if (before == null || longUnwatched || !before.identity().equals(definition.identity())) {
-            return WatchTable.begin(handle, name, definition, Comparators.max(since, created));
-        }
-        WatchTable.setShape(handle, name, definition.shape());
-        return before;
     }
 }

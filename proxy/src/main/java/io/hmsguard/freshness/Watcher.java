@@ -63,28 +63,30 @@ final class Watcher implements Outlook, AutoCloseable {
         }
         directory.tick(directoryThread::submit);
         if (hasRules || mayHaveWork) {
+            boolean listed = directory.isListed();
             List<WatchedTable> tables = List.copyOf(directory.all());
             Map<TableName, Location> roots = WatchedTable.rootsOf(tables);
             // Before a new table's first sweep, so that no roll after it is ignored by another guard.
-            publishIfDue(roots, hasRules);
+            if (inFleet && listed) {
+                publishIfDue(roots, hasRules);
+            }
             noteChangedSchemas(tables);
             backlog = context.store()
                     .read(handle -> Backlog.read(handle, context.clock().instant()))
                     .ofWatched(roots::containsKey);
             mayHaveWork = hasRules || backlog.items() > 0;
-            files.tick(tables, backlog);
-            // Without a table's keys, a change to one partition would refresh them all.
-            if (directory.isListed() || !directory.problem().isEmpty()) {
+            // Before the first listing, a change to one partition would refresh them all, for want of the keys.
+            if (listed || !directory.problem().isEmpty()) {
+                files.tick(tables, backlog);
                 dispatcher.tick(backlog);
             }
         }
     }
 
-    /** Until it has listed the tables, its predecessor's bulletin is the better one. */
     private void publishIfDue(Map<TableName, Location> roots, boolean hasRules) throws StoreException {
         long now = context.ticker().read();
         boolean due = !roots.equals(publishedRoots) || !hasRules || now - publishedAt >= BULLETIN_INTERVAL.toNanos();
-        if (inFleet && due && directory.isListed()) {
+        if (due) {
             Bulletin current = bulletin();
             if (!current.equals(published)) {
                 context.store().write(current::store);

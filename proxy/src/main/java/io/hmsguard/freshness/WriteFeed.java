@@ -10,6 +10,8 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
+import org.jdbi.v3.core.Handle;
 
 /** Takes the effects of clients' writes from their threads, which never wait, to the outbox. */
 final class WriteFeed {
@@ -47,41 +49,31 @@ final class WriteFeed {
     }
 
     synchronized void flush() throws StoreException {
-        flushWritten();
-        if (pending.isEmpty()) {
-            return;
-        }
-        // Taken out first: the same write made again from now on must be kept, for it may follow the refresh.
-        Map<Write, Instant> taken = Map.copyOf(pending);
-        taken.keySet().forEach(pending::remove);
-        try {
-            context.store()
-                    .write(handle -> taken.forEach((write, time) -> {
-                        context.outbox().add(handle, write.effect, time);
-                        if (write.outcomeUnknown) {
-                            context.outbox()
-                                    .addForLater(
-                                            handle,
-                                            write.effect,
-                                            time.plus(UNKNOWN_SETTLES_IN).truncatedTo(ChronoUnit.SECONDS));
-                        }
-                    }));
-        } catch (StoreException e) {
-            pending.putAll(taken);
-            throw e;
+        store(written, (handle, entry) -> WrittenTables.add(handle, entry.getKey(), entry.getValue()));
+        store(pending, (handle, entry) -> addToOutbox(handle, entry.getKey(), entry.getValue()));
+    }
+
+    private void addToOutbox(Handle handle, Write write, Instant time) {
+        context.outbox().add(handle, write.effect, time);
+        if (write.outcomeUnknown) {
+            context.outbox()
+                    .addForLater(
+                            handle, write.effect, time.plus(UNKNOWN_SETTLES_IN).truncatedTo(ChronoUnit.SECONDS));
         }
     }
 
-    private void flushWritten() throws StoreException {
-        if (written.isEmpty()) {
+    private <K> void store(Map<K, Instant> waiting, BiConsumer<Handle, Map.Entry<K, Instant>> save)
+            throws StoreException {
+        if (waiting.isEmpty()) {
             return;
         }
-        Map<TableName, Instant> taken = Map.copyOf(written);
-        taken.keySet().forEach(written::remove);
+        // Taken out first: the same write made again from now on must be kept, for it may follow the refresh.
+        Map<K, Instant> taken = Map.copyOf(waiting);
+        taken.keySet().forEach(waiting::remove);
         try {
-            context.store().write(handle -> taken.forEach((table, time) -> WrittenTables.add(handle, table, time)));
+            context.store().write(handle -> taken.entrySet().forEach(entry -> save.accept(handle, entry)));
         } catch (StoreException e) {
-            written.putAll(taken);
+            waiting.putAll(taken);
             throw e;
         }
     }

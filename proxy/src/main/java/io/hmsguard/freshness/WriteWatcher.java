@@ -37,7 +37,8 @@ record WriteWatcher(
                 .toList();
         Instant sentAt = context.clock().instant();
         exchange.onOutcome(outcome -> {
-            if (outcome != Outcome.DECLARED_ERROR) {
+            if (outcome != Outcome.DECLARED_ERROR
+                    || Effects.mayOutlastAnError(call.header().method())) {
                 effects.forEach(effect -> note(effect, outcome != Outcome.SUCCESS, sentAt));
             }
         });

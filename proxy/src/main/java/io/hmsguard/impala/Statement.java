@@ -68,9 +68,8 @@ public record Statement(Kind kind, String sql, Map<String, String> options) {
             return Optional.of(value).filter(PLAIN_NUMBER.asMatchPredicate());
         }
         String type = key.type().toLowerCase(Locale.ROOT);
-        boolean quotable = type.equals("string")
-                || type.startsWith("varchar")
-                || (type.equals("date") && value.matches("\\d{4}-\\d{2}-\\d{2}"));
+        // Not varchar: a literal is a STRING, which Impala will not narrow.
+        boolean quotable = type.equals("string") || (type.equals("date") && value.matches("\\d{4}-\\d{2}-\\d{2}"));
         return quotable && PLAIN_TEXT.matcher(value).matches() ? Optional.of("'" + value + "'") : Optional.empty();
     }
 

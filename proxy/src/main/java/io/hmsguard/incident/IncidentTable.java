@@ -3,6 +3,7 @@ package io.hmsguard.incident;
 import com.google.common.base.Splitter;
 import io.hmsguard.config.Caller;
 import io.hmsguard.metastore.ListingMethod.Unit;
+import io.hmsguard.store.Like;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -20,6 +21,9 @@ import org.jdbi.v3.core.statement.PreparedBatch;
 /** The stored incidents. */
 public final class IncidentTable {
     private static final Pattern ID = Pattern.compile("(?:^|incident )([0-9a-f]{10})(?:$|])");
+
+    private static final String SEARCHED =
+            "id || ' ' || table_name || ' ' || user_name || ' ' || address || ' ' || rule || ' ' || selection";
 
     private IncidentTable() {}
 
@@ -84,10 +88,8 @@ public final class IncidentTable {
             }
         });
         if (!text.isEmpty()) {
-            sql.append(
-                            " AND lower(id || ' ' || table_name || ' ' || user_name || ' ' || address || ' ' || rule || ' ' || selection)")
-                    .append(" LIKE lower(:text) ESCAPE '!'");
-            values.put("text", "%" + query.text().strip().replaceAll("[!%_]", "!$0") + "%");
+            sql.append(" AND ").append(Like.condition(SEARCHED, ":text"));
+            values.put("text", Like.containing(query.text().strip()));
         }
         if (query.after() != null) {
             sql.append(" AND (first_seen, id) < (:afterTime, :afterId)");

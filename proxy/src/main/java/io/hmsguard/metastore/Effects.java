@@ -99,6 +99,11 @@ public final class Effects {
         return BY_METHOD.containsKey(method) || method.equals("drop_database") || method.equals("drop_database_req");
     }
 
+    /** A truncation deletes files before it can fail, and an insert event tells of files that are there already. */
+    public static boolean mayOutlastAnError(String method) {
+        return method.startsWith("truncate_table") || method.equals("fire_listener_event");
+    }
+
     public static List<Effect> of(Message call) {
         Reader reader = BY_METHOD.get(call.header().method());
         return reader == null ? List.of() : reader.read(call.body()).distinct().toList();

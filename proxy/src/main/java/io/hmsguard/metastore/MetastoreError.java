@@ -8,6 +8,7 @@ import io.hmsguard.wire.WireReader;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.thrift.TApplicationException;
 import org.apache.thrift.protocol.TMessageType;
@@ -17,6 +18,9 @@ import org.apache.thrift.protocol.TType;
 public final class MetastoreError extends IOException {
     private static final int MAX_KIB = 4096;
     private static final int MAX_DECLARED_ERRORS = 8;
+
+    private static final Pattern TROUBLE = Pattern.compile(
+            "DataStoreException|SQL\\w*Exception|Timeout when executing method|Connection is not available|Exception thrown when executing query");
 
     private final transient Message reply;
 
@@ -45,6 +49,11 @@ public final class MetastoreError extends IOException {
     /** Whether the method declares this error: the metastore understood the call and objects to it. */
     public boolean isDeclared() {
         return reply.header().type() == TMessageType.REPLY;
+    }
+
+    /** Whether the call itself is at fault. Hive also reports the failures of its database as declared errors. */
+    public boolean blamesTheCall() {
+        return isDeclared() && !TROUBLE.matcher(String.valueOf(getMessage())).find();
     }
 
     public boolean isUnknownMethod() {

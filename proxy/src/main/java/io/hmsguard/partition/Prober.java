@@ -61,7 +61,7 @@ final class Prober {
                 return attempt(probe);
             }
         } catch (MetastoreError e) {
-            Reason reason = e.isDeclared()
+            Reason reason = e.blamesTheCall()
                     ? Reason.CALL_IS_FAULTY
                     : e.isUnknownMethod() ? Reason.UNCOUNTABLE : Reason.PROBE_FAILED;
             failure = new SizeUnknown(reason, "the metastore could not count them");

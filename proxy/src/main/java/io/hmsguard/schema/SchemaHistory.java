@@ -37,7 +37,7 @@ final class SchemaHistory {
     private sealed interface Change {}
 
     /** A file's schema was read at one time, and may be noted at a later one. */
-    private record Seen(Observation what, Instant readAt, Instant at) implements Change {}
+    private record Seen(Observation what, Instant readAt, Instant at, boolean cached) implements Change {}
 
     /** A history goes to another name, or with none is cleared. */
     private record Moved(TableName from, @Nullable TableName to) implements Change {}
@@ -68,12 +68,13 @@ final class SchemaHistory {
 
     /** Returns false if there is no room for it. */
     boolean observe(Observation seen) {
-        return observe(seen, clock.instant());
+        Instant now = clock.instant();
+        return enqueue(new Seen(seen, now, now, false));
     }
 
     /** The same, for a schema from the cache. */
     boolean observe(Observation seen, Instant readAt) {
-        return enqueue(new Seen(seen, readAt, clock.instant()));
+        return enqueue(new Seen(seen, readAt, clock.instant(), true));
     }
 
     /** The tables whose newest version has a problem. */
@@ -115,7 +116,7 @@ final class SchemaHistory {
         }
         List<SchemaVersion> history = stored.of(table);
         for (Change change : since) {
-            if (change instanceof Seen seen && seen.what.table.equals(table)) {
+            if (change instanceof Seen seen && seen.what.table.equals(table) && !isOfAPredecessor(seen, history)) {
                 history = new ArrayList<>(belongsTo(seen, history) ? history : List.of());
                 versionAfter(history, seen).ifPresent(history::add);
             } else if (change instanceof Moved moved && (table.equals(moved.from) || table.equals(moved.to))) {
@@ -168,7 +169,9 @@ final class SchemaHistory {
     private Optional<SchemaVersion> record(Handle handle, Seen seen) {
         TableName table = seen.what.table;
         List<SchemaVersion> history = VersionTable.historyOf(handle, table);
-        if (!belongsTo(seen, history)) {
+        if (isOfAPredecessor(seen, history)) {
+            return Optional.empty();
+        } else if (!belongsTo(seen, history)) {
             VersionTable.clear(handle, table);
             history = List.of();
         }
@@ -176,6 +179,15 @@ final class SchemaHistory {
         Optional<SchemaVersion> version = versionAfter(history, seen);
         version.ifPresent(next -> VersionTable.add(handle, next));
         return version;
+    }
+
+    /** Whether this guard remembers an earlier table of that name, which was replaced through another guard. */
+    private boolean isOfAPredecessor(Seen seen, List<SchemaVersion> history) {
+        return store.isShared()
+                && seen.what.tableCreated != 0
+                && history.stream()
+                        .anyMatch(version -> version.tableCreated() > seen.what.tableCreated
+                                && (seen.cached || seen.at.isBefore(version.seenAt())));
     }
 
     private static boolean belongsTo(Seen seen, List<SchemaVersion> history) {

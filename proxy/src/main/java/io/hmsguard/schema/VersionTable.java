@@ -1,6 +1,7 @@
 package io.hmsguard.schema;
 
 import io.hmsguard.metastore.TableName;
+import io.hmsguard.store.Like;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -29,8 +30,9 @@ public final class VersionTable {
         return handle.select(
                         "SELECT table_name, version, table_created, seen_at, origin, source, user_name, problem FROM schema_versions v WHERE "
                                 + IS_LATEST
-                                + " AND lower(table_name || ' ' || source) LIKE lower(?) ESCAPE '!' ORDER BY problem = '', seen_at DESC, table_name LIMIT ?",
-                        "%" + text.replaceAll("[!%_]", "!$0") + "%",
+                                + " AND " + Like.condition("table_name || ' ' || source", "?")
+                                + " ORDER BY problem = '', seen_at DESC, table_name LIMIT ?",
+                        Like.containing(text),
                         limit)
                 .map((row, context) -> read(row, ""))
                 .list();
@@ -82,6 +84,9 @@ public final class VersionTable {
     }
 
     static void rename(Handle handle, TableName from, TableName to) {
+        if (historyOf(handle, from).isEmpty()) {
+            return; // or a repeat, after a commit whose reply was lost, would clear what it has moved
+        }
         clear(handle, to);
         handle.execute(
                 "UPDATE schema_versions SET table_name = ? WHERE table_name = ?", to.toString(), from.toString());

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
 import org.apache.hadoop.io.WritableUtils;
+import org.apache.hadoop.security.token.Token;
 import org.apache.hadoop.security.token.delegation.AbstractDelegationTokenSecretManager;
 import org.apache.hadoop.security.token.delegation.DelegationKey;
 import org.apache.hadoop.util.Time;
@@ -26,7 +27,7 @@ final class TokenSecrets extends AbstractDelegationTokenSecretManager<TokenIdent
     private static final long NOTHING_READ = -1;
 
     private final StateStore store;
-    private final Object reading = new Object();
+    private final Object changing = new Object();
     private long readUpTo = NOTHING_READ;
 
     TokenSecrets(KerberosSettings settings, StateStore store) throws IOException {
@@ -41,7 +42,7 @@ final class TokenSecrets extends AbstractDelegationTokenSecretManager<TokenIdent
 
     /** Takes in what has been issued, renewed or cancelled since the last time. */
     void readChanges() throws IOException {
-        synchronized (reading) {
+        synchronized (changing) {
             long from = readUpTo;
             // A count that has gone back is that of a restored backup.
             List<TokenTable.Row> rows = store.read(handle ->
@@ -56,7 +57,10 @@ final class TokenSecrets extends AbstractDelegationTokenSecretManager<TokenIdent
                 if (row.cancelled() || key == null) {
                     currentTokens.remove(token);
                 } else {
-                    currentTokens.put(token, new DelegationTokenInformation(row.renewBy(), sign(token, key)));
+                    currentTokens.put(
+                            token,
+                            new DelegationTokenInformation(
+                                    row.renewBy(), createPassword(token.getBytes(), key.getKey())));
                 }
                 readUpTo = row.change();
             }
@@ -72,19 +76,20 @@ final class TokenSecrets extends AbstractDelegationTokenSecretManager<TokenIdent
         }
     }
 
-    private static byte[] sign(TokenIdentifier token, DelegationKey key) {
-        return createPassword(token.getBytes(), key.getKey());
+    /** As the store has it now, and with no other change in between, which could bring a cancelled token back. */
+    long renew(Token<TokenIdentifier> token, String renewer) throws IOException {
+        synchronized (changing) {
+            readChanges();
+            return renewToken(token, renewer);
+        }
     }
 
-    /** Without Hadoop's lock, which a token being issued holds while it waits for the store. */
-    @Override
-    public byte[] retrievePassword(TokenIdentifier token) throws InvalidToken {
-        checkToken(token);
-        DelegationKey key = getDelegationKey(token.getMasterKeyId());
-        if (key == null) {
-            throw new InvalidToken("its key has expired");
+    /** The same. */
+    void cancel(Token<TokenIdentifier> token, String canceller) throws IOException {
+        synchronized (changing) {
+            readChanges();
+            cancelToken(token, canceller);
         }
-        return sign(token, key);
     }
 
     @Override
@@ -139,13 +144,16 @@ final class TokenSecrets extends AbstractDelegationTokenSecretManager<TokenIdent
     protected void storeNewToken(TokenIdentifier token, long renewBy) throws StoreException {
         store.write(handle -> {
             saveKey(handle, Objects.requireNonNull(getDelegationKey(token.getMasterKeyId())));
-            TokenTable.save(handle, token.getBytes(), renewBy);
+            TokenTable.add(handle, token.getBytes(), renewBy);
         });
     }
 
     @Override
-    protected void updateStoredToken(TokenIdentifier token, long renewBy) throws StoreException {
-        storeNewToken(token, renewBy);
+    protected void updateStoredToken(TokenIdentifier token, long renewBy) throws IOException {
+        if (!store.update(handle -> TokenTable.renew(handle, token.getBytes(), renewBy))) {
+            currentTokens.remove(token);
+            throw new InvalidToken("the delegation token was cancelled, or has expired");
+        }
     }
 
     @Override
@@ -153,7 +161,7 @@ final class TokenSecrets extends AbstractDelegationTokenSecretManager<TokenIdent
         try {
             store.write(handle -> TokenTable.cancel(handle, token.getBytes()));
         } catch (StoreException e) {
-            synchronized (reading) {
+            synchronized (changing) {
                 readUpTo = NOTHING_READ; // Hadoop has forgotten it, and the client must be able to cancel it again
             }
             throw e;

@@ -53,13 +53,14 @@ final class TokenTable {
                 .isPresent();
     }
 
-    /** One that has been cancelled stays so. */
-    static void save(Handle handle, byte[] identifier, long renewBy) {
-        handle.execute(
-                "INSERT INTO tokens VALUES (?, ?, ?, 0) ON CONFLICT (identifier) DO UPDATE SET renew_by = excluded.renew_by, change_number = excluded.change_number",
-                identifier,
-                renewBy,
-                CHANGES.advance(handle));
+    static void add(Handle handle, byte[] identifier, long renewBy) {
+        handle.execute("INSERT INTO tokens VALUES (?, ?, ?, 0)", identifier, renewBy, CHANGES.advance(handle));
+    }
+
+    /** False if it has been cancelled or removed. */
+    static boolean renew(Handle handle, byte[] identifier, long renewBy) {
+        String sql = "UPDATE tokens SET renew_by = ?, change_number = ? WHERE identifier = ? AND cancelled = 0";
+        return handle.execute(sql, renewBy, CHANGES.advance(handle), identifier) > 0;
     }
 
     static void cancel(Handle handle, byte[] identifier) {

@@ -67,11 +67,11 @@ public final class Tokens implements AutoCloseable {
     /** Returns until when it is good, in milliseconds since 1970. */
     public long renew(Identity caller, String token) throws IOException {
         demandTicket(caller, "renew");
-        return currentSecrets().renewToken(decode(token), caller.user());
+        return secrets().renew(decode(token), caller.user());
     }
 
     public void cancel(Identity caller, String token) throws IOException {
-        currentSecrets().cancelToken(decode(token), caller.user());
+        secrets().cancel(decode(token), caller.user());
     }
 
     /** Or a stolen token could be kept alive for ever. */
@@ -131,11 +131,6 @@ public final class Tokens implements AutoCloseable {
         } catch (IOException e) {
             // What is in memory goes on serving, and the recorder of incidents reports the store's state.
         }
-    }
-
-    private TokenSecrets currentSecrets() throws IOException {
-        secrets().readChanges();
-        return secrets();
     }
 
     /** Read on first use, and again after a failure, so that clients with tickets are served without the store. */

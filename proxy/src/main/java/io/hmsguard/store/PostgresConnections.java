@@ -16,6 +16,9 @@ import org.jdbi.v3.core.config.ConfigRegistry;
 
 /** How the guard connects to PostgreSQL. Every wait is bounded, so neither a silent server nor a frozen guard hangs another. */
 final class PostgresConnections {
+    static final String TIME_LIMITS =
+            "SET statement_timeout = '12s'; SET lock_timeout = '5s'; SET idle_in_transaction_session_timeout = '10s'";
+
     private static final int POOL_SIZE = 6;
     private static final int POOL_WAIT_MILLIS = 3000;
     private static final int IDLE_MILLIS = 30_000;
@@ -32,8 +35,7 @@ final class PostgresConnections {
         options.setProperty("socketTimeout", "15");
         options.setProperty("defaultRowFetchSize", "1000");
         options.setProperty("logServerErrorDetail", "false"); // or errors quote the rows
-        options.setProperty(
-                "options", "-c statement_timeout=12s -c lock_timeout=5s -c idle_in_transaction_session_timeout=10s");
+        options.setProperty("targetServerType", "primary");
         server = new DriverDataSource(
                 settings.url(),
                 org.postgresql.Driver.class.getName(),
@@ -46,6 +48,7 @@ final class PostgresConnections {
         HikariConfig config = new HikariConfig();
         config.setPoolName("database");
         config.setDataSource(server);
+        config.setConnectionInitSql(TIME_LIMITS);
         config.setMaximumPoolSize(POOL_SIZE);
         config.setMinimumIdle(1);
         config.setIdleTimeout(IDLE_MILLIS);

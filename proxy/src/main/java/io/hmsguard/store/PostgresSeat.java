@@ -33,7 +33,8 @@ final class PostgresSeat implements AutoCloseable {
                 return Optional.empty();
             } else if (connection == null) {
                 connection = server.open();
-                connection.execute("SET idle_session_timeout = '" + LONGEST_SILENCE + "'");
+                connection.execute(
+                        PostgresConnections.TIME_LIMITS + "; SET idle_session_timeout = '" + LONGEST_SILENCE + "'");
             }
             return Optional.of(connection).filter(AdvisoryLock.WATCHER::tryToKeep);
         } catch (JdbiException e) {

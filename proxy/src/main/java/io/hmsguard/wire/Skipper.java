@@ -5,8 +5,6 @@ import org.apache.thrift.protocol.TType;
 
 /** Finds where a value ends, in bytes that {@link WireReader} has already checked. */
 final class Skipper {
-    private static final byte UUID = 16;
-
     private final ByteBuffer bytes;
 
     Skipper(ByteBuffer bytes) {
@@ -20,7 +18,7 @@ final class Skipper {
             case TType.I16 -> 2;
             case TType.I32 -> 4;
             case TType.I64, TType.DOUBLE -> 8;
-            case UUID -> 16;
+            case TType.UUID -> 16;
             default -> 0;
         };
     }

@@ -41,6 +41,17 @@ class IncidentApiIT {
     }
 
     @Test
+    void requestsThatFailGiveTheirTurnBack() throws Exception {
+        try (Rig own = new Rig("")) {
+            for (int i = 0; i < 50; i++) {
+                assertThat(own.admin.get("/api/v1/incidents/unknown").statusCode())
+                        .isEqualTo(404);
+                assertThat(own.admin.get("/no-such-route").statusCode()).isEqualTo(404);
+            }
+        }
+    }
+
+    @Test
     void anIncidentHasItsFactsInTheApiAndTheAuditLog() throws Exception {
         String id = incidentIn(
                 refusalOf(() -> rig.as("etl").get_partitions_by_filter(DB, "big", "desk < \"desk002\"", ALL)));

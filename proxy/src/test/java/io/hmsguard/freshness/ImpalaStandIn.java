@@ -20,7 +20,9 @@ import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeSet;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -54,6 +56,12 @@ final class ImpalaStandIn implements Coordinator.Catalog {
 
     /** Whether it lacks the query options of Impala 4. */
     volatile boolean version3;
+
+    /** Tables whose load has failed. It keeps the failure until they are invalidated. */
+    final Set<String> failedLoads = ConcurrentHashMap.newKeySet();
+
+    /** For so many invalidations, it cannot reach the metastore. */
+    final AtomicInteger blindInvalidations = new AtomicInteger();
 
     /** Makes it know and load a table, as its start and a first query would have. */
     synchronized void load(String table) throws Exception {
@@ -117,7 +125,11 @@ final class ImpalaStandIn implements Coordinator.Catalog {
     }
 
     private synchronized boolean invalidate(String table) throws Exception {
+        failedLoads.remove(table);
         try {
+            if (blindInvalidations.getAndDecrement() > 0) {
+                throw new NoSuchObjectException("it makes no difference between the two");
+            }
             AvroTables.stored(table);
             return tables.put(table, Optional.empty()) != null;
         } catch (NoSuchObjectException e) {
@@ -130,6 +142,10 @@ final class ImpalaStandIn implements Coordinator.Catalog {
 
     private synchronized boolean refresh(String sql, String table, String clause, boolean knownPartitionsToo)
             throws Exception {
+        if (failedLoads.contains(table)) {
+            throw new IllegalStateException(
+                    "TableLoadingException: Failed to load metadata for table: " + DB + "." + table);
+        }
         try {
             Loaded before = tables.get(table).orElse(null);
             if (before == null || clause == null) {

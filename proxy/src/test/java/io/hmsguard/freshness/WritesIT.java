@@ -8,6 +8,7 @@ import static io.hmsguard.testing.Schemas.V2;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.hmsguard.sandbox.HourlyTable;
 import io.hmsguard.testing.AvroTables;
 import io.hmsguard.testing.Rig;
 import java.io.IOException;
@@ -181,6 +182,28 @@ class WritesIT extends WithImpala {
         rig.direct().api().drop_table(DB, name, false);
         rig.restart();
         eventually(() -> assertThat(impala.knows(name)).isFalse());
+    }
+
+    @Test
+    void aTableThatImpalaFailedToLoadIsInvalidated() throws Exception {
+        watch(NO_FILES);
+        impala.failedLoads.add(name);
+
+        rig.api().add_partition(partition("1", "a"));
+
+        awaitVisible("day=d/hour=1:a.avro");
+        assertThat(impala.failedLoads).isEmpty();
+    }
+
+    @Test
+    void aNewTableThatImpalaCannotFindAtFirstIsInvalidatedAgain() throws Exception {
+        AvroTables.store(HourlyTable.draft(DB, name + "_other", "file:" + folder.resolve("other"), ""));
+        startGuard(NO_FILES);
+        impala.blindInvalidations.set(1);
+
+        rig.api().create_table(table);
+
+        eventually(() -> assertThat(impala.knows(name)).isTrue());
     }
 
     @Test

@@ -5,9 +5,11 @@ import static io.hmsguard.testing.Metastores.DB;
 import static io.hmsguard.testing.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.hmsguard.sandbox.Client;
 import io.hmsguard.sandbox.Metastore;
 import io.hmsguard.sandbox.Postgres;
 import io.hmsguard.sandbox.SampleTable;
+import io.hmsguard.testing.Metastores;
 import io.hmsguard.testing.Programs;
 import io.hmsguard.testing.Rig;
 import java.nio.file.Path;
@@ -39,6 +41,25 @@ class LargeTableIT {
                 assertThat(rig.connect().replyTo(api -> api.get_partitions(DB, "large", ALL)))
                         .isEqualTo(whole);
                 assertThat(rig.upstreamMethods()).containsOnlyOnce("get_partitions");
+            }
+        }
+    }
+
+    @Test
+    void aCountThatFailsInTheMetastoresDatabaseLetsNoScanThrough(@TempDir Path warehouse) throws Exception {
+        try (Postgres postgres = Postgres.start()) {
+            postgres.seed(Metastores.BIG, warehouse);
+            Map<String, String> impatient =
+                    Map.of("metastore.hmshandler.retry.attempts", "1", "metastore.hmshandler.retry.interval", "1ms", "hikaricp.connectionTimeout", "250");
+            try (Metastore metastore = Metastore.start(postgres, Metastore.QUICK_START, impatient);
+                    Rig rig = new Rig(metastore, "max-partitions: 10", "")) {
+                Client client = rig.connect();
+                client.api().get_all_databases();
+                postgres.kill();
+
+                assertRefused(() -> client.api().get_partitions(DB, "big", ALL)).contains("could not count them");
+                assertRefused(() -> client.api().get_partitions_by_filter(DB, "big", "day > \"\"", ALL))
+                        .contains("could not count them");
             }
         }
     }

@@ -1,0 +1,47 @@
+package io.hmsguard.freshness;
+
+import com.google.common.collect.Comparators;
+import io.hmsguard.metastore.Effect;
+import io.hmsguard.metastore.TableName;
+import java.time.Duration;
+import java.time.Instant;
+import org.jdbi.v3.core.Handle;
+
+/**
+ * A table's definition that may differ from the stored one, and what that means for Impala and for its folders.
+ *
+ * @param since when the guard would last have found the table
+ * @param knownWrite whether it was just written through a guard, which has seen to its refresh
+ */
+record Redefinition(Context context, TableName name, Definition definition, Instant since, boolean knownWrite) {
+    /** After a longer time without a rule, what came meanwhile is old: retention may have dropped its partitions. */
+    private static final Duration RESUMED_WITHIN = Duration.ofDays(1);
+
+    WatchTable.Row store(Handle handle) {
+        WatchTable.Row before = WatchTable.find(handle, name).orElse(null);
+        Instant created = Instant.ofEpochSecond(definition.table().createTime());
+        boolean sameTable = before != null && before.identity().equals(definition.identity());
+        if (before == null && created.isAfter(since)) {
+            tellImpala(handle, Effect.Kind.EXISTENCE);
+        } else if (before != null && !(sameTable && before.shape().equals(definition.shape()))) {
+            tellImpala(handle, Effect.Kind.TABLE_AND_PARTITIONS);
+        }
+        if (before == null || !sameTable || wasLongUnwatched(before)) {
+            return WatchTable.begin(handle, name, definition, Comparators.max(since, created));
+        }
+        WatchTable.setShape(handle, name, definition.shape());
+        return before;
+    }
+
+    private void tellImpala(Handle handle, Effect.Kind kind) {
+        if (!knownWrite) {
+            context.outbox().add(handle, Effect.on(name, kind), context.clock().instant());
+        }
+    }
+
+    /** A guard that was merely down has an old listing too, and does catch up. */
+    private boolean wasLongUnwatched(WatchTable.Row before) {
+        long lastWatched = Math.max(before.sweptAt(), before.since().toEpochMilli());
+        return !knownWrite && since.toEpochMilli() - lastWatched > RESUMED_WITHIN.toMillis();
+    }
+}
