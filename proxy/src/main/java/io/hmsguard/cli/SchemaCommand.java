@@ -100,7 +100,7 @@ final class SchemaCommand {
         }
     }
 
-    private static List<String> describe(Assessment assessment) {
+    public static List<String> describe(Assessment assessment) {
         List<String> lines = new ArrayList<>();
         assessment.differences().forEach(difference -> lines.add("  " + difference));
         assessment.warnings().forEach(warning -> lines.add("warning: " + warning));
@@ -108,7 +108,7 @@ final class SchemaCommand {
         return lines;
     }
 
-    private static Map<String, Object> fields(Assessment assessment) {
+    public static Map<String, Object> fields(Assessment assessment) {
         Map<String, Object> fields = new LinkedHashMap<>(Map.of("safe", assessment.isSafe()));
         fields.put(
                 "differences",

@@ -4,7 +4,7 @@ import io.hmsguard.metastore.PartitionNames;
 import java.util.Locale;
 
 /** Which files and folders Impala reads. */
-final class FileNames {
+public final class FileNames {
     private FileNames() {}
 
     static boolean isInUse(String file) {
@@ -12,12 +12,12 @@ final class FileNames {
         return name.endsWith(".tmp") || name.endsWith(".copying") || name.endsWith("._copying_");
     }
 
-    static boolean isVisible(String file) {
+    public static boolean isVisible(String file) {
         return !file.startsWith(".") && !file.startsWith("_") && !isInUse(file);
     }
 
     /** Such as a job's staging folder. */
-    static boolean isHiddenFolder(String name) {
+    public static boolean isHiddenFolder(String name) {
         boolean partition = name.matches("\\w+=.*") || name.equals(PartitionNames.NULL_VALUE);
         return !partition && (name.startsWith(".") || name.startsWith("_") || name.startsWith("-tmp."));
     }
@@ -31,7 +31,7 @@ final class FileNames {
         return path.substring(path.lastIndexOf('/') + 1);
     }
 
-    static String join(String folder, String name) {
+    public static String join(String folder, String name) {
         return folder.isEmpty() ? name : folder + "/" + name;
     }
 }

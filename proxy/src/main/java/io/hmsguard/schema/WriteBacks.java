@@ -9,7 +9,7 @@ import io.hmsguard.wire.Struct;
 import java.util.List;
 
 /** Takes inlined schemas out of what a client stores. Stored, one would freeze the table's schema for good. */
-final class WriteBacks {
+public final class WriteBacks {
     private static final byte[] MARK = InlineMark.KEY.getBytes(UTF_8);
     private static final int PARTITION_STORAGE = 6;
     private static final int PARTITION_PARAMETERS = 7;
@@ -32,7 +32,7 @@ final class WriteBacks {
     }
 
     /** With no URL left, the literal is all the schema that the table has, so it stays. */
-    static Struct cleanTable(Struct table) {
+    public static Struct cleanTable(Struct table) {
         boolean hasUrl =
                 SchemaSource.valueOf(new HiveTable(table), SchemaSource.URL_KEY).isPresent();
         return cleanMap(table, HiveTable.PARAMETERS, hasUrl)
