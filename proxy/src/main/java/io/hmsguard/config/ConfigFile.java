@@ -10,9 +10,10 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.stream.Stream;
 import org.yaml.snakeyaml.reader.UnicodeReader;
 
-/** The text of a settings or policy file. */
+/** The text of a settings, policy or dataset file. */
 public record ConfigFile(Path path, String text) {
     private static final int MAX_BYTES = 1024 * 1024;
 
@@ -47,6 +48,15 @@ public record ConfigFile(Path path, String text) {
             throw new ConfigException(file.toString(), 0, "the file is empty; put the password on its first line");
         }
         return password;
+    }
+
+    /** It takes two of a dataset's keys, since one may be a slip in a policy. */
+    public boolean looksLikeDataset() throws ConfigException {
+        Section root = new Document(this, text -> text).root();
+        return Stream.of("table", "location", "format", "schema", "columns", "partition-by")
+                        .filter(root::has)
+                        .count()
+                > 1;
     }
 
     /** Tells a settings file from a policy by its keys, so that one lacking its required key gets the right error. */

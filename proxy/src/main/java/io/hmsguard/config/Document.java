@@ -14,7 +14,7 @@ import org.yaml.snakeyaml.error.YAMLException;
 import org.yaml.snakeyaml.nodes.Node;
 
 /** A parsed YAML file being read into records. It gathers the mistakes, so that all are reported together. */
-final class Document {
+public final class Document {
     private static final int MAX_NESTING = 20;
 
     private final String name;
@@ -24,7 +24,7 @@ final class Document {
     private final Section root;
 
     /** The expansion is applied to each value, and may throw {@link IllegalArgumentException}. */
-    Document(ConfigFile file, UnaryOperator<String> expansion) throws ConfigException {
+    public Document(ConfigFile file, UnaryOperator<String> expansion) throws ConfigException {
         this.name = file.path().toString();
         this.expansion = expansion;
         Node tree = parse(name, file.text());
@@ -61,7 +61,7 @@ final class Document {
         return problem.contains("TAB") ? "a tab is used to indent; use spaces" : problem;
     }
 
-    Section root() {
+    public Section root() {
         return root;
     }
 
@@ -80,7 +80,7 @@ final class Document {
     }
 
     /** Call it when everything has been read: a key that nobody asked for is unknown. */
-    void check() throws ConfigException {
+    public void check() throws ConfigException {
         sections.forEach(Section::reportUnknownKeys);
         if (!problems.isEmpty()) {
             throw new ConfigException(problems.stream()

@@ -19,7 +19,7 @@ public final class PathTemplate {
     private final List<String> keys = new ArrayList<>();
     private final Pattern regex;
 
-    PathTemplate(String written) {
+    public PathTemplate(String written) {
         text = CharMatcher.is('/').trimFrom(written);
         StringBuilder pattern = new StringBuilder();
         Matcher key = KEY.matcher(text);

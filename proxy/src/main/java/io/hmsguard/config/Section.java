@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.nodes.MappingNode;
@@ -23,7 +24,7 @@ import org.yaml.snakeyaml.nodes.Tag;
  * One YAML mapping. The keys that are asked for are the valid ones, so there is no second list to keep in step. A
  * parser reports a bad value by {@link IllegalArgumentException}; reading then goes on with the fallback.
  */
-final class Section {
+public final class Section {
     private final Document document;
     private final String path;
     private final int line;
@@ -55,20 +56,30 @@ final class Section {
         }
     }
 
-    boolean has(String key) {
+    public boolean has(String key) {
         return entries.containsKey(key);
     }
 
-    <T> T value(String key, Function<String, T> parser, T fallback) {
+    public <T> T value(String key, Function<String, T> parser, T fallback) {
         return optional(key, parser).orElse(fallback);
     }
 
-    <T> Optional<T> optional(String key, Function<String, T> parser) {
+    public <T> Optional<T> optional(String key, Function<String, T> parser) {
         return node(key).flatMap(node -> parse(key, node, parser));
     }
 
+    /** For a value in which white space counts, and which may be empty. */
+    public <T> Optional<T> verbatim(String key, Function<String, T> parser) {
+        return node(key).flatMap(node -> parse(key, node, text -> false, parser));
+    }
+
+    /** For a mapping whose keys the user chooses. */
+    public List<String> keys() {
+        return List.copyOf(entries.keySet());
+    }
+
     /** One value serves as a list of one. Empty only if the key is absent or wrong. */
-    <T> List<T> list(String key, Function<String, T> parser) {
+    public <T> List<T> list(String key, Function<String, T> parser) {
         List<T> values = new ArrayList<>();
         node(key).ifPresent(node -> {
             if (items(node).isEmpty()) {
@@ -85,11 +96,11 @@ final class Section {
                 .isPresent();
     }
 
-    boolean isEmptyList(String key) {
+    public boolean isEmptyList(String key) {
         return node(key).filter(node -> items(node).isEmpty()).isPresent();
     }
 
-    Section section(String key) {
+    public Section section(String key) {
         return document.open(qualified(key), node(key).orElse(null), lineOf(key));
     }
 
@@ -99,7 +110,7 @@ final class Section {
                 .toList();
     }
 
-    void problem(String key, String message) {
+    public void problem(String key, String message) {
         document.problem(lineOf(key), qualified(key) + ": " + message);
     }
 
@@ -127,16 +138,19 @@ final class Section {
     }
 
     private <T> Optional<T> parse(String key, Node node, Function<String, T> parser) {
+        return parse(key, node, String::isBlank, text -> parser.apply(document.expand(text.strip())));
+    }
+
+    private <T> Optional<T> parse(String key, Node node, Predicate<String> isMissing, Function<String, T> parser) {
         String problem;
         if (!(node instanceof ScalarNode scalar)) {
             problem = "expected a single value"
                     + (node instanceof MappingNode ? "; put quotes around one that starts with {" : "");
-        } else if (isNull(node) || scalar.getValue().isBlank()) {
+        } else if (isNull(node) || isMissing.test(scalar.getValue())) {
             problem = "the value is missing; give one, or remove the key";
         } else {
             try {
-                return Optional.of(
-                        parser.apply(document.expand(scalar.getValue().strip())));
+                return Optional.of(parser.apply(scalar.getValue()));
             } catch (IllegalArgumentException e) {
                 problem = e.getMessage();
             }

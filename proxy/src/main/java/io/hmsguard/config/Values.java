@@ -170,7 +170,7 @@ public final class Values {
         return choice.name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 
-    static String quote(String text) {
+    public static String quote(String text) {
         return "\"" + text + "\"";
     }
 }

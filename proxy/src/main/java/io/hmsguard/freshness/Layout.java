@@ -21,15 +21,15 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** How the folders below a table's location stand for its partitions. */
-record Layout(List<Column> keys, @Nullable PathTemplate template) {
+public record Layout(List<Column> keys, @Nullable PathTemplate template) {
     /** A partition, and its folder below the table's location. */
-    record Place(List<String> values, String folder) {}
+    public record Place(List<String> values, String folder) {}
 
     /** How far below a partition's folder files are looked for. Impala reads subfolders too. */
     private static final int MAX_SUBFOLDERS = 6;
 
     /** Why no folder can fit; empty if one can. */
-    String problem() {
+    public String problem() {
         Set<String> names = keys.stream()
                 .map(key -> key.name().toLowerCase(Locale.ROOT))
                 .collect(Collectors.toCollection(LinkedHashSet::new));
@@ -43,7 +43,7 @@ record Layout(List<Column> keys, @Nullable PathTemplate template) {
     }
 
     /** The partition whose files lie in that folder. Those of a table with no keys have no values. */
-    Optional<Place> placeOf(String folder) {
+    public Optional<Place> placeOf(String folder) {
         List<String> steps = Splitter.on('/').omitEmptyStrings().splitToList(folder);
         if (steps.size() < depth() || !problem().isEmpty()) {
             return Optional.empty();
@@ -66,7 +66,7 @@ record Layout(List<Column> keys, @Nullable PathTemplate template) {
     }
 
     /** As Hive's clients would spell them: {@code hr=07} is registered as 7 by some, and as 07 by others. */
-    List<String> canonical(List<String> values) {
+    public List<String> canonical(List<String> values) {
         return IntStream.range(0, values.size())
                 .mapToObj(i -> i < keys.size() && keys.get(i).isWholeNumber() && Longs.tryParse(values.get(i)) != null
                         ? Long.toString(Long.parseLong(values.get(i)))
@@ -74,7 +74,8 @@ record Layout(List<Column> keys, @Nullable PathTemplate template) {
                 .toList();
     }
 
-    private int depth() {
+    /** How many folders deep a partition is. */
+    public int depth() {
         return template == null || keys.isEmpty() ? keys.size() : template.depth();
     }
 

@@ -47,7 +47,12 @@ public record Catalogue(MetastoreClient metastore) {
     /** Stored like its table, at that location. Returns false if it exists already. */
     public boolean addPartition(TableName name, HiveTable table, List<String> values, String location)
             throws IOException {
-        Struct partition = Struct.EMPTY
+        return succeeds("add_partition", MetastoreClient.asOnlyArgument(partition(name, table, values, location)));
+    }
+
+    /** A {@code Partition} that is stored like its table, at that location. */
+    public static Struct partition(TableName name, HiveTable table, List<String> values, String location) {
+        return Struct.EMPTY
                 .with(1, Value.strings(values))
                 .with(2, Value.string(name.database()))
                 .with(3, Value.string(name.table()))
@@ -56,7 +61,6 @@ public record Catalogue(MetastoreClient metastore) {
                         table.storage()
                                 .with(HiveTable.LOCATION, Value.string(location))
                                 .toValue());
-        return succeeds("add_partition", MetastoreClient.asOnlyArgument(partition));
     }
 
     private boolean succeeds(String method, Struct arguments) throws IOException {

@@ -23,6 +23,8 @@ import org.apache.hadoop.fs.FileStatus;
 
 /** A table's schema file, and the numbered versions beside it. */
 final class SchemaFolder {
+    static final String FIRST_NAME = "1.avsc";
+
     private static final Pattern NUMBERED = Pattern.compile("(\\d{1,9})\\.avsc");
 
     private static final String UNDER_WAY = ".publishing.";
@@ -43,15 +45,32 @@ final class SchemaFolder {
 
     /** Lists the folder once. A web server's cannot be listed. */
     SchemaFolder(Hadoop hadoop, Location current) throws IOException {
+        this(hadoop, current, current.isHttp() ? List.of() : list(hadoop, current.parent()));
+    }
+
+    private SchemaFolder(Hadoop hadoop, Location current, List<FileStatus> entries) {
         this.hadoop = hadoop;
         this.current = current;
-        this.entries = current.isHttp()
-                ? List.of()
-                : List.of(hadoop.fileSystem(current).listStatus(Hadoop.path(current.parent())));
+        this.entries = entries;
         this.names = allNames()
                 .filter(name -> numberOf(name) > 0)
                 .sorted(Comparator.comparingInt(SchemaFolder::numberOf))
                 .toList();
+    }
+
+    /** A folder that no table points into yet, and that need not exist. */
+    static SchemaFolder unused(Hadoop hadoop, Location folder) throws IOException {
+        boolean exists = hadoop.fileSystem(folder).exists(Hadoop.path(folder));
+        return new SchemaFolder(hadoop, folder.child(FIRST_NAME), exists ? list(hadoop, folder) : List.of());
+    }
+
+    private static List<FileStatus> list(Hadoop hadoop, Location folder) throws IOException {
+        return List.of(hadoop.fileSystem(folder).listStatus(Hadoop.path(folder)));
+    }
+
+    /** Whether any number is taken. */
+    boolean hasNumbers() {
+        return allNames().anyMatch(name -> numberOf(name.replace(REFUSED, "")) > 0);
     }
 
     private Stream<String> allNames() {

@@ -1,0 +1,68 @@
+package io.hmsguard.schema;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.hmsguard.config.Compatibility;
+import io.hmsguard.config.Location;
+import io.hmsguard.files.Hadoop;
+import io.hmsguard.files.NewFiles;
+import io.hmsguard.files.Roots;
+import io.hmsguard.files.SmallFiles;
+import io.hmsguard.metastore.HiveTable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * The numbered file for a table that has no schema URL yet. From there on, {@link Publisher} takes over.
+ *
+ * @param isWritten whether the file holds the schema already
+ */
+public record FirstVersion(AvroSchema schema, Location file, boolean isWritten, Assessment assessment) {
+    /** Versions that a dropped table has left in the folder count, since its data files outlive it too. */
+    public static FirstVersion in(
+            Location folder, AvroSchema schema, HiveTable table, Compatibility demanded, Hadoop hadoop)
+            throws IOException {
+        List<String> notes = new ArrayList<>();
+        SchemaFolder files;
+        List<SchemaFolder.File> versions;
+        try {
+            files = SchemaFolder.unused(hadoop, folder);
+            versions = files.hasNumbers() ? files.versions(schema, notes::add) : List.of();
+        } catch (IOException e) {
+            throw new IOException("cannot read the schemas in " + folder + ": " + Hadoop.describe(e), e);
+        }
+        SchemaFolder.File newest = versions.isEmpty() ? null : versions.get(versions.size() - 1);
+        List<Evolution.Earlier> earlier = new ArrayList<>();
+        versions.forEach(version -> earlier.add(version.asEarlier()));
+        if (!Evolution.problems(schema, earlier, demanded.transitive()).isEmpty()) {
+            notes.add(folder
+                    + " holds the schemas of an earlier table. If no data file was written with them, delete them.");
+        }
+        if (SchemaSource.of(table).orElse(null) instanceof SchemaSource.Literal literal) {
+            try {
+                earlier.add(new Evolution.Earlier("the table's literal", AvroSchema.parse(literal.text())));
+            } catch (InvalidSchemaException e) {
+                notes.add("The table's literal is left out, since it " + e.problem());
+            }
+        }
+        Assessment assessment = Assessment.of(schema, table, earlier, demanded, notes);
+        if (newest != null && newest.schema().equals(schema)) {
+            return new FirstVersion(schema, newest.location(), true, assessment);
+        }
+        return new FirstVersion(
+                schema,
+                folder.child(files.hasNumbers() ? files.nextName() : SchemaFolder.FIRST_NAME),
+                false,
+                assessment);
+    }
+
+    public void write(Hadoop hadoop) throws IOException {
+        byte[] content = schema.prettyJson().getBytes(UTF_8);
+        if (!NewFiles.create(hadoop, file, content)
+                && !Arrays.equals(content, new SmallFiles(hadoop, content.length).read(file, Roots.ANYWHERE))) {
+            throw new IOException("someone else has just put another schema there");
+        }
+    }
+}
