@@ -5,6 +5,7 @@ import io.hmsguard.config.ConfigFile;
 import io.hmsguard.config.PolicyReader;
 import io.hmsguard.config.Problem;
 import io.hmsguard.config.SettingsReader;
+import io.hmsguard.dataset.DatasetReader;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -15,7 +16,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "check", description = "Check settings or policy files. Needs no network.")
+@Command(name = "check", description = "Check settings, policy or dataset files. Needs no network.")
 final class CheckCommand implements Callable<Integer> {
     /** One file's result. */
     record Report(String file, boolean valid, List<Problem> problems) {}
@@ -46,11 +47,13 @@ final class CheckCommand implements Callable<Integer> {
         return reports.stream().allMatch(Report::valid) ? Main.FINE : Main.ANSWER_IS_NO;
     }
 
-    private static void check(Path path, boolean mayBeSettings, List<Report> reports) {
+    private static void check(Path path, boolean ofAnyKind, List<Report> reports) {
         try {
             ConfigFile file = ConfigFile.read(path);
             Path policy = null;
-            if (mayBeSettings && file.looksLikeSettings()) {
+            if (ofAnyKind && file.looksLikeDataset()) {
+                DatasetReader.read(file);
+            } else if (ofAnyKind && file.looksLikeSettings()) {
                 policy = new SettingsReader(System.getenv())
                         .read(file, SettingsReader.Flags.NONE)
                         .policy();

@@ -8,7 +8,9 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.networknt.schema.Schema;
 import com.networknt.schema.SchemaRegistry;
 import com.networknt.schema.SpecificationVersion;
+import io.hmsguard.dataset.DatasetReader;
 import io.hmsguard.sandbox.Checkout;
+import io.hmsguard.testing.Schemas;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,7 +19,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Named;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -27,6 +31,14 @@ import org.yaml.snakeyaml.Yaml;
 class ExamplesTest {
     private static final Pattern YAML_BLOCK = Pattern.compile("(?s)```yaml\n(.*?)```");
     private static final JsonMapper JSON = new JsonMapper();
+
+    @TempDir
+    static Path besideASchema;
+
+    @BeforeAll
+    static void writeTheSchemaThatExamplesName() throws IOException {
+        Files.writeString(besideASchema.resolve("purchase.avsc"), Schemas.V1);
+    }
 
     static List<Named<ConfigFile>> examples() throws IOException {
         List<Named<ConfigFile>> examples = new ArrayList<>();
@@ -53,15 +65,17 @@ class ExamplesTest {
     }
 
     private static Object load(String kind, ConfigFile file) throws ConfigException {
-        return kind.equals("policy")
-                ? PolicyReader.read(file)
-                : new SettingsReader(Map.of()).read(file, SettingsReader.Flags.NONE);
+        return switch (kind) {
+            case "policy" -> PolicyReader.read(file);
+            case "dataset" -> DatasetReader.read(new ConfigFile(besideASchema.resolve("dataset.yaml"), file.text()));
+            default -> new SettingsReader(Map.of()).read(file, SettingsReader.Flags.NONE);
+        };
     }
 
     @ParameterizedTest
     @MethodSource("examples")
     void loadsAndFitsItsSchema(ConfigFile file) throws Exception {
-        String kind = file.looksLikeSettings() ? "settings" : "policy";
+        String kind = file.looksLikeDataset() ? "dataset" : file.looksLikeSettings() ? "settings" : "policy";
         Schema schema =
                 SchemaRegistry.withDefaultDialect(SpecificationVersion.DRAFT_7).getSchema(schemaOf(kind));
 
@@ -81,6 +95,7 @@ class ExamplesTest {
             policy   | {schemas: {rules: %s}}    | /definitions/schema-rule/properties
             policy   | {freshness: %s}           | /properties/freshness/properties
             policy   | {freshness: {rules: %s}}  | /definitions/freshness-rule/properties
+            dataset  | %s                        | /properties
             settings | {kerberos: %s}            | /properties/kerberos/properties
             settings | {tls: %s}                 | /definitions/tls/properties
             settings | {hadoop: %s}              | /properties/hadoop/properties

@@ -1,0 +1,177 @@
+package io.hmsguard.dataset;
+
+import com.google.common.collect.Lists;
+import io.hmsguard.config.Compatibility;
+import io.hmsguard.config.Location;
+import io.hmsguard.config.Values;
+import io.hmsguard.files.Hadoop;
+import io.hmsguard.metastore.HiveTable;
+import io.hmsguard.metastore.MetastoreClient;
+import io.hmsguard.metastore.MetastoreError;
+import io.hmsguard.schema.Assessment;
+import io.hmsguard.schema.Difference;
+import io.hmsguard.schema.SchemaVersion;
+import io.hmsguard.security.HadoopSite;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** Plans what makes the metastore agree with a dataset and its folders. */
+public final class Applier {
+    /** So many refusals are no longer about single partitions. */
+    private static final int MAX_REFUSED_PARTITIONS = 10;
+
+    private final Dataset dataset;
+    private final Definition definition;
+    private final TableStore store;
+    private final Hadoop hadoop;
+    private final Location location;
+    private final Progress progress;
+    private final Plan plan = new Plan();
+
+    /** Makes one plan. */
+    public Applier(Dataset dataset, MetastoreClient metastore, Hadoop hadoop, Progress progress) {
+        this.dataset = dataset;
+        this.definition = new Definition(dataset);
+        this.store = new TableStore(metastore, dataset.table());
+        this.hadoop = hadoop;
+        this.location = hadoop.qualify(dataset.location());
+        this.progress = progress;
+    }
+
+    /** The history is what a guard has recorded of the table's schemas, if its state is at hand. */
+    public Plan apply(Compatibility demanded, List<SchemaVersion> history) throws IOException {
+        HiveTable table = store.find().orElse(null);
+        checkLocation();
+        if (plan.isRefused()) {
+            return plan;
+        }
+        SchemaChange schema = new SchemaChange(dataset, store, hadoop, demanded, history, plan);
+        if (table == null) {
+            create(schema);
+        } else {
+            update(table, schema);
+        }
+        if (!plan.isRefused()) {
+            findPartitions(table != null && !table.keys().isEmpty());
+        }
+        return plan;
+    }
+
+    private void checkLocation() throws IOException {
+        try {
+            if (!hadoop.fileSystem(location)
+                    .getFileStatus(Hadoop.path(location))
+                    .isDirectory()) {
+                plan.refuse(location + " is a file. Name the folder that holds the files.");
+            }
+        } catch (FileNotFoundException e) {
+            plan.warn("There is no folder " + location + " yet, so the table has no rows.");
+        } catch (IOException | IllegalArgumentException e) {
+            throw new IOException("cannot read " + location + ": " + Hadoop.describe(e), e);
+        }
+    }
+
+    private void create(SchemaChange schema) throws IOException {
+        String owner = HadoopSite.userName();
+        if (!store.hasDatabase()) {
+            plan.add("create the database " + dataset.table().database(), () -> store.createDatabase(owner));
+        }
+        HiveTable table = schema.start(definition.draft(location, owner));
+        plan.include(new Assessment(Difference.between(List.of(), dataset.columns()), List.of(), List.of()));
+        String keys = ColumnList.format(dataset.partitioning().keys());
+        plan.add(
+                "create the external table " + dataset.table() + " at " + location
+                        + (keys.isEmpty() ? "" : ", partitioned by (" + keys + ")"),
+                () -> store.create(table));
+    }
+
+    private void update(HiveTable table, SchemaChange schema) throws IOException {
+        Ownership ownership = new Ownership(dataset, table);
+        ownership.objection(hadoop).ifPresent(plan::refuse);
+        List<String> conflicts = definition.conflicts(table);
+        List<String> properties = definition.changedProperties(table);
+        if (plan.isRefused()) {
+            return;
+        } else if (!conflicts.isEmpty()) {
+            plan.refuse(dataset.table() + " is not stored as declared: " + String.join("; ", conflicts)
+                    + ". Correct the file"
+                    + (ownership.isBorrowed()
+                            ? "."
+                            : ", or drop the dataset and apply it again, which keeps the files."));
+        } else if (ownership.isBorrowed()) {
+            warnOfWhatStays(table, properties);
+        } else {
+            schema.evolve(table);
+            if (!properties.isEmpty()) {
+                // Only names, since a value may be a secret.
+                plan.add(
+                        "change the properties " + String.join(", ", properties),
+                        () -> store.alter(definition::withProperties));
+            }
+        }
+    }
+
+    private void warnOfWhatStays(HiveTable table, List<String> properties) {
+        String ending = "). With \"existing: use\" they stay; \"existing: possess\" would change them.";
+        List<Difference> differences =
+                Difference.between(ColumnEvolution.normalised(table.columns()), dataset.columns());
+        if (!differences.isEmpty()) {
+            plan.warn("The table's columns are not as declared ("
+                    + differences.stream().map(Difference::toString).collect(Collectors.joining(", ")) + ending);
+        }
+        if (!properties.isEmpty()) {
+            plan.warn("The table's properties are not as declared (" + String.join(", ", properties) + ending);
+        }
+    }
+
+    private void findPartitions(boolean mayHaveSome) throws IOException {
+        FolderScan scan = new FolderScan(hadoop, location, dataset.partitioning(), progress);
+        if (mayHaveSome) {
+            store.forEachPartition(scan::noteRegistered);
+        }
+        List<FolderScan.Found> missing = scan.run(plan::warn);
+        if (!missing.isEmpty()) {
+            FolderScan.Sample folders = new FolderScan.Sample();
+            missing.forEach(found -> folders.add(found.folder()));
+            plan.add("register " + plan.count(missing.size()) + " (" + folders + ")", () -> register(missing));
+        }
+    }
+
+    /** The table is read again, so that the partitions get the columns that it has now. */
+    private void register(List<FolderScan.Found> missing) throws IOException {
+        HiveTable table = store.read();
+        int done = 0;
+        int refused = 0;
+        for (List<FolderScan.Found> batch : Lists.partition(missing, TableStore.BATCH)) {
+            try {
+                store.addPartitions(table, batch);
+                done += batch.size();
+            } catch (MetastoreError allOrNone) {
+                for (int i = 0; i < batch.size() && refused < MAX_REFUSED_PARTITIONS; i++) {
+                    boolean added = registerAlone(table, batch.get(i));
+                    done += added ? 1 : 0;
+                    refused += added ? 0 : 1;
+                }
+            }
+            String line = "Registered " + Values.format(done) + " of " + Values.format(missing.size()) + " partitions";
+            if (done + refused == missing.size() || refused == MAX_REFUSED_PARTITIONS) {
+                progress.tell(line);
+                return;
+            }
+            progress.update(line);
+        }
+    }
+
+    /** So that one folder to which the metastore objects holds up no other. */
+    private boolean registerAlone(HiveTable table, FolderScan.Found found) throws IOException {
+        try {
+            store.addPartitions(table, List.of(found));
+            return true;
+        } catch (MetastoreError e) {
+            plan.refuse("The metastore would not register " + found.folder() + ": " + Hadoop.describe(e));
+            return false;
+        }
+    }
+}
