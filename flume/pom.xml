@@ -7,7 +7,7 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>hms-guard-flume</artifactId>
-  <description>One jar for Flume agents: it tells the guard of each rolled file</description>
+  <description>One jar for Flume agents: it tells the guard of each rolled file, and unwraps Avro from JSON envelopes</description>
 
   <properties>
     <maven.compiler.release>8</maven.compiler.release>
@@ -19,6 +19,20 @@
       <artifactId>byte-buddy</artifactId>
       <version>1.18.17</version>
       <optional>true</optional>
+    </dependency>
+
+    <!-- On the class path of every Flume 1.11 that writes to HDFS. Flume's core brings Avro, Jackson and most codecs. -->
+    <dependency>
+      <groupId>org.apache.flume</groupId>
+      <artifactId>flume-ng-core</artifactId>
+      <version>1.11.0</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-client-api</artifactId>
+      <version>${hadoop.client.version}</version>
+      <scope>provided</scope>
     </dependency>
 
     <dependency>

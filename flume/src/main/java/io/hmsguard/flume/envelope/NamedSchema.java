@@ -1,0 +1,23 @@
+package io.hmsguard.flume.envelope;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Locale;
+import org.apache.avro.Schema;
+import org.apache.avro.SchemaNormalization;
+
+/** A schema of the folder. */
+final class NamedSchema {
+    final String url;
+    final Schema avro;
+
+    /** Has a fingerprint, so that an overwritten schema does not continue the files of the one before. */
+    final String version;
+
+    NamedSchema(String name, String url, Schema avro) {
+        this.url = url;
+        this.avro = avro;
+        long fingerprint = SchemaNormalization.fingerprint64(avro.toString().getBytes(UTF_8));
+        this.version = String.format(Locale.ROOT, "%s-%08x", name, (int) fingerprint);
+    }
+}
