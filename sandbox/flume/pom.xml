@@ -58,4 +58,17 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>engines</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.flume.flume-ng-sources</groupId>
+          <artifactId>flume-kafka-source</artifactId>
+          <version>${flume.version}</version>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>
