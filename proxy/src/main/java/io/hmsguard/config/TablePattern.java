@@ -11,7 +11,7 @@ public final class TablePattern {
     private final String glob;
     private final Pattern regex;
 
-    TablePattern(String glob) {
+    public TablePattern(String glob) {
         if (!glob.contains(".") && !glob.contains("*")) {
             throw new IllegalArgumentException(
                     "\"%1$s\" can match no table; write DATABASE.TABLE, like \"%1$s.*\" or \"*.%1$s\"".formatted(glob));
@@ -25,12 +25,12 @@ public final class TablePattern {
         this.regex = Pattern.compile(quoted.replaceAll("\\*+", "\\\\E.*\\\\Q").replace("?", "\\E.\\Q"), Pattern.DOTALL);
     }
 
-    boolean matches(TableName table) {
+    public boolean matches(TableName table) {
         return regex.matcher(table.withoutCatalog()).matches();
     }
 
     /** Whether it can match some table in that database. */
-    boolean mayMatchIn(String database) {
+    public boolean mayMatchIn(String database) {
         Matcher matcher = regex.matcher(database.toLowerCase(Locale.ROOT) + ".");
         return matcher.matches() || matcher.hitEnd();
     }
