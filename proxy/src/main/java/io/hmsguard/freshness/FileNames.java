@@ -3,17 +3,22 @@ package io.hmsguard.freshness;
 import io.hmsguard.metastore.PartitionNames;
 import java.util.Locale;
 
-/** Which files and folders Impala reads. */
+/** Which files and folders engines read. */
 public final class FileNames {
     private FileNames() {}
 
-    static boolean isInUse(String file) {
+    public static boolean isInUse(String file) {
         String name = file.toLowerCase(Locale.ROOT);
         return name.endsWith(".tmp") || name.endsWith(".copying") || name.endsWith("._copying_");
     }
 
+    /** To Impala. */
     public static boolean isVisible(String file) {
-        return !file.startsWith(".") && !file.startsWith("_") && !isInUse(file);
+        return isReadByHive(file) && !isInUse(file);
+    }
+
+    public static boolean isReadByHive(String file) {
+        return !file.startsWith(".") && !file.startsWith("_");
     }
 
     /** Such as a job's staging folder. */

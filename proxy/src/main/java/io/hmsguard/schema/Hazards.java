@@ -5,8 +5,10 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.avro.Schema;
 
-/** What Avro allows in a next schema, but some reader does not. */
-final class Hazards {
+/** What Avro allows in a schema, but some reader does not. */
+public final class Hazards {
+    private static final String SHOWN_AS_NUMBER = "a timestamp, which Impala shows as a BIGINT";
+
     private Hazards() {}
 
     static List<String> of(AvroSchema next, List<Difference> differences) {
@@ -37,6 +39,16 @@ final class Hazards {
         return warnings;
     }
 
+    /** Says why, for each field that keeps Impala from reading the table. */
+    public static List<String> unreadableByImpala(AvroSchema schema) {
+        return schema.avro().getFields().stream()
+                .flatMap(field -> forImpala(field.schema())
+                        .filter(why -> !why.equals(SHOWN_AS_NUMBER))
+                        .map(why -> "field \"" + field.name() + "\" is " + why)
+                        .stream())
+                .toList();
+    }
+
     private static Optional<String> forImpala(Schema type) {
         String noLoad = ", so Impala cannot load the table";
         return Optional.ofNullable(
@@ -55,10 +67,7 @@ final class Hazards {
                         "decimal".equalsIgnoreCase(type.getProp("logicalType"))
                                 ? null
                                 : "plain bytes, which Impala 3 cannot load";
-                    case LONG ->
-                        "timestamp-millis".equals(type.getProp("logicalType"))
-                                ? "a timestamp, which Impala shows as a BIGINT"
-                                : null;
+                    case LONG -> "timestamp-millis".equals(type.getProp("logicalType")) ? SHOWN_AS_NUMBER : null;
                     default -> null;
                 });
     }

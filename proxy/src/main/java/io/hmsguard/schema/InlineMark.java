@@ -13,7 +13,7 @@ import org.apache.commons.text.StringEscapeUtils;
  * order of keys, and one of the text with its backslashes consumed, which is what Spark's {@code SHOW CREATE TABLE}
  * gives when it is replayed. Stored DDL scripts hold marks, so this format must never change.
  */
-final class InlineMark {
+public final class InlineMark {
     static final String KEY = "hms-guard.inlined";
 
     private static final String MEMBER =
@@ -36,7 +36,7 @@ final class InlineMark {
         return schema;
     }
 
-    static boolean isIn(String literal) {
+    public static boolean isIn(String literal) {
         return MARK.matcher(literal).find();
     }
 

@@ -3,6 +3,7 @@ package io.hmsguard.schema;
 import io.hmsguard.config.Location;
 import io.hmsguard.metastore.HiveTable;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** Where an Avro table takes its schema from, other than its columns. */
 public sealed interface SchemaSource {
@@ -32,12 +33,20 @@ public sealed interface SchemaSource {
 
     /** By Hive's precedence, which Spark and Trino share. Empty for a table that is not Avro, or has only columns. */
     static Optional<SchemaSource> of(HiveTable table) {
-        if (!table.serde().equals(SERDE)) {
-            return Optional.empty();
-        }
-        return valueOf(table, LITERAL_KEY)
+        return table.serde().equals(SERDE) ? in(table::property) : Optional.empty();
+    }
+
+    /** By Impala's precedence, in which the SerDe's parameters come first. */
+    static Optional<SchemaSource> forImpala(HiveTable table) {
+        return in(table::serdeParameter).or(() -> in(table::parameter));
+    }
+
+    /** What one set of parameters names. */
+    static Optional<SchemaSource> in(Function<String, Optional<String>> parameters) {
+        Function<String, Optional<String>> set = key -> parameters.apply(key).filter(value -> !value.equals("none"));
+        return set.apply(LITERAL_KEY)
                 .<SchemaSource>map(Literal::new)
-                .or(() -> valueOf(table, URL_KEY).map(Url::new));
+                .or(() -> set.apply(URL_KEY).map(Url::new));
     }
 
     static Optional<Url> urlOf(HiveTable table) {
