@@ -1,0 +1,117 @@
+package io.hmsguard.doctor;
+
+import com.google.common.collect.Lists;
+import io.hmsguard.config.Location;
+import io.hmsguard.freshness.Layout;
+import io.hmsguard.metastore.BoundedReads;
+import io.hmsguard.metastore.Catalogue;
+import io.hmsguard.metastore.Column;
+import io.hmsguard.metastore.HivePartition;
+import io.hmsguard.metastore.HiveTable;
+import io.hmsguard.schema.InlineMark;
+import io.hmsguard.schema.SchemaSource;
+import java.io.IOException;
+import java.time.YearMonth;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** All the checks of one table. What was found before a failure stays found. */
+final class Examination {
+    /** Small, since each partition may hold thousands of columns or a whole schema. */
+    private static final int BATCH = 50;
+
+    private final BoundedReads reads;
+    private final Storage storage;
+    private final Scope scope;
+    private final YearMonth now;
+    private final Notes notes;
+    private final Consumer<String> progress;
+    private final Folders folders;
+    private long partitions;
+
+    Examination(
+            BoundedReads reads, Storage storage, Scope scope, YearMonth now, Notes notes, Consumer<String> progress) {
+        this.reads = reads;
+        this.storage = storage;
+        this.scope = scope;
+        this.now = now;
+        this.notes = notes;
+        this.progress = progress;
+        this.folders = new Folders(storage, progress);
+    }
+
+    long partitions() {
+        return partitions;
+    }
+
+    void run() throws IOException {
+        HiveTable table = readTable().orElse(null);
+        if (table == null || Format.of(table) == Format.FOREIGN) {
+            return;
+        }
+        Optional<List<Column>> columns = new SchemaCheck(table, storage, notes).run();
+        if (!table.keys().isEmpty()) {
+            examinePartitions(table, columns);
+        } else if (Format.of(table) == Format.PLAIN) {
+            FileCheck files = new FileCheck(folders);
+            rootOf(table).ifPresent(files::look);
+            files.report(notes, "");
+        }
+        folders.report(notes);
+    }
+
+    /** Empty if it has been dropped since it was listed. */
+    private Optional<HiveTable> readTable() throws IOException {
+        Optional<HiveTable> table = new Catalogue(reads.metastore()).table(reads.table());
+        boolean perhapsInlinedJustNow = table.flatMap(found -> found.parameter(SchemaSource.LITERAL_KEY))
+                .filter(InlineMark::isIn)
+                .isPresent();
+        return perhapsInlinedJustNow ? reads.tableAsStored() : table;
+    }
+
+    /** Spark keeps the real location of its own tables in a SerDe parameter. */
+    private Optional<Location> rootOf(HiveTable table) {
+        return table.parameter("spark.sql.sources.provider")
+                .flatMap(provider -> table.serdeParameter("path"))
+                .or(() -> table.storage().string(HiveTable.LOCATION))
+                .flatMap(folders::locate);
+    }
+
+    private void examinePartitions(HiveTable table, Optional<List<Column>> columns) throws IOException {
+        Layout layout = scope.layoutOf(reads.table(), table.keys());
+        Inventory inventory = Inventory.take(reads, layout, scope, notes, progress);
+        partitions = inventory.partitions();
+        SizeCheck size = new SizeCheck(inventory, scope.maxPartitions(), now, notes);
+        size.checkCount();
+
+        PartitionCheck definitions = new PartitionCheck(table, columns, storage);
+        List<Location> locations = new ArrayList<>();
+        for (List<String> batch : Lists.partition(inventory.sample(), BATCH)) {
+            for (HivePartition partition : reads.partitions(batch)) {
+                definitions.look(partition);
+                partition.location().flatMap(folders::locate).ifPresent(locations::add);
+            }
+        }
+        definitions.report(notes, inventory.amongTheSample());
+
+        if (Format.of(table) == Format.PLAIN) {
+            FileCheck files = new FileCheck(folders);
+            locations.stream().distinct().forEach(files::look);
+            files.report(notes, inventory.amongTheSample());
+            size.checkSizes(files.folderSizes());
+        }
+
+        Census census = inventory.census();
+        Optional<Location> root = rootOf(table);
+        if (census != null && root.isPresent()) {
+            FolderCheck check =
+                    new FolderCheck(folders, root.get(), layout, census, locations, inventory.isSampledWhole());
+            SchemaSource.of(table)
+                    .flatMap(source -> SchemaReading.fileOf(source, storage))
+                    .ifPresent(check::allowSchemaAt);
+            check.run(notes);
+        }
+    }
+}

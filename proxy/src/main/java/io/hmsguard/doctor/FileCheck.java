@@ -1,0 +1,104 @@
+package io.hmsguard.doctor;
+
+import io.hmsguard.config.Location;
+import io.hmsguard.config.Values;
+import io.hmsguard.freshness.FileNames;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Looks at the files in partitions' folders, or in the folder of a table that has no keys. */
+final class FileCheck {
+    private static final long TINY_FILE = 4L << 20;
+    private static final int CROWD = 10;
+    private static final int MAX_DEPTH = 6;
+
+    private final Folders folders;
+    private final Tally inUse = new Tally();
+    private final Tally subfolders = new Tally();
+    private final Tally crowded = new Tally();
+    private final List<Long> folderSizes = new ArrayList<>();
+    private long files;
+    private long crowdedFiles;
+
+    FileCheck(Folders folders) {
+        this.folders = folders;
+    }
+
+    /** Such as "512 KB". */
+    static String size(long bytes) {
+        return bytes < 1 << 10
+                ? Tally.counted(bytes, "byte")
+                : bytes < 1 << 20 ? (bytes >> 10) + " KB" : Values.format(bytes >> 20) + " MB";
+    }
+
+    void look(Location folder) {
+        long count = 0;
+        long bytes = 0;
+        long tiny = 0;
+        long tinyBytes = 0;
+        for (Storage.Entry entry : folders.list(folder)) {
+            Location place = folder.child(entry.name());
+            if (entry.isFolder()) {
+                if (holdsFiles(place, 1)) {
+                    subfolders.add(place);
+                }
+            } else if (FileNames.isVisible(entry.name())) {
+                count++;
+                bytes += entry.bytes();
+                tiny += entry.bytes() < TINY_FILE ? 1 : 0;
+                tinyBytes += entry.bytes() < TINY_FILE ? entry.bytes() : 0;
+            } else if (FileNames.isReadByHive(entry.name())) {
+                inUse.add(place);
+            }
+        }
+        files += count;
+        if (count > 0) {
+            folderSizes.add(bytes);
+        }
+        if (tiny >= CROWD) {
+            crowdedFiles += tiny;
+            crowded.add(folder + ": " + Tally.counted(tiny, "file") + " of " + size(tinyBytes / tiny) + " on average");
+        }
+    }
+
+    private boolean holdsFiles(Location folder, int depth) {
+        return depth <= MAX_DEPTH
+                && !FileNames.isHiddenFolder(folder.name())
+                && folders.list(folder).stream()
+                        .anyMatch(entry -> entry.isFolder()
+                                ? holdsFiles(folder.child(entry.name()), depth + 1)
+                                : FileNames.isVisible(entry.name()));
+    }
+
+    /** The bytes in each folder that has data. */
+    List<Long> folderSizes() {
+        return folderSizes;
+    }
+
+    void report(Notes notes, String among) {
+        notes.addIfAny(
+                Fault.FILES_IN_USE,
+                inUse,
+                "Hive would read " + inUse.counted("unfinished file") + among
+                        + ". Such a file gives partial rows or an error, and is gone once it is renamed.",
+                "Set hdfs.inUsePrefix=_ on Flume's sink. Rename or remove the files that no writer holds any more.");
+        notes.addIfAny(
+                Fault.FILES_IN_SUBFOLDERS,
+                subfolders,
+                "Files lie in " + subfolders.counted("subfolder") + among
+                        + ". Impala reads them, but other engines may not: by default, Trino does not.",
+                "Move the files up into the folder that the metastore names, or make every engine read subfolders"
+                        + " (hive.recursive-directories in Trino, mapreduce.input.fileinputformat.input.dir.recursive"
+                        + " in Hive).");
+        if (2 * crowdedFiles >= files) {
+            notes.addIfAny(
+                    Fault.TINY_FILES,
+                    crowded,
+                    "%s of %s are under %s and share a folder with many such%s. Queries pay for opening each."
+                            .formatted(
+                                    Values.format(crowdedFiles), Tally.counted(files, "file"), size(TINY_FILE), among),
+                    "Compact them with INSERT OVERWRITE, and make the writer roll less often: in Flume, raise"
+                            + " hdfs.rollInterval and hdfs.rollSize, and set hdfs.rollCount=0.");
+        }
+    }
+}

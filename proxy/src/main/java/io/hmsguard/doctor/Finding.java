@@ -1,0 +1,27 @@
+package io.hmsguard.doctor;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One thing that is wrong with one table.
+ *
+ * @param table {@code db.table}, or {@code db.*} for a database that could not be listed
+ * @param layouts present where the remedy is a coarser layout
+ */
+public record Finding(
+        Fault fault,
+        String table,
+        String summary,
+        Examples examples,
+        String remedy,
+        @Nullable Layouts layouts) {
+    /** The first few of the files, columns or partitions at fault, and how many more there are. */
+    public record Examples(List<String> shown, long more) {
+        static final Examples NONE = new Examples(List.of(), 0);
+    }
+
+    public Severity severity() {
+        return fault.severity();
+    }
+}

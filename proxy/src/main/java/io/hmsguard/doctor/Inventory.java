@@ -1,0 +1,65 @@
+package io.hmsguard.doctor;
+
+import io.hmsguard.config.Values;
+import io.hmsguard.freshness.Layout;
+import io.hmsguard.metastore.BoundedReads;
+import io.hmsguard.metastore.PartitionNames;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a pass over a table's partition names has learnt.
+ *
+ * @param census null unless it holds every partition
+ */
+record Inventory(long partitions, @Nullable Census census, List<String> sample) {
+    private static final double SHARE_OF_HEAP = 0.75;
+
+    static Inventory take(BoundedReads reads, Layout layout, Scope scope, Notes notes, Consumer<String> progress)
+            throws IOException {
+        NameWalk walk = new NameWalk(reads, layout.keys(), scope.page());
+        long count = walk.count();
+        long heap = (long) (Census.heapNeeded(count, layout.keys().size()) / SHARE_OF_HEAP);
+        Census census = heap <= Runtime.getRuntime().maxMemory() ? new Census(layout, (int) count) : null;
+        Sample sample = new Sample(scope.sample());
+        long[] seen = {0};
+        walk.forEach(name -> {
+            List<String> values = PartitionNames.values(name);
+            sample.offer(name, values);
+            if (census != null) {
+                census.add(values);
+            }
+            if (++seen[0] % scope.page() == 0) {
+                progress.accept(Values.format(seen[0]) + " of " + Values.format(count) + " partition names");
+            }
+        });
+        String skipped = ", so layouts were not counted and folders were not compared with partitions.";
+        if (census == null) {
+            notes.add(
+                    Fault.NOT_EXAMINED,
+                    "Its " + Tally.counted(count, "partition") + " do not fit the heap" + skipped,
+                    "Run again with JAVA_OPTS=-Xmx" + ((heap >> 30) + 1) + "g.");
+        } else if (seen[0] < count && seen[0] < walk.count()) { // counted again, in case some were dropped meanwhile
+            notes.add(
+                    Fault.NOT_EXAMINED,
+                    "Only " + Values.format(seen[0]) + " of its " + Tally.counted(count, "partition")
+                            + " could be listed in bounded calls" + skipped,
+                    "If the table was being changed, run again. Otherwise a key has too many and too varied values,"
+                            + " and belongs among the columns.");
+        } else {
+            return new Inventory(seen[0], census, sample.names());
+        }
+        return new Inventory(count, null, sample.names());
+    }
+
+    boolean isSampledWhole() {
+        return sample.size() >= partitions;
+    }
+
+    /** Ends a sentence about what the sample holds. */
+    String amongTheSample() {
+        return isSampledWhole() ? "" : ", in a sample of " + Tally.counted(sample.size(), "partition");
+    }
+}

@@ -1,0 +1,85 @@
+package io.hmsguard.metastore;
+
+import io.hmsguard.wire.Elements;
+import io.hmsguard.wire.Struct;
+import io.hmsguard.wire.Value;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.thrift.protocol.TType;
+
+/** Reads of one table whose replies have a size that the caller chose, however large the table is. */
+public record BoundedReads(MetastoreClient metastore, TableName table) {
+    private static final TableFields VALUES_REQUEST = new TableFields(9, 1, 2);
+
+    /** Names that match a partial spec, in no order. */
+    public List<String> names(List<String> spec, int max) throws IOException {
+        List<String> names = new ArrayList<>();
+        metastore.namesBySpec(table.toRef(), spec, checked(max), (reader, type, count) -> {
+            for (int i = 0; i < count; i++) {
+                names.add(Value.text(reader.readShortBinary()));
+            }
+        });
+        return names;
+    }
+
+    /** A key's distinct values, in no order, escaped as they are in names. The database finds them by itself. */
+    public List<String> escapedValues(Column key, int max) throws IOException {
+        Struct request = VALUES_REQUEST
+                .write(table.toRef())
+                .with(3, Value.list(TType.STRUCT, List.of(key.toValue())))
+                .with(8, Value.i64(checked(max)));
+        return metastore
+                .result("get_partition_values", MetastoreClient.asOnlyArgument(request))
+                .struct(0)
+                .list(1)
+                .stream()
+                .flatMap(Elements::structs)
+                .flatMap(row -> row.list(1).stream())
+                .flatMap(Elements::strings)
+                .toList();
+    }
+
+    public long count() throws IOException {
+        return metastore.countByFilter(table.toRef(), "");
+    }
+
+    /** Those of the names that exist. */
+    public List<HivePartition> partitions(List<String> names) throws IOException {
+        return metastore
+                .result("get_partitions_by_names", table.toRef().asArguments().with(3, Value.strings(names)))
+                .list(0)
+                .stream()
+                .flatMap(Elements::structs)
+                .map(HivePartition::new)
+                .toList();
+    }
+
+    /**
+     * The table with no schema inlined by a guard on the way. A guard leaves a projected read alone, and a metastore
+     * takes an empty projection for all fields or, before Hive 4, does not know the field.
+     */
+    public Optional<HiveTable> tableAsStored() throws IOException {
+        Struct request = Struct.EMPTY
+                .with(1, Value.string(table.database()))
+                .with(2, Value.strings(List.of(table.table())))
+                .with(7, Struct.EMPTY.toValue());
+        return metastore
+                .result("get_table_objects_by_name_req", MetastoreClient.asOnlyArgument(request))
+                .struct(0)
+                .list(1)
+                .stream()
+                .flatMap(Elements::structs)
+                .map(HiveTable::new)
+                .findFirst();
+    }
+
+    /** Some versions take zero, or a number that overflows 16 bits, for no maximum at all. */
+    private static int checked(int max) {
+        if (max < 1 || max > MetastoreClient.LARGEST_MAX) {
+            throw new IllegalArgumentException("a maximum of " + max + " does not bound a listing");
+        }
+        return max;
+    }
+}

@@ -1,0 +1,38 @@
+package io.hmsguard.metastore;
+
+import io.hmsguard.wire.Elements;
+import io.hmsguard.wire.Struct;
+import java.util.List;
+import java.util.Optional;
+
+/** A view of an encoded {@code Partition}. */
+public record HivePartition(Struct struct) {
+    private static final int VALUES = 1;
+    private static final int STORAGE = 6;
+    private static final int PARAMETERS = 7;
+
+    public List<String> values() {
+        return struct.list(VALUES).stream().flatMap(Elements::strings).toList();
+    }
+
+    public Optional<String> location() {
+        return struct.struct(STORAGE).string(HiveTable.LOCATION);
+    }
+
+    public List<Column> columns() {
+        return Column.listIn(struct.struct(STORAGE), HiveTable.COLUMNS);
+    }
+
+    public String serde() {
+        return serdeInfo().string(2).orElse("");
+    }
+
+    /** What a SerDe sees: the partition's parameter, or else its own. */
+    public Optional<String> property(String key) {
+        return struct.mapValue(PARAMETERS, key).or(() -> serdeInfo().mapValue(HiveTable.SERDE_PARAMETERS, key));
+    }
+
+    private Struct serdeInfo() {
+        return struct.struct(STORAGE).struct(HiveTable.SERDE);
+    }
+}
