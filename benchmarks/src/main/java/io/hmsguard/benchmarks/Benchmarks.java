@@ -16,7 +16,8 @@ import picocli.CommandLine.Command;
             FootprintBenchmark.class,
             DashboardBenchmark.class,
             SchemaBenchmark.class,
-            FreshnessBenchmark.class
+            FreshnessBenchmark.class,
+            DoctorBenchmark.class
         })
 public final class Benchmarks {
     private Benchmarks() {}

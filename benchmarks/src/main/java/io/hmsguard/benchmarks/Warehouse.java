@@ -1,15 +1,16 @@
 package io.hmsguard.benchmarks;
 
+import com.google.common.collect.Lists;
 import io.hmsguard.sandbox.Client;
 import io.hmsguard.sandbox.Metastore;
 import io.hmsguard.sandbox.Postgres;
 import io.hmsguard.sandbox.SampleTable;
 import io.hmsguard.sandbox.Scratch;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.apache.hadoop.hive.metastore.api.MetaException;
@@ -30,9 +31,14 @@ final class Warehouse implements AutoCloseable {
         }
     }
 
-    Metastore startMetastore(Map<String, String> settings) throws IOException {
+    Metastore startMetastore(Map<String, String> settings, String... javaOptions) throws IOException {
         Report.progress("starting a metastore with a 1 GB heap");
-        return Metastore.start(postgres, List.of("-Xmx1g", "-XX:+UseG1GC"), settings);
+        return Metastore.start(postgres, Lists.asList("-Xmx1g", "-XX:+UseG1GC", javaOptions), settings);
+    }
+
+    /** Seeding does not make it. */
+    Path folderOf(SampleTable table) {
+        return Path.of(URI.create(table.location(scratch.path())));
     }
 
     Path newFolder() throws IOException {
