@@ -17,7 +17,8 @@ import picocli.CommandLine.Command;
             DashboardBenchmark.class,
             SchemaBenchmark.class,
             FreshnessBenchmark.class,
-            DoctorBenchmark.class
+            DoctorBenchmark.class,
+            FaultsBenchmark.class
         })
 public final class Benchmarks {
     private Benchmarks() {}

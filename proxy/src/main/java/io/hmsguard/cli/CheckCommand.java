@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -33,7 +34,9 @@ final class CheckCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         List<Report> reports = new ArrayList<>();
-        files.forEach(file -> check(file, true, reports));
+        Stream.concat(Stream.ofNullable(common.config), files.stream())
+                .distinct()
+                .forEach(file -> check(file, true, reports));
         if (output.json) {
             output.printJson(Map.of("files", reports));
         } else {

@@ -22,7 +22,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -140,24 +139,13 @@ final class DatasetCommand {
             sortOptions = false,
             description = "Create or update the table, and register the partitions that are on disk.")
     static final class Apply extends Planned {
-        @Option(
-                names = "--compatibility",
-                paramLabel = "KIND",
-                converter = Converters.CompatibilityKind.class,
-                description =
-                        "backward, forward, full or none, for a changed schema (default: the policy's, or backward).")
-        @Nullable
-        Compatibility compatibility;
+        @Mixin
+        CompatibilityOption compatibility;
 
         @Override
         MetastoreOptions.Work<Plan> planner(Dataset dataset, Settings settings, Progress progress)
                 throws ConfigException, IOException {
-            Compatibility demanded = compatibility != null
-                    ? compatibility
-                    : CommonOptions.policy(settings.policy())
-                            .schemas()
-                            .compatibilityOf(dataset.table())
-                            .orElse(Compatibility.BACKWARD);
+            Compatibility demanded = compatibility.demandedOf(dataset.table(), settings);
             List<SchemaVersion> history = CommonOptions.schemaHistory(settings, dataset.table());
             return (metastore, hadoop) -> new Applier(dataset, metastore, hadoop, progress).apply(demanded, history);
         }

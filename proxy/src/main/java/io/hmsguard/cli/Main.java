@@ -21,7 +21,9 @@ import picocli.CommandLine.ScopeType;
             ExplainCommand.class,
             ReplayCommand.class,
             SuggestCommand.class,
-            SchemaCommand.class
+            SchemaCommand.class,
+            DatasetCommand.class,
+            DoctorCommand.class
         })
 public final class Main {
     static final int FINE = 0;

@@ -15,7 +15,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -35,14 +34,8 @@ final class SchemaOptions {
             description = "The table.")
     TableName table;
 
-    @Option(
-            names = "--compatibility",
-            paramLabel = "KIND",
-            converter = Converters.CompatibilityKind.class,
-            description =
-                    "backward, forward, full or none, against all earlier versions (default: the policy's, or backward).")
-    @Nullable
-    Compatibility compatibility;
+    @Mixin
+    CompatibilityOption compatibility;
 
     @Parameters(paramLabel = "FILE.avsc", description = "The schema.")
     Path file;
@@ -52,12 +45,7 @@ final class SchemaOptions {
 
     <T> T run(Work<T> work, Function<InvalidSchemaException, T> ifInvalid) throws ConfigException, IOException {
         Settings settings = connection.settings();
-        Compatibility demanded = compatibility != null
-                ? compatibility
-                : CommonOptions.policy(settings.policy())
-                        .schemas()
-                        .compatibilityOf(table)
-                        .orElse(Compatibility.BACKWARD);
+        Compatibility demanded = compatibility.demandedOf(table, settings);
         AvroSchema schema;
         try {
             schema = AvroSchema.parse(readFile());

@@ -10,6 +10,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** How folders below a table's location spell a partition, such as {@code {year}/{month}/{day}}. */
 public final class PathTemplate {
@@ -58,6 +59,16 @@ public final class PathTemplate {
         return match.matches()
                 ? IntStream.range(0, keys.size()).boxed().collect(Collectors.toMap(keys::get, i -> match.group(i + 1)))
                 : Map.of();
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof PathTemplate template && text.equals(template.text);
+    }
+
+    @Override
+    public int hashCode() {
+        return text.hashCode();
     }
 
     @Override

@@ -32,8 +32,6 @@ record TableStore(MetastoreClient metastore, TableName name) {
     private static final Value NEED_RESULT = FALSE;
     private static final Value OWNER_IS_A_USER = Value.i32(1);
 
-    private static final TableFields ADD_REQUEST = new TableFields(6, 1, 2);
-    private static final TableFields DROP_REQUEST = new TableFields(9, 1, 2);
     private static final int DATABASE_CATALOG = 8;
     private static final int PARTITION_CATALOG = 9;
 
@@ -90,15 +88,7 @@ record TableStore(MetastoreClient metastore, TableName name) {
 
     /** For columns that have been judged already. It holds for this connection only. */
     void skipTheMetastoresColumnCheck() throws IOException {
-        try {
-            metastore.run(
-                    "setMetaConf",
-                    Struct.EMPTY
-                            .with(1, Value.string("hive.metastore.disallow.incompatible.col.type.changes"))
-                            .with(2, Value.string("false")));
-        } catch (MetastoreError notOffered) {
-            // Then it may refuse the columns, and says so.
-        }
+        metastore.skipColumnTypeCheck();
     }
 
     void drop() throws IOException {
@@ -125,7 +115,7 @@ record TableStore(MetastoreClient metastore, TableName name) {
                 .map(found -> Catalogue.partition(name, table, found.values(), root + found.folder()))
                 .map(partition -> inCatalog(partition, PARTITION_CATALOG).toValue())
                 .toList();
-        Struct request = ADD_REQUEST
+        Struct request = TableFields.ADD_REQUEST
                 .write(name.toRef())
                 .with(3, Value.list(TType.STRUCT, partitions))
                 .with(4, TRUE)
@@ -146,7 +136,7 @@ record TableStore(MetastoreClient metastore, TableName name) {
 
     /** One that is gone by now is passed over. */
     void dropPartitions(List<String> names) throws IOException {
-        Struct request = DROP_REQUEST
+        Struct request = TableFields.DROP_REQUEST
                 .write(name.toRef())
                 .with(3, Struct.EMPTY.with(1, Value.strings(names)).toValue())
                 .with(4, DELETE_DATA)

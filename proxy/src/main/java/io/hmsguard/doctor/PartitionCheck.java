@@ -86,8 +86,9 @@ final class PartitionCheck {
     }
 
     void report(Notes notes, String among) {
-        String again = "Bring each in line with ALTER TABLE ... PARTITION. Dropping and adding it again does that too, but"
-                + " deletes its files if the table is managed or marked for purging.";
+        String again =
+                "Bring each in line with ALTER TABLE ... PARTITION. Dropping and adding it again does that too, but"
+                        + " deletes its files if the table is managed or marked for purging.";
         tallies.forEach((fault, tally) -> {
             String partitions = tally.counted("partition") + among;
             switch (fault) {

@@ -11,7 +11,6 @@ import org.apache.thrift.protocol.TType;
 
 /** Reads of one table whose replies have a size that the caller chose, however large the table is. */
 public record BoundedReads(MetastoreClient metastore, TableName table) {
-    private static final TableFields VALUES_REQUEST = new TableFields(9, 1, 2);
 
     /** Names that match a partial spec, in no order. */
     public List<String> names(List<String> spec, int max) throws IOException {
@@ -26,7 +25,7 @@ public record BoundedReads(MetastoreClient metastore, TableName table) {
 
     /** A key's distinct values, in no order, escaped as they are in names. The database finds them by itself. */
     public List<String> escapedValues(Column key, int max) throws IOException {
-        Struct request = VALUES_REQUEST
+        Struct request = TableFields.VALUES_REQUEST
                 .write(table.toRef())
                 .with(3, Value.list(TType.STRUCT, List.of(key.toValue())))
                 .with(8, Value.i64(checked(max)));

@@ -2,7 +2,6 @@ package io.hmsguard.metastore;
 
 import static io.hmsguard.metastore.TableFields.ARGUMENTS;
 import static io.hmsguard.metastore.TableFields.CATALOG_FIRST;
-import static io.hmsguard.metastore.TableFields.NONE;
 import static io.hmsguard.metastore.TableFields.PARTITION;
 
 import io.hmsguard.metastore.Effect.Kind;
@@ -53,9 +52,9 @@ public final class Effects {
                                 objects(1).in(arguments))),
                 "add_partitions");
         add(
-                arguments -> head(arguments).flatMap(of(new TableFields(6, 1, 2), Kind.FILES, UNNAMED)::read),
+                arguments -> head(arguments).flatMap(of(TableFields.PARTITION_SPEC, Kind.FILES, UNNAMED)::read),
                 TableCalls.ADD_PARTITION_SPECS);
-        add(first(of(new TableFields(6, 1, 2), Kind.FILES, objects(3))), "add_partitions_req");
+        add(first(of(TableFields.ADD_REQUEST, Kind.FILES, objects(3))), "add_partitions_req");
         add(of(ARGUMENTS, Kind.FILES, values(3)), "append_partition", "append_partition_with_environment_context");
         add(
                 of(ARGUMENTS, Kind.FILES, name(3)),
@@ -69,7 +68,7 @@ public final class Effects {
                 "drop_partition_by_name_with_environment_context");
         add(first(of(CATALOG_FIRST, Kind.PARTITION, both(name(4), values(5)))), "drop_partition_req");
         add(
-                first(of(new TableFields(9, 1, 2), Kind.PARTITION, request -> names(1).in(request.struct(3)))),
+                first(of(TableFields.DROP_REQUEST, Kind.PARTITION, request -> names(1).in(request.struct(3)))),
                 "drop_partitions_req");
         add(of(ARGUMENTS, Kind.PARTITION, object(3)), "alter_partition", "alter_partition_with_environment_context");
         add(of(ARGUMENTS, Kind.PARTITION, objects(3)), "alter_partitions", "alter_partitions_with_environment_context");
@@ -77,7 +76,7 @@ public final class Effects {
         add(of(ARGUMENTS, Kind.PARTITION, both(values(3), object(4))), "rename_partition");
         add(first(of(CATALOG_FIRST, Kind.PARTITION, both(values(4), object(5)))), "rename_partition_req");
         add(
-                arguments -> Stream.of(new TableFields(NONE, 2, 3), new TableFields(NONE, 4, 5))
+                arguments -> Stream.of(TableFields.EXCHANGE_FROM, TableFields.EXCHANGE_TO)
                         .flatMap(table -> of(table, Kind.PARTITION, UNNAMED).read(arguments)),
                 "exchange_partition",
                 "exchange_partitions");

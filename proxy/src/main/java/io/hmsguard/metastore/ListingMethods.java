@@ -29,7 +29,6 @@ import org.apache.thrift.protocol.TType;
 /** Every method of Hive 2.3 to 4.1 that lists partitions, their names, their values or their statistics. */
 public final class ListingMethods {
     static final TableFields BY_EXPR = new TableFields(6, 1, 2);
-    private static final TableFields BY_VALUES = new TableFields(9, 1, 2);
     private static final TableFields FOR_STATISTICS = new TableFields(5, 1, 2);
 
     private static final Function<Struct, Selector> EXPR = Selectors::expression;
@@ -61,7 +60,7 @@ public final class ListingMethods {
         request("fetch_partition_names_req",       NAMES,      CATALOG_FIRST,  all(),                 i16(4),                    ReplyShape.NAMES, META_2),
         request("get_partition_names_ps_req",      NAMES,      CATALOG_FIRST,  spec(4),               i16(5),                    WRAPPED_NAMES,    META_1),
         request("get_partition_names_req",         NAMES,      BY_EXPR,        EXPR,                  ListingMethods::noMax,     ReplyShape.NAMES, META_1),
-        request("get_partition_values",            NAMES,      BY_VALUES,      Selectors::keyValues,  ListingMethods::maxValues, WRAPPED_LIST,     META_1),
+        request("get_partition_values",            NAMES,      TableFields.VALUES_REQUEST,      Selectors::keyValues,  ListingMethods::maxValues, WRAPPED_LIST,     META_1),
 
         request("get_partitions_statistics_req",   STATISTICS, FOR_STATISTICS, names(4),              ListingMethods::noMax,     OTHER,            META_2),
         request("get_aggr_stats_for",              STATISTICS, FOR_STATISTICS, names(4),              ListingMethods::noMax,     OTHER,            META_2))

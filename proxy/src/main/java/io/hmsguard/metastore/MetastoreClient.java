@@ -116,6 +116,19 @@ public final class MetastoreClient {
         run("set_ugi", userArguments(user));
     }
 
+    /** Stops the metastore comparing a table's old and new columns, on this connection. If it will not, it may refuse them, and says so. */
+    public void skipColumnTypeCheck() throws IOException {
+        try {
+            run(
+                    "setMetaConf",
+                    Struct.EMPTY
+                            .with(1, Value.string("hive.metastore.disallow.incompatible.col.type.changes"))
+                            .with(2, Value.string("false")));
+        } catch (MetastoreError notOffered) {
+            // As it was before.
+        }
+    }
+
     public static Struct userArguments(String user) {
         return Struct.EMPTY.with(1, Value.string(user)).with(2, Value.strings(List.of()));
     }

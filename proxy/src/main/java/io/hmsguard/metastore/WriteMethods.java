@@ -2,7 +2,6 @@ package io.hmsguard.metastore;
 
 import static io.hmsguard.metastore.TableFields.ARGUMENTS;
 import static io.hmsguard.metastore.TableFields.CATALOG_FIRST;
-import static io.hmsguard.metastore.TableFields.NONE;
 import static io.hmsguard.metastore.TableFields.PARTITION;
 import static io.hmsguard.metastore.TableFields.TABLE;
 import static io.hmsguard.metastore.Write.ANY;
@@ -22,7 +21,6 @@ import java.util.stream.Stream;
 /** Every method of Hive 2.3 to 4.1 that changes which partitions exist, or loads many in order to write. */
 public final class WriteMethods {
     private static final Write NOTHING = new Write(List.of(), Optional.empty());
-    private static final TableFields PARTITION_SPEC = new TableFields(6, 1, 2);
 
     /** Each function reads the call's arguments. */
     public static final Map<String, Function<Struct, Write>> BY_NAME = Map.ofEntries(
@@ -34,7 +32,7 @@ public final class WriteMethods {
                             args.list(1),
                             PARTITION,
                             args.list(1).map(Elements::size).orElse(0))),
-            entry("add_partitions_pspec", args -> addsList(args.list(1), PARTITION_SPEC, ANY)),
+            entry("add_partitions_pspec", args -> addsList(args.list(1), TableFields.PARTITION_SPEC, ANY)),
             entry("add_partitions_req", first(WriteMethods::addPartitionsRequest)),
             entry("append_partition", adds(ARGUMENTS)),
             entry("append_partition_with_environment_context", adds(ARGUMENTS)),
@@ -100,15 +98,15 @@ public final class WriteMethods {
 
     private static Write addPartitionsRequest(Struct request) {
         return changes(
-                        new TableFields(6, 1, 2),
+                        TableFields.ADD_REQUEST,
                         request.list(3).map(Elements::size).orElse(0),
                         0)
                 .apply(request);
     }
 
     private static Write exchange(Struct args) {
-        Stream<Change> from = change(new TableFields(NONE, 2, 3).read(args), 0, ANY);
-        Stream<Change> to = change(new TableFields(NONE, 4, 5).read(args), ANY, 0);
+        Stream<Change> from = change(TableFields.EXCHANGE_FROM.read(args), 0, ANY);
+        Stream<Change> to = change(TableFields.EXCHANGE_TO.read(args), ANY, 0);
         return new Write(Stream.concat(from, to).toList(), Optional.empty());
     }
 
@@ -121,7 +119,7 @@ public final class WriteMethods {
     }
 
     private static Write dropPartitions(Struct request) {
-        Optional<TableRef> table = new TableFields(9, 1, 2).read(request);
+        Optional<TableRef> table = TableFields.DROP_REQUEST.read(request);
         return new Write(
                 change(table, 0, ANY).toList(),
                 table.map(ref -> load(ref, droppedPartitions(ref, request.struct(3)), 2)));

@@ -56,7 +56,7 @@ record StoredTable(MetastoreClient metastore, TableName name) {
                                         Ascii.truncate(column.comment(), MAX_COMMENT_LENGTH, "..."))
                                 .toValue())
                         .toList());
-        allowColumnsToMove();
+        metastore.skipColumnTypeCheck(); // by position, which means nothing for Avro
         try {
             metastore.alterTable(
                     name.toRef(),
@@ -70,19 +70,6 @@ record StoredTable(MetastoreClient metastore, TableName name) {
             metastore.alterTable(name.toRef(), repointed, context);
             notes.accept("The stored columns are left as they were, and engines go by the schema. The metastore said: "
                     + e.getMessage());
-        }
-    }
-
-    /** The metastore compares old and new columns by position, which means nothing for Avro. This holds for one session. */
-    private void allowColumnsToMove() throws IOException {
-        try {
-            metastore.run(
-                    "setMetaConf",
-                    Struct.EMPTY
-                            .with(1, Value.string("hive.metastore.disallow.incompatible.col.type.changes"))
-                            .with(2, Value.string("false")));
-        } catch (MetastoreError notOffered) {
-            // Then it may refuse the columns, which the caller handles.
         }
     }
 

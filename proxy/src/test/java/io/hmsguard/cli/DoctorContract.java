@@ -1,6 +1,5 @@
 package io.hmsguard.cli;
 
-import org.junit.jupiter.api.Tag;
 import static io.hmsguard.cli.OwnDatabase.partition;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -39,6 +38,7 @@ import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore;
 import org.apache.thrift.TException;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;

@@ -1,6 +1,5 @@
 package io.hmsguard.cli;
 
-import org.junit.jupiter.api.Tag;
 import static io.hmsguard.cli.OwnDatabase.partition;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
@@ -24,6 +23,7 @@ import org.apache.hadoop.hive.metastore.api.Partition;
 import org.apache.hadoop.hive.metastore.api.Table;
 import org.apache.thrift.TApplicationException;
 import org.apache.thrift.protocol.TMessageType;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class Hive4DoctorIT extends DoctorContract {

@@ -49,8 +49,13 @@ class LargeTableIT {
     void aCountThatFailsInTheMetastoresDatabaseLetsNoScanThrough(@TempDir Path warehouse) throws Exception {
         try (Postgres postgres = Postgres.start()) {
             postgres.seed(Metastores.BIG, warehouse);
-            Map<String, String> impatient =
-                    Map.of("metastore.hmshandler.retry.attempts", "1", "metastore.hmshandler.retry.interval", "1ms", "hikaricp.connectionTimeout", "250");
+            Map<String, String> impatient = Map.of(
+                    "metastore.hmshandler.retry.attempts",
+                    "1",
+                    "metastore.hmshandler.retry.interval",
+                    "1ms",
+                    "hikaricp.connectionTimeout",
+                    "250");
             try (Metastore metastore = Metastore.start(postgres, Metastore.QUICK_START, impatient);
                     Rig rig = new Rig(metastore, "max-partitions: 10", "")) {
                 Client client = rig.connect();
