@@ -97,7 +97,7 @@ class EnvelopesIT {
         SharedHdfs.write(root + "/schemas/outside.avsc", V1);
         // More than a whole batch of full containers, which must fit the channel's transaction.
         for (int i = 1; i <= 52; i++) {
-            addContainer(FIRST, 1, "deflate", i * 1000, 1000);
+            addContainer(FIRST, 1, "deflate", i * 1000L, 1000);
         }
         List<String> codecs = List.of("null", "deflate", "snappy", "bzip2");
         for (int i = 0; i < 20; i++) {
@@ -105,7 +105,7 @@ class EnvelopesIT {
             addBad("bad-envelope", "not JSON " + i);
             addDatum(2, i);
             addBad("bad-payload", envelope("1", SEVEN, datum(record(SECOND, i, "for 2"))));
-            addContainer(i < 10 ? FIRST : SECOND, 2, codecs.get(i % codecs.size()), 100 + i * 10, 10);
+            addContainer(i < 10 ? FIRST : SECOND, 2, codecs.get(i % codecs.size()), 100 + i * 10L, 10);
             addBad("bad-schema", envelope("4", SEVEN, datum(record(FIRST, i, null))));
         }
         byte[] sound = datum(record(FIRST, 999, null));
