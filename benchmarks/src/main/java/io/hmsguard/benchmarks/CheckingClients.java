@@ -19,6 +19,7 @@ import java.util.function.BooleanSupplier;
 import org.apache.hadoop.hive.metastore.api.GetTableRequest;
 import org.apache.hadoop.hive.metastore.api.MetaException;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore;
+import org.apache.thrift.TApplicationException;
 import org.apache.thrift.TException;
 import org.apache.thrift.transport.TTransportException;
 
@@ -101,7 +102,7 @@ final class CheckingClients {
             try {
                 overLimit.on(client.api());
                 outcomes.add(SERVED_OVER_LIMIT);
-            } catch (MetaException e) {
+            } catch (MetaException | TApplicationException e) {
                 demandRefusal(e, REFUSED);
             }
         } else {
@@ -116,7 +117,7 @@ final class CheckingClients {
             } else {
                 wrong.add("a reply that differs from the direct one");
             }
-        } catch (MetaException e) {
+        } catch (MetaException | TApplicationException e) {
             demandRefusal(e, "other calls refused, since they could not be counted");
             if (!String.valueOf(e.getMessage()).contains("cannot tell")) {
                 throw e;
@@ -124,7 +125,7 @@ final class CheckingClients {
         }
     }
 
-    private void demandRefusal(MetaException error, String outcome) throws MetaException {
+    private void demandRefusal(TException error, String outcome) throws TException {
         if (!String.valueOf(error.getMessage()).startsWith("hms-guard: refused")) {
             throw error;
         }

@@ -19,11 +19,17 @@ public final class Metrics {
     /** One time series. */
     record Series(Metric metric, List<String> labels) {}
 
+    private record Key(Metric metric, List<Object> labels) {}
+
+    /** Spares each call the making of a name. */
+    private final Map<Key, Meter> counters = new ConcurrentHashMap<>();
+
     private final MetricRegistry registry = new MetricRegistry();
     private final Map<String, Series> seriesByName = new ConcurrentHashMap<>();
 
     public Meter counter(Metric metric, Object... labels) {
-        return registry.meter(register(metric, labels));
+        return counters.computeIfAbsent(
+                new Key(metric, List.of(labels)), key -> registry.meter(register(metric, labels)));
     }
 
     /** Makes each of a counter's series exist from the start, so that an alert sees its first increase. */

@@ -27,7 +27,7 @@ final class RetryWatch {
     private final Ticker ticker;
     private @Nullable Refusal last;
     private @Nullable TableName refusedTable;
-    private @Nullable TableName servedSinceRefusal;
+    private boolean servedSinceRefusal;
 
     RetryWatch(Ticker ticker) {
         this.ticker = ticker;
@@ -38,7 +38,7 @@ final class RetryWatch {
             return new Incidents.Link.Continues(last.incident);
         }
         boolean newScan = judgement.cause() == Cause.OVER_BUDGET && !judgement.retry();
-        return newScan || listing.table().equals(servedSinceRefusal)
+        return newScan || (servedSinceRefusal && listing.table().equals(refusedTable))
                 ? Incidents.Link.NEW_QUERY
                 : Incidents.Link.SAME_CALL;
     }
@@ -48,13 +48,13 @@ final class RetryWatch {
         if (listing.method().unit() == ListingMethod.Unit.PARTITIONS
                 && !(listing.selector() instanceof Selector.Names)
                 && listing.table().equals(refusedTable)) {
-            servedSinceRefusal = listing.table();
+            servedSinceRefusal = true;
         }
     }
 
     void refused(Listing listing, String incident, String text) {
         refusedTable = listing.table();
-        servedSinceRefusal = null;
+        servedSinceRefusal = false;
         boolean halved = last != null && halves(last, listing);
         boolean byFilter = listing.selector() instanceof Selector.Filter;
         last = new Refusal(listing.table(), byFilter, names(listing), halved, incident, text, ticker.read());

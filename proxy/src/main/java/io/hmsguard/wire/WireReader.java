@@ -134,7 +134,7 @@ public final class WireReader implements AutoCloseable {
     }
 
     public void skipStruct() throws IOException {
-        skipStruct(1);
+        skipStructs(1, 1);
     }
 
     public void skip(byte type) throws IOException {

@@ -1,0 +1,75 @@
+package io.hmsguard.schema;
+
+import io.hmsguard.config.SchemaPolicy;
+import io.hmsguard.config.Values;
+import io.hmsguard.incident.Finding;
+import io.hmsguard.incident.Incidents;
+import io.hmsguard.incident.Verdict;
+import io.hmsguard.metastore.Count;
+import io.hmsguard.metastore.HiveTable;
+import io.hmsguard.metastore.ListingMethod;
+import io.hmsguard.metastore.MetastoreClient;
+import io.hmsguard.metastore.MetastoreError;
+import io.hmsguard.metastore.TableCalls;
+import io.hmsguard.metastore.TableName;
+import io.hmsguard.metastore.TableRef;
+import io.hmsguard.metrics.Metric;
+import io.hmsguard.relay.Connection;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+
+/** Holds one caller's write of a table against the rules for its schema, and records the verdicts. */
+record ChangeJudge(Services services, Connection connection) {
+    /** Returns the text of a refusal. */
+    Optional<String> judge(String method, TableCalls.Kind kind, TableRef target, HiveTable next) throws IOException {
+        TableName name = target.name();
+        List<SchemaPolicy.Terms> gates = services.policy().get().gatesFor(name, connection.caller());
+        SchemaSource source = SchemaSource.of(next).orElse(null);
+        if (gates.isEmpty() || source == null) {
+            return Optional.empty();
+        }
+        HiveTable stored;
+        try {
+            stored = kind == TableCalls.Kind.ALTER
+                    ? new HiveTable(new MetastoreClient(connection.metastore()).table(target))
+                    : null;
+        } catch (MetastoreError e) {
+            // Most likely there is no such table, or it is not this caller's, and the metastore will refuse the change
+            // too.
+            services.log()
+                    .warn("The new schema of " + name + " is not checked, since the table cannot be read: "
+                            + e.getMessage());
+            return Optional.empty();
+        }
+        CompatibilityGate.Change change = services.gate().examine(name, stored, next, source);
+        for (SchemaPolicy.Terms terms : gates) {
+            CompatibilityGate.Objection objection =
+                    change.judge(terms.compatibility()).orElse(null);
+            Verdict verdict =
+                    objection == null ? Verdict.SERVED : terms.observes() ? Verdict.WOULD_REFUSE : Verdict.REFUSED;
+            services.metrics().counter(Metric.DECISIONS, terms.label(), verdict).mark();
+            if (objection != null) {
+                Finding finding = new Finding(
+                        connection.caller(),
+                        name,
+                        terms.label(),
+                        verdict,
+                        objection.cause(),
+                        method,
+                        ListingMethod.Unit.PARTITIONS,
+                        "schema: " + source.describe(),
+                        Count.UNKNOWN,
+                        Values.UNLIMITED,
+                        List.of(),
+                        objection.reason());
+                String incident = services.incidents().report(finding, Incidents.Link.SAME_CALL);
+                if (verdict == Verdict.REFUSED) {
+                    return Optional.of("hms-guard: refused a schema for %s, by rule \"%s\": %s [incident %s]"
+                            .formatted(name, terms.rule(), objection.reason(), incident));
+                }
+            }
+        }
+        return Optional.empty();
+    }
+}
