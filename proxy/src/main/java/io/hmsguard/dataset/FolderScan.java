@@ -57,7 +57,7 @@ final class FolderScan {
         }
         if (doubles.count > 0) {
             warnings.accept("A partition has one folder, and these spell the same values as another: " + doubles
-                    + ". Move their files together.");
+                    + ". Move their files into the one that DESCRIBE FORMATTED shows for the partition.");
         }
         return missing;
     }

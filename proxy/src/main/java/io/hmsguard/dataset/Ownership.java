@@ -48,10 +48,15 @@ record Ownership(Dataset dataset, HiveTable table) {
 
     /** Why dropping it or its partitions is, in Hive, an order to delete the files. */
     Optional<String> claimOnFiles() {
+        String where = dataset.table()
+                .toRef()
+                .catalog()
+                .map(name -> " in the catalog " + name)
+                .orElse("");
         String ending =
                 ", so its files are meant to go with it, and hms-guard deletes none. To delete them, use an engine."
-                        + " To keep them, first run: ALTER TABLE "
-                        + dataset.table().withoutCatalog() + " SET TBLPROPERTIES ";
+                        + " To keep them, first run" + where + ": ALTER TABLE "
+                        + dataset.table().quoted() + " SET TBLPROPERTIES ";
         // The metastore goes by the parameter and engines go by the type, so both must say so.
         if (!isTrue("EXTERNAL")
                 || !table.struct().string(Definition.TABLE_TYPE).equals(Optional.of("EXTERNAL_TABLE"))) {

@@ -11,8 +11,6 @@ import io.hmsguard.metastore.TableName;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.time.YearMonth;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -39,7 +37,6 @@ public final class Doctor {
     /** For one use. */
     public Report examine(Hadoop hadoop) throws IOException {
         List<TableName> tables = listTables();
-        YearMonth now = YearMonth.from(start.atOffset(ZoneOffset.UTC));
         long partitions = 0;
         int done = 0;
         boolean connected = true;
@@ -53,7 +50,7 @@ public final class Doctor {
                         new BoundedReads(metastore, table),
                         storage,
                         scope,
-                        now,
+                        start,
                         notes,
                         detail -> progress.accept(step + ": " + detail));
                 try {

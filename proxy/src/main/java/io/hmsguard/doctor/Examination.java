@@ -11,7 +11,9 @@ import io.hmsguard.metastore.HiveTable;
 import io.hmsguard.schema.InlineMark;
 import io.hmsguard.schema.SchemaSource;
 import java.io.IOException;
+import java.time.Instant;
 import java.time.YearMonth;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -25,14 +27,13 @@ final class Examination {
     private final BoundedReads reads;
     private final Storage storage;
     private final Scope scope;
-    private final YearMonth now;
+    private final Instant now;
     private final Notes notes;
     private final Consumer<String> progress;
     private final Folders folders;
     private long partitions;
 
-    Examination(
-            BoundedReads reads, Storage storage, Scope scope, YearMonth now, Notes notes, Consumer<String> progress) {
+    Examination(BoundedReads reads, Storage storage, Scope scope, Instant now, Notes notes, Consumer<String> progress) {
         this.reads = reads;
         this.storage = storage;
         this.scope = scope;
@@ -55,7 +56,7 @@ final class Examination {
         if (!table.keys().isEmpty()) {
             examinePartitions(table, columns);
         } else if (Format.of(table) == Format.PLAIN) {
-            FileCheck files = new FileCheck(folders);
+            FileCheck files = new FileCheck(folders, now);
             rootOf(table).ifPresent(files::look);
             files.report(notes, "");
         }
@@ -83,22 +84,26 @@ final class Examination {
         Layout layout = scope.layoutOf(reads.table(), table.keys());
         Inventory inventory = Inventory.take(reads, layout, scope, notes, progress);
         partitions = inventory.partitions();
-        SizeCheck size = new SizeCheck(inventory, scope.maxPartitions(), now, notes);
+        SizeCheck size =
+                new SizeCheck(inventory, scope.maxPartitions(), YearMonth.from(now.atOffset(ZoneOffset.UTC)), notes);
         size.checkCount();
 
         PartitionCheck definitions = new PartitionCheck(table, columns, storage);
-        List<Location> locations = new ArrayList<>();
+        List<FolderCheck.Known> known = new ArrayList<>();
         for (List<String> batch : Lists.partition(inventory.sample(), BATCH)) {
             for (HivePartition partition : reads.partitions(batch)) {
                 definitions.look(partition);
-                partition.location().flatMap(folders::locate).ifPresent(locations::add);
+                partition
+                        .location()
+                        .flatMap(folders::locate)
+                        .ifPresent(location -> known.add(new FolderCheck.Known(partition.values(), location)));
             }
         }
         definitions.report(notes, inventory.amongTheSample());
 
         if (Format.of(table) == Format.PLAIN) {
-            FileCheck files = new FileCheck(folders);
-            locations.stream().distinct().forEach(files::look);
+            FileCheck files = new FileCheck(folders, now);
+            known.stream().map(FolderCheck.Known::location).distinct().forEach(files::look);
             files.report(notes, inventory.amongTheSample());
             size.checkSizes(files.folderSizes());
         }
@@ -106,8 +111,7 @@ final class Examination {
         Census census = inventory.census();
         Optional<Location> root = rootOf(table);
         if (census != null && root.isPresent()) {
-            FolderCheck check =
-                    new FolderCheck(folders, root.get(), layout, census, locations, inventory.isSampledWhole());
+            FolderCheck check = new FolderCheck(folders, root.get(), layout, census, known, inventory.isSampledWhole());
             SchemaSource.of(table)
                     .flatMap(source -> SchemaReading.fileOf(source, storage))
                     .ifPresent(check::allowSchemaAt);

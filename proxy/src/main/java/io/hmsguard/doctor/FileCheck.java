@@ -3,6 +3,8 @@ package io.hmsguard.doctor;
 import io.hmsguard.config.Location;
 import io.hmsguard.config.Values;
 import io.hmsguard.freshness.FileNames;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -11,17 +13,24 @@ final class FileCheck {
     private static final long TINY_FILE = 4L << 20;
     private static final int CROWD = 10;
     private static final int MAX_DEPTH = 6;
+    private static final Duration LONGEST_WRITE = Duration.ofDays(1);
+    private static final String RECOVERY =
+            "A file that no writer holds any more may have the only copy of its records: run hdfs debug recoverLease"
+                    + " -path FILE, check that it can be read, and give it a finished file's name.";
 
     private final Folders folders;
+    private final Instant now;
     private final Tally inUse = new Tally();
+    private final Tally abandoned = new Tally();
     private final Tally subfolders = new Tally();
     private final Tally crowded = new Tally();
     private final List<Long> folderSizes = new ArrayList<>();
     private long files;
     private long crowdedFiles;
 
-    FileCheck(Folders folders) {
+    FileCheck(Folders folders, Instant now) {
         this.folders = folders;
+        this.now = now;
     }
 
     /** Such as "512 KB". */
@@ -49,6 +58,8 @@ final class FileCheck {
                 tinyBytes += entry.bytes() < TINY_FILE ? entry.bytes() : 0;
             } else if (FileNames.isReadByHive(entry.name())) {
                 inUse.add(place);
+            } else if (FileNames.isInUse(entry.name()) && entry.modified().isBefore(now.minus(LONGEST_WRITE))) {
+                abandoned.add(place);
             }
         }
         files += count;
@@ -81,7 +92,13 @@ final class FileCheck {
                 inUse,
                 "Hive would read " + inUse.counted("unfinished file") + among
                         + ". Such a file gives partial rows or an error, and is gone once it is renamed.",
-                "Set hdfs.inUsePrefix=_ on Flume's sink. Rename or remove the files that no writer holds any more.");
+                "Set hdfs.inUsePrefix=_ on Flume's sink. " + RECOVERY);
+        notes.addIfAny(
+                Fault.ABANDONED_FILES,
+                abandoned,
+                "No query reads " + abandoned.counted("hidden file") + " left unfinished for over a day" + among
+                        + ". A writer that crashes leaves such files.",
+                RECOVERY);
         notes.addIfAny(
                 Fault.FILES_IN_SUBFOLDERS,
                 subfolders,
@@ -97,8 +114,9 @@ final class FileCheck {
                     "%s of %s are under %s and share a folder with many such%s. Queries pay for opening each."
                             .formatted(
                                     Values.format(crowdedFiles), Tally.counted(files, "file"), size(TINY_FILE), among),
-                    "Compact them with INSERT OVERWRITE, and make the writer roll less often: in Flume, raise"
-                            + " hdfs.rollInterval and hdfs.rollSize, and set hdfs.rollCount=0.");
+                    "Make the writer roll less often: in Flume, raise hdfs.rollInterval and hdfs.rollSize, and set"
+                            + " hdfs.rollCount=0. Compact with INSERT OVERWRITE only where nothing is written any more,"
+                            + " since it deletes files that arrive meanwhile.");
         }
     }
 }

@@ -1,13 +1,18 @@
 package io.hmsguard.doctor;
 
+import com.google.common.collect.HashMultimap;
+import com.google.common.collect.SetMultimap;
 import io.hmsguard.config.Location;
 import io.hmsguard.config.PathTemplate;
 import io.hmsguard.freshness.FileNames;
 import io.hmsguard.freshness.Layout;
+import io.hmsguard.metastore.Column;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 
 /**
  * Finds what lies below a partitioned table's location but in no partition. A folder that spells a partition is looked
@@ -15,35 +20,59 @@ import java.util.TreeSet;
  * known, or if those that are known are all the usual ones.
  */
 final class FolderCheck {
+    /** A partition of the sample. */
+    record Known(List<String> values, Location location) {}
+
     private final Folders folders;
     private final Location root;
     private final Layout layout;
     private final Census census;
-    private final int depth;
 
     /** Paths below the root that are known to belong to the table. */
     private final NavigableSet<String> claimed = new TreeSet<>();
 
+    /** Paths without their server, since one server may go by several names. */
+    private final SetMultimap<List<String>, String> pathsByValues = HashMultimap.create();
+
     private final Tally orphans = new Tally();
+    private final Tally bypassed = new Tally();
     private final Tally looseFiles = new Tally();
+    private final Tally unjudged = new Tally();
     private final boolean judgesStrangers;
 
-    FolderCheck(
-            Folders folders, Location root, Layout layout, Census census, List<Location> partitions, boolean allKnown) {
+    FolderCheck(Folders folders, Location root, Layout declared, Census census, List<Known> known, boolean allKnown) {
         this.folders = folders;
         this.root = root;
-        this.layout = layout;
         this.census = census;
-        PathTemplate template = layout.template();
-        this.depth = template == null ? layout.keys().size() : template.depth();
-        for (Location partition : partitions) {
-            (partition.equals(root) ? Optional.of("") : partition.below(root)).ifPresent(claimed::add);
+        for (Known partition : known) {
+            Location location = partition.location();
+            (location.equals(root) ? Optional.of("") : location.below(root)).ifPresent(claimed::add);
+            pathsByValues.put(declared.canonical(partition.values()), location.path());
         }
-        this.judgesStrangers = allKnown
-                || claimed.stream()
-                        .allMatch(path -> layout.placeOf(path)
-                                .filter(place -> place.folder().equals(path))
-                                .isPresent());
+        this.layout = withBareValues(declared.keys())
+                .filter(bare -> declared.template() == null && !claimed.isEmpty() && explains(bare))
+                .orElse(declared);
+        this.judgesStrangers = allKnown || explains(layout);
+    }
+
+    /** Such as Flume's 2026/03/01. */
+    private static Optional<Layout> withBareValues(List<Column> keys) {
+        String template = keys.stream().map(key -> "{" + key.name() + "}").collect(Collectors.joining("/"));
+        return keys.stream().allMatch(key -> key.name().matches("\\w+"))
+                ? Optional.of(new Layout(keys, new PathTemplate(template)))
+                : Optional.empty();
+    }
+
+    /** Whether each known folder spells the partition that is there. */
+    private boolean explains(Layout candidate) {
+        return claimed.stream()
+                .allMatch(path -> candidate
+                        .placeOf(path)
+                        .filter(place -> place.folder().equals(path))
+                        .filter(place -> pathsByValues.containsEntry(
+                                candidate.canonical(place.values()),
+                                root.child(path).path()))
+                        .isPresent());
     }
 
     /** A schema's folder may be below the table's. */
@@ -59,13 +88,26 @@ final class FolderCheck {
                 Fault.FOLDERS_WITHOUT_PARTITION,
                 orphans,
                 "No partition is registered for " + orphans.counted("folder") + ", so queries miss what is there.",
-                "Register each with ALTER TABLE " + notes.table() + " ADD PARTITION, or move it away. A freshness rule"
+                "Register each with ALTER TABLE ... ADD PARTITION, or move it away. A freshness rule"
                         + " with add-partitions registers new folders as files arrive.");
+        notes.addIfAny(
+                Fault.FOLDERS_WITHOUT_PARTITION,
+                bypassed,
+                "Queries miss the files in " + bypassed.counted("folder") + " whose partition has another location.",
+                "Move the files to the location that DESCRIBE FORMATTED shows for the partition, and point their"
+                        + " writer there.");
         notes.addIfAny(
                 Fault.FILES_WITHOUT_PARTITION,
                 looseFiles,
                 "No query reads " + looseFiles.counted("file") + " above the partitions' folders.",
                 "Move each into the folder of its partition, or out of the table's location.");
+        notes.addIfAny(
+                Fault.NOT_EXAMINED,
+                unjudged,
+                "The partitions' locations follow no known layout, so " + unjudged.counted("path")
+                        + " below the table's could not be compared with them.",
+                "Raise --sample to the number of partitions, or pass --config with a policy whose freshness rule has"
+                        + " the table's path-template.");
     }
 
     private void walk(String folder, int level) {
@@ -75,22 +117,34 @@ final class FolderCheck {
                 if (!FileNames.isHiddenFolder(entry.name()) && !claimed.contains(path)) {
                     judge(path, entry.name(), level);
                 }
-            } else if (FileNames.isVisible(entry.name()) && !entry.name().endsWith(".avsc") && judgesStrangers) {
-                looseFiles.add(root.child(path));
+            } else if (FileNames.isVisible(entry.name()) && !entry.name().endsWith(".avsc")) {
+                (judgesStrangers ? looseFiles : unjudged).add(root.child(path));
             }
         }
     }
 
     private void judge(String path, String name, int level) {
+        int depth = layout.depth();
         Optional<Layout.Place> place = level + 1 == depth ? layout.placeOf(path) : Optional.empty();
         if (place.isPresent()) {
-            if (!census.has(place.get().values()) && !leadsToClaimed(path)) {
-                orphans.add(root.child(path));
+            if (!leadsToClaimed(path)) {
+                compare(root.child(path), place.get().values());
             }
         } else if ((level + 1 < depth && maySpellKey(name, level)) || (judgesStrangers && leadsToClaimed(path))) {
             walk(path, level + 1);
-        } else if (judgesStrangers) {
-            orphans.add(root.child(path));
+        } else {
+            (judgesStrangers ? orphans : unjudged).add(root.child(path));
+        }
+    }
+
+    private void compare(Location folder, List<String> values) {
+        Set<String> registered = pathsByValues.get(layout.canonical(values));
+        if (!census.has(values)) {
+            orphans.add(folder);
+        } else if (!registered.isEmpty()
+                && !registered.contains(folder.path())
+                && folders.list(folder).stream().anyMatch(entry -> FileNames.isVisible(entry.name()))) {
+            bypassed.add(folder);
         }
     }
 

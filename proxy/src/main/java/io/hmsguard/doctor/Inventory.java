@@ -23,7 +23,7 @@ record Inventory(long partitions, @Nullable Census census, List<String> sample) 
         long count = walk.count();
         long heap = (long) (Census.heapNeeded(count, layout.keys().size()) / SHARE_OF_HEAP);
         Census census = heap <= Runtime.getRuntime().maxMemory() ? new Census(layout, (int) count) : null;
-        Sample sample = new Sample(scope.sample());
+        Sample sample = new Sample(scope.sample(), layout.keys());
         long[] seen = {0};
         walk.forEach(name -> {
             List<String> values = PartitionNames.values(name);

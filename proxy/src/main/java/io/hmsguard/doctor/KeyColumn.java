@@ -6,8 +6,10 @@ import com.carrotsearch.hppc.IntArrayList;
 import com.carrotsearch.hppc.LongIntHashMap;
 import com.google.common.hash.Hashing;
 import java.time.YearMonth;
+import java.util.function.IntPredicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /** One partition key's value in every partition, as a number that stands for it. The text itself is not kept. */
 final class KeyColumn {
@@ -25,9 +27,6 @@ final class KeyColumn {
     /** A date as yyyymmdd, a small number, or none. */
     private final IntArrayList meaningsByCode = new IntArrayList();
 
-    private int dateRows;
-    private int numberRows;
-
     KeyColumn(String name, int expectedRows) {
         this.name = name;
         this.codesByRow = new IntArrayList(expectedRows);
@@ -43,9 +42,6 @@ final class KeyColumn {
             meaningsByCode.add(meaningOf(value));
         }
         codesByRow.add(codesByHash.get(hash));
-        int row = codesByRow.size() - 1;
-        dateRows += date(row) == NONE ? 0 : 1;
-        numberRows += number(row) == NONE ? 0 : 1;
     }
 
     private static int meaningOf(String value) {
@@ -55,6 +51,10 @@ final class KeyColumn {
                     Integer.parseInt(date.group(1)), Integer.parseInt(date.group(3)), Integer.parseInt(date.group(4)));
         }
         return SMALL_NUMBER.matcher(value).matches() ? Integer.parseInt(value) : NONE;
+    }
+
+    static boolean isDate(String value) {
+        return meaningOf(value) > LARGEST_SMALL_NUMBER;
     }
 
     /** As yyyymmdd, or none if there is no such day. */
@@ -89,15 +89,16 @@ final class KeyColumn {
     }
 
     boolean holdsDates() {
-        return isMost(dateRows);
+        return inMostRows(row -> date(row) != NONE);
     }
 
     boolean holdsSmallNumbers() {
-        return isMost(numberRows);
+        return inMostRows(row -> number(row) != NONE);
     }
 
     /** Not all, since real tables have a partition for null, and a few mistakes. */
-    private boolean isMost(int rows) {
+    boolean inMostRows(IntPredicate holds) {
+        long rows = IntStream.range(0, codesByRow.size()).filter(holds).count();
         return rows > 0 && rows >= 0.8 * codesByRow.size();
     }
 }

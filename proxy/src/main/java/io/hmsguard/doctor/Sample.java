@@ -1,6 +1,7 @@
 package io.hmsguard.doctor;
 
 import com.google.common.base.Strings;
+import io.hmsguard.metastore.Column;
 import java.util.Comparator;
 import java.util.List;
 import java.util.TreeSet;
@@ -40,10 +41,13 @@ final class Sample {
     }
 
     private final int size;
+    private final List<Boolean> namedLikeTime;
     private final Greatest<String> newest;
     private final Greatest<Long> spread;
 
-    Sample(int size) {
+    Sample(int size, List<Column> keys) {
+        this.namedLikeTime =
+                keys.stream().map(key -> TimeAxis.isNamedLikeTime(key.name())).toList();
         this.size = size;
         this.newest = new Greatest<>(Math.max(1, size / 10));
         this.spread = new Greatest<>(size);
@@ -54,16 +58,20 @@ final class Sample {
         spread.offer(KeyColumn.hash(name), name);
     }
 
-    /** The values that start with a digit, written so that later times sort later. */
-    private static String timeIn(List<String> values) {
-        StringBuilder time = new StringBuilder();
-        for (String value : values) {
+    /** The values that start with a digit, written so that later times sort later. Those surest to be times lead. */
+    private String timeIn(List<String> values) {
+        StringBuilder dates = new StringBuilder();
+        StringBuilder units = new StringBuilder();
+        StringBuilder others = new StringBuilder();
+        for (int i = 0; i < values.size(); i++) {
+            String value = values.get(i);
             if (!value.isEmpty() && Character.isDigit(value.charAt(0))) {
-                time.append(StringUtils.isNumeric(value) ? Strings.padStart(value, PADDED_LENGTH, '0') : value)
+                (KeyColumn.isDate(value) ? dates : namedLikeTime.get(i) ? units : others)
+                        .append(StringUtils.isNumeric(value) ? Strings.padStart(value, PADDED_LENGTH, '0') : value)
                         .append(' ');
             }
         }
-        return time.toString();
+        return dates.append(units).append(others).toString();
     }
 
     List<String> names() {

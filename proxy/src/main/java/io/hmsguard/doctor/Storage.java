@@ -15,6 +15,7 @@ import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -35,7 +36,7 @@ final class Storage implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofMinutes(1);
 
     /** A file or a folder. */
-    record Entry(String name, boolean isFolder, long bytes) {}
+    record Entry(String name, boolean isFolder, long bytes, Instant modified) {}
 
     private final Hadoop hadoop;
     private final FileThreads threads = new FileThreads("doctor-files");
@@ -57,7 +58,11 @@ final class Storage implements AutoCloseable {
                 RemoteIterator<FileStatus> listing = hadoop.fileSystem(folder).listStatusIterator(Hadoop.path(folder));
                 while (entries.size() < MAX_ENTRIES && listing.hasNext()) {
                     FileStatus status = listing.next();
-                    entries.add(new Entry(status.getPath().getName(), status.isDirectory(), status.getLen()));
+                    entries.add(new Entry(
+                            status.getPath().getName(),
+                            status.isDirectory(),
+                            status.getLen(),
+                            Instant.ofEpochMilli(status.getModificationTime())));
                 }
             } catch (FileNotFoundException e) {
                 return List.of();

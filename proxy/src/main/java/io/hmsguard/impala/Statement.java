@@ -77,6 +77,6 @@ public record Statement(Kind kind, String sql, Map<String, String> options) {
         if (!canName(table)) {
             throw new IllegalArgumentException("Impala has no table named " + table);
         }
-        return "`" + table.database() + "`.`" + table.table() + "`";
+        return table.quoted();
     }
 }

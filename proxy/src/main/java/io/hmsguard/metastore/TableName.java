@@ -46,6 +46,11 @@ public record TableName(String catalog, String database, String table) {
         return database + "." + table;
     }
 
+    /** As SQL takes it even if a part is a reserved word. SQL has no place for the metastore's catalog. */
+    public String quoted() {
+        return "`" + database.replace("`", "``") + "`.`" + table.replace("`", "``") + "`";
+    }
+
     @Override
     public String toString() {
         return catalog.equals(DEFAULT_CATALOG) ? withoutCatalog() : catalog + "." + withoutCatalog();

@@ -38,7 +38,8 @@ public record FirstVersion(AvroSchema schema, Location file, boolean isWritten, 
         versions.forEach(version -> earlier.add(version.asEarlier()));
         if (!Evolution.problems(schema, earlier, demanded.transitive()).isEmpty()) {
             notes.add(folder
-                    + " holds the schemas of an earlier table. If no data file was written with them, delete them.");
+                    + " holds the schemas of an earlier table, or of another. Give this table a schema-folder of its own,"
+                    + " unless its data files were written with them.");
         }
         if (SchemaSource.of(table).orElse(null) instanceof SchemaSource.Literal literal) {
             try {

@@ -16,7 +16,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class AccessIT {
-    static final String TOKEN = "a-token-for-these-tests";
+    static final String TOKEN = Rig.TOKEN;
     private static final List<String> GUARDED = List.of(
             "/",
             "/incidents",

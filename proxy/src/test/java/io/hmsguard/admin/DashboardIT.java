@@ -17,6 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -201,13 +202,14 @@ class DashboardIT {
     void theFreshnessPageShowsRollsLagStatementsAndErrors(@TempDir Path root) throws Exception {
         open("/freshness");
         assertThat(browser.text("#tables")).contains("No table is kept fresh");
-        AvroTables.store(HourlyTable.draft(DB, "on_dashboard", "file:" + root, ""));
+        String table = AvroTables.store(
+                HourlyTable.draft(DB, getClass().getSimpleName().toLowerCase(Locale.ROOT), "file:" + root, ""));
         try (Coordinator impala = new Coordinator(0, (sql, options) -> {
                     throw new IllegalStateException("AuthorizationException: <img id=injected>");
                 });
                 Rig live = Rig.onSystemClock("impala: {uris: '" + Loopback.uri(impala.port()) + "'}")) {
-            live.setPolicy(
-                    "version: 1\nfreshness: {poll-interval: 100ms, rules: {name: flume, tables: risk.on_dashboard, add-partitions: true}}");
+            live.setPolicy("version: 1\nfreshness: {poll-interval: 100ms, rules: {name: flume, tables: risk." + table
+                    + ", add-partitions: true}}");
             browser.driver.get(live.admin.url() + "/freshness");
             live.admin.awaitMetric("watched_tables", 1);
             for (String folder : List.of("day=1/hour=2", "<img id=injected>")) {
@@ -216,7 +218,7 @@ class DashboardIT {
 
             eventually(() -> assertThat(browser.text("#tables"))
                     .contains(
-                            "Refreshing risk.on_dashboard failed",
+                            "Refreshing risk." + table + " failed",
                             "<img id=injected> holds files, but fits no partition")
                     .doesNotContain("none yet"));
             browser.emulate(375, "dark");

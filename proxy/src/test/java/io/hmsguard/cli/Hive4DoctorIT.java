@@ -15,6 +15,7 @@ import io.hmsguard.testing.Metastores;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -100,22 +101,68 @@ class Hive4DoctorIT extends DoctorContract {
     void thePolicysPathTemplateSaysWhichFoldersArePartitions() throws Exception {
         Table table = other.draft("templated", "year int", "month int");
         Partition[] months = {partition(table, "2024", "1"), partition(table, "2024", "2")};
-        months[0].getSd().setLocation(other.url("templated/2024/01"));
-        months[1].getSd().setLocation(other.url("templated/2024/02"));
+        months[0].getSd().setLocation(other.url("templated/2024-01"));
+        months[1].getSd().setLocation(other.url("templated/2024-02"));
         other.store(table, months);
-        other.file("templated/2024/03/events", 1);
+        other.file("templated/2024-03/events", 1);
         Files.writeString(
                 folder.resolve("policy.yaml"),
-                "{version: 1, freshness: {rules: [{name: a, tables: ['*.templated'], path-template: '{year}/{month}'}]}}");
+                "{version: 1, freshness: {rules: [{name: a, tables: ['*.templated'], path-template: '{year}-{month}'}]}}");
         Path settings = Files.writeString(folder.resolve("settings.yaml"), "policy: policy.yaml");
 
         assertThat(doctor(metastore.port(), "doctor_other.templated", "--sample", 1)
-                        .status())
-                .as("2024/03 may be the location of a partition outside the sample")
-                .isZero();
+                        .out())
+                .as("2024-03 may be the location of a partition outside the sample")
+                .contains("[not-examined]", "path-template")
+                .doesNotContain("[folders-without-partition]");
         assertThat(doctor(metastore.port(), "doctor_other.templated", "--sample", 1, "--config", settings)
                         .out())
-                .contains("registered for 1 folder", "templated/2024/03");
+                .contains("registered for 1 folder", "templated/2024-03");
+    }
+
+    @Test
+    void foldersOfBareValuesNeedNoTemplate() throws Exception {
+        Table table = other.draft("bare", "year int", "month int");
+        Partition[] months = {partition(table, "2024", "1"), partition(table, "2024", "2")};
+        months[0].getSd().setLocation(other.url("bare/2024/01"));
+        months[1].getSd().setLocation(other.url("bare/2024/02"));
+        other.store(table, months);
+        other.file("bare/2024/03/events", 1);
+
+        assertThat(doctor(metastore.port(), "doctor_other.bare", "--sample", 1).out())
+                .contains("registered for 1 folder", "bare/2024/03")
+                .doesNotContain("[not-examined]");
+    }
+
+    @Test
+    void filesThatAWriterLeftWhereNoQueryLooksAreFound() throws Exception {
+        Table table = other.draft("unseen", "store int", "hour int");
+        other.store(table, partition(table, "1", "7"), partition(table, "2", "6"));
+        other.file("unseen/store=1/hour=07/events", 1);
+        other.file("unseen/store=1/hour=7/_open.avro.tmp", 1);
+        other.file("unseen/store=1/hour=7/_crashed.avro.tmp", 1);
+        Files.setLastModifiedTime(
+                folder.resolve("doctor_other/unseen/store=1/hour=7/_crashed.avro.tmp"), FileTime.fromMillis(0));
+
+        assertThat(doctor(metastore.port(), "doctor_other.unseen", "--sample", 1)
+                        .out())
+                .contains("1 folder whose partition has another location", "store=1/hour=07")
+                .contains("[abandoned-files]", "_crashed.avro.tmp")
+                .doesNotContain("_open.avro.tmp");
+    }
+
+    @Test
+    void aYearThatIsNotTheDatesStaysAKey() throws Exception {
+        Table table = other.draft("bonds", "maturity_year int", "year int", "day string");
+        other.store(
+                table,
+                Stream.of("2030 2019 2019-05-01", "2030 2019 2019-05-02", "2040 2019 2019-05-01")
+                        .map(row -> partition(table, row.split(" ", -1)))
+                        .toArray(Partition[]::new));
+
+        assertThat(counts(layoutsIn(examine(metastore.port(), "doctor_other.bonds", 500))))
+                .containsEntry("year/day to months", 2L)
+                .containsEntry("year/day to months, without maturity_year", 1L);
     }
 
     @Test

@@ -60,8 +60,8 @@ public record AdminClient(String url) {
     }
 
     /** The sum of the series whose name and labels, after {@code hms_guard_}, start like this. */
-    public double metric(String start) throws IOException, InterruptedException {
-        List<String> lines = get("/metrics")
+    public double metric(String start, String... headers) throws IOException, InterruptedException {
+        List<String> lines = get("/metrics", headers)
                 .body()
                 .lines()
                 .filter(line -> line.startsWith("hms_guard_" + start))

@@ -32,6 +32,8 @@ import org.apache.thrift.TException;
 
 /** A whole guard in this JVM, on a manual clock, with a tap between it and a real metastore. */
 public final class Rig implements AutoCloseable {
+    public static final String TOKEN = "a-token-for-these-tests";
+
     public final ManualClock clock = new ManualClock();
     public final Tap tap;
     public AdminClient admin;
@@ -63,7 +65,7 @@ public final class Rig implements AutoCloseable {
         this.metastore = metastore;
         tap = new Tap(metastore.port());
         Files.writeString(path("policy.yaml"), withPartitions(partitions));
-        Files.writeString(path("token"), "a-token-for-these-tests\n");
+        Files.writeString(path("token"), TOKEN + "\n");
         Files.writeString(
                 path("settings.yaml"),
                 String.join(
@@ -84,7 +86,8 @@ public final class Rig implements AutoCloseable {
         guard.start();
         admin = new AdminClient("http://127.0.0.1:" + guard.adminPort());
         if (Databases.isPostgresForThisClass()) {
-            eventually(() -> assertThat(admin.metric("watcher")).isOne());
+            eventually(() -> assertThat(admin.metric("watcher", "Authorization", "Bearer " + TOKEN))
+                    .isOne());
         }
     }
 

@@ -19,8 +19,8 @@ import org.apache.avro.io.ResolvingDecoder;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Rewrites a container's records in the named schema, by Avro's rules of resolution. It refuses two things that those
- * allow in silence: dropping a field, and reading a number in another unit or scale.
+ * Rewrites a container's records in the named schema, by Avro's rules of resolution. It refuses what those allow in
+ * silence: dropping a field, replacing a symbol by a default, and reading a value as another logical type or scale.
  */
 final class Conversion {
     private final Schema written;
@@ -82,17 +82,20 @@ final class Conversion {
             checkLossless(((Resolver.ReaderUnion) step).actualAction, seen);
         } else if (step instanceof Resolver.Container) {
             checkLossless(((Resolver.Container) step).elementAction, seen);
+        } else if (step instanceof Resolver.EnumAdjust && step.reader.getEnumDefault() != null) {
+            for (String symbol : step.writer.getEnumSymbols()) {
+                if (!step.reader.hasEnumSymbol(symbol)) {
+                    throw mismatch("the symbol " + symbol + " would be read as " + step.reader.getEnumDefault());
+                }
+            }
         } else if (!(step instanceof Resolver.ErrorAction) && changesMeaning(step.writer, step.reader)) {
             throw mismatch(step.writer + " would be read as " + step.reader);
         }
     }
 
     private static boolean changesMeaning(Schema from, Schema to) {
-        String before = from.getProp("logicalType");
-        String after = to.getProp("logicalType");
-        return before != null
-                && after != null
-                && !(before.equals(after) && scale(from).equals(scale(to)));
+        return !Objects.equals(from.getProp("logicalType"), to.getProp("logicalType"))
+                || !scale(from).equals(scale(to));
     }
 
     private static String scale(Schema type) {

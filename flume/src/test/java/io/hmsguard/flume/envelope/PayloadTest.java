@@ -191,6 +191,8 @@ class PayloadTest {
                 "'string' | 'long' | do not fit the named schema",
                 "{'type':'long','logicalType':'timestamp-micros'} | ['null',{'type':'long','logicalType':'timestamp-millis'}] | would be read as",
                 "{'type':'bytes','logicalType':'decimal','precision':9,'scale':2} | {'type':'bytes','logicalType':'decimal','precision':9} | would be read as",
+                "{'type':'bytes','logicalType':'decimal','precision':9} | 'bytes' | would be read as",
+                "{'type':'enum','name':'E','symbols':['SALE','REFUND']} | {'type':'enum','name':'E','symbols':['SALE','OTHER'],'default':'OTHER'} | REFUND would be read as OTHER",
                 "{'type':'array','items':['null',{'type':'record','name':'R','fields':[{'name':'x','type':'int'}]}]} | {'type':'array','items':['null',{'type':'record','name':'R','fields':[]}]} | \"x\" would be lost",
                 "{'type':'record','name':'R','fields':[]} | {'type':'record','name':'R','fields':[{'name':'x','type':'int'}]} | missing required field x",
             })
