@@ -58,9 +58,9 @@ class LargeTableIT {
                     "250");
             try (Metastore metastore = Metastore.start(postgres, Metastore.QUICK_START, impatient);
                     Rig rig = new Rig(metastore, "max-partitions: 10", "")) {
-                Client client = rig.connect();
-                client.api().get_all_databases();
                 postgres.kill();
+                // To a connection that it had served before, Hive would say that the table does not exist.
+                Client client = rig.connect();
 
                 assertRefused(() -> client.api().get_partitions(DB, "big", ALL)).contains("could not count them");
                 assertRefused(() -> client.api().get_partitions_by_filter(DB, "big", "day > \"\"", ALL))
