@@ -31,6 +31,7 @@
       <excludes>
         <exclude>com.google.code.findbugs:jsr305</exclude>
         <exclude>com.google.errorprone:error_prone_annotations</exclude>
+        <exclude>org.checkerframework:checker-qual</exclude>
         <exclude>org.jetbrains:annotations</exclude>
         <exclude>org.jspecify:jspecify</exclude>
       </excludes>

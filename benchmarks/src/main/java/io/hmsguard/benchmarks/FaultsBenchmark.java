@@ -27,7 +27,7 @@ import picocli.CommandLine.Option;
  * Two rounds of faults, each followed by a rest. The first guard is killed only as the first round begins, so that what
  * it holds after each can be compared.
  */
-@Command(name = "faults", description = "32 clients through two guards while everything fails. Takes about 7 minutes.")
+@Command(name = "faults", description = "32 clients through two guards while everything fails. Takes about 10 minutes.")
 final class FaultsBenchmark implements Callable<Integer> {
     private static final int CLIENTS = 32;
 

@@ -8,8 +8,12 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.Callable;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 @Command(
         name = "freshness",
@@ -18,6 +22,10 @@ final class FreshnessBenchmark implements Callable<Integer> {
     private static final int ROLLS = 200;
     private static final int POLL_SECONDS = 5;
     private static final int BURST = 1000;
+    private static final int WRITERS = 8;
+
+    @Option(names = "--watch", split = ",", description = "Only these of push, inotify and poll.")
+    List<String> watches = List.of("push", "inotify", "poll");
 
     private final Report report = new Report();
 
@@ -27,16 +35,18 @@ final class FreshnessBenchmark implements Callable<Integer> {
         try (Hdfs hdfs = new Hdfs();
                 Warehouse warehouse = new Warehouse(PollCost.SMALL, PollCost.LARGE);
                 Metastore metastore = warehouse.startMetastore(Map.of())) {
-            for (String watch : List.of("push", "inotify", "poll")) {
+            for (String watch : watches) {
                 try (RollingTable table = new RollingTable(hdfs, metastore, warehouse.newFolder(), watch)) {
                     latency(table, watch);
                     burst(table, watch);
                 }
             }
-            double small = PollCost.callsPerPoll(PollCost.SMALL, hdfs, metastore, warehouse.newFolder());
-            double large = PollCost.callsPerPoll(PollCost.LARGE, hdfs, metastore, warehouse.newFolder());
-            report.line("an idle poll: %.1f file-system calls at 10,000 partitions, %.1f at 100,000", small, large);
-            report.atMost("calls at 100,000 / at 10,000", large / small, 2);
+            if (watches.contains("poll")) {
+                double small = PollCost.callsPerPoll(PollCost.SMALL, hdfs, metastore, warehouse.newFolder());
+                double large = PollCost.callsPerPoll(PollCost.LARGE, hdfs, metastore, warehouse.newFolder());
+                report.line("an idle poll: %.1f file-system calls at 10,000 partitions, %.1f at 100,000", small, large);
+                report.atMost("calls at 100,000 / at 10,000", large / small, 2);
+            }
         }
         return report.exitStatus();
     }
@@ -69,11 +79,7 @@ final class FreshnessBenchmark implements Callable<Integer> {
         }
         int before = table.statements();
         long start = System.nanoTime();
-        List<RollingTable.Roll> rolls = new ArrayList<>();
-        for (String file : files) {
-            TimeUnit.NANOSECONDS.sleep(start + rolls.size() * 9_800_000L - System.nanoTime());
-            rolls.add(table.roll(file));
-        }
+        List<RollingTable.Roll> rolls = rollSteadily(table, files);
         double took = (System.nanoTime() - start) / 1e9;
         Samples seconds = new Samples();
         rolls.forEach(roll -> seconds.add(table.awaitStatementFor(roll) / 1e9));
@@ -83,5 +89,24 @@ final class FreshnessBenchmark implements Callable<Integer> {
                 String.format(Locale.ROOT, "%s: statements for 1,000 rolls into 2 partitions in %.1f s", watch, took),
                 table.statements() - before,
                 25);
+    }
+
+    /** By several writers, since one alone cannot keep the pace on a slow machine. */
+    private static List<RollingTable.Roll> rollSteadily(RollingTable table, List<String> files) throws Exception {
+        ScheduledExecutorService writers = Executors.newScheduledThreadPool(WRITERS);
+        try {
+            List<Future<RollingTable.Roll>> scheduled = new ArrayList<>();
+            for (String file : files) {
+                scheduled.add(
+                        writers.schedule(() -> table.roll(file), scheduled.size() * 9_800L, TimeUnit.MICROSECONDS));
+            }
+            List<RollingTable.Roll> rolls = new ArrayList<>();
+            for (Future<RollingTable.Roll> roll : scheduled) {
+                rolls.add(roll.get());
+            }
+            return rolls;
+        } finally {
+            writers.shutdownNow();
+        }
     }
 }

@@ -19,10 +19,12 @@ import java.util.Collections;
 import org.apache.thrift.transport.TTransportException;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** SIGTERM, with a call held at the metastore. */
+@Tag("engines")
 class DrainIT {
     private static final String HELD = "get_partition_names";
 

@@ -17,9 +17,11 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Observe, suggest, replay, enforce: all while the guard runs. */
+@Tag("engines")
 class RolloutIT {
     private static final String OBSERVE = "{version: 1, mode: observe, partitions: {max-partitions: 3}}";
 

@@ -34,12 +34,14 @@ import org.apache.hadoop.security.token.Token;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A real KDC, a real kerberised metastore, Hive's own client, and a guard in its own process. */
+@Tag("engines")
 class KerberosMetastoreIT {
     private static final String POLICY =
             "{version: 1, partitions: {max-partitions: 10, rules: [{name: exempt, users: etl, max-partitions: 99}, {name: by-group, groups: risk-team, max-partitions: 99}]}}";

@@ -26,6 +26,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The guard's own calls to kerberised HDFS and HiveServer2. Its listener and its metastore are plain. */
+@Tag("engines")
 class KerberosServicesIT {
     @TempDir
     Path folder;
@@ -70,7 +71,6 @@ class KerberosServicesIT {
     }
 
     /** HiveServer2 has no REFRESH. That it gets as far as saying so shows that the guard has logged in. */
-    @Tag("engines")
     @ParameterizedTest
     @CsvSource({"kerberos, binary, false", "kerberos, binary, true", "kerberos, http, false", "password, http, true"})
     void theImpalaClientLogsInToARealHiveServer2(String login, String transport, boolean tls) throws Exception {
