@@ -107,7 +107,7 @@ final class Counter {
 
     /** A caller who may not read the table must get the metastore's own error, and learn nothing of its size. */
     private boolean seesPartitions() throws IOException, SizeUnknown {
-        return prober.run(client -> names(client, ANY_VALUES, 1, name -> {})).exceeds(0);
+        return prober.run(this::firstName).exceeds(0);
     }
 
     /** Another's count may let a call pass, or send it on to a narrower probe. It takes more to refuse it. */
@@ -168,8 +168,12 @@ final class Counter {
         } else if (max != NO_MAX) {
             return names(client, ANY_VALUES, max, name -> {});
         }
-        names(client, ANY_VALUES, 1, name -> {}); // for the keys
+        firstName(client); // for the keys
         return Count.exactly(client.countByFilter(table, ""));
+    }
+
+    private Count firstName(MetastoreClient client) throws IOException {
+        return names(client, ANY_VALUES, 1, name -> {});
     }
 
     /** A partition listing takes "_" for any character; the name listing that counts for it takes "." so. */
