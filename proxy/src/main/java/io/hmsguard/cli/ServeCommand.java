@@ -4,6 +4,7 @@ import com.google.common.base.Ticker;
 import com.google.common.net.HostAndPort;
 import io.hmsguard.config.ConfigException;
 import io.hmsguard.config.Settings;
+import io.hmsguard.partition.Rehearsal;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -53,6 +54,7 @@ final class ServeCommand implements Callable<Integer> {
         Signals.handle("TERM", stop::countDown);
         Signals.handle("INT", stop::countDown);
         guard.start();
+        Rehearsal.run(settings);
         stop.await();
         guard.drain();
         Thread closing = new Thread(guard::close, "closing");

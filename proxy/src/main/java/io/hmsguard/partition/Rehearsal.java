@@ -1,0 +1,39 @@
+package io.hmsguard.partition;
+
+import com.google.common.base.Ticker;
+import io.hmsguard.config.Policy;
+import io.hmsguard.config.Settings;
+import io.hmsguard.incident.Incidents;
+import io.hmsguard.incident.Journal;
+import io.hmsguard.metastore.MetastoreClient;
+import io.hmsguard.metastore.Outcome;
+import io.hmsguard.metastore.TableRef;
+import io.hmsguard.metrics.Metrics;
+import io.hmsguard.relay.DryRun;
+import io.hmsguard.wire.Message;
+import io.hmsguard.wire.Value;
+import java.io.IOException;
+import java.time.InstantSource;
+import java.util.Collections;
+
+/**
+ * Refuses a made-up listing, so that the JVM has loaded and linked that path before the first real refusal, which comes
+ * when the cores are at their busiest. It has a guard of its own, so nothing is sent, recorded or counted.
+ */
+public final class Rehearsal {
+    private Rehearsal() {}
+
+    /** Returns how the listing ended. */
+    public static Outcome run(Settings settings) throws IOException {
+        Metrics metrics = new Metrics();
+        Ticker ticker = Ticker.systemTicker();
+        Incidents incidents = new Incidents(new Journal(metrics), incident -> {}, InstantSource.system(), ticker);
+        PartitionGuard guard = new PartitionGuard(settings, () -> Policy.BUILT_IN, incidents, metrics, ticker);
+
+        int tooMany = Math.toIntExact(Policy.BUILT_IN.defaults().maxPartitions() + 1);
+        Message listing = MetastoreClient.request(
+                "get_partitions",
+                new TableRef("default", "rehearsal").asArguments().with(3, Value.i16(MetastoreClient.NO_MAX)));
+        return new DryRun(Value.strings(Collections.nCopies(tooMany, "key=value"))).pass(listing, guard);
+    }
+}

@@ -1,0 +1,25 @@
+package io.hmsguard.partition;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.net.HostAndPort;
+import io.hmsguard.config.Settings;
+import io.hmsguard.config.SettingsReader;
+import io.hmsguard.metastore.Outcome;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class RehearsalTest {
+    @Test
+    void itGoesAllTheWayToARefusalAndStoresNothing(@TempDir Path stateDir) throws Exception {
+        List<HostAndPort> neverDialled = List.of(HostAndPort.fromParts("127.0.0.1", 1));
+        Settings settings = new SettingsReader(Map.of())
+                .read(SettingsReader.NO_FILE, new SettingsReader.Flags(neverDialled, null, null, null, stateDir));
+
+        assertThat(Rehearsal.run(settings)).isEqualTo(Outcome.DECLARED_ERROR);
+        assertThat(stateDir).isEmptyDirectory();
+    }
+}
