@@ -137,6 +137,10 @@ public final class MetastoreClient {
         }
     }
 
+    public static Message setUserRequest(String user) {
+        return request("set_ugi", userArguments(user));
+    }
+
     public static Struct userArguments(String user) {
         return Struct.EMPTY.with(1, Value.string(user)).with(2, Value.strings(List.of()));
     }

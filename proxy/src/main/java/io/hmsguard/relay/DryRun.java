@@ -35,7 +35,7 @@ public final class DryRun implements Connection, Transport {
 
     /** Sets a user as clients do, then passes the request through the feature. Replies are dropped. */
     public Outcome pass(Message request, Interceptor.Factory feature) throws IOException {
-        exchange(MetastoreClient.request("set_ugi", MetastoreClient.userArguments("dry-run")), List.of(state));
+        exchange(MetastoreClient.setUserRequest("dry-run"), List.of(state));
         return exchange(request, feature.open(this));
     }
 

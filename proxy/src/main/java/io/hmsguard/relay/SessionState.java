@@ -31,7 +31,7 @@ final class SessionState implements Interceptor {
     SessionState(Caller caller, boolean metastoreAuthenticates) {
         this.caller = caller;
         if (caller.authenticated() && !metastoreAuthenticates) {
-            accepted.put(SET_USER, MetastoreClient.request(SET_USER, MetastoreClient.userArguments(caller.user())));
+            accepted.put(SET_USER, MetastoreClient.setUserRequest(caller.user()));
         }
     }
 
