@@ -3,6 +3,7 @@ package io.hmsguard.partition;
 import com.google.common.base.Ticker;
 import io.hmsguard.config.Policy;
 import io.hmsguard.config.Settings;
+import io.hmsguard.incident.Incident;
 import io.hmsguard.incident.Incidents;
 import io.hmsguard.incident.Journal;
 import io.hmsguard.metastore.MetastoreClient;
@@ -15,19 +16,33 @@ import io.hmsguard.wire.Value;
 import java.io.IOException;
 import java.time.InstantSource;
 import java.util.Collections;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Refuses a made-up listing, so that the JVM has loaded and linked that path before the first real refusal, which comes
  * when the cores are at their busiest. It has a guard of its own, so nothing is sent, recorded or counted.
  */
 public final class Rehearsal {
+    private static final Logger LOG = LoggerFactory.getLogger(Rehearsal.class);
+
     private Rehearsal() {}
 
+    /** Clients are already being served, so a failure is only logged. */
+    public static void run(Settings settings) {
+        try {
+            listTooMany(settings, incident -> {});
+        } catch (IOException | RuntimeException e) {
+            LOG.warn("Could not rehearse a refusal, so the first one may be slower", e);
+        }
+    }
+
     /** Returns how the listing ended. */
-    public static Outcome run(Settings settings) throws IOException {
+    static Outcome listTooMany(Settings settings, Consumer<Incident> announcer) throws IOException {
         Metrics metrics = new Metrics();
         Ticker ticker = Ticker.systemTicker();
-        Incidents incidents = new Incidents(new Journal(metrics), incident -> {}, InstantSource.system(), ticker);
+        Incidents incidents = new Incidents(new Journal(metrics), announcer, InstantSource.system(), ticker);
         PartitionGuard guard = new PartitionGuard(settings, () -> Policy.BUILT_IN, incidents, metrics, ticker);
 
         int tooMany = Math.toIntExact(Policy.BUILT_IN.defaults().maxPartitions() + 1);

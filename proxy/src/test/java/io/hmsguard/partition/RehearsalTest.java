@@ -5,8 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.net.HostAndPort;
 import io.hmsguard.config.Settings;
 import io.hmsguard.config.SettingsReader;
+import io.hmsguard.incident.Cause;
+import io.hmsguard.incident.Incident;
 import io.hmsguard.metastore.Outcome;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -18,8 +21,10 @@ class RehearsalTest {
         List<HostAndPort> neverDialled = List.of(HostAndPort.fromParts("127.0.0.1", 1));
         Settings settings = new SettingsReader(Map.of())
                 .read(SettingsReader.NO_FILE, new SettingsReader.Flags(neverDialled, null, null, null, stateDir));
+        List<Incident> incidents = new ArrayList<>();
 
-        assertThat(Rehearsal.run(settings)).isEqualTo(Outcome.DECLARED_ERROR);
+        assertThat(Rehearsal.listTooMany(settings, incidents::add)).isEqualTo(Outcome.DECLARED_ERROR);
+        assertThat(incidents).extracting(it -> it.finding().cause()).containsExactly(Cause.OVER_LIMIT);
         assertThat(stateDir).isEmptyDirectory();
     }
 }
