@@ -18,6 +18,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.TimeoutException;
 import org.apache.thrift.TException;
+import org.apache.thrift.transport.TTransportException;
 
 /**
  * Runs statements that are safe to repeat, on the first coordinator that answers. It keeps idle sessions, and replaces
@@ -55,10 +56,7 @@ public final class ImpalaClient implements AutoCloseable {
             options.put("SYNC_DDL", "true");
         }
         ImpalaSession kept = idle.pollFirst();
-        if (kept != null && !kept.answersWithin(settings.connectTimeout())) {
-            kept.close();
-            turnAwayFrom(kept.coordinator());
-        } else if (kept != null && tryOn(kept, sql, options).isEmpty()) {
+        if (kept != null && survives(kept) && tryOn(kept, sql, options).isEmpty()) {
             return;
         }
         List<String> failures = new ArrayList<>();
@@ -82,6 +80,20 @@ public final class ImpalaClient implements AutoCloseable {
         }
         throw ImpalaException.noAnswer("no Impala coordinator takes the statement (" + String.join("; ", failures)
                 + "). Check impala.uris and the login");
+    }
+
+    /** A host that has died in silence would otherwise take a statement's whole time-out to notice. */
+    private boolean survives(ImpalaSession session) {
+        try {
+            session.ping(settings.connectTimeout());
+            return true;
+        } catch (TException e) {
+            session.close();
+            if (e instanceof TTransportException) {
+                turnAwayFrom(session.coordinator());
+            }
+            return false;
+        }
     }
 
     /** Returns why the session is of no use, if it is not. */

@@ -28,7 +28,6 @@ import org.apache.hive.service.rpc.thrift.TStatus;
 import org.apache.hive.service.rpc.thrift.TStatusCode;
 import org.apache.thrift.TException;
 import org.apache.thrift.protocol.TBinaryProtocol;
-import org.apache.thrift.transport.TTransportException;
 
 /** One HiveServer2 session on one coordinator. One thread uses it at a time. */
 final class ImpalaSession implements AutoCloseable {
@@ -67,15 +66,10 @@ final class ImpalaSession implements AutoCloseable {
         return coordinator;
     }
 
-    /** A host that has died in silence would otherwise take a statement's whole time-out to notice. */
-    boolean answersWithin(Duration timeout) {
-        try {
-            setTimeout(timeout);
-            api.GetInfo(new TGetInfoReq(handle, TGetInfoType.CLI_SERVER_NAME));
-            return true;
-        } catch (TException e) {
-            return !(e instanceof TTransportException);
-        }
+    /** After a failure the session is of no more use: Impala's reply for one that has expired cannot be read to its end. */
+    void ping(Duration timeout) throws TException {
+        setTimeout(timeout);
+        api.GetInfo(new TGetInfoReq(handle, TGetInfoType.CLI_SERVER_NAME));
     }
 
     /** Impala before 4.1 runs the statement within the first call, and later ones after it. Either reply may hold the error. */

@@ -67,7 +67,8 @@ class ImpalaClientIT {
     void itFailsOverRecoversItsSessionAndAsksForSyncDdl() throws Exception {
         try (Coordinator first = coordinator("first");
                 Coordinator second = coordinator("second");
-                ImpalaClient client = client("sync-ddl: true", Loopback.freePort(), first.port(), second.port())) {
+                ImpalaClient client = client(
+                        "sync-ddl: true, statement-timeout: 20s", Loopback.freePort(), first.port(), second.port())) {
             client.execute("a", Map.of());
             first.expireSessions();
             client.execute("b", Map.of());
@@ -76,6 +77,23 @@ class ImpalaClientIT {
 
             assertThat(received)
                     .containsExactly("first a {SYNC_DDL=true}", "first b {SYNC_DDL=true}", "second c {SYNC_DDL=true}");
+        }
+    }
+
+    @Test
+    void aSessionThatDiesJustAfterItsCheckIsReplacedToo() throws Exception {
+        try (Coordinator only = new Coordinator(0, (sql, options) -> {
+                    received.add(sql);
+                    if (received.size() == 2) {
+                        throw new IllegalStateException("Session is closed");
+                    }
+                    return () -> sql;
+                });
+                ImpalaClient client = client("", only.port())) {
+            client.execute("a", Map.of());
+            client.execute("b", Map.of());
+
+            assertThat(received).containsExactly("a", "b", "b");
         }
     }
 

@@ -41,6 +41,7 @@ import org.apache.hive.service.rpc.thrift.TProtocolVersion;
 import org.apache.hive.service.rpc.thrift.TSessionHandle;
 import org.apache.hive.service.rpc.thrift.TStatus;
 import org.apache.hive.service.rpc.thrift.TStatusCode;
+import org.apache.thrift.TException;
 import org.apache.thrift.protocol.TBinaryProtocol;
 import org.apache.thrift.protocol.TProtocol;
 
@@ -53,6 +54,16 @@ public final class Coordinator implements AutoCloseable {
     public interface Catalog {
         Callable<?> analyse(String sql, Map<String, String> options);
     }
+
+    /** With an error, Impala writes a union that has no member. Thrift's Java can neither write nor read that. */
+    private static final class NoValue extends TGetInfoValue {
+        @Override
+        public void write(TProtocol out) throws TException {
+            out.writeFieldStop();
+        }
+    }
+
+    private static final String EXPIRED = "Client session expired due to more than 1s of inactivity";
 
     private final Set<THandleIdentifier> sessions = ConcurrentHashMap.newKeySet();
     private final Map<THandleIdentifier, Future<?>> operations = new ConcurrentHashMap<>();
@@ -98,8 +109,10 @@ public final class Coordinator implements AutoCloseable {
             TOpenSessionResp opened = new TOpenSessionResp(fine(), TProtocolVersion.HIVE_CLI_SERVICE_PROTOCOL_V6);
             opened.setSessionHandle(new TSessionHandle(id));
             return opened;
-        } else if (request instanceof TGetInfoReq) {
-            return new TGetInfoResp(fine(), TGetInfoValue.stringValue("Impala"));
+        } else if (request instanceof TGetInfoReq info) {
+            return isLive(info.getSessionHandle())
+                    ? new TGetInfoResp(fine(), TGetInfoValue.stringValue("Impala"))
+                    : new TGetInfoResp(error(EXPIRED), new NoValue());
         } else if (request instanceof TExecuteStatementReq statement) {
             return execute(statement);
         } else if (request instanceof TGetOperationStatusReq poll) {
@@ -115,8 +128,8 @@ public final class Coordinator implements AutoCloseable {
 
     private TExecuteStatementResp execute(TExecuteStatementReq request) {
         try {
-            if (!sessions.contains(request.getSessionHandle().getSessionId())) {
-                throw new IllegalStateException("Client session expired due to more than 1s of inactivity");
+            if (!isLive(request.getSessionHandle())) {
+                throw new IllegalStateException(EXPIRED);
             }
             THandleIdentifier id = newId();
             operations.put(id, threads.submit(catalog.analyse(request.getStatement(), request.getConfOverlay())));
@@ -124,10 +137,12 @@ public final class Coordinator implements AutoCloseable {
             started.setOperationHandle(new TOperationHandle(id, TOperationType.EXECUTE_STATEMENT, false));
             return started;
         } catch (RuntimeException e) {
-            TStatus error = new TStatus(TStatusCode.ERROR_STATUS);
-            error.setErrorMessage(e.getMessage());
-            return new TExecuteStatementResp(error);
+            return new TExecuteStatementResp(error(String.valueOf(e.getMessage())));
         }
+    }
+
+    private boolean isLive(TSessionHandle session) {
+        return sessions.contains(session.getSessionId());
     }
 
     private static TGetOperationStatusResp status(Future<?> operation) throws InterruptedException {
@@ -147,6 +162,12 @@ public final class Coordinator implements AutoCloseable {
 
     private static TStatus fine() {
         return new TStatus(TStatusCode.SUCCESS_STATUS);
+    }
+
+    private static TStatus error(String message) {
+        TStatus error = new TStatus(TStatusCode.ERROR_STATUS);
+        error.setErrorMessage(message);
+        return error;
     }
 
     private static THandleIdentifier newId() {
