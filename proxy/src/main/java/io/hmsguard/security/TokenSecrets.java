@@ -88,7 +88,11 @@ final class TokenSecrets extends AbstractDelegationTokenSecretManager<TokenIdent
     void cancel(Token<TokenIdentifier> token, String canceller) throws IOException {
         synchronized (changing) {
             readChanges();
-            cancelToken(token, canceller);
+            try {
+                cancelToken(token, canceller);
+            } catch (InvalidToken gone) {
+                // No error in a metastore either, and HiveServer2 would fail to close its session.
+            }
         }
     }
 

@@ -203,6 +203,7 @@ class KerberosMetastoreIT {
         String token = client.run("token", "ann", "server");
         String cancelled = client.run("token", "ann", "server");
         client.run("cancel", cancelled);
+        assertThat(client.errorOf("cancel", cancelled)).as("cancelled again").isEmpty();
         connectAs("carl");
         assertThat(client.errorOf("renew", token)).contains("non-matching renewer");
         assertThat(client.errorOf("cancel", token)).contains("not authorized to cancel");
