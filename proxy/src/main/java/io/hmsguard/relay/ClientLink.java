@@ -69,6 +69,7 @@ final class ClientLink implements Pipe {
         try {
             link.limitTime(LINGER);
             layer.write(words);
+            layer.endMessage();
             hangUp();
         } catch (IOException e) {
             // The client did not stay to listen.

@@ -9,9 +9,9 @@ import io.hmsguard.security.SaslInitiator;
 import io.hmsguard.security.Tls;
 import io.hmsguard.wire.BufferPool;
 import io.hmsguard.wire.CompactPipe;
-import io.hmsguard.wire.FramedPipe;
 import io.hmsguard.wire.Pipe;
 import io.hmsguard.wire.Sink;
+import io.hmsguard.wire.WholeFramePipe;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
@@ -163,7 +163,7 @@ public final class Dialer {
         SaslInitiator sasl = credentials.metastore();
         Pipe framed = sasl != null
                 ? token == null ? sasl.asGuard(link, address.getHost()) : sasl.withToken(link, token)
-                : settings.framed() ? new FramedPipe(link) : link;
+                : settings.framed() ? new WholeFramePipe(link) : link;
         return settings.compact() ? new CompactPipe(framed) : framed;
     }
 }

@@ -11,8 +11,8 @@ import io.hmsguard.security.Identity;
 import io.hmsguard.security.SaslAcceptor;
 import io.hmsguard.security.Tls;
 import io.hmsguard.wire.CompactPipe;
-import io.hmsguard.wire.FramedPipe;
 import io.hmsguard.wire.Pipe;
+import io.hmsguard.wire.WholeFramePipe;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ProtocolException;
@@ -202,8 +202,9 @@ final class Door {
         SaslAcceptor sasl = credentials.clients();
         SaslAcceptor.Accepted accepted =
                 sasl == null ? null : sasl.accept(client, settings.limits().maxRequestBytes());
-        Pipe framed =
-                accepted != null ? accepted.pipe() : settings.metastore().framed() ? new FramedPipe(client) : client;
+        Pipe framed = accepted != null
+                ? accepted.pipe()
+                : settings.metastore().framed() ? new WholeFramePipe(client) : client;
         return new Entry(
                 settings.metastore().compact() ? new CompactPipe(framed) : framed,
                 address,

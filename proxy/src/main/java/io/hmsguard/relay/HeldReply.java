@@ -4,7 +4,6 @@ import io.hmsguard.wire.Header;
 import io.hmsguard.wire.Message;
 import io.hmsguard.wire.MessageBuffer;
 import io.hmsguard.wire.Sink;
-import io.hmsguard.wire.WireException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.concurrent.Semaphore;
@@ -25,24 +24,12 @@ final class HeldReply implements Sink, AutoCloseable {
 
     @Override
     public void write(ByteBuffer bytes) throws IOException {
-        if (!streaming && !hold(bytes)) {
+        if (!streaming && !buffer.tryWrite(bytes, MAX_BYTES)) {
             streaming = true;
             client.write(buffer.written());
         }
         if (streaming) {
             client.write(bytes);
-        }
-    }
-
-    private boolean hold(ByteBuffer bytes) {
-        if (buffer.written().remaining() + bytes.remaining() > MAX_BYTES) {
-            return false;
-        }
-        try {
-            buffer.write(bytes);
-            return true;
-        } catch (WireException noMemory) {
-            return false;
         }
     }
 

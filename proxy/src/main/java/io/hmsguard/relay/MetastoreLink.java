@@ -65,6 +65,15 @@ final class MetastoreLink implements Pipe {
         }
     }
 
+    @Override
+    public void endMessage() throws ConnectionException {
+        try {
+            pipe.endMessage();
+        } catch (IOException e) {
+            throw failure(e);
+        }
+    }
+
     private ConnectionException failure(IOException cause) {
         if (cause instanceof SocketTimeoutException) {
             return new ConnectionException(Kind.TIMED_OUT, "the metastore at " + address + " did not answer in time");

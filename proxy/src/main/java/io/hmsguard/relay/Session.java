@@ -145,7 +145,10 @@ final class Session implements Connection {
             link.limitTime(shared.limits.stallTimeout());
             Message request = buffer.read(call, calls);
             link.clearTimeLimit();
-            return new Exchange(request, interceptors.iterator(), upstream, pipe, shared.requestMemoryKib).run();
+            Outcome outcome =
+                    new Exchange(request, interceptors.iterator(), upstream, pipe, shared.requestMemoryKib).run();
+            pipe.endMessage();
+            return outcome;
         }
     }
 

@@ -46,6 +46,11 @@ final class Upstream implements Transport, Sink, AutoCloseable {
         open().write(bytes);
     }
 
+    @Override
+    public void endMessage() throws IOException {
+        open().endMessage();
+    }
+
     void sentOneWay() {
         sentOneWay = true;
     }
@@ -54,6 +59,7 @@ final class Upstream implements Transport, Sink, AutoCloseable {
     public <T> T call(Message request, ReplyReader<T> reader) throws IOException {
         try {
             write(request.bytes());
+            endMessage();
         } catch (IOException e) {
             close();
             throw e;

@@ -9,9 +9,9 @@ import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Thrift's frames, which SASL uses too: a length, then that many bytes. Peers put a whole message in one frame, but read
- * across frames, so this sends small ones. A plain frame streams through. A sealed one can be opened only whole, so it
- * draws on an allowance of memory as it arrives.
+ * Thrift's frames, which SASL uses too: a length, then that many bytes. Peers put a whole message in one frame, but SASL
+ * ones read across frames, so this sends small ones. A plain frame streams through. A sealed one can be opened only
+ * whole, so it draws on an allowance of memory as it arrives.
  */
 public final class FramedPipe extends Pipe.Layer {
     /** Signs or encrypts a frame, and the reverse. */

@@ -45,6 +45,19 @@ public final class MessageBuffer implements Sink, AutoCloseable {
         bytes.put(more);
     }
 
+    /** Takes nothing, and returns false, if the total would pass that size or the allowance is spent. */
+    public boolean tryWrite(ByteBuffer more, int maxBytes) {
+        if (more.remaining() > maxBytes - bytes.position()) {
+            return false;
+        }
+        try {
+            write(more);
+            return true;
+        } catch (WireException noMemory) {
+            return false;
+        }
+    }
+
     private void grow(int capacity) throws WireException {
         int neededKib = Math.max(0, capacity - FREE_BYTES) / KIB - drawnKib;
         if (neededKib > 0 && !allowanceKib.tryAcquire(neededKib)) {

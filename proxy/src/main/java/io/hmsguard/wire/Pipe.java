@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.ReadableByteChannel;
 
-/** Both directions of a connection, at one layer. A write goes out at once; a read blocks for at least one byte. */
+/** Both directions of a connection, at one layer. A write goes out by the message's end; a read blocks for at least one byte. */
 public interface Pipe extends ReadableByteChannel, Sink {
     /** A layer over another. Closing it closes that. */
     abstract class Layer implements Pipe {
@@ -12,6 +12,11 @@ public interface Pipe extends ReadableByteChannel, Sink {
 
         protected Layer(Pipe below) {
             this.below = below;
+        }
+
+        @Override
+        public void endMessage() throws IOException {
+            below.endMessage();
         }
 
         @Override

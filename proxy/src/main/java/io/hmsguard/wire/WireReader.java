@@ -124,6 +124,7 @@ public final class WireReader implements AutoCloseable {
     public void finishMessage() throws IOException {
         checkRoomFor(0);
         flush();
+        sink.endMessage();
         sink = Sink.DISCARD;
         messageBytesBefore = -position;
         if (isLarge() && limit - position <= small.capacity()) {
@@ -217,7 +218,6 @@ public final class WireReader implements AutoCloseable {
     private void skipStruct(int depth) throws IOException {
         checkDepth(depth);
         while (true) {
-
             byte type = readByte();
             if (type == TType.STOP) {
                 return;

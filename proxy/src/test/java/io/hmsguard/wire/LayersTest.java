@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.Semaphore;
 import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -28,6 +29,9 @@ import org.apache.thrift.protocol.TMessageType;
 import org.apache.thrift.protocol.TProtocol;
 import org.apache.thrift.transport.TTransport;
 import org.apache.thrift.transport.layered.TFramedTransport;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Frames and the compact protocol, against Thrift's own. */
 class LayersTest {
@@ -90,6 +94,56 @@ class LayersTest {
         return Channels.newInputStream(pipe).readAllBytes();
     }
 
+    private static void sendInPieces(byte[] message, Pipe pipe, Random random) throws IOException {
+        for (int at = 0, piece; at < message.length; at += piece) {
+            piece = Math.min(message.length - at, 1 + random.nextInt(random.nextBoolean() ? 7 : 70_000));
+            pipe.write(ByteBuffer.wrap(message, at, piece));
+        }
+        pipe.endMessage();
+    }
+
+    @Property(tries = 100, seed = "9")
+    void aMessageIsFramedAsThriftFramesIt(@ForAll long seed) throws Exception {
+        Random random = new Random(seed);
+        ThriftHiveMetastore.add_partitions_args call = randomCall(random);
+        Memory sent = new Memory(new byte[0], random);
+
+        sendInPieces(Messages.call("add_partitions", call), new CompactPipe(new WholeFramePipe(sent)), random);
+
+        assertThat(sent.written.toByteArray()).isEqualTo(compact(call, 1, true));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"300000, 100", "16384001, 100000"})
+    void aMessageWithNoRoomInMemoryOrInAFrameGoesInSeveral(int size, int allowanceKib) throws Exception {
+        Random random = new Random(10);
+        byte[] large = new byte[size];
+        random.nextBytes(large);
+        Semaphore allowance = new Semaphore(allowanceKib);
+        Memory sent = new Memory(new byte[0], random);
+        Pipe pipe = new WholeFramePipe(sent, allowance);
+
+        sendInPieces(large, pipe, random);
+        byte[] frames = sent.written.toByteArray();
+        sent.written.reset();
+        sendInPieces(new byte[40_000], pipe, random);
+
+        assertThat(ByteBuffer.wrap(frames).getInt()).isLessThan(size);
+        assertThat(drain(new FramedPipe(new Memory(frames, random)))).isEqualTo(large);
+        assertThat(sent.written.size()).as("the next message, in one frame").isEqualTo(Integer.BYTES + 40_000);
+        assertThat(allowance.availablePermits()).isEqualTo(allowanceKib);
+    }
+
+    @Test
+    void aConnectionThatEndsWithinAMessageReturnsItsMemory() throws Exception {
+        Semaphore allowance = new Semaphore(1000);
+        try (Pipe pipe = new WholeFramePipe(new Memory(new byte[0], new Random(11)), allowance)) {
+            pipe.write(ByteBuffer.allocate(100_000));
+            assertThat(allowance.availablePermits()).isLessThan(1000);
+        }
+        assertThat(allowance.availablePermits()).isEqualTo(1000);
+    }
+
     @Property(tries = 200, seed = "7")
     void aCompactMessageInAFrameBecomesBinaryAndThenTheSameBytesAgain(@ForAll long seed) throws Exception {
         Random random = new Random(seed);
@@ -98,11 +152,7 @@ class LayersTest {
 
         byte[] binary = drain(new CompactPipe(new FramedPipe(new Memory(compact(call, sequence, true), random))));
         Memory sent = new Memory(new byte[0], random);
-        Pipe layers = new CompactPipe(new FramedPipe(sent));
-        for (int at = 0, piece; at < binary.length; at += piece) {
-            piece = Math.min(binary.length - at, 1 + random.nextInt(random.nextBoolean() ? 7 : 70_000));
-            layers.write(ByteBuffer.wrap(binary, at, piece));
-        }
+        sendInPieces(binary, new CompactPipe(new FramedPipe(sent)), random);
 
         assertThat(Messages.body(binary, new ThriftHiveMetastore.add_partitions_args()))
                 .isEqualTo(call);
