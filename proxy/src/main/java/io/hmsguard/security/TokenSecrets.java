@@ -90,10 +90,18 @@ final class TokenSecrets extends AbstractDelegationTokenSecretManager<TokenIdent
             readChanges();
             try {
                 cancelToken(token, canceller);
-            } catch (InvalidToken gone) {
-                // No error in a metastore either, and HiveServer2 would fail to close its session.
+            } catch (InvalidToken unknown) {
+                // One that is gone is no error in a metastore either: HiveServer2 would fail to close its session.
+                if (mayBeGoodElsewhere(TokenIdentifier.decode(token.getIdentifier()))) {
+                    throw new InvalidToken("the delegation token was issued by a metastore, or by a guard that does"
+                            + " not share this one's database. Cancel it there");
+                }
             }
         }
+    }
+
+    private boolean mayBeGoodElsewhere(TokenIdentifier token) {
+        return getDelegationKey(token.getMasterKeyId()) == null && token.getMaxDate() > Time.now();
     }
 
     @Override

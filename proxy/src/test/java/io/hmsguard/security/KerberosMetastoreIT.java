@@ -183,6 +183,20 @@ class KerberosMetastoreIT {
         assertThat(audited()).isEmpty();
     }
 
+    @Test
+    void aMetastoresOwnTokenIsNotSaidToBeCancelled() throws Exception {
+        startGuard("");
+        Realm.logIn(client, "ann");
+        client.run(
+                "connect",
+                "thrift://localhost:" + metastore.port(),
+                "metastore.sasl.enabled=true metastore.kerberos.principal=" + Realm.HIVE);
+        String foreign = client.run("token", "ann", "ann");
+        connectAs("ann");
+
+        assertThat(client.errorOf("cancel", foreign)).contains("Cancel it there");
+    }
+
     private static String altered(String encoded, boolean password) throws IOException {
         Token<?> token = Tokens.decode(encoded);
         byte[] bytes = password ? token.getPassword() : token.getIdentifier();
