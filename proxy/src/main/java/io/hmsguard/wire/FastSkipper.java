@@ -8,7 +8,7 @@ import org.apache.thrift.protocol.TType;
  * else, be it cut off, too deep or malformed, and leaves that to {@link WireReader}'s careful walk.
  */
 final class FastSkipper {
-    /** No header is longer, so one that starts this far from the end can be read without a check. */
+    /** No header is longer, so one that starts this far from the buffer's end can be read without a check. */
     private static final int HEADROOM = 10;
 
     private static final int GAVE_UP = Integer.MAX_VALUE;
@@ -24,7 +24,8 @@ final class FastSkipper {
 
     FastSkipper(ByteBuffer bytes, int limit) {
         this.bytes = bytes;
-        this.last = limit - HEADROOM;
+        // A header that is cut off reads stale bytes, but then the walk is past the limit and gives up.
+        this.last = Math.min(limit - 1, bytes.capacity() - HEADROOM);
     }
 
     /** Where the struct ends, or -1. It may be nested so many levels deep, itself included. */
