@@ -30,7 +30,7 @@ import java.util.concurrent.Future;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore;
 import org.apache.thrift.TException;
 
-/** A whole guard in this JVM, on a manual clock, with a tap between it and a real metastore. */
+/** A whole guard in this JVM, on a manual clock, with a tap between it and a real or scripted metastore. */
 public final class Rig implements AutoCloseable {
     public static final String TOKEN = "a-token-for-these-tests";
 
@@ -41,7 +41,7 @@ public final class Rig implements AutoCloseable {
     private final Scratch folder = Scratch.create("test");
     private final List<Client> clients = new CopyOnWriteArrayList<>();
     private final ExecutorService threads = Executors.newCachedThreadPool();
-    private final Metastore metastore;
+    private final int metastorePort;
     private final boolean systemClock;
     private Guard guard;
 
@@ -52,18 +52,27 @@ public final class Rig implements AutoCloseable {
 
     /** The settings are further top-level keys, and may replace {@code admin} and {@code metastore}. The file {@code token} exists. */
     public Rig(Metastore metastore, String partitions, String settings) throws Exception {
-        this(metastore, partitions, settings, false);
+        this(metastore.port(), partitions, settings, false);
+    }
+
+    /** The caller closes the metastore. */
+    public Rig(ScriptedMetastore metastore, String partitions, String settings) throws Exception {
+        this(metastore.port(), partitions, settings, false);
     }
 
     /** For tests in which files' own times matter. */
     public static Rig onSystemClock(String settings) throws Exception {
-        return new Rig(Metastores.hive4(), "", settings, true);
+        return new Rig(Metastores.hive4().port(), "", settings, true);
     }
 
-    private Rig(Metastore metastore, String partitions, String settings, boolean systemClock) throws Exception {
+    public static Rig onSystemClock(ScriptedMetastore metastore, String settings) throws Exception {
+        return new Rig(metastore.port(), "", settings, true);
+    }
+
+    private Rig(int metastorePort, String partitions, String settings, boolean systemClock) throws Exception {
         this.systemClock = systemClock;
-        this.metastore = metastore;
-        tap = new Tap(metastore.port());
+        this.metastorePort = metastorePort;
+        tap = new Tap(metastorePort);
         Files.writeString(path("policy.yaml"), withPartitions(partitions));
         Files.writeString(path("token"), TOKEN + "\n");
         Files.writeString(
@@ -136,7 +145,7 @@ public final class Rig implements AutoCloseable {
     }
 
     public Client direct() throws IOException, TException {
-        return connect(metastore.port());
+        return connect(metastorePort);
     }
 
     private Client connect(int port) throws IOException, TException {
