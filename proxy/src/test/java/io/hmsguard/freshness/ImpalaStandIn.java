@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
@@ -23,18 +24,22 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntSupplier;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.avro.Schema;
+import org.apache.avro.SchemaParseException;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.hive.metastore.api.FieldSchema;
 import org.apache.hadoop.hive.metastore.api.NoSuchObjectException;
 import org.apache.hadoop.hive.metastore.api.Partition;
 import org.apache.hadoop.hive.metastore.api.Table;
+import org.apache.thrift.TException;
 
 /**
- * Stands in for Impala's catalog, which cannot be installed. It keeps a stale cache over the real metastore and file
+ * Stands in for Impala's catalog, which cannot be installed. It keeps a stale cache over the metastore and the file
  * system, changes that only as Impala's source says each statement does, and rejects what Impala's grammar does.
  */
 final class ImpalaStandIn implements Coordinator.Catalog {
@@ -46,10 +51,16 @@ final class ImpalaStandIn implements Coordinator.Catalog {
 
     private record Part(String location, Set<String> files) {}
 
-    private record Loaded(Table table, List<String> columns, Map<String, Part> partitions) {}
+    /** Impala chooses a table's kind when it loads it, and no REFRESH changes that. */
+    private record Loaded(Table table, boolean iceberg, List<String> columns, Map<String, Part> partitions) {}
+
+    private final IntSupplier metastorePort;
 
     /** A table that is known but not loaded has no value. */
     private final Map<String, Optional<Loaded>> tables = new HashMap<>();
+
+    /** Why a table's first load failed. Impala gives that to every query and REFRESH until the table is invalidated. */
+    private final Map<String, String> failedLoads = new HashMap<>();
 
     private final List<String> statements = new CopyOnWriteArrayList<>();
     private final List<String> rejected = new CopyOnWriteArrayList<>();
@@ -57,15 +68,35 @@ final class ImpalaStandIn implements Coordinator.Catalog {
     /** Whether it lacks the query options of Impala 4. */
     volatile boolean version3;
 
-    /** Tables whose load has failed. It keeps the failure until they are invalidated. */
-    final Set<String> failedLoads = ConcurrentHashMap.newKeySet();
+    /** Locations that it has no permission to list. */
+    final Set<String> unreadable = ConcurrentHashMap.newKeySet();
 
     /** For so many invalidations, it cannot reach the metastore. */
     final AtomicInteger blindInvalidations = new AtomicInteger();
 
+    /** For so many refreshes of a whole loaded table, it cannot reach the metastore. The table stays as it was. */
+    final AtomicInteger blindRefreshes = new AtomicInteger();
+
+    /** Refreshes that asked for every partition's definition. */
+    final AtomicInteger fullReloads = new AtomicInteger();
+
+    ImpalaStandIn(IntSupplier metastorePort) {
+        this.metastorePort = metastorePort;
+    }
+
     /** Makes it know and load a table, as its start and a first query would have. */
     synchronized void load(String table) throws Exception {
-        tables.put(table, Optional.of(read(table, Map.of())));
+        tables.put(table, Optional.of(read(table, null, false)));
+    }
+
+    /** The same, but the load ends with that {@code TableLoadingException}. */
+    synchronized void failToLoad(String table, String why) {
+        tables.put(table, Optional.empty());
+        failedLoads.put(table, why);
+    }
+
+    synchronized boolean isIceberg(String table) throws Exception {
+        return query(table).iceberg;
     }
 
     synchronized boolean knows(String table) {
@@ -94,10 +125,21 @@ final class ImpalaStandIn implements Coordinator.Catalog {
 
     private Loaded query(String table) throws Exception {
         assertThat(tables).as("the tables that Impala knows").containsKey(table);
-        if (tables.get(table).isEmpty()) {
-            load(table);
-        }
+        loadIfNeeded(table);
+        assertThat(failedLoads).as("the tables that Impala has failed to load").doesNotContainKey(table);
         return tables.get(table).orElseThrow();
+    }
+
+    private void loadIfNeeded(String table) throws Exception {
+        try {
+            if (tables.get(table).isEmpty() && !failedLoads.containsKey(table)) {
+                load(table);
+            }
+        } catch (NoSuchObjectException e) {
+            failToLoad(table, "Table " + DB + "." + table + " no longer exists in the Hive MetaStore.");
+        } catch (IOException e) {
+            failToLoad(table, e.getMessage());
+        }
     }
 
     @Override
@@ -116,6 +158,13 @@ final class ImpalaStandIn implements Coordinator.Catalog {
         } else if (!tables.containsKey(table)) {
             throw new IllegalStateException("AnalysisException: Table does not exist: " + DB + "." + table);
         }
+        if (parts.group(4) != null && failedLoads.containsKey(table)) {
+            // Only a partition clause makes the coordinator load the table.
+            throw new IllegalStateException(
+                    "AnalysisException: Failed to load metadata for table: '%s.%s'\nCAUSED BY: TableLoadingException: %s"
+                            .formatted(DB, table, failedLoads.get(table)));
+        }
+        fullReloads.addAndGet(knownPartitionsToo ? 1 : 0);
         return () -> refresh(sql, table, parts.group(4), knownPartitionsToo);
     }
 
@@ -126,11 +175,11 @@ final class ImpalaStandIn implements Coordinator.Catalog {
 
     private synchronized boolean invalidate(String table) throws Exception {
         failedLoads.remove(table);
-        try {
+        try (Client metastore = connect()) {
             if (blindInvalidations.getAndDecrement() > 0) {
                 throw new NoSuchObjectException("it makes no difference between the two");
             }
-            AvroTables.stored(table);
+            AvroTables.read(metastore.api(), table);
             return tables.put(table, Optional.empty()) != null;
         } catch (NoSuchObjectException e) {
             if (tables.remove(table) == null) {
@@ -142,24 +191,31 @@ final class ImpalaStandIn implements Coordinator.Catalog {
 
     private synchronized boolean refresh(String sql, String table, String clause, boolean knownPartitionsToo)
             throws Exception {
-        if (failedLoads.contains(table)) {
-            throw new IllegalStateException(
-                    "TableLoadingException: Failed to load metadata for table: " + DB + "." + table);
-        }
+        Loaded before = tables.get(table).orElse(null);
         try {
-            Loaded before = tables.get(table).orElse(null);
-            if (before == null || clause == null) {
-                tables.put(
-                        table,
-                        Optional.of(read(table, before == null || knownPartitionsToo ? Map.of() : before.partitions)));
-            } else {
+            if (before == null) {
+                loadIfNeeded(table);
+                if (failedLoads.containsKey(table)) {
+                    throw new IOException(failedLoads.get(table));
+                }
+            } else if (clause != null) {
                 reloadPartition(before, partitionName(sql, before.table, clause));
+            } else if (blindRefreshes.getAndDecrement() > 0) {
+                throw new NoSuchObjectException("it makes no difference between the two");
+            } else {
+                tables.put(table, Optional.of(read(table, before, knownPartitionsToo)));
             }
             return true;
         } catch (NoSuchObjectException e) {
             throw new IllegalStateException(
                     "TableLoadingException: Error loading metadata for table: " + DB + "." + table);
+        } catch (IOException e) {
+            throw new IllegalStateException("TableLoadingException: " + e.getMessage());
         }
+    }
+
+    private Client connect() throws IOException, TException {
+        return Client.connect(metastorePort.getAsInt());
     }
 
     /** In the statement's order, with numbers in their shortest form and escapes left in, as Impala makes it. */
@@ -191,59 +247,78 @@ final class ImpalaStandIn implements Coordinator.Catalog {
         return name.toString();
     }
 
-    private static void reloadPartition(Loaded loaded, String name) throws Exception {
-        try (Client metastore = Client.connect(Metastores.hive4().port())) {
+    private void reloadPartition(Loaded loaded, String name) throws Exception {
+        try (Client metastore = connect()) {
             List<Partition> found =
                     metastore.api().get_partitions_by_names(DB, loaded.table.getTableName(), List.of(name));
-            loaded.partitions.remove(name);
-            for (Partition partition : found) {
-                loaded.partitions.put(name, list(partition.getSd().getLocation()));
+            if (found.isEmpty()) {
+                loaded.partitions.remove(name);
+            } else {
+                loaded.partitions.put(name, list(found.get(0).getSd().getLocation(), loaded.partitions.get(name)));
             }
         }
     }
 
-    /** A partition that is known keeps its location. */
-    private static Loaded read(String name, Map<String, Part> known) throws Exception {
-        try (Client metastore = Client.connect(Metastores.hive4().port())) {
+    /** A partition that is known keeps its location, unless its definition is asked for too. */
+    private Loaded read(String name, Loaded before, boolean knownPartitionsToo) throws Exception {
+        try (Client metastore = connect()) {
             Table table = AvroTables.read(metastore.api(), name);
+            Map<String, Part> known = before == null ? Map.of() : before.partitions;
             Map<String, Part> partitions = new HashMap<>();
             if (table.getPartitionKeys().isEmpty()) {
-                partitions.put("", list(table.getSd().getLocation()));
+                partitions.put("", list(table.getSd().getLocation(), known.get("")));
             }
             for (String partition : metastore.api().get_partition_names(DB, name, Metastores.ALL)) {
-                partitions.put(
-                        partition,
-                        list(
-                                known.containsKey(partition)
-                                        ? known.get(partition).location
-                                        : metastore
-                                                .api()
-                                                .get_partition_by_name(DB, name, partition)
-                                                .getSd()
-                                                .getLocation()));
+                Part old = known.get(partition);
+                List<String> locations = old != null && !knownPartitionsToo
+                        ? List.of(old.location)
+                        : metastore.api().get_partitions_by_names(DB, name, List.of(partition)).stream()
+                                .map(found -> found.getSd().getLocation())
+                                .toList();
+                for (String location : locations) {
+                    partitions.put(partition, list(location, old));
+                }
             }
-            return new Loaded(table, columnsOf(table), partitions);
+            boolean iceberg = before == null
+                    ? "ICEBERG".equalsIgnoreCase(table.getParameters().get("table_type"))
+                    : before.iceberg;
+            return new Loaded(table, iceberg, columnsOf(table), partitions);
         }
     }
 
+    /** Unlike Hive, Impala looks at the SerDe's properties first. */
     private static List<String> columnsOf(Table table) throws IOException {
-        String url = table.getParameters().get(Schemas.URL_KEY);
+        String url = Stream.of(table.getSd().getSerdeInfo().getParameters(), table.getParameters())
+                .filter(Objects::nonNull)
+                .map(properties -> properties.get(Schemas.URL_KEY))
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null);
         if (url == null) {
             return table.getSd().getCols().stream().map(FieldSchema::getName).toList();
         }
+        String failed = "Failed to load metadata for table: " + DB + "." + table.getTableName() + "\nCAUSED BY: ";
         try (InputStream in = Disk.of(url).open(SharedHdfs.at(url))) {
             return new Schema.Parser()
                     .parse(in).getFields().stream().map(Schema.Field::name).toList();
+        } catch (SchemaParseException e) {
+            throw new IOException(failed + "SchemaParseException: " + e.getMessage(), e);
+        } catch (IOException e) {
+            throw new IOException(failed + "AnalysisException: Invalid avro.schema.url: " + url, e);
         }
     }
 
-    private static Part list(String location) throws IOException {
+    private Part list(String location, Part before) throws IOException {
+        if (unreadable.contains(location)) {
+            throw new IOException((before == null ? "Loading" : "Refreshing")
+                    + " file and block metadata for 1 paths for table t: failed to load 1 paths.");
+        }
         Set<String> files = new HashSet<>();
         if (Disk.of(location).exists(SharedHdfs.at(location))) {
             for (FileStatus entry : Disk.of(location).listStatus(SharedHdfs.at(location))) {
                 String name = entry.getPath().getName();
                 if (!name.matches("[._].*|.*\\.(tmp|copying)")) {
-                    files.addAll(entry.isDirectory() ? list(entry.getPath().toString()).files : Set.of(name));
+                    files.addAll(entry.isDirectory() ? list(entry.getPath().toString(), before).files : Set.of(name));
                 }
             }
         }

@@ -9,7 +9,6 @@ import io.hmsguard.sandbox.Client;
 import io.hmsguard.sandbox.Coordinator;
 import io.hmsguard.sandbox.HourlyTable;
 import io.hmsguard.sandbox.Loopback;
-import io.hmsguard.testing.AvroTables;
 import io.hmsguard.testing.Metastores;
 import io.hmsguard.testing.Rig;
 import io.hmsguard.testing.SharedHdfs;
@@ -17,11 +16,13 @@ import java.io.IOException;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.commons.text.StringEscapeUtils;
 import org.apache.hadoop.hive.metastore.api.FieldSchema;
+import org.apache.hadoop.hive.metastore.api.Partition;
 import org.apache.hadoop.hive.metastore.api.Table;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -34,7 +35,7 @@ abstract class WithImpala {
 
     private static final AtomicInteger NEXT = new AtomicInteger();
 
-    final ImpalaStandIn impala = new ImpalaStandIn();
+    final ImpalaStandIn impala = new ImpalaStandIn(this::metastorePort);
     final String name = "rolled_" + NEXT.incrementAndGet() + "_t";
 
     @TempDir
@@ -71,8 +72,32 @@ abstract class WithImpala {
     }
 
     void createTable() throws Exception {
-        AvroTables.store(table);
+        store(table);
         impala.load(name);
+    }
+
+    /** In the metastore only, around the guard. */
+    void store(Table draft) throws Exception {
+        try (Client direct = Client.connect(metastorePort())) {
+            direct.api().create_table(draft);
+        }
+    }
+
+    int metastorePort() {
+        return Metastores.hive4().port();
+    }
+
+    Rig newRig(String settings) throws Exception {
+        return Rig.onSystemClock(settings);
+    }
+
+    /** Not stored yet. It has one file, which is named after its folder. */
+    Partition partition(String hour, String path) throws IOException {
+        roll(path + "/" + path.replaceAll("\\W", "") + ".avro");
+        Partition partition =
+                new Partition(List.of("d", hour), DB, name, 0, 0, table.getSd().deepCopy(), new HashMap<>());
+        partition.getSd().setLocation(url(path));
+        return partition;
     }
 
     String policy(String ruleKeys) {
@@ -91,7 +116,7 @@ abstract class WithImpala {
     }
 
     void startGuard(String ruleKeys) throws Exception {
-        rig = Rig.onSystemClock(impalaSetting());
+        rig = newRig(impalaSetting());
         rig.setPolicy(policy(ruleKeys));
         eventually(() -> assertThat(rig.admin.metric(
                         ruleKeys.contains("watch: none") ? "watched_tables" : "scans_total{kind=\"sweep\""))
@@ -123,7 +148,7 @@ abstract class WithImpala {
     }
 
     List<String> partitions() throws Exception {
-        try (Client direct = Client.connect(Metastores.hive4().port())) {
+        try (Client direct = Client.connect(metastorePort())) {
             return direct.api().get_partition_names(DB, name, Metastores.ALL);
         }
     }

@@ -15,7 +15,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import org.apache.hadoop.hive.metastore.api.AlreadyExistsException;
 import org.apache.hadoop.hive.metastore.api.FieldSchema;
@@ -32,14 +31,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Changes that pass through the guard. No files are watched, so each statement is the write's own. */
 class WritesIT extends WithImpala {
     private static final String NO_FILES = "watch: none";
-
-    private Partition partition(String hour, String path) throws IOException {
-        roll(path + "/" + path.replaceAll("\\W", "") + ".avro");
-        Partition partition =
-                new Partition(List.of("d", hour), DB, name, 0, 0, table.getSd().deepCopy(), new HashMap<>());
-        partition.getSd().setLocation(url(path));
-        return partition;
-    }
 
     @Test
     void aTableThatIsCreatedRenamedAndDroppedIsInvalidatedByName() throws Exception {
@@ -187,12 +178,11 @@ class WritesIT extends WithImpala {
     @Test
     void aTableThatImpalaFailedToLoadIsInvalidated() throws Exception {
         watch(NO_FILES);
-        impala.failedLoads.add(name);
+        impala.failToLoad(name, "Failed to load metadata for table: risk." + name);
 
         rig.api().add_partition(partition("1", "a"));
 
         awaitVisible("day=d/hour=1:a.avro");
-        assertThat(impala.failedLoads).isEmpty();
     }
 
     @Test
