@@ -28,6 +28,9 @@
             @endfor
         </nav>
     @endif
+    @for(String advice : report.advice())
+        <p class="card advice">${advice}</p>
+    @endfor
     @for(Severity severity : Severity.values())
         @if(!report.findings(severity).isEmpty())
             <h2 id="${Values.format(severity)}">${severity.heading()}</h2>

@@ -6,6 +6,7 @@ import io.hmsguard.config.Settings;
 import io.hmsguard.config.TablePattern;
 import io.hmsguard.config.Values;
 import io.hmsguard.doctor.Doctor;
+import io.hmsguard.doctor.MetastoreCheck;
 import io.hmsguard.doctor.Report;
 import io.hmsguard.doctor.Scope;
 import io.hmsguard.files.Failures;
@@ -84,11 +85,12 @@ final class DoctorCommand implements Callable<Integer> {
                 output.remark(step);
             }
         };
-        Report report = MetastoreOptions.connect(
-                settings,
-                (metastore, hadoop) -> new Doctor(
-                                metastore, HadoopSite.userName(), scope, InstantSource.system(), progress)
-                        .examine(hadoop));
+        Report report = MetastoreOptions.connect(settings, (metastore, hadoop) -> {
+            List<String> advice = MetastoreCheck.advice(metastore);
+            return new Doctor(metastore, HadoopSite.userName(), scope, InstantSource.system(), progress)
+                    .examine(hadoop)
+                    .withAdvice(advice);
+        });
         new DoctorOutput(output).print(report);
         if (html != null) {
             try {

@@ -23,6 +23,7 @@ record DoctorOutput(Output output) {
             output.line("");
         }
         output.line(report.conclusion());
+        report.advice().forEach(advice -> output.remark("advice: " + advice));
     }
 
     private void print(Finding finding) {
@@ -55,6 +56,7 @@ record DoctorOutput(Output output) {
                 "finished", report.finished(),
                 "tables", report.tables(),
                 "partitions", report.partitions(),
+                "advice", report.advice(),
                 "findings", report.findings().stream().map(DoctorOutput::fields).toList());
     }
 

@@ -13,6 +13,7 @@ import io.hmsguard.schema.Assessment;
 import io.hmsguard.schema.Difference;
 import io.hmsguard.schema.SchemaVersion;
 import io.hmsguard.security.HadoopSite;
+import io.hmsguard.warehouse.TableFormat;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.List;
@@ -45,6 +46,9 @@ public final class Applier {
     public Plan apply(Compatibility demanded, List<SchemaVersion> history) throws IOException {
         HiveTable table = store.find().orElse(null);
         checkLocation();
+        if (TableFormat.of(definition.draft(location, "")) != TableFormat.PLAIN) {
+            plan.refuse("The file declares a table that is " + Ownership.NOT_PLAIN + ". Create it with an engine.");
+        }
         if (plan.isRefused()) {
             return plan;
         }

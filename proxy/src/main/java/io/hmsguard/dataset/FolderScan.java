@@ -4,7 +4,7 @@ import io.hmsguard.config.Location;
 import io.hmsguard.config.Values;
 import io.hmsguard.files.Failures;
 import io.hmsguard.files.Hadoop;
-import io.hmsguard.freshness.FileNames;
+import io.hmsguard.warehouse.FileNames;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -3,11 +3,15 @@ package io.hmsguard.dataset;
 import io.hmsguard.config.Location;
 import io.hmsguard.files.Hadoop;
 import io.hmsguard.metastore.HiveTable;
+import io.hmsguard.warehouse.TableFormat;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /** What a dataset may do with the table that has its name. */
 record Ownership(Dataset dataset, HiveTable table) {
+    static final String NOT_PLAIN = "not a plain folder of files: it is a view, is transactional, or keeps its own list"
+            + " of files, as Iceberg, Delta and Hudi do";
+
     boolean isCreatedByDataset() {
         return table.parameter(Definition.CREATED_AS)
                 .equals(Optional.of(dataset.table().toString()));
@@ -28,13 +32,8 @@ record Ownership(Dataset dataset, HiveTable table) {
                 .string(HiveTable.LOCATION)
                 .flatMap(Location::parse)
                 .map(hadoop::qualify);
-        if (location.isEmpty()
-                || isTrue("transactional")
-                || Stream.of("storage_handler", "metadata_location")
-                        .anyMatch(key -> table.parameter(key).isPresent())) {
-            return Optional.of(
-                    dataset.table() + " is not a plain folder of files: it is a view, is transactional, or keeps"
-                            + " its own list of files. Give the dataset another name.");
+        if (location.isEmpty() || TableFormat.of(table) != TableFormat.PLAIN) {
+            return Optional.of(dataset.table() + " is " + NOT_PLAIN + ". Give the dataset another name.");
         }
         Location declared = hadoop.qualify(dataset.location());
         boolean same = location.get().server().equalsIgnoreCase(declared.server())

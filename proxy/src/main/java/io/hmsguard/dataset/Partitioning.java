@@ -1,8 +1,8 @@
 package io.hmsguard.dataset;
 
 import io.hmsguard.config.PathTemplate;
-import io.hmsguard.freshness.Layout;
 import io.hmsguard.metastore.Column;
+import io.hmsguard.warehouse.Layout;
 import java.time.DateTimeException;
 import java.time.LocalDateTime;
 import java.util.List;
@@ -49,12 +49,11 @@ public record Partitioning(List<Column> keys, List<Layout> layouts, boolean byTi
         return layouts.stream()
                 .flatMap(layout -> layout.placeOf(folder).stream())
                 .filter(place -> place.folder().equals(folder))
-                .map(place -> canonical(place.values().subList(0, keys.size())))
+                .map(place -> place.values().subList(0, keys.size()))
                 .filter(values -> !byTime || isTime(values))
                 .findFirst();
     }
 
-    /** Without leading zeros, since Impala looks {@code hour=07} up as 7 and would not find it. */
     List<String> canonical(List<String> values) {
         return layouts.get(0).canonical(values);
     }

@@ -63,6 +63,7 @@ public final class Remover {
     private Optional<HiveTable> removable() throws IOException {
         HiveTable table = store.find().orElse(null);
         if (table == null) {
+            store.confirmAbsence();
             plan.warn("There is no table " + dataset.table() + ".");
             return Optional.empty();
         }

@@ -41,6 +41,11 @@ record TableStore(MetastoreClient metastore, TableName name) {
         return new Catalogue(metastore).table(name).map(table -> new HiveTable(WriteBacks.cleanTable(table.struct())));
     }
 
+    /** For when {@link #find} is empty. Fails if the metastore's listings do not bear that out. */
+    void confirmAbsence() throws IOException {
+        new Catalogue(metastore).confirmAbsence(name);
+    }
+
     HiveTable read() throws IOException {
         return find().orElseThrow(() -> new IOException("someone has just dropped " + name));
     }

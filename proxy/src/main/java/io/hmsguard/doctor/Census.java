@@ -2,7 +2,7 @@ package io.hmsguard.doctor;
 
 import com.carrotsearch.hppc.BitMixer;
 import com.carrotsearch.hppc.LongArrayList;
-import io.hmsguard.freshness.Layout;
+import io.hmsguard.warehouse.Layout;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntToLongFunction;

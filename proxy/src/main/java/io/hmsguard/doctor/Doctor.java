@@ -62,7 +62,7 @@ public final class Doctor {
                 partitions += examination.partitions();
             }
         }
-        return new Report(start, done, partitions, findings, connected);
+        return new Report(start, done, partitions, findings, connected, List.of());
     }
 
     private List<TableName> listTables() throws IOException {

@@ -2,7 +2,6 @@ package io.hmsguard.doctor;
 
 import com.google.common.collect.Lists;
 import io.hmsguard.config.Location;
-import io.hmsguard.freshness.Layout;
 import io.hmsguard.metastore.BoundedReads;
 import io.hmsguard.metastore.Catalogue;
 import io.hmsguard.metastore.Column;
@@ -10,6 +9,8 @@ import io.hmsguard.metastore.HivePartition;
 import io.hmsguard.metastore.HiveTable;
 import io.hmsguard.schema.InlineMark;
 import io.hmsguard.schema.SchemaSource;
+import io.hmsguard.warehouse.Layout;
+import io.hmsguard.warehouse.TableFormat;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.YearMonth;
@@ -23,6 +24,8 @@ import java.util.function.Consumer;
 final class Examination {
     /** Small, since each partition may hold thousands of columns or a whole schema. */
     private static final int BATCH = 50;
+
+    private static final int STORED_AS_SUBFOLDERS = 12;
 
     private final BoundedReads reads;
     private final Storage storage;
@@ -49,13 +52,13 @@ final class Examination {
 
     void run() throws IOException {
         HiveTable table = readTable().orElse(null);
-        if (table == null || Format.of(table) == Format.FOREIGN) {
+        if (table == null || TableFormat.of(table) == TableFormat.FOREIGN) {
             return;
         }
         Optional<List<Column>> columns = new SchemaCheck(table, storage, notes).run();
         if (!table.keys().isEmpty()) {
             examinePartitions(table, columns);
-        } else if (Format.of(table) == Format.PLAIN) {
+        } else if (hasDataDirectlyInFolders(table)) {
             FileCheck files = new FileCheck(folders, now);
             rootOf(table).ifPresent(files::look);
             files.report(notes, "");
@@ -63,9 +66,16 @@ final class Examination {
         folders.report(notes);
     }
 
+    /** A list-bucketed table has subfolders by design, and a symlink table's files only name others. */
+    private static boolean hasDataDirectlyInFolders(HiveTable table) {
+        return TableFormat.of(table) == TableFormat.PLAIN
+                && !table.storage().isTrue(STORED_AS_SUBFOLDERS)
+                && !TableFormat.inputFormatOf(table).contains("Symlink");
+    }
+
     /** Empty if it has been dropped since it was listed. */
     private Optional<HiveTable> readTable() throws IOException {
-        Optional<HiveTable> table = new Catalogue(reads.metastore()).table(reads.table());
+        Optional<HiveTable> table = new Catalogue(reads.metastore()).tableUnlessDropped(reads.table());
         boolean perhapsInlinedJustNow = table.flatMap(found -> found.parameter(SchemaSource.LITERAL_KEY))
                 .filter(InlineMark::isIn)
                 .isPresent();
@@ -101,7 +111,7 @@ final class Examination {
         }
         definitions.report(notes, inventory.amongTheSample());
 
-        if (Format.of(table) == Format.PLAIN) {
+        if (hasDataDirectlyInFolders(table)) {
             FileCheck files = new FileCheck(folders, now);
             known.stream().map(FolderCheck.Known::location).distinct().forEach(files::look);
             files.report(notes, inventory.amongTheSample());

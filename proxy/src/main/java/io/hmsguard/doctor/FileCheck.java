@@ -2,7 +2,7 @@ package io.hmsguard.doctor;
 
 import io.hmsguard.config.Location;
 import io.hmsguard.config.Values;
-import io.hmsguard.freshness.FileNames;
+import io.hmsguard.warehouse.FileNames;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

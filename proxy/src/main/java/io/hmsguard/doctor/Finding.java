@@ -1,6 +1,8 @@
 package io.hmsguard.doctor;
 
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +21,11 @@ public record Finding(
     /** The first few of the files, columns or partitions at fault, and how many more there are. */
     public record Examples(List<String> shown, long more) {
         static final Examples NONE = new Examples(List.of(), 0);
+    }
+
+    Finding withRemedies(List<String> more) {
+        String all = Stream.concat(Stream.of(remedy), more.stream()).collect(Collectors.joining(" "));
+        return new Finding(fault, table, summary, examples, all, layouts);
     }
 
     public Severity severity() {

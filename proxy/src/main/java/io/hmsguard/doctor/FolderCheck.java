@@ -4,9 +4,9 @@ import com.google.common.collect.HashMultimap;
 import com.google.common.collect.SetMultimap;
 import io.hmsguard.config.Location;
 import io.hmsguard.config.PathTemplate;
-import io.hmsguard.freshness.FileNames;
-import io.hmsguard.freshness.Layout;
 import io.hmsguard.metastore.Column;
+import io.hmsguard.warehouse.FileNames;
+import io.hmsguard.warehouse.Layout;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.Optional;
@@ -66,8 +66,7 @@ final class FolderCheck {
                         .placeOf(path)
                         .filter(place -> place.folder().equals(path))
                         .filter(place -> pathsByValues.containsEntry(
-                                candidate.canonical(place.values()),
-                                root.child(path).path()))
+                                place.values(), root.child(path).path()))
                         .isPresent());
     }
 
@@ -134,7 +133,7 @@ final class FolderCheck {
     }
 
     private void compare(Location folder, List<String> values) {
-        Set<String> registered = pathsByValues.get(layout.canonical(values));
+        Set<String> registered = pathsByValues.get(values);
         if (!census.has(values)) {
             orphans.add(folder);
         } else if (!registered.isEmpty()

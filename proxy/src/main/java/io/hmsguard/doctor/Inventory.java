@@ -1,9 +1,9 @@
 package io.hmsguard.doctor;
 
 import io.hmsguard.config.Values;
-import io.hmsguard.freshness.Layout;
 import io.hmsguard.metastore.BoundedReads;
 import io.hmsguard.metastore.PartitionNames;
+import io.hmsguard.warehouse.Layout;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Consumer;

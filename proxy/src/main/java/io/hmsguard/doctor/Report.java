@@ -14,14 +14,24 @@ import java.util.stream.Collectors;
  * What one run found, the worst first.
  *
  * @param finished false if the metastore was lost before the last table
+ * @param advice about the metastore itself. It is no finding, since nothing in the warehouse is wrong
  */
-public record Report(Instant time, long tables, long partitions, List<Finding> findings, boolean finished) {
+public record Report(
+        Instant time, long tables, long partitions, List<Finding> findings, boolean finished, List<String> advice) {
     public Report {
         findings = findings.stream()
                 .sorted(Comparator.comparing(Finding::severity)
                         .thenComparing(Finding::table)
                         .thenComparing(Finding::fault))
                 .toList();
+    }
+
+    /** The advice is about scans of large tables, so it also becomes part of the remedy for each. */
+    public Report withAdvice(List<String> given) {
+        List<Finding> advised = findings.stream()
+                .map(it -> it.fault() == Fault.TOO_MANY_PARTITIONS ? it.withRemedies(given) : it)
+                .toList();
+        return new Report(time, tables, partitions, advised, finished, given);
     }
 
     public List<Finding> findings(Severity severity) {

@@ -2,9 +2,9 @@ package io.hmsguard.doctor;
 
 import io.hmsguard.config.FreshnessPolicy;
 import io.hmsguard.config.TablePattern;
-import io.hmsguard.freshness.Layout;
 import io.hmsguard.metastore.Column;
 import io.hmsguard.metastore.TableName;
+import io.hmsguard.warehouse.Layout;
 import java.util.List;
 
 /**

@@ -7,14 +7,17 @@ import io.hmsguard.config.Location;
 import io.hmsguard.files.Hadoop;
 import io.hmsguard.metastore.HiveTable;
 import io.hmsguard.schema.SchemaSource;
+import io.hmsguard.warehouse.TableFormat;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What freshness needs of a table, as the metastore last gave it. */
-record Definition(HiveTable table, @Nullable Location location) {
+record Definition(
+        HiveTable table, TableFormat format, @Nullable Location location) {
     static Definition of(HiveTable table, Hadoop hadoop) {
         return new Definition(
                 table,
+                TableFormat.of(table),
                 table.storage()
                         .string(HiveTable.LOCATION)
                         .flatMap(Location::parse)
@@ -25,12 +28,7 @@ record Definition(HiveTable table, @Nullable Location location) {
 
     /** Whether a file counts by lying in a folder. Impala refreshes no other kind of table by partition. */
     boolean isPlainFiles() {
-        return table.parameter("transactional").filter("true"::equalsIgnoreCase).isEmpty()
-                && table.parameter("table_type")
-                        .filter("iceberg"::equalsIgnoreCase)
-                        .isEmpty()
-                && table.parameter("storage_handler").isEmpty()
-                && location != null;
+        return format == TableFormat.PLAIN && location != null;
     }
 
     /** Another value means other files: the table has moved, or is a new one of the same name. */

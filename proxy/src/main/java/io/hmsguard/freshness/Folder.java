@@ -1,6 +1,7 @@
 package io.hmsguard.freshness;
 
 import com.google.common.collect.Comparators;
+import io.hmsguard.warehouse.FileNames;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;

@@ -2,6 +2,7 @@ package io.hmsguard.freshness;
 
 import io.hmsguard.config.Location;
 import io.hmsguard.files.Hadoop;
+import io.hmsguard.warehouse.FileNames;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;

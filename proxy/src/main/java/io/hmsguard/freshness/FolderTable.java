@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.ObjectArrays;
 import io.hmsguard.metastore.TableName;
+import io.hmsguard.warehouse.FileNames;
 import java.nio.ByteBuffer;
 import java.nio.IntBuffer;
 import java.sql.ResultSet;

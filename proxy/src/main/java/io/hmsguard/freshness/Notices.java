@@ -3,6 +3,7 @@ package io.hmsguard.freshness;
 import com.google.common.base.Splitter;
 import io.hmsguard.config.Location;
 import io.hmsguard.metastore.TableName;
+import io.hmsguard.warehouse.FileNames;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;

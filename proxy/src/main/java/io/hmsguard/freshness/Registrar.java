@@ -6,6 +6,7 @@ import io.hmsguard.metastore.Effect;
 import io.hmsguard.metastore.HiveTable;
 import io.hmsguard.metastore.MetastoreError;
 import io.hmsguard.metrics.Metric;
+import io.hmsguard.warehouse.Layout;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.LinkedHashSet;
@@ -63,7 +64,7 @@ record Registrar(Context context, WatchedTable table) {
             report(Findings.Kind.MISFIT, folder.path(), hasFiles);
             return Optional.empty();
         }
-        for (List<String> values : new LinkedHashSet<>(List.of(place.values(), layout.canonical(place.values())))) {
+        for (List<String> values : new LinkedHashSet<>(List.of(place.spelling(), place.values()))) {
             if (values.isEmpty() || catalogue.hasPartition(table.name, values)) {
                 report(Findings.Kind.UNREGISTERED, place.folder(), false);
                 return Optional.of(values);

@@ -3,6 +3,8 @@ package io.hmsguard.freshness;
 import io.hmsguard.config.Location;
 import io.hmsguard.metrics.Metric;
 import io.hmsguard.store.StoreException;
+import io.hmsguard.warehouse.FileNames;
+import io.hmsguard.warehouse.Layout;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;

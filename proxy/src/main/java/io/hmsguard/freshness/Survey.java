@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.carrotsearch.hppc.LongHashSet;
 import com.google.common.hash.Hashing;
+import io.hmsguard.warehouse.Layout;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.LinkedHashSet;
@@ -33,7 +34,7 @@ record Survey(Context context, WatchedTable table) {
                     return;
                 } else if (place == null) {
                     found.add(new Findings.Item(Findings.Kind.MISFIT, folder.path()));
-                } else if (!place.values().isEmpty() && !registered.contains(hash(layout.canonical(place.values())))) {
+                } else if (!place.values().isEmpty() && !registered.contains(hash(place.values()))) {
                     Findings.Item item = new Findings.Item(Findings.Kind.UNREGISTERED, place.folder());
                     // One that has just had a roll may have been registered since the partitions were listed.
                     if (start - folder.rolledAt() > RECENT_MILLIS

@@ -8,6 +8,7 @@ import io.hmsguard.config.FreshnessPolicy;
 import io.hmsguard.config.Location;
 import io.hmsguard.metastore.TableName;
 import io.hmsguard.metrics.ThrottledLog;
+import io.hmsguard.warehouse.Layout;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;

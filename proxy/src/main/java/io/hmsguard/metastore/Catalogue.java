@@ -14,8 +14,14 @@ public record Catalogue(MetastoreClient metastore) {
     /** The field in which each call below declares "no such object" or "already exists". */
     private static final int EXPECTED_ERROR = 2;
 
+    /** Never empty, since {@code default} cannot be dropped. */
     public List<String> databases() throws IOException {
-        return strings("get_all_databases", Struct.EMPTY);
+        List<String> databases = strings("get_all_databases", Struct.EMPTY);
+        if (databases.isEmpty()) {
+            throw new IOException("the metastore lists no database, not even \"default\". It has lost its own"
+                    + " database, or hides them all from this user");
+        }
+        return databases;
     }
 
     public List<String> tables(String database) throws IOException {
@@ -28,6 +34,29 @@ public record Catalogue(MetastoreClient metastore) {
         } catch (MetastoreError e) {
             rethrowUnlessExpected(e);
             return Optional.empty();
+        }
+    }
+
+    /** Empty only if the listings agree that there is no such table. */
+    public Optional<HiveTable> tableUnlessDropped(TableName name) throws IOException {
+        Optional<HiveTable> table = table(name);
+        if (table.isEmpty()) {
+            confirmAbsence(name);
+        }
+        return table;
+    }
+
+    /** Whether the table is not found, and the listings agree. Fails if they do not. */
+    public boolean lacks(TableName name) throws IOException {
+        return tableUnlessDropped(name).isEmpty();
+    }
+
+    /** Fails if a table that was not found is listed. */
+    public void confirmAbsence(TableName name) throws IOException {
+        if (name.catalog().equals(TableName.DEFAULT_CATALOG)
+                && new TableListing(this).presenceOf(name) == TableListing.Presence.LISTED) {
+            throw new IOException("the metastore lists " + name + " but does not find it, as happens when it has lost"
+                    + " its database. Try again");
         }
     }
 

@@ -34,6 +34,8 @@ public final class MetastoreClient {
 
     private final Transport transport;
     private final @Nullable Duration timeout;
+    private @Nullable String user;
+    private boolean userIsNamed;
 
     public MetastoreClient(Transport transport) {
         this(transport, null);
@@ -119,9 +121,25 @@ public final class MetastoreClient {
                 .struct(1);
     }
 
-    /** Says who is calling, for a connection of the guard's own. */
-    public void setUser(String user) throws IOException {
-        run("set_ugi", userArguments(user));
+    /**
+     * Says who is calling, for a connection of the guard's own, and for any that replaces it. A metastore hangs up on a
+     * second {@code set_ugi}, so this sends nothing on a connection that has had one.
+     */
+    public void setUser(String name) throws IOException {
+        user = name;
+        if (!userIsNamed) {
+            userIsNamed = true;
+            run("set_ugi", userArguments(name));
+        }
+    }
+
+    /** One of the metastore's own settings. */
+    public String setting(String name, String fallback) throws IOException {
+        return result(
+                        "get_config_value",
+                        Struct.EMPTY.with(1, Value.string(name)).with(2, Value.string(fallback)))
+                .string(0)
+                .orElse(fallback);
     }
 
     /** Stops the metastore comparing a table's old and new columns, on this connection. If it will not, it may refuse them, and says so. */
@@ -182,7 +200,17 @@ public final class MetastoreClient {
             }
             return success.read(reply, body);
         };
+        if (user != null) {
+            setUser(user);
+        }
         Message request = request(method, arguments);
-        return timeout == null ? transport.call(request, reader) : transport.call(request, timeout, reader);
+        try {
+            return timeout == null ? transport.call(request, reader) : transport.call(request, timeout, reader);
+        } catch (MetastoreError e) {
+            throw e;
+        } catch (IOException | RuntimeException e) {
+            userIsNamed = false; // the transport has closed the connection, and opens another for the next call
+            throw e;
+        }
     }
 }

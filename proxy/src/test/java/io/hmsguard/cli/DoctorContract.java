@@ -207,6 +207,8 @@ abstract class DoctorContract {
         assertThat(run.out()).isEqualTo("Examined 4 tables with 3 partitions: nothing found.\n");
         assertThat(run.status()).isZero();
         assertThat(run.err()).startsWith("[1/4] doctor_healthy.a_view");
+        assertThat(run.err().contains("advice: Set hive.metastore.limit.partition.request"))
+                .isEqualTo(version != HiveVersion.HIVE_4_0);
     }
 
     @Test
@@ -310,10 +312,16 @@ abstract class DoctorContract {
                     assertThat(Messages.body(call.request(), new ThriftHiveMetastore.get_partitions_by_names_args())
                                     .getNames())
                             .hasSizeBetween(1, 50);
+                case "get_partition_names_ps_req" ->
+                    assertThat(Messages.body(call.request(), new ThriftHiveMetastore.get_partition_names_ps_req_args())
+                                    .getReq()
+                                    .getMaxParts())
+                            .isZero();
                 default ->
                     assertThat(call.method())
                             .isIn(
                                     "set_ugi",
+                                    "get_config_value",
                                     "get_all_databases",
                                     "get_all_tables",
                                     "get_table_req",

@@ -217,17 +217,19 @@ class RollsIT extends WithImpala {
     }
 
     @Test
-    void aTemplateNamesTheKeysAndPaddedNumbersRefreshTheTable() throws Exception {
+    void aTemplateNamesTheKeysAndNumbersLoseTheirPadding() throws Exception {
         setKeys("year int", "month int", "day string");
         watch("path-template: '{year}/{month}/d{day}', " + ADD);
 
         roll("2026/11/d05/1.avro");
         awaitVisible("year=2026/month=11/day=05:1.avro");
         roll("2026/07/d05/2.avro");
-        awaitVisible("year=2026/month=11/day=05:1.avro", "year=2026/month=07/day=05:2.avro");
+        awaitVisible("year=2026/month=11/day=05:1.avro", "year=2026/month=7/day=05:2.avro");
 
         assertThat(impala.statements())
-                .containsExactly("REFRESH t PARTITION (year=2026, month=11, day='05')", "REFRESH t");
+                .containsExactly(
+                        "REFRESH t PARTITION (year=2026, month=11, day='05')",
+                        "REFRESH t PARTITION (year=2026, month=7, day='05')");
     }
 
     @Test

@@ -1,4 +1,4 @@
-package io.hmsguard.freshness;
+package io.hmsguard.warehouse;
 
 import io.hmsguard.metastore.PartitionNames;
 import java.util.Locale;
@@ -17,7 +17,7 @@ public final class FileNames {
     }
 
     /** Any refresh loads these, also while they are being written. That includes what {@code hdfs dfs -put} is at. */
-    static boolean isReadByImpala(String file) {
+    public static boolean isReadByImpala(String file) {
         return isReadByHive(file) && !hasHiddenEnding(file);
     }
 
@@ -37,11 +37,11 @@ public final class FileNames {
     }
 
     /** Paths are relative to the table's location, whose own is empty. */
-    static String parentOf(String path) {
+    public static String parentOf(String path) {
         return path.substring(0, Math.max(0, path.lastIndexOf('/')));
     }
 
-    static String nameOf(String path) {
+    public static String nameOf(String path) {
         return path.substring(path.lastIndexOf('/') + 1);
     }
 

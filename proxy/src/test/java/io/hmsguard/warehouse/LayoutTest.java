@@ -1,4 +1,4 @@
-package io.hmsguard.freshness;
+package io.hmsguard.warehouse;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,4 +1,4 @@
-package io.hmsguard.freshness;
+package io.hmsguard.warehouse;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
@@ -24,11 +24,16 @@ import org.jspecify.annotations.Nullable;
 
 /** How the folders below a table's location stand for its partitions. */
 public record Layout(List<Column> keys, @Nullable PathTemplate template) {
-    /** A partition, and its folder below the table's location. */
-    public record Place(List<String> values, String folder) {}
+    /**
+     * A partition, and its folder below the table's location.
+     *
+     * @param values as it is to be registered
+     * @param spelling its values as the folder has them, under which another tool may have registered it
+     */
+    public record Place(List<String> values, List<String> spelling, String folder) {}
 
     /** How far below a partition's folder files are looked for. Impala reads subfolders too. */
-    private static final int MAX_SUBFOLDERS = 6;
+    public static final int MAX_SUBFOLDERS = 6;
 
     private static final String FRACTION = "-?\\d+(\\.\\d+)?";
     private static final Pattern DIGITS = Pattern.compile("\\d{1,2}");
@@ -43,7 +48,7 @@ public record Layout(List<Column> keys, @Nullable PathTemplate template) {
                 : "path-template " + template + " must name exactly the table's keys: " + String.join(", ", names);
     }
 
-    boolean isTooDeep(String folder) {
+    public boolean isTooDeep(String folder) {
         return CharMatcher.is('/').countIn(folder) >= depth() + MAX_SUBFOLDERS;
     }
 
@@ -67,10 +72,13 @@ public record Layout(List<Column> keys, @Nullable PathTemplate template) {
             }
             values.add(PartitionNames.unescape(written));
         }
-        return Optional.of(new Place(values, path));
+        return Optional.of(new Place(canonical(values), values, path));
     }
 
-    /** As Hive's clients would spell them: {@code hr=07} is registered as 7 by some, and as 07 by others. */
+    /**
+     * Whole numbers without their leading zeros. Two spellings that agree in this are one partition, and only this one
+     * is registered, since Impala looks {@code hour=07} up as 7.
+     */
     public List<String> canonical(List<String> values) {
         return IntStream.range(0, values.size())
                 .mapToObj(i -> i < keys.size() && keys.get(i).isWholeNumber() && Longs.tryParse(values.get(i)) != null
