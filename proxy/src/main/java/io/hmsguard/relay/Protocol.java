@@ -46,9 +46,7 @@ enum Protocol {
         byte[] opening = client.peek(1);
         if (opening.length > 0 && opening[0] == 0) {
             opening = client.peek(FRAME_HEADER_BYTES + 1);
-            boolean framed = opening.length > FRAME_HEADER_BYTES
-                    && (opening[FRAME_HEADER_BYTES] == BINARY_MARK || opening[FRAME_HEADER_BYTES] == COMPACT_MARK);
-            return framed ? Optional.of(FRAMED) : Optional.empty();
+            return opening.length > FRAME_HEADER_BYTES ? afterLength(opening[FRAME_HEADER_BYTES]) : Optional.empty();
         }
         return Optional.ofNullable(
                 opening.length == 0
@@ -60,6 +58,14 @@ enum Protocol {
                             case SASL_START -> SASL;
                             default -> opening[0] >= 'A' && opening[0] <= 'Z' ? HTTP : null;
                         });
+    }
+
+    /** A frame's length is followed by a message. Binary Thrift's old header is a length too, and then the method's name. */
+    private static Optional<Protocol> afterLength(byte next) {
+        if (next == BINARY_MARK || next == COMPACT_MARK || next == 0) {
+            return Optional.of(FRAMED);
+        }
+        return Character.isLetter(next) ? Optional.of(BINARY) : Optional.empty();
     }
 
     String explainTo(Protocol expected) {
@@ -89,7 +95,7 @@ enum Protocol {
     private static ByteBuffer thriftError(byte[] opening, int start, String text) {
         TProtocolFactory protocols = opening[start] == COMPACT_MARK
                 ? new TCompactProtocol.Factory(opening.length)
-                : new TBinaryProtocol.Factory(true, true, opening.length, opening.length);
+                : new TBinaryProtocol.Factory(false, true, opening.length, opening.length);
         TMessage call;
         try {
             call = protocols

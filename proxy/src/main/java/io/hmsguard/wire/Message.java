@@ -6,9 +6,6 @@ import org.apache.thrift.protocol.TMessageType;
 
 /** A whole message in memory, exactly as it travels. */
 public final class Message {
-    private static final int NAME_LENGTH_OFFSET = 4;
-    private static final int FIXED_HEADER_BYTES = 12;
-
     private final Header header;
     private final ByteBuffer bytes;
 
@@ -33,7 +30,7 @@ public final class Message {
     }
 
     public Struct body() {
-        int start = FIXED_HEADER_BYTES + bytes.getInt(NAME_LENGTH_OFFSET);
+        int start = Header.sizeAt(bytes, 0);
         return new Struct(bytes.slice(start, bytes.limit() - start));
     }
 

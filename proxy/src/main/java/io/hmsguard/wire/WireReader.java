@@ -71,25 +71,28 @@ public final class WireReader implements AutoCloseable {
         return buffer.get(position + offset);
     }
 
+    /** Takes either form of header, as a metastore does. */
     public Header readHeader() throws IOException {
         require(4);
-        int versionAndType = buffer.getInt(position);
-        if ((versionAndType & Header.VERSION_MASK) != Header.VERSION) {
-            throw new WireException(
-                    Kind.MALFORMED, "it does not start as a message in Thrift's strict binary protocol");
+        int first = buffer.getInt(position);
+        boolean strict = first < 0;
+        if (strict ? (first & Header.VERSION_MASK) != Header.VERSION : first > MAX_METHOD_BYTES) {
+            throw new WireException(Kind.MALFORMED, "it does not start as a message in Thrift's binary protocol");
         }
-        require(8);
-        int length = buffer.getInt(position + 4);
+        int nameStart = strict ? 8 : 4;
+        require(nameStart);
+        int length = buffer.getInt(position + nameStart - 4);
         if (length < 0 || length > MAX_METHOD_BYTES) {
             throw new WireException(Kind.MALFORMED, "its method name claims a length of " + length + " bytes");
         }
         // The position moves only at the end, so that the whole header is still unsent for copyMessageTo.
-        require(12 + length);
+        int size = Header.sizeAt(buffer, position);
+        require(size);
         byte[] name = new byte[length];
-        buffer.get(position + 8, name);
-        int sequence = buffer.getInt(position + 8 + length);
-        position += 12 + length;
-        return new Header(new String(name, UTF_8), (byte) versionAndType, sequence);
+        buffer.get(position + nameStart, name);
+        byte type = strict ? (byte) first : buffer.get(position + nameStart + length);
+        position += size;
+        return new Header(new String(name, UTF_8), type, buffer.getInt(position - 4));
     }
 
     /** Reads the header, and has the first bytes of the body at hand for {@link #peek}. */

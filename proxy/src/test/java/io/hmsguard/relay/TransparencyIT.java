@@ -1,5 +1,6 @@
 package io.hmsguard.relay;
 
+import java.util.Arrays;
 import static io.hmsguard.testing.Metastores.ALL;
 import static io.hmsguard.testing.Metastores.DB;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -50,6 +51,18 @@ class TransparencyIT {
     private static void string(TProtocol out, int id, String value) throws TException {
         out.writeFieldBegin(new TField("", TType.STRING, (short) id));
         out.writeString(value);
+    }
+
+    @Test
+    void aCallWithoutTheStrictHeaderGetsTheMetastoresOwnReply() throws Exception {
+        byte[] strict = Messages.call("get_all_tables", new ThriftHiveMetastore.get_all_tables_args(DB));
+        int nameEnd = 8 + "get_all_tables".length();
+        byte[] old = Bytes.concat(
+                Arrays.copyOfRange(strict, 4, nameEnd),
+                new byte[] {TMessageType.CALL},
+                Arrays.copyOfRange(strict, nameEnd, strict.length));
+
+        assertThat(rig.connect().raw().call(old)).isEqualTo(rig.direct().raw().call(old));
     }
 
     @Test
