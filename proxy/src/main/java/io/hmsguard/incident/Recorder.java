@@ -1,5 +1,7 @@
 package io.hmsguard.incident;
 
+import java.util.function.Consumer;
+import org.jdbi.v3.core.Handle;
 import io.hmsguard.config.Settings;
 import io.hmsguard.metrics.Metric;
 import io.hmsguard.metrics.Metrics;
@@ -75,17 +77,24 @@ public final class Recorder {
         }
     }
 
-    private void prune() throws StoreException {
+    private void prune() {
         Instant now = clock.instant();
         if (now.isAfter(nextPrune)) {
             Instant oldest = now.minus(bounds.retention());
-            store.write(handle -> {
-                IncidentTable.prune(handle, oldest, bounds.maxCount());
-                TrafficTable.prune(handle, oldest, bounds.maxCount());
-                TallyTable.prune(handle, now, oldest, bounds.maxCount());
-                Receipt.prune(handle, oldest);
-            });
+            prune("incidents", handle -> IncidentTable.prune(handle, oldest, bounds.maxCount()));
+            prune("traffic", handle -> TrafficTable.prune(handle, oldest, bounds.maxCount()));
+            prune("tallies", handle -> TallyTable.prune(handle, now, oldest, bounds.maxCount()));
+            prune("receipts", handle -> Receipt.prune(handle, oldest));
             nextPrune = now.plus(PRUNE_INTERVAL);
+        }
+    }
+
+    /** A failure stops neither the recording nor the pruning of other records. */
+    private void prune(String records, Consumer<Handle> deletion) {
+        try {
+            store.write(deletion);
+        } catch (StoreException | RuntimeException e) {
+            LOG.warn("Old {} could not be deleted, which is tried again in a minute: {}", records, e.getMessage());
         }
     }
 }
