@@ -62,6 +62,17 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} cannot store incidents. Check its database, or the disk under its state folder."
+      - alert: HmsGuardCredentialsFailing
+        expr: hms_guard_credentials_failing > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} has an expired certificate, or cannot renew its Kerberos ticket. Its log says which."
+      - alert: HmsGuardBackgroundErrors
+        expr: increase(hms_guard_background_errors_total[10m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "A background task of {{ $labels.instance }} has failed. Its log has the error."
       - alert: HmsGuardSchemaFailing
         expr: hms_guard_schemas_failing > 0
         for: 5m

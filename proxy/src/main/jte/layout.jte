@@ -32,6 +32,9 @@
         @elseif(!frame.health().detail().isEmpty())
             <p class="banner would-refuse"><strong>Not every metastore answers.</strong> New connections go to the others. ${frame.health().detail()}</p>
         @endif
+        @for(String problem : frame.credentialProblems())
+            <p class="banner would-refuse"><strong>The guard's credentials need attention:</strong> ${problem}</p>
+        @endfor
         @if(!frame.policy().problems().isEmpty())
             <p class="banner would-refuse"><strong>The policy file is broken.</strong> The last good policy stays in force. <a href="/policy">See what is wrong</a></p>
         @endif

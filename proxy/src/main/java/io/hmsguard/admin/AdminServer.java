@@ -1,5 +1,6 @@
 package io.hmsguard.admin;
 
+import java.util.Optional;
 import com.google.common.base.Throwables;
 import com.google.common.net.HostAndPort;
 import io.hmsguard.config.ConfigException;
@@ -151,12 +152,14 @@ public final class AdminServer implements AutoCloseable {
         }
     }
 
-    /** Says no more than yes or no, since anyone may ask. */
+    /** Anyone may ask, so it names the cause and no host, file or user. */
     private void ready(Context context) {
-        if (sources.draining().getAsBoolean()) {
-            context.status(HttpStatus.SERVICE_UNAVAILABLE).result("stopping\n");
-        } else if (!sources.health().health().up()) {
-            context.status(HttpStatus.SERVICE_UNAVAILABLE).result("no metastore answers, or credentials have lapsed\n");
+        Optional<String> obstacle = sources.obstacle().get();
+        if (obstacle.isPresent()) {
+            context.status(HttpStatus.SERVICE_UNAVAILABLE).result(obstacle.get() + "\n");
+        } else if (sources.health().actsForNobody()) {
+            // Still ready, or one user whom the rule leaves out could take a new guard out of service.
+            context.result("ready, but " + Frame.ACTS_FOR_NOBODY + "\n");
         } else {
             context.result("ready\n");
         }

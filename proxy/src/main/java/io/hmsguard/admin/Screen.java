@@ -1,5 +1,7 @@
 package io.hmsguard.admin;
 
+import java.util.ArrayList;
+import java.util.List;
 import gg.jte.ContentType;
 import gg.jte.TemplateEngine;
 import gg.jte.output.StringOutput;
@@ -28,10 +30,19 @@ final class Screen {
                 new Frame(
                         context.path(),
                         sources.health().health(),
+                        credentialProblems(),
                         sources.policy().status(),
                         sources.recorder().problem(),
                         access.needsToken()));
         render(context, template, all);
+    }
+
+    private List<String> credentialProblems() {
+        List<String> problems = new ArrayList<>(sources.health().credentialProblems());
+        if (sources.health().actsForNobody()) {
+            problems.add(Frame.ACTS_FOR_NOBODY);
+        }
+        return problems;
     }
 
     void render(Context context, String template, Map<String, Object> values) {

@@ -1,5 +1,7 @@
 package io.hmsguard.admin;
 
+import java.util.Optional;
+import java.util.function.Supplier;
 import io.hmsguard.config.LivePolicy;
 import io.hmsguard.config.Settings;
 import io.hmsguard.freshness.Freshness;
@@ -12,14 +14,14 @@ import io.hmsguard.store.StateStore;
 import java.time.InstantSource;
 import java.util.function.BooleanSupplier;
 
-/** The parts of a guard that the admin port reports on. */
+/** The parts of a guard that the admin port reports on. The obstacle is why the guard is not ready. */
 public record Sources(
         Settings settings,
         LivePolicy policy,
         StateStore store,
         Recorder recorder,
         HealthCheck health,
-        BooleanSupplier draining,
+        Supplier<Optional<String>> obstacle,
         TableInspector tables,
         SchemaGuard schemas,
         Freshness freshness,

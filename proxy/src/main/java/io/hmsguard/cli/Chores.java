@@ -1,5 +1,6 @@
 package io.hmsguard.cli;
 
+import io.hmsguard.metrics.BackgroundErrors;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -12,8 +13,6 @@ import org.slf4j.LoggerFactory;
 
 /** Work that repeats in the background. Each chore has a thread of its own, so a hung disk stops no time-out. */
 final class Chores implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(Chores.class);
-
     private final List<ScheduledExecutorService> threads = new ArrayList<>();
 
     @SuppressWarnings("FutureReturnValueIgnored") // the task catches and logs its own failures
@@ -24,8 +23,8 @@ final class Chores implements AutoCloseable {
         Runnable surviving = () -> {
             try {
                 chore.run();
-            } catch (RuntimeException | OutOfMemoryError e) {
-                LOG.error("The {} failed, and will run again", name, e);
+            } catch (Throwable e) {
+                BackgroundErrors.report(name, e);
             }
         };
         thread.scheduleWithFixedDelay(surviving, 0, pause.toMillis(), TimeUnit.MILLISECONDS);

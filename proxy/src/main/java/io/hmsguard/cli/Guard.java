@@ -1,5 +1,7 @@
 package io.hmsguard.cli;
 
+import io.hmsguard.metrics.BackgroundErrors;
+import java.util.Optional;
 import com.google.common.base.Ticker;
 import com.google.common.net.HostAndPort;
 import io.hmsguard.admin.AdminServer;
@@ -72,6 +74,7 @@ public final class Guard implements AutoCloseable {
         metrics.declare(Metric.POLICY_RELOADS, LivePolicy.Reload.values());
         metrics.gauge(Metric.POLICY_VALID, () -> policy.status().problems().isEmpty() ? 1 : 0);
         JvmMetrics.register(metrics);
+        BackgroundErrors.register(metrics);
 
         store = StateStore.forGuard(settings);
         Journal journal = new Journal(metrics);
@@ -112,7 +115,7 @@ public final class Guard implements AutoCloseable {
                         store,
                         recorder,
                         health,
-                        draining::get,
+                        this::obstacle,
                         new TableInspector(dialer, ticker),
                         schemas,
                         freshness,
@@ -129,6 +132,7 @@ public final class Guard implements AutoCloseable {
             store.demandAccess();
             chores.repeat("watchdog", Duration.ofMillis(50), watchdog::sweep);
             relay.start();
+            chores.repeat("departures", Duration.ofMillis(250), relay::noticeDepartures);
             chores.repeat("policy-watch", Duration.ofMillis(500), policy::poll);
             chores.repeat("schema-recheck", Duration.ofMillis(100), schemas::recheck);
             health.checks().forEach(check -> chores.repeat("health-check", Duration.ofSeconds(2), check));
@@ -158,6 +162,15 @@ public final class Guard implements AutoCloseable {
                 settings.policy() == null ? "built in" : settings.policy(),
                 Values.format(policy.current().defaults().mode()),
                 Values.format(policy.current().defaults().maxPartitions()));
+    }
+
+    /** Why a new client could not be served now; empty if it could. */
+    private Optional<String> obstacle() {
+        if (draining.get()) {
+            return Optional.of("stopping");
+        }
+        return health.obstacle()
+                .or(() -> relay.isFull() ? Optional.of("full: limits.max-connections are open") : Optional.empty());
     }
 
     private static HostAndPort withPort(HostAndPort address, int port) {

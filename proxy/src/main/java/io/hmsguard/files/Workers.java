@@ -1,5 +1,6 @@
 package io.hmsguard.files;
 
+import io.hmsguard.metrics.BackgroundErrors;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import java.io.IOException;
 import java.util.concurrent.Callable;
@@ -13,9 +14,11 @@ import java.util.concurrent.TimeUnit;
 public final class Workers implements AutoCloseable {
     private static final int MAX_QUEUED = 10_000;
 
+    private final String name;
     private final ThreadPoolExecutor pool;
 
     public Workers(String name, int threads) {
+        this.name = name;
         pool = new ThreadPoolExecutor(
                 threads,
                 threads,
@@ -29,22 +32,33 @@ public final class Workers implements AutoCloseable {
         pool.allowCoreThreadTimeOut(true);
     }
 
-    /** The result fails with whatever the work throws. */
+    /** The result fails with whatever the work throws. An {@code Error} is also logged and counted. */
     public <T> CompletableFuture<T> submit(Callable<T> work) {
         CompletableFuture<T> result = new CompletableFuture<>();
         try {
             pool.execute(() -> {
                 try {
-                    result.complete(work.call());
-                } catch (Exception | LinkageError | OutOfMemoryError e) {
-                    result.completeExceptionally(e);
+                    // The pool may have queued it, and then failed to start a thread.
+                    if (!result.isDone()) {
+                        result.complete(work.call());
+                    }
+                } catch (Throwable e) {
+                    fail(result, e);
                 }
             });
         } catch (RejectedExecutionException e) {
-            result.completeExceptionally(
-                    new IOException(pool.isShutdown() ? "the guard is stopping" : "too much other work is waiting"));
+            fail(result, new IOException(pool.isShutdown() ? "the guard is stopping" : "too much other work is waiting"));
+        } catch (Error noThread) {
+            fail(result, noThread);
         }
         return result;
+    }
+
+    private void fail(CompletableFuture<?> result, Throwable failure) {
+        if (failure instanceof Error) {
+            BackgroundErrors.report(name, failure);
+        }
+        result.completeExceptionally(failure);
     }
 
     @Override

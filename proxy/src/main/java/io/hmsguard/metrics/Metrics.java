@@ -32,6 +32,11 @@ public final class Metrics {
                 new Key(metric, List.of(labels)), key -> registry.meter(register(metric, labels)));
     }
 
+    /** Shows a counter, with no labels, that is kept elsewhere. */
+    void share(Metric metric, Meter counter) {
+        registry.register(register(metric), counter);
+    }
+
     /** Makes each of a counter's series exist from the start, so that an alert sees its first increase. */
     public void declare(Metric metric, Object[] labelValues) {
         Arrays.stream(labelValues).forEach(value -> counter(metric, value));

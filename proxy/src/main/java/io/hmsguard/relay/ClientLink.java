@@ -1,5 +1,7 @@
 package io.hmsguard.relay;
 
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import io.hmsguard.security.Tls;
 import io.hmsguard.wire.Pipe;
 import io.hmsguard.wire.Sink;
@@ -8,15 +10,23 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Arrays;
 
-/** The client's side of a session, below any framing. It can look at bytes without taking them. */
+/**
+ * The client's side of a session, below any framing. It can look at bytes without taking them. One thread reads and
+ * writes, and any may ask whether the client has left.
+ */
 final class ClientLink implements Pipe {
     private static final Duration LINGER = Duration.ofSeconds(2);
-    private static final int AHEAD_BYTES = 512;
+    private static final int AHEAD_BYTES = 2048;
 
     private final Link link;
 
+    /** Held for each use of the link, since a look from another thread changes its mode for a moment. */
+    private final Lock inUse = new ReentrantLock();
+
     /** What a look has read, and no reader has taken. */
     private final ByteBuffer ahead = ByteBuffer.allocate(AHEAD_BYTES).flip();
+
+    private volatile boolean left;
 
     ClientLink(Link link) {
         this.link = link;
@@ -43,20 +53,45 @@ final class ClientLink implements Pipe {
 
     @Override
     public int read(ByteBuffer into) throws IOException {
-        return ahead.hasRemaining() ? Pipe.Layer.transfer(ahead, into) : link.read(into);
+        inUse.lock();
+        try {
+            return ahead.hasRemaining() ? Pipe.Layer.transfer(ahead, into) : link.read(into);
+        } finally {
+            inUse.unlock();
+        }
     }
 
     @Override
     public void write(ByteBuffer bytes) throws IOException {
-        link.write(bytes);
+        inUse.lock();
+        try {
+            link.write(bytes);
+        } finally {
+            inUse.unlock();
+        }
     }
 
+    /** Does not block. Call it only once the handshake is over. */
     boolean hasLeft() {
-        if (ahead.hasRemaining()) {
-            return false;
+        if (!left && inUse.tryLock()) {
+            try {
+                left = left || readAheadToEnd();
+            } finally {
+                inUse.unlock();
+            }
         }
+        return left;
+    }
+
+    /** The end may lie behind other bytes: Hive's client sends {@code shutdown} before it closes. */
+    private boolean readAheadToEnd() {
+        ahead.compact();
         try {
-            return link.readWithoutWaiting(ahead.clear()) < 0;
+            int count = 1;
+            while (count > 0 && ahead.hasRemaining()) {
+                count = link.readWithoutWaiting(ahead);
+            }
+            return count < 0;
         } catch (IOException e) {
             return true;
         } finally {
@@ -78,6 +113,7 @@ final class ClientLink implements Pipe {
 
     /** Closing with input unread would reset the connection and destroy what was last written, so this reads on for a moment. */
     void hangUp() {
+        inUse.lock();
         try {
             link.limitTime(LINGER);
             link.shutdownOutput();
@@ -87,6 +123,8 @@ final class ClientLink implements Pipe {
             }
         } catch (IOException e) {
             // The client did not stay to listen.
+        } finally {
+            inUse.unlock();
         }
     }
 

@@ -77,6 +77,10 @@ public final class Dialer {
         return settings.framed();
     }
 
+    boolean actsForNobody() {
+        return tokens != null && tokens.allDenied();
+    }
+
     Roster roster() {
         return roster;
     }
@@ -106,6 +110,7 @@ public final class Dialer {
 
     private MetastoreLink dial(List<HostAndPort> candidates, @Nullable String user) throws ConnectionException {
         List<String> failures = new ArrayList<>();
+        IOException last = null;
         for (HostAndPort address : candidates) {
             try {
                 return user == null || tokens == null ? connect(address, null) : connectAs(user, address, tokens);
@@ -116,11 +121,14 @@ public final class Dialer {
                     throw failure;
                 }
                 failures.add(address + ": " + e.getMessage());
+                last = e;
             }
             roster.doubt(address);
         }
-        throw new ConnectionException(
+        ConnectionException unreachable = new ConnectionException(
                 ConnectionException.Kind.UNREACHABLE, "cannot reach the metastore at " + String.join("; ", failures));
+        unreachable.initCause(last);
+        throw unreachable;
     }
 
     private MetastoreLink connectAs(String user, HostAndPort address, MetastoreTokens tokens) throws IOException {
@@ -138,7 +146,7 @@ public final class Dialer {
             Pipe pipe = layer(link, address, token);
             link.setPatience(settings.readTimeout());
             return new MetastoreLink(link, pipe, address, roster, buffers);
-        } catch (IOException | RuntimeException | OutOfMemoryError e) {
+        } catch (IOException | RuntimeException | Error e) {
             link.close();
             throw e;
         }
@@ -158,7 +166,7 @@ public final class Dialer {
                 link.startTls(socket -> tls.connect(socket, address));
             }
             return link;
-        } catch (IOException | RuntimeException | OutOfMemoryError e) {
+        } catch (IOException | RuntimeException | Error e) {
             link.close();
             throw e;
         }

@@ -108,6 +108,10 @@ final class Door {
         return Optional.empty();
     }
 
+    synchronized boolean canMakeRoom() {
+        return !waiting.isEmpty();
+    }
+
     /** Closes the oldest unfinished handshake of the address that has the most. Returns false if there is none. */
     synchronized boolean makeRoom() throws IOException {
         Multiset<InetAddress> counts = HashMultiset.create(waiting.values());

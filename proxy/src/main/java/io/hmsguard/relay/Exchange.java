@@ -31,6 +31,7 @@ public final class Exchange {
     private final List<Consumer<Outcome>> listeners = new ArrayList<>();
     private ReplyWalker walker = WireReader::skipStruct;
     private Outcome outcome = Outcome.UNKNOWN;
+    private volatile boolean hasListeners;
 
     Exchange(Message request, Iterator<Interceptor> chain, Transport metastore, Sink client, Semaphore memoryKib) {
         this.memoryKib = memoryKib;
@@ -56,6 +57,12 @@ public final class Exchange {
     /** The listener is told once, before the client can learn anything, even if no reply ever comes. */
     public void onOutcome(Consumer<Outcome> listener) {
         listeners.add(listener);
+        hasListeners = true;
+    }
+
+    /** Any thread may ask. */
+    boolean hasListeners() {
+        return hasListeners;
     }
 
     /** Passes the call to the next interceptor, or to the metastore, and returns when the client has its reply. */

@@ -1,5 +1,7 @@
 package io.hmsguard.relay;
 
+import java.util.Optional;
+import io.hmsguard.security.SaslInitiator;
 import com.google.common.base.Ticker;
 import com.google.common.net.HostAndPort;
 import io.hmsguard.metastore.ConnectionException;
@@ -44,6 +46,7 @@ public final class HealthCheck {
         metrics.gauge(
                 Metric.METASTORES_FAILING,
                 () -> checks.stream().filter(check -> !check.last.up).count());
+        metrics.gauge(Metric.CREDENTIALS_FAILING, () -> credentials.problems().size());
         metrics.gauge(Metric.METASTORE_PING_SECONDS, () -> health().latency.toNanos() / 1e9);
     }
 
@@ -65,6 +68,29 @@ public final class HealthCheck {
         return new Health(slowest.up, slowest.latency, slowest.up || !detail.isEmpty() ? detail : "not checked yet");
     }
 
+    /** Why no call can be served, in words that anyone may read; empty if calls can be. */
+    public Optional<String> obstacle() {
+        return credentials.obstacle().or(() -> {
+            if (health().up) {
+                return Optional.empty();
+            }
+            return Optional.of(
+                    checks.stream().anyMatch(check -> check.rejectsLogin)
+                            ? "Kerberos authentication to the metastore fails"
+                            : "no metastore answers");
+        });
+    }
+
+    /** What is wrong with the guard's credentials, whether or not calls need them. It names files and principals. */
+    public List<String> credentialProblems() {
+        return credentials.problems();
+    }
+
+    /** Whether the metastores have refused to let the guard act for a user, and have allowed it for none. */
+    public boolean actsForNobody() {
+        return dialer.actsForNobody();
+    }
+
     /** Fails if a first check finds a metastore that is secured while the guard is not. It waits for those a moment. */
     public void demandMatchingSecurity() throws IOException {
         List<CompletableFuture<String>> results = checks.stream()
@@ -84,6 +110,7 @@ public final class HealthCheck {
         private final CompletableFuture<String> firstMismatch = new CompletableFuture<>();
 
         private volatile Health last = UNCHECKED;
+        private volatile boolean rejectsLogin;
         private boolean hasAnswered;
 
         Check(HostAndPort metastore) {
@@ -104,7 +131,8 @@ public final class HealthCheck {
                     LOG.info("The metastore at {} answers again", metastore);
                 }
             } catch (IOException e) {
-                dialer.roster().doubt(metastore);
+                dialer.roster().failedCheck(metastore);
+                rejectsLogin = e instanceof ConnectionException failure && failure.getCause() instanceof SaslInitiator.Rejected;
                 String mismatch = hasAnswered ? "" : mismatchBehind(e);
                 firstMismatch.complete(mismatch);
                 last = new Health(
@@ -116,10 +144,6 @@ public final class HealthCheck {
         }
 
         private void ask() throws IOException {
-            String lapsed = credentials.problem();
-            if (!lapsed.isEmpty()) {
-                throw new IOException(lapsed);
-            }
             dialer.withOwnConnectionTo(metastore, TIMEOUT, client -> {
                 // Every version has getStatus, and it leaves no line in the metastore's audit log.
                 client.run("getStatus", Struct.EMPTY);

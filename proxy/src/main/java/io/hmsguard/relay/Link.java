@@ -176,9 +176,14 @@ final class Link implements Pipe {
 
     void closeIfOverdue(long now) {
         if (now > deadline) {
-            timedOut = true;
-            close();
+            timeOut();
         }
+    }
+
+    /** Any thread may call it. */
+    void timeOut() {
+        timedOut = true;
+        close();
     }
 
     @Override

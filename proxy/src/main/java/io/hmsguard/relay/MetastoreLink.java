@@ -1,5 +1,6 @@
 package io.hmsguard.relay;
 
+import io.hmsguard.wire.WireException;
 import com.google.common.net.HostAndPort;
 import io.hmsguard.metastore.ConnectionException;
 import io.hmsguard.metastore.ConnectionException.Kind;
@@ -24,6 +25,7 @@ final class MetastoreLink implements Pipe {
     private final Roster roster;
     private final WireReader replies;
     private byte firstByte;
+    private volatile int failedChecksBeforeCall;
 
     /** The pipe is the link, or the top of the layers over it. */
     MetastoreLink(Link link, Pipe pipe, HostAndPort address, Roster roster, BufferPool buffers) {
@@ -31,11 +33,17 @@ final class MetastoreLink implements Pipe {
         this.pipe = pipe;
         this.address = address;
         this.roster = roster;
+        this.failedChecksBeforeCall = roster.failedChecks(address);
         this.replies = new WireReader(this, buffers, Long.MAX_VALUE, MAX_REPLY_NESTING);
     }
 
     Link link() {
         return link;
+    }
+
+    /** Whether its metastore has failed a health check since the last call was sent. */
+    boolean hasFailedCheck() {
+        return roster.failedChecks(address) != failedChecksBeforeCall;
     }
 
     WireReader replies() {
@@ -67,6 +75,7 @@ final class MetastoreLink implements Pipe {
 
     @Override
     public void endMessage() throws ConnectionException {
+        failedChecksBeforeCall = roster.failedChecks(address);
         try {
             pipe.endMessage();
         } catch (IOException e) {
@@ -77,6 +86,10 @@ final class MetastoreLink implements Pipe {
     private ConnectionException failure(IOException cause) {
         if (cause instanceof SocketTimeoutException) {
             return new ConnectionException(Kind.TIMED_OUT, "the metastore at " + address + " did not answer in time");
+        }
+        if (cause instanceof WireException fault && fault.kind() == WireException.Kind.NO_MEMORY) {
+            return new ConnectionException(
+                    Kind.LOST, "cannot take a reply from " + address + ": " + fault.getMessage() + ". Raise -Xmx in JAVA_OPTS");
         }
         roster.doubt(address); // one that is stopping still accepts, and Hive's client retries only once
         return new ConnectionException(Kind.LOST, "lost the metastore at " + address + ": " + cause.getMessage());

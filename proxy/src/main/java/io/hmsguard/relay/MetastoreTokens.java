@@ -50,6 +50,8 @@ final class MetastoreTokens {
     private final Issuer issuer;
     private final String renewer;
     private final InstantSource clock;
+    private volatile boolean anyDenied;
+    private volatile boolean anyIssued;
 
     MetastoreTokens(Issuer issuer, String renewer, InstantSource clock) {
         this.issuer = issuer;
@@ -67,11 +69,19 @@ final class MetastoreTokens {
             if (held == null || held.token.equals(rejected) || !clock.instant().isBefore(held.replaceAt)) {
                 held = obtain(holder);
                 tokens.put(holder, held);
+                if (!user.equals(renewer)) { // the guard's own user needs no rule
+                    anyIssued = true;
+                }
             }
             return held.token;
         } finally {
             lock.unlock();
         }
+    }
+
+    /** Whether a user has been denied and none allowed, as when the guard has no proxy-user rule. */
+    boolean allDenied() {
+        return anyDenied && !anyIssued;
     }
 
     /** Those who have waited for an attempt share its failure, or each would wait out a dead metastore in turn. */
@@ -87,6 +97,7 @@ final class MetastoreTokens {
                     .matches("(?s).*(not allowed to impersonate|Unauthorized connection).*")) {
                 throw new IOException("it issues no token: " + e.getMessage(), e);
             }
+            anyDenied = true;
             throw new ConnectionException(
                     ConnectionException.Kind.DENIED,
                     "the metastore does not let the guard act for " + holder.user + ": " + e.getMessage()

@@ -1,5 +1,6 @@
 package io.hmsguard.relay;
 
+import io.hmsguard.metrics.BackgroundErrors;
 import com.google.common.base.Ticker;
 import com.google.common.net.HostAndPort;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
@@ -35,7 +36,7 @@ public final class Relay implements AutoCloseable {
     private final Door door;
     private final Clients clients = new Clients();
     private final ServerSocketChannel listener;
-    private final AtomicInteger connections = new AtomicInteger();
+    private final ConnectionSlots slots;
     private final ExecutorService threads = Executors.newCachedThreadPool(
             new ThreadFactoryBuilder().setNameFormat("relay-%d").setDaemon(true).build());
 
@@ -62,7 +63,9 @@ public final class Relay implements AutoCloseable {
                 new RelayEvents(metrics, ticker));
         this.door = new Door(settings, credentials, shared.events());
         this.listener = bind(settings.listen());
-        metrics.gauge(Metric.CONNECTIONS, connections::get);
+        this.slots = new ConnectionSlots(settings.limits().maxConnections(), dialer.roster());
+        metrics.gauge(Metric.CONNECTIONS, slots::taken);
+        metrics.gauge(Metric.ABANDONED_CALLS, slots::abandonedCalls);
     }
 
     private static ServerSocketChannel bind(HostAndPort address) throws IOException {
@@ -83,17 +86,29 @@ public final class Relay implements AutoCloseable {
     }
 
     public void start() {
-        threads.execute(this::acceptConnections);
+        Thread accepting = new Thread(this::acceptConnections, "listener");
+        accepting.setDaemon(true);
+        accepting.start();
+    }
+
+    /** Frees the slots of clients that have left in the middle of a call. Its owner calls it every second or so. */
+    public void noticeDepartures() {
+        slots.sweep();
+    }
+
+    /** Whether a new client would be turned away. */
+    public boolean isFull() {
+        return slots.allTaken() && !door.canMakeRoom();
     }
 
     private void acceptConnections() {
         for (long id = 1; listener.isOpen(); id++) {
             try {
                 admit(id, listener.accept());
-            } catch (IOException | RuntimeException | OutOfMemoryError e) {
+            } catch (Throwable e) {
                 if (listener.isOpen()) {
                     // Out of descriptors or threads, most likely. Open connections go on, and free some.
-                    shared.events().failed(e);
+                    BackgroundErrors.report("listener", e);
                     Uninterruptibles.sleepUninterruptibly(PAUSE_AFTER_FAILED_ACCEPT);
                 }
             }
@@ -101,29 +116,38 @@ public final class Relay implements AutoCloseable {
     }
 
     private void admit(long id, SocketChannel channel) throws IOException {
-        int limit = shared.limits().maxConnections();
         boolean handedOver = false;
         try {
-            if (connections.incrementAndGet() > limit && !door.makeRoom()) {
+            if (slots.allTaken() && !door.makeRoom()) {
                 Caller caller = new Caller(Caller.NO_USER, channel.socket().getInetAddress());
-                String text = limit + " connections are open already (limits.max-connections)";
+                String text = shared.limits().maxConnections() + " connections are open already (limits.max-connections)";
                 shared.events().closed(caller, RelayEvents.Closure.TOO_MANY_CONNECTIONS, text);
             } else {
-                door.expect(channel);
-                threads.execute(() -> serve(id, channel));
+                handOver(id, channel);
                 handedOver = true;
             }
         } finally {
             if (!handedOver) {
                 door.forget(channel);
-                connections.decrementAndGet();
                 channel.close();
             }
         }
     }
 
-    private void serve(long id, SocketChannel channel) {
-        try (channel;
+    private void handOver(long id, SocketChannel channel) {
+        door.expect(channel);
+        ConnectionSlots.Slot slot = slots.take();
+        try {
+            threads.execute(() -> serve(id, channel, slot));
+        } catch (RuntimeException | Error e) {
+            slot.close();
+            throw e;
+        }
+    }
+
+    private void serve(long id, SocketChannel channel, ConnectionSlots.Slot slot) {
+        try (slot;
+                channel;
                 Link link = new Link(channel, shared.watchdog(), shared.limits().idleTimeout());
                 Clients.Seat seat = clients.seat(link)) {
             ClientLink client = new ClientLink(link);
@@ -131,16 +155,17 @@ public final class Relay implements AutoCloseable {
             if (entry != null) {
                 door.forget(channel);
                 try (Pipe layers = entry.pipe()) {
-                    new Session(id, link, client, entry, shared).serve(seat);
+                    Session session = new Session(id, link, client, entry, shared);
+                    slot.serves(session);
+                    session.serve(seat);
                 }
             }
         } catch (IOException e) {
             // The client left before its session began.
-        } catch (RuntimeException | OutOfMemoryError e) {
+        } catch (RuntimeException | Error e) {
             shared.events().failed(e);
         } finally {
             door.forget(channel);
-            connections.decrementAndGet();
         }
     }
 

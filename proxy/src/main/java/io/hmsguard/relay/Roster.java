@@ -1,5 +1,7 @@
 package io.hmsguard.relay;
 
+import com.google.common.collect.Multiset;
+import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.net.HostAndPort;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -12,6 +14,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 final class Roster {
     private final List<HostAndPort> all;
     private final Set<HostAndPort> doubted = ConcurrentHashMap.newKeySet();
+    private final Multiset<HostAndPort> failedChecks = ConcurrentHashMultiset.create();
     private final AtomicInteger turn = new AtomicInteger();
 
     Roster(List<HostAndPort> all) {
@@ -32,6 +35,20 @@ final class Roster {
         Collections.rotate(order, -turn.getAndIncrement());
         order.addAll(last);
         return order;
+    }
+
+    boolean anyIsTrusted() {
+        return doubted.size() < all.size();
+    }
+
+    void failedCheck(HostAndPort metastore) {
+        doubt(metastore);
+        failedChecks.add(metastore);
+    }
+
+    /** How many it has failed since the guard started. */
+    int failedChecks(HostAndPort metastore) {
+        return failedChecks.count(metastore);
     }
 
     /** It has failed a health check, a connect or a call. */

@@ -51,7 +51,8 @@ final class Session implements Connection {
     private final SessionState state;
     private final Upstream upstream;
     private final List<Interceptor> interceptors = new ArrayList<>();
-    private Header call = UNREAD;
+    private volatile Header call = UNREAD;
+    private volatile @Nullable Exchange exchange;
 
     Session(long id, Link link, ClientLink client, Door.Entry entry, Shared shared) {
         InetAddress address = entry.address();
@@ -144,10 +145,13 @@ final class Session implements Connection {
             limitTimeOfHeldRequest();
             Message request = buffer.read(call, calls);
             link.clearTimeLimit();
-            Outcome outcome =
-                    new Exchange(request, interceptors.iterator(), upstream, pipe, shared.requestMemoryKib).run();
+            Exchange intercepted = new Exchange(request, interceptors.iterator(), upstream, pipe, shared.requestMemoryKib);
+            exchange = intercepted;
+            Outcome outcome = intercepted.run();
             pipe.endMessage();
             return outcome;
+        } finally {
+            exchange = null;
         }
     }
 
@@ -193,6 +197,27 @@ final class Session implements Connection {
                 pipe,
                 Message.applicationError(call, TApplicationException.PROTOCOL_ERROR, "hms-guard: " + text)
                         .bytes());
+    }
+
+    /** Any thread may call this and the next three. */
+    boolean isInCall() {
+        return !call.equals(UNREAD);
+    }
+
+    /** Whether a feature listens for the outcome of the call in progress. The session's own state ends with it. */
+    boolean outcomeIsAwaited() {
+        Exchange current = exchange;
+        return current != null && current.hasListeners() && !state.wants(call.method());
+    }
+
+    boolean metastoreHasFailedCheck() {
+        return upstream.hasFailedCheck();
+    }
+
+    /** Stops waiting for the metastore, and ends the session. */
+    void giveUp() {
+        client.close();
+        upstream.giveUp();
     }
 
     @Override

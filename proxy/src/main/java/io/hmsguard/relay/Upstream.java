@@ -1,5 +1,6 @@
 package io.hmsguard.relay;
 
+import java.io.EOFException;
 import io.hmsguard.metastore.ConnectionException;
 import io.hmsguard.metastore.MetastoreError;
 import io.hmsguard.metastore.Outcome;
@@ -32,7 +33,8 @@ final class Upstream implements Transport, Sink, AutoCloseable {
     private final Opener opener;
     private final Supplier<List<Message>> sessionSetUp;
     private final Sink client;
-    private @Nullable MetastoreLink current;
+    private volatile @Nullable MetastoreLink current;
+    private volatile boolean givenUp;
     private boolean sentOneWay;
 
     Upstream(Opener opener, Supplier<List<Message>> sessionSetUp, Sink client) {
@@ -118,11 +120,17 @@ final class Upstream implements Transport, Sink, AutoCloseable {
     }
 
     private MetastoreLink open() throws IOException {
-        if (current != null) {
-            return current;
+        MetastoreLink existing = current;
+        if (existing != null) {
+            return existing;
+        } else if (givenUp) {
+            throw new EOFException("the client has left");
         }
         MetastoreLink opened = opener.open();
         current = opened;
+        if (givenUp) {
+            opened.link().timeOut();
+        }
         for (Message setUp : sessionSetUp.get()) {
             Outcome outcome = call(setUp, (reply, body) -> {
                 Outcome ending = Outcome.of(reply, body);
@@ -139,10 +147,26 @@ final class Upstream implements Transport, Sink, AutoCloseable {
         return opened;
     }
 
+    /** Whether the metastore has failed a health check since the last call was sent. Any thread may ask. */
+    boolean hasFailedCheck() {
+        MetastoreLink metastore = current;
+        return metastore != null && metastore.hasFailedCheck();
+    }
+
+    /** Fails the call in progress, and every later one. Any thread may call it. */
+    void giveUp() {
+        givenUp = true;
+        MetastoreLink metastore = current;
+        if (metastore != null) {
+            metastore.link().timeOut();
+        }
+    }
+
     @Override
     public void close() {
-        if (current != null) {
-            current.close();
+        MetastoreLink metastore = current;
+        if (metastore != null) {
+            metastore.close();
             current = null;
             sentOneWay = false;
         }

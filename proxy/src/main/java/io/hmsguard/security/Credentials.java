@@ -1,5 +1,7 @@
 package io.hmsguard.security;
 
+import java.util.List;
+import java.util.Optional;
 import com.google.common.base.Throwables;
 import io.hmsguard.config.KerberosSettings;
 import io.hmsguard.config.Settings;
@@ -42,15 +44,15 @@ public record Credentials(
         Tokens tokens = kerberos != null && authenticates ? new Tokens(kerberos, site, store) : null;
         return new Credentials(
                 login,
-                kerberos == null || tokens == null
+                kerberos == null || tokens == null || login == null
                         ? null
-                        : new SaslAcceptor(kerberos, settings.listen().getHost(), settings.tls() != null, site, tokens),
+                        : new SaslAcceptor(kerberos, settings.listen().getHost(), settings.tls() != null, site, tokens, login),
                 tokens,
                 initiator(settings, login, site),
                 Tls.of(settings.tls(), clock),
                 Tls.of(settings.metastore().tls(), clock),
-                Tls.of(settings.impala().tls(), clock),
-                Tls.of(settings.admin().tls(), clock));
+                Tls.evenIfExpired(settings.impala().tls(), clock),
+                Tls.evenIfExpired(settings.admin().tls(), clock));
     }
 
     /** A command only calls out: with the settings' keytab, or else with its user's ticket. */
@@ -108,11 +110,23 @@ public record Credentials(
         }
     }
 
-    /** What has lapsed; empty if nothing has. */
-    public String problem() {
+    /** What has expired or cannot be renewed, with the remedy. */
+    public List<String> problems() {
         return Stream.concat(Stream.ofNullable(login).map(Login::problem), allTls().map(Tls::problem))
                 .filter(problem -> !problem.isEmpty())
-                .collect(Collectors.joining("; "));
+                .toList();
+    }
+
+    /** What has expired among those that clients' calls need. It names no file or principal. */
+    public Optional<String> obstacle() {
+        if (metastore != null && login != null && login.hasLapsed()) {
+            return Optional.of("the guard's Kerberos ticket has expired");
+        }
+        return Stream.of(clientTls, metastoreTls)
+                .filter(Objects::nonNull)
+                .filter(tls -> !tls.problem().isEmpty())
+                .map(tls -> "the certificate of " + tls.key() + ".keystore has expired")
+                .findFirst();
     }
 
     private Stream<Tls> allTls() {

@@ -37,6 +37,11 @@ final class Handshake {
     /** A Kerberos ticket with a thousand groups in it takes 48 KB. */
     private static final int MAX_PAYLOAD_BYTES = 128 * 1024;
 
+    /** The JDK copies a message several times to open it, and a collector cannot use all its heap for arrays so large. */
+    private static final int HEAP_TO_DECRYPT = 9;
+
+    private static final int HEAP_TO_VERIFY = 4;
+
     /** One message. */
     @SuppressWarnings("ArrayRecordComponent") // read, never compared
     record Step(byte status, byte[] payload) {}
@@ -120,6 +125,11 @@ final class Handshake {
                 : new FramedPipe(
                         pipe,
                         new FramedPipe.Seal() {
+                            @Override
+                            public int heapToOpen() {
+                                return quality.equals("auth-conf") ? HEAP_TO_DECRYPT : HEAP_TO_VERIFY;
+                            }
+
                             @Override
                             public byte[] wrap(byte[] plain) throws IOException {
                                 return wrap.apply(plain, 0, plain.length);

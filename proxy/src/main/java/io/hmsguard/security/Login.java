@@ -1,5 +1,6 @@
 package io.hmsguard.security;
 
+import org.jspecify.annotations.Nullable;
 import com.google.common.base.Throwables;
 import io.hmsguard.config.KerberosSettings;
 import java.io.IOException;
@@ -14,6 +15,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 import javax.security.auth.Subject;
+import javax.security.auth.login.LoginException;
 import javax.security.auth.kerberos.KerberosPrincipal;
 import javax.security.auth.kerberos.KeyTab;
 import org.apache.hadoop.security.SecurityUtil;
@@ -24,13 +26,14 @@ import org.slf4j.LoggerFactory;
 
 /** This process's Kerberos login, which Hadoop's file systems use too. */
 public final class Login {
-    private static final Logger LOG = LoggerFactory.getLogger(Login.class);
-
     private final UserGroupInformation user;
-    private volatile String problem = "";
 
-    private Login(UserGroupInformation user) {
+    /** Null if the ticket is from {@code kinit}. */
+    private final @Nullable KeytabTicket ticket;
+
+    private Login(UserGroupInformation user, @Nullable KeytabTicket ticket) {
         this.user = user;
+        this.ticket = ticket;
     }
 
     /** The host is what {@code _HOST} may stand for, beside this machine's own name. */
@@ -38,16 +41,16 @@ public final class Login {
         site.configuration();
         String principal = principalIn(settings.keytab(), settings.outboundPrincipal(), host);
         try {
-            UserGroupInformation.loginUserFromKeytab(
-                    principal, settings.keytab().toAbsolutePath().toString());
-        } catch (IOException | IllegalArgumentException e) {
+            KeytabTicket ticket = new KeytabTicket(principal, settings.keytab());
+            UserGroupInformation.loginUserFromSubject(ticket.subject());
+            return new Login(UserGroupInformation.getLoginUser(), ticket);
+        } catch (LoginException | IOException | IllegalArgumentException e) {
             throw new IOException(
                     "cannot log in as " + principal + " with " + settings.keytab() + ": "
-                            + Throwables.getRootCause(e).getMessage()
+                            + Throwables.getRootCause(e).toString().strip()
                             + ". Check that the keytab is current, that krb5.conf leads to the KDC, and that auth_to_local has a rule for it",
                     e);
         }
-        return new Login(UserGroupInformation.getLoginUser());
     }
 
     static Login fromTicketCache(HadoopSite site) throws IOException {
@@ -57,7 +60,7 @@ public final class Login {
             throw new IOException(
                     "there is no Kerberos ticket. Run kinit, or set kerberos.principal and kerberos.keytab in --config");
         }
-        return new Login(user);
+        return new Login(user, null);
     }
 
     /** Puts a host for {@code _HOST}, and fails unless the keytab has keys for the result. */
@@ -107,27 +110,19 @@ public final class Login {
         }
     }
 
-    /** Gets a new ticket once most of the last one's life has passed. */
+    /** Gets a new ticket, if that is due. */
     void renew() {
-        try {
-            if (problem.isEmpty()) {
-                user.checkTGTAndReloginFromKeytab();
-            } else {
-                user.forceReloginFromKeytab();
-                LOG.info("The Kerberos login works again");
-            }
-            problem = "";
-        } catch (IOException e) {
-            String why = "the Kerberos login of " + user.getUserName() + " has lapsed: "
-                    + Throwables.getRootCause(e).getMessage() + ". Check the keytab and the KDC";
-            if (problem.isEmpty()) {
-                LOG.warn("Not ready: {}", why);
-            }
-            problem = why;
+        if (ticket != null) {
+            ticket.renewIfDue();
         }
     }
 
+    boolean hasLapsed() {
+        return ticket != null && ticket.hasLapsed();
+    }
+
+    /** Empty unless the ticket has expired or cannot be renewed. */
     String problem() {
-        return problem;
+        return ticket == null ? "" : ticket.problem();
     }
 }

@@ -1,5 +1,11 @@
 package io.hmsguard.security;
 
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.regex.Matcher;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Ascii;
@@ -13,6 +19,13 @@ import java.security.PrivilegedExceptionAction;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
+import org.ietf.jgss.GSSContext;
+import org.ietf.jgss.GSSCredential;
+import org.ietf.jgss.GSSException;
+import org.ietf.jgss.GSSManager;
+import org.ietf.jgss.GSSName;
+import org.ietf.jgss.Oid;
+
 import java.util.Map;
 import javax.security.auth.Subject;
 import javax.security.auth.callback.Callback;
@@ -44,19 +57,58 @@ public final class SaslAcceptor {
         return Handshake.encode(Handshake.BAD, text.getBytes(UTF_8));
     }
 
+    private static final Logger LOG = LoggerFactory.getLogger(SaslAcceptor.class);
     private static final String ALTERED = "the delegation token was altered. Get a new one through the guard";
 
+    /** The JDK's words for a ticket that none of the keys opens. */
+    private static final Pattern WRONG_KEY = Pattern.compile(
+            "Checksum failed|Integrity check on decrypted field failed|version of key is not available|Cannot find key of");
+
+    private static final String PRINCIPAL_NAME_OID = "1.2.840.113554.1.2.2.1";
+
+    private final Path keytab;
     private final String principal;
     private final Subject keys;
     private final Map<String, String> properties;
     private final Tokens tokens;
 
-    SaslAcceptor(KerberosSettings settings, String host, boolean tls, HadoopSite site, Tokens tokens)
+    SaslAcceptor(KerberosSettings settings, String host, boolean tls, HadoopSite site, Tokens tokens, Login login)
             throws IOException {
         this.principal = Login.principalIn(settings.keytab(), settings.principal(), host);
         this.keys = Login.acceptor(settings.keytab(), principal);
         this.properties = Handshake.properties(settings.protection(), tls, site);
         this.tokens = tokens;
+        this.keytab = settings.keytab();
+        demandCurrentKey(login);
+    }
+
+    /** Gets a ticket for the guard's principal as a client would, and fails if the keytab cannot open it. */
+    private void demandCurrentKey(Login login) throws IOException {
+        GSSManager gss = GSSManager.getInstance();
+        byte[] ticket = login.doAs(() -> {
+            try {
+                GSSName name = gss.createName(principal, new Oid(PRINCIPAL_NAME_OID));
+                return gss.createContext(name, null, null, GSSContext.DEFAULT_LIFETIME)
+                        .initSecContext(new byte[0], 0, 0);
+            } catch (GSSException e) {
+                // Clients may ask for another name in the keytab, or be of another realm.
+                LOG.warn("The key for {} in {} is not checked, since the KDC gives no ticket for it: {}", principal, keytab, e.getMessage());
+                return new byte[0];
+            }
+        });
+        if (ticket.length > 0) {
+            try {
+                Subject.doAs(keys, (PrivilegedExceptionAction<byte[]>)
+                        () -> gss.createContext((GSSCredential) null).acceptSecContext(ticket, 0, ticket.length));
+            } catch (PrivilegedActionException e) {
+                throw new IOException("kerberos.keytab: " + wrongKey(principal, e.getException().getMessage()), e);
+            }
+        }
+    }
+
+    private String wrongKey(String name, @Nullable String why) {
+        return keytab + " cannot open a ticket for " + name + " (" + why
+                + "). Its key is not the KDC's current one: export it again with ktadd";
     }
 
     public Accepted accept(Pipe pipe, long maxSealedBytes) throws IOException {
@@ -147,6 +199,11 @@ public final class SaslAcceptor {
             return new Denied("the client gave up (" + why
                     + "). It needs a ticket (see klist), a principal for this host such as " + principal
                     + ", and a hadoop.rpc.protection that the guard accepts (" + properties.get(Sasl.QOP) + ")");
+        }
+        Matcher wrongKey = WRONG_KEY.matcher(why);
+        if (wrongKey.find()) {
+            return new Denied("the guard's keytab " + wrongKey(principal + ", or for the other name that the client asked for", wrongKey.group())
+                    + ". If it is new, the client's ticket is the old one: run kinit");
         }
         return new Denied(why.contains("Mismatched response") ? ALTERED : Ascii.truncate(why, 400, "..."));
     }

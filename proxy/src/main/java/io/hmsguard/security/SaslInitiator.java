@@ -1,5 +1,6 @@
 package io.hmsguard.security;
 
+import io.hmsguard.wire.FramedPipe;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
@@ -107,7 +108,7 @@ public final class SaslInitiator {
                 throw new SaslException("the metastore did not prove its own name");
             }
             return handshake.layer(
-                    client.getNegotiatedProperty(Sasl.QOP), client::wrap, client::unwrap, Integer.MAX_VALUE);
+                    client.getNegotiatedProperty(Sasl.QOP), client::wrap, client::unwrap, FramedPipe.TRUSTED);
         } catch (SaslException e) {
             throw new Rejected("authentication by " + mechanism + " failed: "
                     + (e.getCause() == null ? e : e.getCause()).getMessage() + ". Check metastore.principal ("

@@ -50,6 +50,7 @@ public final class Tls {
     private final List<Consumer<SSLContext>> listeners = new CopyOnWriteArrayList<>();
     private volatile Loaded loaded;
     private List<String> seen;
+    private String reported = "";
 
     private Tls(TlsSettings settings, InstantSource clock) throws IOException {
         this.settings = settings;
@@ -59,7 +60,21 @@ public final class Tls {
     }
 
     static @Nullable Tls of(@Nullable TlsSettings settings, InstantSource clock) throws IOException {
+        Tls tls = evenIfExpired(settings, clock);
+        if (tls != null) {
+            tls.unexpired(tls.loaded);
+        }
+        return tls;
+    }
+
+    /** For an end that no client's call needs, and that must therefore not keep the guard from starting. */
+    static @Nullable Tls evenIfExpired(@Nullable TlsSettings settings, InstantSource clock) throws IOException {
         return settings == null ? null : new Tls(settings, clock);
+    }
+
+    /** Its section in the settings. */
+    String key() {
+        return settings.key();
     }
 
     public SSLContext context() {
@@ -97,13 +112,25 @@ public final class Tls {
         if (!now.equals(seen)) {
             seen = now;
             try {
-                loaded = load();
+                loaded = unexpired(load());
                 listeners.forEach(listener -> listener.accept(context()));
                 LOG.info("Reloaded the certificates of {}", settings.key());
             } catch (IOException e) {
                 LOG.warn("The last good certificates stay in use: {}", e.getMessage());
             }
         }
+        String problem = problem();
+        if (!problem.isEmpty() && !problem.equals(reported)) {
+            LOG.warn("{}", problem);
+        }
+        reported = problem;
+    }
+
+    private Loaded unexpired(Loaded files) throws IOException {
+        if (!problem(files).isEmpty()) {
+            throw new IOException(problem(files));
+        }
+        return files;
     }
 
     /** Empty unless its own certificate has expired. */
@@ -145,11 +172,7 @@ public final class Tls {
             KeyStore own = keystore == null ? null : open("keystore", keystore, password);
             SSLContext context = SSLContext.getInstance("TLS");
             context.init(own == null ? null : keys(own, password), truststore == null ? null : trust(truststore), null);
-            Loaded files = new Loaded(context, own == null ? Instant.MAX : expiryOf(own));
-            if (!problem(files).isEmpty()) {
-                throw new IOException(problem(files));
-            }
-            return files;
+            return new Loaded(context, own == null ? Instant.MAX : expiryOf(own));
         } catch (GeneralSecurityException e) {
             throw new IOException(
                     settings.key() + ": cannot use its files: " + e.getMessage()

@@ -1,5 +1,7 @@
 package io.hmsguard.security;
 
+import io.hmsguard.metrics.BackgroundErrors;
+import java.util.Collection;
 import io.hmsguard.config.KerberosSettings;
 import io.hmsguard.store.StateStore;
 import io.hmsguard.store.StoreException;
@@ -107,6 +109,25 @@ final class TokenSecrets extends AbstractDelegationTokenSecretManager<TokenIdent
     @Override
     public TokenIdentifier createIdentifier() {
         return new TokenIdentifier();
+    }
+
+    /** Hadoop's thread ends the process if this, or the next, fails in any way but an {@code IOException}. */
+    @Override
+    protected void rollMasterKey() throws IOException {
+        try {
+            super.rollMasterKey();
+        } catch (RuntimeException | Error e) {
+            BackgroundErrors.report("token-keys", e);
+        }
+    }
+
+    @Override
+    protected void logExpireTokens(Collection<TokenIdentifier> expired) throws IOException {
+        try {
+            super.logExpireTokens(expired);
+        } catch (RuntimeException | Error e) {
+            BackgroundErrors.report("token-expiry", e);
+        }
     }
 
     /** Not the next number, which another guard may be taking too. */

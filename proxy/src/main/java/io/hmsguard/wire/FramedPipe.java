@@ -1,5 +1,7 @@
 package io.hmsguard.wire;
 
+import java.time.Duration;
+import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.common.primitives.Ints;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -19,15 +21,21 @@ public final class FramedPipe extends Pipe.Layer {
         byte[] wrap(byte[] plain) throws IOException;
 
         byte[] unwrap(byte[] sealed) throws IOException;
+
+        /** The memory that opening a frame takes, in multiples of its size. */
+        int heapToOpen();
     }
+
+    /** As the largest size of a sealed frame: there is none, and memory is set aside for the length that one declares. */
+    public static final long TRUSTED = Long.MAX_VALUE;
 
     /** Below the 64 KB that SASL peers accept by default, with room for the seal. */
     private static final int SENT_BYTES = 32 * 1024;
 
     private static final int KIB = 1024;
 
-    /** The pieces as they came, joined, and the copies that opening them makes. */
-    private static final int COPIES = 4;
+    /** Opening a frame takes many times its size, but only for a moment, so others wait their turn. */
+    private static final Duration LONGEST_WAIT = Duration.ofSeconds(10);
 
     /** All sealed frames that are held, in the whole process. */
     private static final int ALLOWANCE_KIB =
@@ -62,7 +70,7 @@ public final class FramedPipe extends Pipe.Layer {
             } else if (seal == null) {
                 leftInFrame = length.getInt(0);
             } else {
-                opened = ByteBuffer.wrap(seal.unwrap(readSealed(length.getInt(0))));
+                opened = ByteBuffer.wrap(open(seal, length.getInt(0)));
             }
         }
         return seal == null ? readPlain(into) : readOpened(into);
@@ -85,34 +93,62 @@ public final class FramedPipe extends Pipe.Layer {
         return count;
     }
 
-    private byte[] readSealed(int size) throws IOException {
+    private byte[] open(Seal seal, int size) throws IOException {
         if (size > maxSealedBytes) {
             throw new WireException(WireException.Kind.TOO_LARGE, "it is larger than " + maxSealedBytes + " bytes");
+        } else if (size <= SENT_BYTES) {
+            return seal.unwrap(join(readPieces(size)));
         }
+        int neededKib = size / KIB * seal.heapToOpen();
+        if (neededKib > ALLOWANCE_KIB) {
+            // One that can never fit must not starve the others on its way to failing.
+            throw noRoom(size);
+        } else if (maxSealedBytes == TRUSTED) {
+            // Frames that each held a part of what they need would wait for each other.
+            drawUpTo(neededKib, size);
+        }
+        List<ByteBuffer> pieces = readPieces(size);
+        drawUpTo(neededKib, size);
+        byte[] plain = seal.unwrap(join(pieces));
+        SEALED_KIB.release(drawnKib - size / KIB);
+        drawnKib = size / KIB;
+        return plain;
+    }
+
+    private void drawUpTo(int kib, int size) throws WireException {
+        if (kib > drawnKib) {
+            if (!Uninterruptibles.tryAcquireUninterruptibly(SEALED_KIB, kib - drawnKib, LONGEST_WAIT)) {
+                throw noRoom(size);
+            }
+            drawnKib = kib;
+        }
+    }
+
+    private List<ByteBuffer> readPieces(int size) throws IOException {
         List<ByteBuffer> pieces = new ArrayList<>();
         for (int left = size; left > 0; left -= SENT_BYTES) {
-            if (!pieces.isEmpty()) {
-                draw(size);
-            }
+            drawUpTo((size - left) / KIB, size);
             ByteBuffer piece = ByteBuffer.allocate(Math.min(left, SENT_BYTES));
             if (!fill(piece)) {
                 throw new WireException(WireException.Kind.TRUNCATED, "the connection ended in the middle of it");
             }
             pieces.add(piece.flip());
         }
-        return Value.join(pieces.toArray(ByteBuffer[]::new)).array();
+        return pieces;
     }
 
-    private void draw(int size) throws WireException {
-        int kib = COPIES * SENT_BYTES / KIB;
-        // One that can never fit must not starve the others on its way to failing.
-        if (size / KIB * COPIES > ALLOWANCE_KIB || !SEALED_KIB.tryAcquire(kib)) {
-            throw new WireException(
-                    WireException.Kind.NO_MEMORY,
-                    "a signed or encrypted message of " + size
-                            + " bytes must be held whole, and the guard's heap has no room for that");
-        }
-        drawnKib += kib;
+    /** Empties the list, so that the pieces can be collected. */
+    private static byte[] join(List<ByteBuffer> pieces) {
+        byte[] whole = Value.join(pieces.toArray(ByteBuffer[]::new)).array();
+        pieces.clear();
+        return whole;
+    }
+
+    private static WireException noRoom(int size) {
+        return new WireException(
+                WireException.Kind.NO_MEMORY,
+                "a signed or encrypted message of " + size
+                        + " bytes must be held whole, and the guard's heap has no room for that");
     }
 
     private void letGo() {

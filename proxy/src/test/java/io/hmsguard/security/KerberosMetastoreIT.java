@@ -1,5 +1,22 @@
 package io.hmsguard.security;
 
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import com.google.common.primitives.Bytes;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import io.hmsguard.testing.Forwarder;
+import java.net.http.HttpResponse;
+import javax.security.auth.kerberos.KerberosPrincipal;
+import javax.security.auth.kerberos.KeyTab;
+import io.hmsguard.sandbox.LoopbackServer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import io.hmsguard.sandbox.SampleTable;
+import io.hmsguard.testing.ScriptedMetastore;
+import org.apache.thrift.protocol.TBinaryProtocol;
+import org.apache.thrift.transport.layered.TFramedTransport;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore;
 import static io.hmsguard.testing.Conditions.eventually;
 import static io.hmsguard.testing.Metastores.BIG;
 import static io.hmsguard.testing.Metastores.SMALL;
@@ -20,6 +37,8 @@ import io.hmsguard.testing.Finished;
 import io.hmsguard.testing.Metastores;
 import io.hmsguard.testing.Schemas;
 import java.io.IOException;
+import javax.security.auth.kerberos.KerberosKey;
+import org.junit.jupiter.params.provider.CsvSource;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -44,7 +63,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Tag("engines")
 class KerberosMetastoreIT {
     private static final String POLICY =
-            "{version: 1, partitions: {max-partitions: 10, rules: [{name: exempt, users: etl, max-partitions: 99}, {name: by-group, groups: risk-team, max-partitions: 99}]}}";
+            "{version: 1, partitions: {max-partitions: 10, rules: [{name: exempt, users: etl, max-partitions: 99}, {name: large, tables: 'risk.of_*', max-partitions: 999}, {name: by-group, groups: risk-team, max-partitions: 99}]}}";
+
+    private static final SampleTable OF_10_MB = new SampleTable("risk", "of_10_mb", 1, 330, 1000);
+    private static final SampleTable OF_21_MB = new SampleTable("risk", "of_21_mb", 1, 700, 1000);
 
     private static Metastore metastore;
     private static HiveClient client;
@@ -57,7 +79,7 @@ class KerberosMetastoreIT {
 
     @BeforeAll
     static void start() throws Exception {
-        metastore = Realm.startMetastore(Map.of(), "-Xmx1g", SMALL, BIG);
+        metastore = Realm.startMetastore(Map.of(), "-Xmx1g", SMALL, BIG, OF_10_MB, OF_21_MB);
         client = Realm.startClient();
     }
 
@@ -275,8 +297,147 @@ class KerberosMetastoreIT {
         eventually(() -> assertThat(admin.get("/readyz").statusCode()).isEqualTo(503));
         eventually(() ->
                 assertThat(guard.child().log()).contains("login of gateway/localhost" + Kdc.REALM + " has lapsed"));
+        assertThat(admin.get("/readyz").body()).isEqualTo("the guard's Kerberos ticket has expired\n");
         Files.move(folder.resolve("away"), keytab);
         eventually(() -> assertThat(admin.get("/readyz").statusCode()).isEqualTo(200));
+    }
+
+    @Test
+    void whileTheKdcIsAwayTheOldTicketServesAndRenewalIsTriedAgain() throws Exception {
+        String configuration = Files.readString(Realm.kdc().configuration());
+        Matcher address = Pattern.compile("kdc = localhost:(\\d+)").matcher(configuration);
+        assertThat(address.find()).as(configuration).isTrue();
+        Forwarder toKdc = new Forwarder(Integer.parseInt(address.group(1)));
+        AtomicBoolean away = new AtomicBoolean();
+        AtomicInteger turnedAway = new AtomicInteger();
+        try (LoopbackServer kdc = new LoopbackServer(socket -> {
+            if (away.get()) {
+                turnedAway.incrementAndGet();
+            } else {
+                toKdc.serve(socket);
+            }
+        })) {
+            Path shortTickets = Files.writeString(
+                    folder.resolve("krb5.conf"),
+                    address.replaceFirst("kdc = localhost:" + kdc.port())
+                            .replace("[libdefaults]", "[libdefaults]\n    ticket_lifetime = 30s"));
+            startGuard("-Djava.security.krb5.conf=" + shortTickets, Realm.guardKeytab(), "", "");
+            AdminClient admin = new AdminClient(guard.adminUrl());
+            eventually(() -> assertThat(admin.get("/readyz").statusCode()).isEqualTo(200));
+
+            away.set(true);
+            eventually(() -> assertThat(turnedAway).hasValueGreaterThan(1));
+
+            connectAs("carl");
+            assertThat(client.run("list", "risk", "small")).isEqualTo("3");
+            assertThat(admin.get("/readyz").statusCode()).isEqualTo(200);
+            admin.awaitMetric("credentials_failing", 1);
+            assertThat(guard.child().log()).contains("cannot be renewed").doesNotContain("has lapsed", ": null");
+
+            away.set(false);
+            admin.awaitMetric("credentials_failing", 0);
+            connectAs("ann");
+            assertThat(client.run("list", "risk", "small")).isEqualTo("3");
+        }
+    }
+
+    /** The manual's rule: a heap of 6 times the reply under integrity, and of 13 times under privacy. */
+    @ParameterizedTest
+    @CsvSource({"integrity, of_21_mb, 700, 6", "privacy, of_10_mb, 330, 13"})
+    void aSealedReplyWithinTheRuleIsServedAndALargerOneCostsOnlyItsConnection(
+            String level, String largest, String partitions, int times) throws Exception {
+        String heap = "-Xmx128m -XX:+ExitOnOutOfMemoryError ";
+        startGuard(heap + Realm.kdc().javaOption(), Realm.guardKeytab(), "protection: " + level, "protection: " + level);
+        Realm.logIn(client, "ann");
+        client.run("connect", uri(), Realm.BY_SASL, "hadoop.rpc.protection=" + level);
+
+        if (level.equals("privacy")) {
+            assertThat(client.errorOf("skim", "risk", "of_21_mb")).isNotEmpty();
+            eventually(() -> assertThat(guard.child().log()).containsAnyOf("no room", "OutOfMemoryError"));
+            assertThat(guard.child().log()).contains("no room", "-Xmx").doesNotContain("lost the metastore");
+            client.run("connect", uri(), Realm.BY_SASL, "hadoop.rpc.protection=" + level);
+        }
+        String[] countAndBytes = client.run("skim", "risk", largest).split(" ", 2);
+
+        assertThat(countAndBytes[0]).isEqualTo(partitions);
+        assertThat(times * Long.parseLong(countAndBytes[1])).isBetween(115L << 20, 128L << 20);
+    }
+
+    @Test
+    void anOldKeyInTheKeytabIsNamedAtTheStartAndToClients() throws Exception {
+        String principal = "guard/localhost" + Kdc.REALM;
+        byte[] stale = Files.readAllBytes(Realm.guardKeytab());
+        for (KerberosKey key : KeyTab.getUnboundInstance(Realm.guardKeytab().toFile())
+                .getKeys(new KerberosPrincipal(principal))) {
+            stale[Bytes.indexOf(stale, key.getEncoded())] ^= 0x10;
+        }
+        Path keytab = Files.copy(Realm.guardKeytab(), folder.resolve("guard.keytab"));
+        startGuard(Realm.kdc().javaOption(), keytab, "", "");
+        Files.write(keytab, stale);
+
+        Realm.logIn(client, "ann");
+        assertThat(client.errorOf("connect", uri(), Realm.BY_SASL)).contains(keytab.toString(), principal);
+
+        Finished start = run("A=b", Realm.securedMetastore(metastore, "") + Realm.kerberos(keytab, ""), "serve");
+        assertThat(start.output()).contains(keytab.toString(), principal, "ktadd");
+        assertThat(start.status()).isEqualTo(2);
+    }
+
+    /** The last step of the manual's set-up. The metastore has no rule that lets the guard act for bob. */
+    @Test
+    void aMissingProxyUserRuleIsNamedByARealUsersCallAndThenByReadyz() throws Exception {
+        startGuard("");
+        AdminClient admin = new AdminClient(guard.adminUrl());
+        String throughGuard = "metastore: {uris: '%s', principal: guard/_HOST%s}".formatted(uri(), Kdc.REALM);
+
+        Finished denied = run("KRB5CCNAME=" + Realm.kdc().ticketCache("bob"), throughGuard, "doctor", "--tables", "risk.small");
+
+        assertThat(denied.output()).contains("does not let the guard act for bob", "hadoop.proxyuser.gateway");
+        assertThat(denied.status()).isEqualTo(2);
+        HttpResponse<String> ready = admin.get("/readyz");
+        assertThat(ready.body()).contains("hadoop.proxyuser").doesNotContain("bob");
+        assertThat(ready.statusCode()).as("one user cannot take a guard out").isEqualTo(200);
+
+        connectAs("ann");
+        client.run("list", "risk", "small");
+        assertThat(admin.get("/readyz").body()).isEqualTo("ready\n");
+    }
+
+    @Test
+    void aPlainFramedListenerIsServedBesideKerberosAndNeedsNoTicket() throws Exception {
+        Path shortTickets = Files.writeString(
+                folder.resolve("krb5.conf"),
+                Files.readString(Realm.kdc().configuration())
+                        .replace("[libdefaults]", "[libdefaults]\n    ticket_lifetime = 5s"));
+        Path keytab = Files.copy(Realm.guardKeytab(), folder.resolve("guard.keytab"));
+        try (ScriptedMetastore unframed = new ScriptedMetastore(SMALL);
+                LoopbackServer framed = new LoopbackServer(socket -> {
+                    DataInputStream in = new DataInputStream(socket.getInputStream());
+                    DataOutputStream out = new DataOutputStream(socket.getOutputStream());
+                    try (Client behind = Client.connect(unframed.port())) {
+                        while (true) {
+                            byte[] reply = behind.raw().call(in.readNBytes(in.readInt()));
+                            out.writeInt(reply.length);
+                            out.write(reply);
+                        }
+                    }
+                })) {
+            guard = GuardProcess.withFiles(
+                    folder,
+                    framed.port(),
+                    "-Djava.security.krb5.conf=" + shortTickets,
+                    POLICY,
+                    Realm.kerberos(keytab, "authenticate-clients: false") + "metastore: {transport: framed}");
+            try (Client plain = Client.connect(guard.port())) {
+                assertThat(new ThriftHiveMetastore.Client(new TBinaryProtocol(new TFramedTransport(plain.raw())))
+                                .get_all_tables("risk"))
+                        .containsExactly("small");
+            }
+
+            Files.delete(keytab);
+            eventually(() -> assertThat(guard.child().log()).contains("has lapsed"));
+            assertThat(new AdminClient(guard.adminUrl()).get("/readyz").statusCode()).isEqualTo(200);
+        }
     }
 
     @Test

@@ -1,0 +1,26 @@
+package io.hmsguard.metrics;
+
+import com.google.common.base.Ticker;
+import com.codahale.metrics.Meter;
+
+/** Failures that background tasks did not expect. Like the JVM's own metrics, the count is the whole process's. */
+public final class BackgroundErrors {
+    private static final Meter COUNT = new Meter();
+    private static final ThrottledLog LOG = new ThrottledLog(BackgroundErrors.class, Ticker.systemTicker());
+
+    private BackgroundErrors() {}
+
+    public static void register(Metrics metrics) {
+        metrics.share(Metric.BACKGROUND_ERRORS, COUNT);
+    }
+
+    /** Never throws, so the caller lives to run the task again. */
+    public static void report(String task, Throwable failure) {
+        try {
+            COUNT.mark();
+            LOG.error("The background task " + task + " failed, and will run again", failure);
+        } catch (Error noMemoryToLog) {
+            // It is reported if it fails again.
+        }
+    }
+}
