@@ -23,7 +23,8 @@ import picocli.CommandLine.ScopeType;
             SuggestCommand.class,
             SchemaCommand.class,
             DatasetCommand.class,
-            DoctorCommand.class
+            DoctorCommand.class,
+            StateCommand.class
         })
 public final class Main {
     static final int FINE = 0;

@@ -21,9 +21,19 @@ final class FolderLock implements AutoCloseable {
      *
      * @throws StoreException if another guard holds it
      */
-    synchronized void acquire() throws IOException {
+    void acquire() throws IOException {
+        if (!tryAcquire()) {
+            throw new StoreException(
+                    "another guard is using the state folder " + file.getParent()
+                            + ". Give each guard its own --state-dir, or let them share state by database.url",
+                    null);
+        }
+    }
+
+    /** False if another guard holds it. */
+    synchronized boolean tryAcquire() throws IOException {
         if (held != null) {
-            return;
+            return true;
         }
         PrivateFiles.create(file);
         FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE);
@@ -36,12 +46,7 @@ final class FolderLock implements AutoCloseable {
                 channel.close();
             }
         }
-        if (held == null) {
-            throw new StoreException(
-                    "another guard is using the state folder " + file.getParent()
-                            + ". Give each guard its own --state-dir, or let them share state by database.url",
-                    null);
-        }
+        return held != null;
     }
 
     @Override

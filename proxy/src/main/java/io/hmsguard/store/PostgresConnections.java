@@ -67,6 +67,10 @@ final class PostgresConnections {
     }
 
     /** PostgreSQL takes no NUL in text, and one client's odd name must not make a whole batch fail for good. */
+    static String withoutNul(String text) {
+        return text.replace('\0', '\uFFFD');
+    }
+
     private static final class TextWithoutNul extends AbstractArgumentFactory<String> {
         TextWithoutNul() {
             super(Types.VARCHAR);
@@ -74,7 +78,7 @@ final class PostgresConnections {
 
         @Override
         protected Argument build(String value, ConfigRegistry config) {
-            return (position, statement, context) -> statement.setString(position, value.replace('\0', '\uFFFD'));
+            return (position, statement, context) -> statement.setString(position, withoutNul(value));
         }
     }
 }

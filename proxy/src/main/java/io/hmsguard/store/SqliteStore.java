@@ -30,9 +30,17 @@ final class SqliteStore extends StateStore implements Term {
     private @Nullable Handle keptOpen;
 
     SqliteStore(Path folder, boolean owner) {
-        this.file = folder.resolve("guard.db").toAbsolutePath().normalize();
+        this.file = fileIn(folder);
         this.owner = owner;
-        this.folderLock = new FolderLock(file.resolveSibling("guard.lock"));
+        this.folderLock = lockOf(folder);
+    }
+
+    static Path fileIn(Path folder) {
+        return folder.resolve("guard.db").toAbsolutePath().normalize();
+    }
+
+    static FolderLock lockOf(Path folder) {
+        return new FolderLock(fileIn(folder).resolveSibling("guard.lock"));
     }
 
     @Override

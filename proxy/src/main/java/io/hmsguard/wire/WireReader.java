@@ -71,7 +71,7 @@ public final class WireReader implements AutoCloseable {
         return buffer.get(position + offset);
     }
 
-    /** Takes either form of header, as a metastore does. */
+    /** Takes either form of header, and leaves it to the metastore to take the old one or not. */
     public Header readHeader() throws IOException {
         require(4);
         int first = buffer.getInt(position);

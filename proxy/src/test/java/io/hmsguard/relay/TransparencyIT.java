@@ -1,5 +1,7 @@
 package io.hmsguard.relay;
 
+import io.hmsguard.sandbox.HiveVersion;
+import org.junit.jupiter.api.Tag;
 import java.util.Arrays;
 import static io.hmsguard.testing.Metastores.ALL;
 import static io.hmsguard.testing.Metastores.DB;
@@ -53,16 +55,31 @@ class TransparencyIT {
         out.writeString(value);
     }
 
-    @Test
-    void aCallWithoutTheStrictHeaderGetsTheMetastoresOwnReply() throws Exception {
+    private static byte[] callWithoutStrictHeader() throws TException {
         byte[] strict = Messages.call("get_all_tables", new ThriftHiveMetastore.get_all_tables_args(DB));
         int nameEnd = 8 + "get_all_tables".length();
-        byte[] old = Bytes.concat(
+        return Bytes.concat(
                 Arrays.copyOfRange(strict, 4, nameEnd),
                 new byte[] {TMessageType.CALL},
                 Arrays.copyOfRange(strict, nameEnd, strict.length));
+    }
 
-        assertThat(rig.connect().raw().call(old)).isEqualTo(rig.direct().raw().call(old));
+    @Test
+    @Tag("engines")
+    void hive3AnswersACallWithoutTheStrictHeaderAsItDoesDirectly() throws Exception {
+        byte[] call = callWithoutStrictHeader();
+        try (Rig older = new Rig(Metastores.of(HiveVersion.HIVE_3_1), "", "")) {
+            assertThat(older.connect().raw().call(call)).isEqualTo(older.direct().raw().call(call));
+        }
+    }
+
+    @Test
+    void hive4HangsUpOnItAsItDoesDirectly() throws Exception {
+        byte[] call = callWithoutStrictHeader();
+        for (Client client : List.of(rig.direct(), rig.connect())) {
+            assertThatThrownBy(() -> client.raw().call(call)).isInstanceOf(TTransportException.class);
+        }
+        assertThat(rig.upstreamCalls()).map(Tap.Seen::request).containsExactly(call);
     }
 
     @Test

@@ -1,5 +1,7 @@
 package io.hmsguard.security;
 
+import io.hmsguard.testing.Databases;
+import io.hmsguard.cli.ReleasedState;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import com.google.common.primitives.Bytes;
@@ -264,6 +266,26 @@ class KerberosMetastoreIT {
                         .endsWith("------");
             }
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void tokensOfTheFirstReleaseHoldAfterAnUpgradeAndAMoveToPostgres(boolean moved) throws Exception {
+        ReleasedState.copyTo(folder);
+        String database = moved ? Databases.postgres().newGuardDatabase() : "";
+        if (moved) {
+            assertThat(run("A=b", database, "state", "move").status()).isZero();
+        }
+        guard = GuardProcess.withFiles(
+                folder,
+                0,
+                Realm.kdc().javaOption(),
+                POLICY,
+                Realm.kerberos(Realm.guardKeytab(), "") + Realm.securedMetastore(metastore, "") + database);
+
+        assertThat(errorWithToken(ReleasedState.token("cancelled"))).contains("was cancelled");
+        assertThat(errorWithToken(ReleasedState.token("good"))).isEmpty();
+        assertThat(client.run("list", "risk", "small")).isEqualTo("3");
     }
 
     @Test
