@@ -1,6 +1,5 @@
 package io.hmsguard.admin;
 
-import java.util.Optional;
 import com.google.common.base.Throwables;
 import com.google.common.net.HostAndPort;
 import io.hmsguard.config.ConfigException;
@@ -18,6 +17,7 @@ import io.javalin.http.ServiceUnavailableResponse;
 import io.javalin.util.JavalinException;
 import java.io.IOException;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Semaphore;
 import org.eclipse.jetty.server.Connector;

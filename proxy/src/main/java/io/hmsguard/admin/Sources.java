@@ -1,7 +1,5 @@
 package io.hmsguard.admin;
 
-import java.util.Optional;
-import java.util.function.Supplier;
 import io.hmsguard.config.LivePolicy;
 import io.hmsguard.config.Settings;
 import io.hmsguard.freshness.Freshness;
@@ -12,7 +10,8 @@ import io.hmsguard.relay.HealthCheck;
 import io.hmsguard.schema.SchemaGuard;
 import io.hmsguard.store.StateStore;
 import java.time.InstantSource;
-import java.util.function.BooleanSupplier;
+import java.util.Optional;
+import java.util.function.Supplier;
 
 /** The parts of a guard that the admin port reports on. The obstacle is why the guard is not ready. */
 public record Sources(

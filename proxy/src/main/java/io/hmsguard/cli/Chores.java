@@ -1,15 +1,13 @@
 package io.hmsguard.cli;
 
-import io.hmsguard.metrics.BackgroundErrors;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import io.hmsguard.metrics.BackgroundErrors;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Work that repeats in the background. Each chore has a thread of its own, so a hung disk stops no time-out. */
 final class Chores implements AutoCloseable {

@@ -1,7 +1,5 @@
 package io.hmsguard.cli;
 
-import io.hmsguard.metrics.BackgroundErrors;
-import java.util.Optional;
 import com.google.common.base.Ticker;
 import com.google.common.net.HostAndPort;
 import io.hmsguard.admin.AdminServer;
@@ -18,6 +16,7 @@ import io.hmsguard.incident.AuditLog;
 import io.hmsguard.incident.Incidents;
 import io.hmsguard.incident.Journal;
 import io.hmsguard.incident.Recorder;
+import io.hmsguard.metrics.BackgroundErrors;
 import io.hmsguard.metrics.JvmMetrics;
 import io.hmsguard.metrics.Metric;
 import io.hmsguard.metrics.Metrics;
@@ -37,6 +36,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.UnaryOperator;
 import org.slf4j.Logger;

@@ -1,15 +1,15 @@
 package io.hmsguard.cli;
 
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Command;
 import io.hmsguard.config.ConfigException;
 import io.hmsguard.config.DatabaseSettings;
+import io.hmsguard.config.Settings;
+import io.hmsguard.config.Values;
+import io.hmsguard.store.StateMove;
 import java.io.IOException;
 import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import io.hmsguard.config.Settings;
-import io.hmsguard.store.StateMove;
-import io.hmsguard.config.Values;
 
 @Command(name = "state", description = "Manage the guard's stored state.", subcommands = StateCommand.Move.class)
 final class StateCommand {

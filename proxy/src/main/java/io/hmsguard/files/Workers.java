@@ -1,7 +1,7 @@
 package io.hmsguard.files;
 
-import io.hmsguard.metrics.BackgroundErrors;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import io.hmsguard.metrics.BackgroundErrors;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -47,7 +47,9 @@ public final class Workers implements AutoCloseable {
                 }
             });
         } catch (RejectedExecutionException e) {
-            fail(result, new IOException(pool.isShutdown() ? "the guard is stopping" : "too much other work is waiting"));
+            fail(
+                    result,
+                    new IOException(pool.isShutdown() ? "the guard is stopping" : "too much other work is waiting"));
         } catch (Error noThread) {
             fail(result, noThread);
         }

@@ -1,7 +1,5 @@
 package io.hmsguard.incident;
 
-import java.util.function.Consumer;
-import org.jdbi.v3.core.Handle;
 import io.hmsguard.config.Settings;
 import io.hmsguard.metrics.Metric;
 import io.hmsguard.metrics.Metrics;
@@ -10,6 +8,8 @@ import io.hmsguard.store.StoreException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.function.Consumer;
+import org.jdbi.v3.core.Handle;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

@@ -1,7 +1,7 @@
 package io.hmsguard.metrics;
 
-import com.google.common.base.Ticker;
 import com.codahale.metrics.Meter;
+import com.google.common.base.Ticker;
 
 /** Failures that background tasks did not expect. Like the JVM's own metrics, the count is the whole process's. */
 public final class BackgroundErrors {

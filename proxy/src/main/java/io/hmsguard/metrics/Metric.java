@@ -40,7 +40,8 @@ public enum Metric {
     POLICY_VALID("policy_valid", "0 while the policy file is broken and an older policy is in force."),
     RECORDS_DROPPED("records_dropped", "Records that could not be stored.", "destination"),
     STORE_UP("store_up", "0 while the state store cannot be written."),
-    CREDENTIALS_FAILING("credentials_failing", "Certificates that have expired, and a Kerberos ticket that cannot be renewed."),
+    CREDENTIALS_FAILING(
+            "credentials_failing", "Certificates that have expired, and a Kerberos ticket that cannot be renewed."),
     BACKGROUND_ERRORS("background_errors", "Unexpected failures of background tasks, which then run again."),
     JVM_HEAP_USED_BYTES("jvm_heap_used_bytes", "Heap in use."),
     JVM_HEAP_MAX_BYTES("jvm_heap_max_bytes", "Largest heap allowed."),

@@ -1,7 +1,5 @@
 package io.hmsguard.relay;
 
-import java.util.concurrent.locks.Lock;
-import java.util.concurrent.locks.ReentrantLock;
 import io.hmsguard.security.Tls;
 import io.hmsguard.wire.Pipe;
 import io.hmsguard.wire.Sink;
@@ -9,6 +7,8 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 
 /**
  * The client's side of a session, below any framing. It can look at bytes without taking them. One thread reads and

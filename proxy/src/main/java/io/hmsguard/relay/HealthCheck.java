@@ -1,18 +1,18 @@
 package io.hmsguard.relay;
 
-import java.util.Optional;
-import io.hmsguard.security.SaslInitiator;
 import com.google.common.base.Ticker;
 import com.google.common.net.HostAndPort;
 import io.hmsguard.metastore.ConnectionException;
 import io.hmsguard.metrics.Metric;
 import io.hmsguard.metrics.Metrics;
 import io.hmsguard.security.Credentials;
+import io.hmsguard.security.SaslInitiator;
 import io.hmsguard.wire.Struct;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
@@ -70,8 +70,9 @@ public final class HealthCheck {
 
     /** Why no call can be served, in words that anyone may read; empty if calls can be. */
     public Optional<String> obstacle() {
-        return credentials.obstacle().or(() -> {
-            if (health().up) {
+        boolean answers = health().up;
+        return credentials.obstacle(answers).or(() -> {
+            if (answers) {
                 return Optional.empty();
             }
             return Optional.of(
@@ -132,7 +133,8 @@ public final class HealthCheck {
                 }
             } catch (IOException e) {
                 dialer.roster().failedCheck(metastore);
-                rejectsLogin = e instanceof ConnectionException failure && failure.getCause() instanceof SaslInitiator.Rejected;
+                rejectsLogin = e instanceof ConnectionException failure
+                        && failure.getCause() instanceof SaslInitiator.Rejected;
                 String mismatch = hasAnswered ? "" : mismatchBehind(e);
                 firstMismatch.complete(mismatch);
                 last = new Health(

@@ -1,11 +1,11 @@
 package io.hmsguard.relay;
 
-import io.hmsguard.wire.WireException;
 import com.google.common.net.HostAndPort;
 import io.hmsguard.metastore.ConnectionException;
 import io.hmsguard.metastore.ConnectionException.Kind;
 import io.hmsguard.wire.BufferPool;
 import io.hmsguard.wire.Pipe;
+import io.hmsguard.wire.WireException;
 import io.hmsguard.wire.WireReader;
 import java.io.EOFException;
 import java.io.IOException;
@@ -89,7 +89,8 @@ final class MetastoreLink implements Pipe {
         }
         if (cause instanceof WireException fault && fault.kind() == WireException.Kind.NO_MEMORY) {
             return new ConnectionException(
-                    Kind.LOST, "cannot take a reply from " + address + ": " + fault.getMessage() + ". Raise -Xmx in JAVA_OPTS");
+                    Kind.LOST,
+                    "cannot take a reply from " + address + ": " + fault.getMessage() + ". Raise -Xmx in JAVA_OPTS");
         }
         roster.doubt(address); // one that is stopping still accepts, and Hive's client retries only once
         return new ConnectionException(Kind.LOST, "lost the metastore at " + address + ": " + cause.getMessage());

@@ -1,12 +1,12 @@
 package io.hmsguard.relay;
 
-import io.hmsguard.metrics.BackgroundErrors;
 import com.google.common.base.Ticker;
 import com.google.common.net.HostAndPort;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.hmsguard.config.Caller;
 import io.hmsguard.config.Settings;
+import io.hmsguard.metrics.BackgroundErrors;
 import io.hmsguard.metrics.Metric;
 import io.hmsguard.metrics.Metrics;
 import io.hmsguard.security.Credentials;
@@ -21,7 +21,6 @@ import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.UnaryOperator;
 
 /** The Thrift listener. It gives each connection a pooled thread, and knows no feature by name. */
@@ -120,7 +119,8 @@ public final class Relay implements AutoCloseable {
         try {
             if (slots.allTaken() && !door.makeRoom()) {
                 Caller caller = new Caller(Caller.NO_USER, channel.socket().getInetAddress());
-                String text = shared.limits().maxConnections() + " connections are open already (limits.max-connections)";
+                String text =
+                        shared.limits().maxConnections() + " connections are open already (limits.max-connections)";
                 shared.events().closed(caller, RelayEvents.Closure.TOO_MANY_CONNECTIONS, text);
             } else {
                 handOver(id, channel);

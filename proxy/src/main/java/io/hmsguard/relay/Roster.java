@@ -1,7 +1,7 @@
 package io.hmsguard.relay;
 
-import com.google.common.collect.Multiset;
 import com.google.common.collect.ConcurrentHashMultiset;
+import com.google.common.collect.Multiset;
 import com.google.common.net.HostAndPort;
 import java.util.ArrayList;
 import java.util.Collections;

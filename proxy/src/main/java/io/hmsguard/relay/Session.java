@@ -145,7 +145,8 @@ final class Session implements Connection {
             limitTimeOfHeldRequest();
             Message request = buffer.read(call, calls);
             link.clearTimeLimit();
-            Exchange intercepted = new Exchange(request, interceptors.iterator(), upstream, pipe, shared.requestMemoryKib);
+            Exchange intercepted =
+                    new Exchange(request, interceptors.iterator(), upstream, pipe, shared.requestMemoryKib);
             exchange = intercepted;
             Outcome outcome = intercepted.run();
             pipe.endMessage();

@@ -1,6 +1,5 @@
 package io.hmsguard.relay;
 
-import java.io.EOFException;
 import io.hmsguard.metastore.ConnectionException;
 import io.hmsguard.metastore.MetastoreError;
 import io.hmsguard.metastore.Outcome;
@@ -10,6 +9,7 @@ import io.hmsguard.wire.Message;
 import io.hmsguard.wire.Sink;
 import io.hmsguard.wire.WireException;
 import io.hmsguard.wire.WireReader;
+import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;

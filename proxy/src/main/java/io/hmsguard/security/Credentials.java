@@ -1,15 +1,14 @@
 package io.hmsguard.security;
 
-import java.util.List;
-import java.util.Optional;
 import com.google.common.base.Throwables;
 import io.hmsguard.config.KerberosSettings;
 import io.hmsguard.config.Settings;
 import io.hmsguard.store.StateStore;
 import java.io.IOException;
 import java.time.InstantSource;
+import java.util.List;
 import java.util.Objects;
-import java.util.stream.Collectors;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -46,7 +45,8 @@ public record Credentials(
                 login,
                 kerberos == null || tokens == null || login == null
                         ? null
-                        : new SaslAcceptor(kerberos, settings.listen().getHost(), settings.tls() != null, site, tokens, login),
+                        : new SaslAcceptor(
+                                kerberos, settings.listen().getHost(), settings.tls() != null, site, tokens, login),
                 tokens,
                 initiator(settings, login, site),
                 Tls.of(settings.tls(), clock),
@@ -117,12 +117,15 @@ public record Credentials(
                 .toList();
     }
 
-    /** What has expired among those that clients' calls need. It names no file or principal. */
-    public Optional<String> obstacle() {
+    /**
+     * What has expired among those that clients' calls need. It names no file or principal. A metastore that answers
+     * does not ask for the guard's certificate, or is content with it.
+     */
+    public Optional<String> obstacle(boolean metastoreAnswers) {
         if (metastore != null && login != null && login.hasLapsed()) {
             return Optional.of("the guard's Kerberos ticket has expired");
         }
-        return Stream.of(clientTls, metastoreTls)
+        return Stream.of(clientTls, metastoreAnswers ? null : metastoreTls)
                 .filter(Objects::nonNull)
                 .filter(tls -> !tls.problem().isEmpty())
                 .map(tls -> "the certificate of " + tls.key() + ".keystore has expired")

@@ -1,23 +1,22 @@
 package io.hmsguard.security;
 
+import com.google.common.base.Throwables;
 import com.google.common.collect.Comparators;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import com.google.common.collect.Iterables;
-import org.apache.hadoop.security.authentication.util.KerberosUtil;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import java.util.Map;
-import java.nio.file.Path;
 import java.util.Set;
 import javax.security.auth.Subject;
-import com.google.common.base.Throwables;
 import javax.security.auth.kerberos.KerberosTicket;
 import javax.security.auth.login.AppConfigurationEntry;
 import javax.security.auth.login.Configuration;
 import javax.security.auth.login.LoginContext;
 import javax.security.auth.login.LoginException;
+import org.apache.hadoop.security.authentication.util.KerberosUtil;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * A ticket from a keytab, which is replaced only once the next one is in hand. Hadoop's own renewal logs out first, and
@@ -91,7 +90,8 @@ final class KeytabTicket {
     private void logIn() throws LoginException {
         Subject fresh = new Subject();
         new LoginContext("hms-guard", fresh, null, loginModule()).login();
-        KerberosTicket ticket = Iterables.getOnlyElement(fresh.getPrivateCredentials(KerberosTicket.class));
+        KerberosTicket ticket =
+                fresh.getPrivateCredentials(KerberosTicket.class).iterator().next();
         subject.getPrincipals().addAll(fresh.getPrincipals());
         Set<Object> credentials = subject.getPrivateCredentials();
         // The JDK searches the set under this lock, so it never finds it without a ticket.

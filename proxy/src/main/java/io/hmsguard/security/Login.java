@@ -1,6 +1,5 @@
 package io.hmsguard.security;
 
-import org.jspecify.annotations.Nullable;
 import com.google.common.base.Throwables;
 import io.hmsguard.config.KerberosSettings;
 import java.io.IOException;
@@ -15,14 +14,13 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 import javax.security.auth.Subject;
-import javax.security.auth.login.LoginException;
 import javax.security.auth.kerberos.KerberosPrincipal;
 import javax.security.auth.kerberos.KeyTab;
+import javax.security.auth.login.LoginException;
 import org.apache.hadoop.security.SecurityUtil;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.security.authentication.util.KerberosUtil;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import org.jspecify.annotations.Nullable;
 
 /** This process's Kerberos login, which Hadoop's file systems use too. */
 public final class Login {

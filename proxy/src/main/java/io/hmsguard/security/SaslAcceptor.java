@@ -1,11 +1,5 @@
 package io.hmsguard.security;
 
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Ascii;
@@ -14,19 +8,15 @@ import io.hmsguard.config.KerberosSettings;
 import io.hmsguard.wire.Pipe;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.security.PrivilegedActionException;
 import java.security.PrivilegedExceptionAction;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
-import org.ietf.jgss.GSSContext;
-import org.ietf.jgss.GSSCredential;
-import org.ietf.jgss.GSSException;
-import org.ietf.jgss.GSSManager;
-import org.ietf.jgss.GSSName;
-import org.ietf.jgss.Oid;
-
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import javax.security.auth.Subject;
 import javax.security.auth.callback.Callback;
 import javax.security.auth.callback.NameCallback;
@@ -35,6 +25,15 @@ import javax.security.sasl.AuthorizeCallback;
 import javax.security.sasl.Sasl;
 import javax.security.sasl.SaslException;
 import javax.security.sasl.SaslServer;
+import org.ietf.jgss.GSSContext;
+import org.ietf.jgss.GSSCredential;
+import org.ietf.jgss.GSSException;
+import org.ietf.jgss.GSSManager;
+import org.ietf.jgss.GSSName;
+import org.ietf.jgss.Oid;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Authenticates clients as a kerberised metastore does: by ticket or by delegation token. */
 public final class SaslAcceptor {
@@ -92,7 +91,11 @@ public final class SaslAcceptor {
                         .initSecContext(new byte[0], 0, 0);
             } catch (GSSException e) {
                 // Clients may ask for another name in the keytab, or be of another realm.
-                LOG.warn("The key for {} in {} is not checked, since the KDC gives no ticket for it: {}", principal, keytab, e.getMessage());
+                LOG.warn(
+                        "The key for {} in {} is not checked, since the KDC gives no ticket for it: {}",
+                        principal,
+                        keytab,
+                        e.getMessage());
                 return new byte[0];
             }
         });
@@ -101,7 +104,10 @@ public final class SaslAcceptor {
                 Subject.doAs(keys, (PrivilegedExceptionAction<byte[]>)
                         () -> gss.createContext((GSSCredential) null).acceptSecContext(ticket, 0, ticket.length));
             } catch (PrivilegedActionException e) {
-                throw new IOException("kerberos.keytab: " + wrongKey(principal, e.getException().getMessage()), e);
+                throw new IOException(
+                        "kerberos.keytab: "
+                                + wrongKey(principal, e.getException().getMessage()),
+                        e);
             }
         }
     }
@@ -202,7 +208,8 @@ public final class SaslAcceptor {
         }
         Matcher wrongKey = WRONG_KEY.matcher(why);
         if (wrongKey.find()) {
-            return new Denied("the guard's keytab " + wrongKey(principal + ", or for the other name that the client asked for", wrongKey.group())
+            return new Denied("the guard's keytab "
+                    + wrongKey(principal + ", or for the other name that the client asked for", wrongKey.group())
                     + ". If it is new, the client's ticket is the old one: run kinit");
         }
         return new Denied(why.contains("Mismatched response") ? ALTERED : Ascii.truncate(why, 400, "..."));

@@ -1,10 +1,10 @@
 package io.hmsguard.security;
 
-import io.hmsguard.wire.FramedPipe;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
 import io.hmsguard.config.Protection;
+import io.hmsguard.wire.FramedPipe;
 import io.hmsguard.wire.Pipe;
 import java.io.IOException;
 import java.util.Base64;

@@ -1,14 +1,14 @@
 package io.hmsguard.security;
 
-import io.hmsguard.metrics.BackgroundErrors;
-import java.util.Collection;
 import io.hmsguard.config.KerberosSettings;
+import io.hmsguard.metrics.BackgroundErrors;
 import io.hmsguard.store.StateStore;
 import io.hmsguard.store.StoreException;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;

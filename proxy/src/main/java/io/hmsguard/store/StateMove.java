@@ -1,25 +1,26 @@
 package io.hmsguard.store;
 
-import java.util.Collections;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hasher;
+import com.google.common.hash.Hashing;
 import io.hmsguard.config.ConfigException;
 import io.hmsguard.config.DatabaseSettings;
-import java.nio.file.Files;
-import org.jdbi.v3.core.Handle;
-import com.google.common.hash.Hashing;
 import java.io.IOException;
-import org.jdbi.v3.core.Jdbi;
-import org.jdbi.v3.core.JdbiException;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.SQLException;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import com.google.common.hash.Hasher;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.Jdbi;
+import org.jdbi.v3.core.JdbiException;
 
 /**
  * Copies a state folder into an empty PostgreSQL database, in one transaction. It copies whatever tables there are, so
@@ -42,9 +43,7 @@ public final class StateMove {
         // In order of creation, which puts a table after those that it refers to.
         this.tables = source.select("""
                         SELECT name FROM sqlite_master
-                        WHERE type = 'table' AND name NOT GLOB 'sqlite_*' AND name <> 'format_versions' ORDER BY rowid""")
-                .mapTo(String.class)
-                .list();
+                        WHERE type = 'table' AND name NOT GLOB 'sqlite_*' AND name <> 'format_versions' ORDER BY rowid""").mapTo(String.class).list();
     }
 
     public static Result run(Path folder, DatabaseSettings database) throws ConfigException, IOException {
@@ -54,7 +53,8 @@ public final class StateMove {
         }
         try (FolderLock lock = SqliteStore.lockOf(folder)) {
             if (!lock.tryAcquire()) {
-                throw new StoreException("a guard is using the state folder " + file.getParent() + ". Stop it first", null);
+                throw new StoreException(
+                        "a guard is using the state folder " + file.getParent() + ". Stop it first", null);
             }
             return read(file, database);
         }
@@ -148,7 +148,8 @@ public final class StateMove {
                 for (long count = 1; row.next(); count++) {
                     for (int column = 1; column <= columns; column++) {
                         Object value = row.getObject(column);
-                        insert.setObject(column, value instanceof String text ? PostgresConnections.withoutNul(text) : value);
+                        insert.setObject(
+                                column, value instanceof String text ? PostgresConnections.withoutNul(text) : value);
                     }
                     insert.addBatch();
                     if (count % BATCH_ROWS == 0) {

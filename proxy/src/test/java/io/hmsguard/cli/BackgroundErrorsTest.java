@@ -1,31 +1,32 @@
 package io.hmsguard.cli;
 
-import io.hmsguard.testing.AdminClient;
-import java.util.concurrent.atomic.AtomicReference;
-import org.junit.jupiter.api.AutoClose;
-import io.hmsguard.testing.CapturedLog;
-import io.hmsguard.sandbox.Client;
-import java.util.concurrent.ConcurrentHashMap;
+import static io.hmsguard.testing.Conditions.eventually;
 import static io.hmsguard.testing.Metastores.DB;
-import io.hmsguard.testing.Databases;
-import java.nio.file.Files;
-import java.time.Instant;
-import java.time.InstantSource;
-import io.hmsguard.sandbox.Loopback;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import io.hmsguard.testing.ScriptedMetastore;
-import java.util.Set;
-import io.hmsguard.config.Settings;
 import static io.hmsguard.testing.Metastores.TEN;
-import org.apache.thrift.transport.TTransportException;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import com.google.common.base.Ticker;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static io.hmsguard.testing.Conditions.eventually;
+
+import com.google.common.base.Ticker;
+import io.hmsguard.config.Settings;
+import io.hmsguard.sandbox.Client;
+import io.hmsguard.sandbox.Loopback;
+import io.hmsguard.testing.AdminClient;
+import io.hmsguard.testing.CapturedLog;
+import io.hmsguard.testing.Databases;
+import io.hmsguard.testing.ScriptedMetastore;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.thrift.transport.TTransportException;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Every background task reads a clock, so a clock that throws puts an {@code Error} into any of them. */
 class BackgroundErrorsTest {

@@ -1,19 +1,20 @@
 package io.hmsguard.cli;
 
-import java.nio.file.attribute.FileTime;
-import java.nio.file.Files;
-import java.io.IOException;
-import io.hmsguard.testing.InMemoryCatalog;
-import java.time.Instant;
-import java.util.Map;
-import java.nio.file.Path;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.io.Resources;
 import io.hmsguard.sandbox.SampleTable;
+import io.hmsguard.sandbox.SiteFile;
+import io.hmsguard.testing.InMemoryCatalog;
 import io.hmsguard.testing.Schemas;
 import io.hmsguard.testing.ScriptedMetastore;
-import io.hmsguard.sandbox.SiteFile;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
+import java.util.Map;
 import org.apache.hadoop.hive.metastore.api.Table;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
  * A state folder that the first release wrote, in format 5, and the warehouse that it wrote it about. Never write it
@@ -67,7 +68,9 @@ public final class ReleasedState {
         }
         SiteFile.write(
                 folder.resolve("core-site.xml"),
-                Map.of("fs.viewfs.mounttable.warehouse.link./data", folder.resolve("data").toUri().toString()));
+                Map.of(
+                        "fs.viewfs.mounttable.warehouse.link./data",
+                        folder.resolve("data").toUri().toString()));
     }
 
     /** The file is dated long ago, so that only a guard that remembers its folder can tell that it is new. */

@@ -1,29 +1,30 @@
 package io.hmsguard.cli;
 
+import static io.hmsguard.testing.Conditions.eventually;
+import static io.hmsguard.testing.Metastores.ELEVEN;
+import static io.hmsguard.testing.Metastores.TEN;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.base.Ticker;
+import io.hmsguard.sandbox.Loopback;
 import io.hmsguard.testing.AdminClient;
+import io.hmsguard.testing.Databases;
+import io.hmsguard.testing.Schemas;
+import io.hmsguard.testing.ScriptedMetastore;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
-import java.util.stream.Collectors;
-import io.hmsguard.testing.Databases;
-import java.time.Duration;
-import static io.hmsguard.testing.Metastores.ELEVEN;
-import java.nio.file.Files;
-import java.time.Instant;
-import java.time.InstantSource;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import io.hmsguard.sandbox.Loopback;
-import java.nio.file.Path;
-import io.hmsguard.testing.Schemas;
-import io.hmsguard.testing.ScriptedMetastore;
-import java.util.stream.Stream;
-import static io.hmsguard.testing.Metastores.TEN;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.Test;
-import com.google.common.base.Ticker;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.hmsguard.testing.Conditions.eventually;
+import org.junit.jupiter.api.io.TempDir;
 
 /** All of {@link ReleasedState} is there for today's guard and commands. Its tokens are tried where there is a KDC. */
 class ReleasedStateTest {
@@ -83,12 +84,16 @@ class ReleasedStateTest {
                 .map(incident -> Stream.of("id", "table", "user", "cause")
                         .map(field -> incident.get(field).asText())
                         .collect(Collectors.joining(" ")))
-                .containsExactly("6e32792de8 risk.events ana incompatible-schema", "d068a0f0f1 risk.eleven zoë over-limit");
-        assertThat(admin.get("/").body()).as("rankings, which are from the tallies")
+                .containsExactly(
+                        "6e32792de8 risk.events ana incompatible-schema", "d068a0f0f1 risk.eleven zoë over-limit");
+        assertThat(admin.get("/").body())
+                .as("rankings, which are from the tallies")
                 .contains("risk.ten", "risk.eleven", "ana", "zoë");
 
-        Path stricter = Files.writeString(folder.resolve("stricter.yaml"), "{version: 1, partitions: {max-partitions: 9}}");
-        JsonNode replay = Invocation.of("replay", "--config", settings, "--policy", stricter, "--since", "3650d", "--json")
+        Path stricter =
+                Files.writeString(folder.resolve("stricter.yaml"), "{version: 1, partitions: {max-partitions: 9}}");
+        JsonNode replay = Invocation.of(
+                        "replay", "--config", settings, "--policy", stricter, "--since", "3650d", "--json")
                 .json();
         assertThat(replay.get("listings").asInt()).isEqualTo(3);
         assertThat(replay.at("/newlyRefused/0/user").asText()).isEqualTo("ana");
@@ -111,7 +116,8 @@ class ReleasedStateTest {
     @Test
     void whatWasDueAndWhatRolledMeanwhileAreRefreshed() {
         eventually(() -> assertThat(admin.json("/api/v1/statements").get("statements"))
-                .map(entry -> entry.get("result").asText() + " " + entry.get("statement").asText())
+                .map(entry -> entry.get("result").asText() + " "
+                        + entry.get("statement").asText())
                 .contains(
                         "dry-run " + REFRESH.formatted("2020-02-01"),
                         "failed " + REFRESH.formatted("2020-02-02"),

@@ -1,18 +1,19 @@
 package io.hmsguard.cli;
 
-import java.util.Arrays;
-import java.util.stream.Collectors;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.io.MoreFiles;
+import io.hmsguard.store.StateStore;
 import io.hmsguard.testing.Databases;
 import java.nio.file.Files;
-import org.jdbi.v3.core.Handle;
-import java.util.List;
 import java.nio.file.Path;
-import io.hmsguard.store.StateStore;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.jdbi.v3.core.Handle;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import com.google.common.io.MoreFiles;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The same after {@code state move}, and what that command refuses. */
 @Tag("engines")
@@ -24,14 +25,17 @@ class StateMoveIT extends ReleasedStateTest {
 
     @Override
     void prepare(Path settingsFile) throws Exception {
-        Files.writeString(settingsFile, Files.readString(settingsFile) + Databases.postgres().newGuardDatabase());
+        Files.writeString(
+                settingsFile,
+                Files.readString(settingsFile) + Databases.postgres().newGuardDatabase());
         Invocation move = Invocation.of("state", "move", "--config", settingsFile);
         assertThat(move.out()).as(move.err()).containsPattern("incidents +2").containsPattern("tokens +2");
         MoreFiles.deleteRecursively(folder.resolve("state"));
     }
 
     private Path settingsForEmptyDatabase() throws Exception {
-        return Files.writeString(other.resolve("settings.yaml"), Databases.postgres().newGuardDatabase());
+        return Files.writeString(
+                other.resolve("settings.yaml"), Databases.postgres().newGuardDatabase());
     }
 
     private static Invocation move(Path settings) {
@@ -47,7 +51,8 @@ class StateMoveIT extends ReleasedStateTest {
     }
 
     private static List<String> rows(Handle database, String table) {
-        return database.select("SELECT * FROM " + table)
+        return database
+                .select("SELECT * FROM " + table)
                 .mapToMap()
                 .map(row -> Arrays.deepToString(row.values().toArray()))
                 .stream()
@@ -144,7 +149,9 @@ class StateMoveIT extends ReleasedStateTest {
         Path settings = settingsForEmptyDatabase();
         try (Handle source = source()) {
             source.execute("UPDATE tokens SET renew_by = 'no number'");
-            assertThat(move(settings).err()).contains("tokens", "nothing was moved").doesNotContain("no number");
+            assertThat(move(settings).err())
+                    .contains("tokens", "nothing was moved")
+                    .doesNotContain("no number");
 
             source.execute("UPDATE tokens SET renew_by = 1");
             source.execute("UPDATE incidents SET user_name = ?", "nul\0name");
@@ -156,7 +163,8 @@ class StateMoveIT extends ReleasedStateTest {
     void aMissingFolderOrDatabaseIsNamed() throws Exception {
         assertThat(move(settingsForEmptyDatabase()).err()).contains("guard.db does not exist", "--state-dir");
         assertThat(other.resolve("state")).doesNotExist();
-        assertThat(Invocation.of("state", "move", "--state-dir", ReleasedState.copyTo(other)).err())
+        assertThat(Invocation.of("state", "move", "--state-dir", ReleasedState.copyTo(other))
+                        .err())
                 .contains("Set database.url");
     }
 }

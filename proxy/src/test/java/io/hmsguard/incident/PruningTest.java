@@ -1,18 +1,19 @@
 package io.hmsguard.incident;
 
+import static io.hmsguard.testing.Conditions.eventually;
 import static io.hmsguard.testing.Metastores.ALL;
-import io.hmsguard.testing.CapturedLog;
 import static io.hmsguard.testing.Metastores.DB;
-import io.hmsguard.testing.Databases;
-import java.time.Duration;
 import static io.hmsguard.testing.Metastores.ELEVEN;
-import org.jdbi.v3.core.Handle;
-import io.hmsguard.testing.Rig;
-import io.hmsguard.testing.ScriptedMetastore;
-import org.junit.jupiter.api.Test;
 import static io.hmsguard.testing.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
-import static io.hmsguard.testing.Conditions.eventually;
+
+import io.hmsguard.testing.CapturedLog;
+import io.hmsguard.testing.Databases;
+import io.hmsguard.testing.Rig;
+import io.hmsguard.testing.ScriptedMetastore;
+import java.time.Duration;
+import org.jdbi.v3.core.Handle;
+import org.junit.jupiter.api.Test;
 
 class PruningTest {
     @Test
@@ -23,7 +24,8 @@ class PruningTest {
             assertRefused(() -> rig.as("ana").get_partitions(DB, "eleven", ALL));
             rig.admin.awaitIncidents(1);
             try (Handle database = Databases.open(rig.settings())) {
-                database.execute("CREATE TRIGGER keep BEFORE DELETE ON incidents BEGIN SELECT RAISE(ABORT, 'kept'); END");
+                database.execute(
+                        "CREATE TRIGGER keep BEFORE DELETE ON incidents BEGIN SELECT RAISE(ABORT, 'kept'); END");
                 rig.clock.advance(Duration.ofDays(2));
 
                 assertRefused(() -> rig.as("bob").get_partitions(DB, "eleven", ALL));

@@ -1,19 +1,20 @@
 package io.hmsguard.relay;
 
+import static io.hmsguard.testing.Conditions.eventually;
 import static io.hmsguard.testing.Metastores.ALL;
-import org.junit.jupiter.api.AutoClose;
-import io.hmsguard.sandbox.Client;
 import static io.hmsguard.testing.Metastores.DB;
-import io.hmsguard.testing.HeldCalls;
-import java.util.List;
+import static io.hmsguard.testing.Metastores.TEN;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.hmsguard.sandbox.Client;
 import io.hmsguard.sandbox.Messages;
+import io.hmsguard.testing.HeldCalls;
 import io.hmsguard.testing.Rig;
 import io.hmsguard.testing.ScriptedMetastore;
-import static io.hmsguard.testing.Metastores.TEN;
-import org.junit.jupiter.api.Test;
+import java.util.List;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.hmsguard.testing.Conditions.eventually;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
 
 /** Clients give up on a slow or silent metastore, which does not stop working for them. */
 class DepartedClientsTest {

@@ -1,24 +1,25 @@
 package io.hmsguard.relay;
 
 import static io.hmsguard.testing.Metastores.ALL;
-import org.junit.jupiter.api.AutoClose;
-import io.hmsguard.sandbox.Client;
 import static io.hmsguard.testing.Metastores.DB;
 import static io.hmsguard.testing.Metastores.ELEVEN;
-import java.util.List;
-import io.hmsguard.testing.Rig;
-import io.hmsguard.testing.ScriptedCall;
-import io.hmsguard.testing.ScriptedMetastore;
-import org.apache.thrift.TApplicationException;
-import org.apache.thrift.protocol.TBinaryProtocol;
 import static io.hmsguard.testing.Metastores.TEN;
-import org.apache.thrift.transport.layered.TFramedTransport;
-import org.apache.thrift.transport.TTransport;
-import org.junit.jupiter.api.Test;
-import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore;
 import static io.hmsguard.testing.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.hmsguard.sandbox.Client;
+import io.hmsguard.testing.Rig;
+import io.hmsguard.testing.ScriptedCall;
+import io.hmsguard.testing.ScriptedMetastore;
+import java.util.List;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore;
+import org.apache.thrift.TApplicationException;
+import org.apache.thrift.protocol.TBinaryProtocol;
+import org.apache.thrift.transport.TTransport;
+import org.apache.thrift.transport.layered.TFramedTransport;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
 
 /** Binary Thrift whose messages start with the method's name, and no version. */
 class OldHeaderTest {

@@ -1,8 +1,5 @@
 package io.hmsguard.relay;
 
-import io.hmsguard.sandbox.HiveVersion;
-import org.junit.jupiter.api.Tag;
-import java.util.Arrays;
 import static io.hmsguard.testing.Metastores.ALL;
 import static io.hmsguard.testing.Metastores.DB;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -10,12 +7,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.primitives.Bytes;
 import io.hmsguard.sandbox.Client;
+import io.hmsguard.sandbox.HiveVersion;
 import io.hmsguard.sandbox.Messages;
 import io.hmsguard.sandbox.SampleTable;
 import io.hmsguard.sandbox.Tap;
 import io.hmsguard.testing.Metastores;
 import io.hmsguard.testing.Rig;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -34,6 +33,7 @@ import org.apache.thrift.protocol.TType;
 import org.apache.thrift.transport.TTransportException;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The ways in which other proxies have broken their clients. */
@@ -69,7 +69,8 @@ class TransparencyIT {
     void hive3AnswersACallWithoutTheStrictHeaderAsItDoesDirectly() throws Exception {
         byte[] call = callWithoutStrictHeader();
         try (Rig older = new Rig(Metastores.of(HiveVersion.HIVE_3_1), "", "")) {
-            assertThat(older.connect().raw().call(call)).isEqualTo(older.direct().raw().call(call));
+            assertThat(older.connect().raw().call(call))
+                    .isEqualTo(older.direct().raw().call(call));
         }
     }
 

@@ -1,22 +1,26 @@
 package io.hmsguard.security;
 
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeAll;
-import io.hmsguard.testing.CapturedLog;
+import static io.hmsguard.testing.Conditions.eventually;
 import static io.hmsguard.testing.Metastores.DB;
-import java.time.Duration;
+import static io.hmsguard.testing.Metastores.TEN;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.hmsguard.sandbox.LoopbackServer;
+import io.hmsguard.testing.CapturedLog;
+import io.hmsguard.testing.Forwarder;
+import io.hmsguard.testing.Rig;
+import io.hmsguard.testing.ScriptedMetastore;
+import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
-import io.hmsguard.testing.Rig;
-import io.hmsguard.testing.ScriptedMetastore;
-import static io.hmsguard.testing.Metastores.TEN;
-import org.junit.jupiter.api.io.TempDir;
+import java.time.Duration;
+import javax.net.ssl.SSLContext;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import java.net.URI;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.hmsguard.testing.Conditions.eventually;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Readiness depends only on the certificates that calls need. */
 class ExpiredCertificatesTest {
@@ -62,7 +66,8 @@ class ExpiredCertificatesTest {
             rig.clock.advance(PAST_EXPIRY);
             eventually(() -> assertThat(log.text()).contains("admin.tls.keystore", "expired at"));
 
-            HttpRequest readiness = HttpRequest.newBuilder(URI.create(rig.admin.url().replace("http:", "https:") + "/readyz"))
+            HttpRequest readiness = HttpRequest.newBuilder(
+                            URI.create(rig.admin.url().replace("http:", "https:") + "/readyz"))
                     .build();
             assertThat(HttpClient.newBuilder()
                             .sslContext(certificate.trustedBy(null))
@@ -70,6 +75,27 @@ class ExpiredCertificatesTest {
                             .send(readiness, HttpResponse.BodyHandlers.ofString())
                             .statusCode())
                     .isEqualTo(200);
+        }
+    }
+
+    @Test
+    void theOneTowardTheMetastoreCountsOnlyOnceTheMetastoreTurnsTheGuardAway() throws Exception {
+        SSLContext context = certificate.trustedBy(certificate);
+        try (LoopbackServer secured = new LoopbackServer(socket -> new Forwarder(metastore.port())
+                        .serve(context.getSocketFactory().createSocket(socket, null, true)));
+                Rig rig = new Rig(
+                        metastore,
+                        "",
+                        "metastore: {uris: '127.0.0.1:%d', tls: {%s, %s}}"
+                                .formatted(secured.port(), certificate.asOwn(), certificate.asTrusted()))) {
+            rig.admin.awaitMetric("metastore_up", 1);
+            rig.clock.advance(PAST_EXPIRY);
+            eventually(() -> assertThat(rig.admin.get("/readyz").statusCode()).isEqualTo(200));
+
+            secured.close();
+
+            eventually(() -> assertThat(rig.admin.get("/readyz").body())
+                    .isEqualTo("the certificate of metastore.tls.keystore has expired\n"));
         }
     }
 

@@ -1,24 +1,5 @@
 package io.hmsguard.security;
 
-import io.hmsguard.testing.Databases;
-import io.hmsguard.cli.ReleasedState;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
-import com.google.common.primitives.Bytes;
-import java.io.DataInputStream;
-import java.io.DataOutputStream;
-import io.hmsguard.testing.Forwarder;
-import java.net.http.HttpResponse;
-import javax.security.auth.kerberos.KerberosPrincipal;
-import javax.security.auth.kerberos.KeyTab;
-import io.hmsguard.sandbox.LoopbackServer;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import io.hmsguard.sandbox.SampleTable;
-import io.hmsguard.testing.ScriptedMetastore;
-import org.apache.thrift.protocol.TBinaryProtocol;
-import org.apache.thrift.transport.layered.TFramedTransport;
-import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore;
 import static io.hmsguard.testing.Conditions.eventually;
 import static io.hmsguard.testing.Metastores.BIG;
 import static io.hmsguard.testing.Metastores.SMALL;
@@ -26,21 +7,29 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.primitives.Bytes;
+import io.hmsguard.cli.ReleasedState;
 import io.hmsguard.sandbox.Client;
 import io.hmsguard.sandbox.GuardProcess;
 import io.hmsguard.sandbox.HiveClient;
 import io.hmsguard.sandbox.Kdc;
 import io.hmsguard.sandbox.Loopback;
+import io.hmsguard.sandbox.LoopbackServer;
 import io.hmsguard.sandbox.Metastore;
+import io.hmsguard.sandbox.SampleTable;
 import io.hmsguard.sandbox.SiteFile;
 import io.hmsguard.sandbox.Tap;
 import io.hmsguard.testing.AdminClient;
+import io.hmsguard.testing.Databases;
 import io.hmsguard.testing.Finished;
+import io.hmsguard.testing.Forwarder;
 import io.hmsguard.testing.Metastores;
 import io.hmsguard.testing.Schemas;
+import io.hmsguard.testing.ScriptedMetastore;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
 import java.io.IOException;
-import javax.security.auth.kerberos.KerberosKey;
-import org.junit.jupiter.params.provider.CsvSource;
+import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -50,8 +39,18 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import javax.security.auth.kerberos.KerberosKey;
+import javax.security.auth.kerberos.KerberosPrincipal;
+import javax.security.auth.kerberos.KeyTab;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore;
 import org.apache.hadoop.security.token.Token;
+import org.apache.thrift.protocol.TBinaryProtocol;
+import org.apache.thrift.transport.layered.TFramedTransport;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -59,6 +58,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A real KDC, a real kerberised metastore, Hive's own client, and a guard in its own process. */
@@ -369,7 +369,8 @@ class KerberosMetastoreIT {
     void aSealedReplyWithinTheRuleIsServedAndALargerOneCostsOnlyItsConnection(
             String level, String largest, String partitions, int times) throws Exception {
         String heap = "-Xmx128m -XX:+ExitOnOutOfMemoryError ";
-        startGuard(heap + Realm.kdc().javaOption(), Realm.guardKeytab(), "protection: " + level, "protection: " + level);
+        startGuard(
+                heap + Realm.kdc().javaOption(), Realm.guardKeytab(), "protection: " + level, "protection: " + level);
         Realm.logIn(client, "ann");
         client.run("connect", uri(), Realm.BY_SASL, "hadoop.rpc.protection=" + level);
 
@@ -389,8 +390,8 @@ class KerberosMetastoreIT {
     void anOldKeyInTheKeytabIsNamedAtTheStartAndToClients() throws Exception {
         String principal = "guard/localhost" + Kdc.REALM;
         byte[] stale = Files.readAllBytes(Realm.guardKeytab());
-        for (KerberosKey key : KeyTab.getUnboundInstance(Realm.guardKeytab().toFile())
-                .getKeys(new KerberosPrincipal(principal))) {
+        for (KerberosKey key :
+                KeyTab.getUnboundInstance(Realm.guardKeytab().toFile()).getKeys(new KerberosPrincipal(principal))) {
             stale[Bytes.indexOf(stale, key.getEncoded())] ^= 0x10;
         }
         Path keytab = Files.copy(Realm.guardKeytab(), folder.resolve("guard.keytab"));
@@ -412,7 +413,8 @@ class KerberosMetastoreIT {
         AdminClient admin = new AdminClient(guard.adminUrl());
         String throughGuard = "metastore: {uris: '%s', principal: guard/_HOST%s}".formatted(uri(), Kdc.REALM);
 
-        Finished denied = run("KRB5CCNAME=" + Realm.kdc().ticketCache("bob"), throughGuard, "doctor", "--tables", "risk.small");
+        Finished denied =
+                run("KRB5CCNAME=" + Realm.kdc().ticketCache("bob"), throughGuard, "doctor", "--tables", "risk.small");
 
         assertThat(denied.output()).contains("does not let the guard act for bob", "hadoop.proxyuser.gateway");
         assertThat(denied.status()).isEqualTo(2);
@@ -458,7 +460,8 @@ class KerberosMetastoreIT {
 
             Files.delete(keytab);
             eventually(() -> assertThat(guard.child().log()).contains("has lapsed"));
-            assertThat(new AdminClient(guard.adminUrl()).get("/readyz").statusCode()).isEqualTo(200);
+            assertThat(new AdminClient(guard.adminUrl()).get("/readyz").statusCode())
+                    .isEqualTo(200);
         }
     }
 
