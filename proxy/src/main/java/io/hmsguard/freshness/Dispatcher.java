@@ -1,17 +1,15 @@
 package io.hmsguard.freshness;
 
-import com.google.common.util.concurrent.RateLimiter;
 import io.hmsguard.config.ImpalaSettings;
 import io.hmsguard.files.Workers;
+import io.hmsguard.impala.ErrorCause;
 import io.hmsguard.impala.ImpalaClient;
 import io.hmsguard.impala.ImpalaException;
 import io.hmsguard.impala.Statement;
 import io.hmsguard.metastore.Column;
 import io.hmsguard.metastore.Effect;
 import io.hmsguard.metastore.TableName;
-import io.hmsguard.metrics.Metric;
 import java.io.IOException;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -19,128 +17,150 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.jspecify.annotations.Nullable;
+import java.util.function.UnaryOperator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Sends the outbox to Impala: one statement in flight for each table, and each table retried on its own. */
+/**
+ * Sends the outbox to Impala, with one statement in flight for each table. If Impala does not answer, the table is tried
+ * again later. If it answers with an error, only that statement is.
+ */
 final class Dispatcher implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Dispatcher.class);
 
     /** Tables with a statement in flight. More wait their turn. */
     private static final int MAX_IN_FLIGHT = 16;
 
+    /** A table that has work. */
+    private record Pending(TableName table, Job job, FailingStatements failing) {}
+
     private final Context context;
     private final TableDirectory directory;
     private final ImpalaSettings settings;
-    private final ImpalaClient impala;
-    private final RateLimiter rate;
+    private final StatementSender sender;
+    private final InvalidationCheck invalidation;
+    private final ReaddedPartitions readded;
     private final Workers threads = new Workers("impala", MAX_IN_FLIGHT);
-    private final Map<TableName, Job> jobs = new ConcurrentHashMap<>();
+    private final Map<TableName, Pending> tables = new ConcurrentHashMap<>();
 
     Dispatcher(Context context, TableDirectory directory, ImpalaSettings settings, ImpalaClient impala) {
         this.context = context;
         this.directory = directory;
         this.settings = settings;
-        this.impala = impala;
-        this.rate = RateLimiter.create(settings.maxRate());
+        this.sender = new StatementSender(context, settings, impala);
+        this.invalidation = new InvalidationCheck(context, sender);
+        this.readded = new ReaddedPartitions(context.clock().instant());
     }
 
     void tick(Backlog backlog) {
         Set<TableName> waiting = settings.isUsed() ? backlog.tablesAt(Backlog.Stage.OUTBOX) : Set.of();
-        jobs.entrySet()
-                .removeIf(
-                        job -> !waiting.contains(job.getKey()) && job.getValue().hasRested(settings.minInterval()));
+        tables.values()
+                .removeIf(pending -> !waiting.contains(pending.table) && pending.job.hasRested(settings.minInterval()));
         for (TableName table : waiting) {
-            Job job = jobs.computeIfAbsent(table, name -> new Job("Refreshing " + name, context.ticker()));
-            job.startIfDue(settings.minInterval(), threads::submit, () -> round(table, job));
+            Pending pending = tables.computeIfAbsent(
+                    table,
+                    name -> new Pending(
+                            name,
+                            new Job("Refreshing " + name, context.ticker()),
+                            new FailingStatements(context.ticker())));
+            pending.job.startIfDue(settings.minInterval(), threads::submit, () -> round(pending));
         }
     }
 
     String problemOf(TableName table) {
-        return Optional.ofNullable(jobs.get(table)).map(Job::problem).orElse("");
+        return Optional.ofNullable(tables.get(table))
+                .map(pending -> pending.job.problem().isEmpty() ? pending.failing.problem() : pending.job.problem())
+                .orElse("");
     }
 
-    /** A partition that Impala objects to is tried again later, and the table's others are not kept waiting for it. */
-    private void round(TableName table, Job job) throws IOException {
+    /** While the statement for the whole table is failing, the partitions that can have their own go on. */
+    private void round(Pending pending) throws IOException {
+        TableName table = pending.table;
         Instant readAt = context.clock().instant();
         List<Outbox.Item> items =
                 context.store().read(handle -> context.outbox().due(handle, table, readAt));
-        Optional<Definition> definition = directory.find(table).map(watched -> watched.definition);
-        List<Column> keys = definition
-                .filter(Definition::isPlainFiles)
-                .map(known -> known.table().keys())
-                .orElse(List.of());
-        ImpalaException failure = null;
-        for (Plan.Step step : Plan.of(table, keys, items, settings.maxPartitionRefreshes())) {
-            if (step.statement().kind() != Statement.Kind.REFRESH_PARTITION) {
-                // So that nobody who asks the guard after Impala has reloaded gets the older schema.
-                definition.ifPresent(known -> context.schemas().reread(known.table()));
-            }
-            try {
-                send(table, step, readAt, job);
-            } catch (ImpalaException e) {
-                failure = e;
-                if (!e.isAnswer()) {
-                    break;
-                }
+        Plan plan = Plan.of(table, keysOf(table), items, settings.maxPartitionRefreshes(), readded);
+        pending.failing.retain(plan);
+        for (Plan.Step whole : pending.failing.due(plan.whole().stream().toList())) {
+            // So that nobody who asks the guard after Impala has reloaded gets the older schema.
+            directory.find(table).ifPresent(watched -> context.schemas().reread(watched.definition.table()));
+            if (send(pending, whole, readAt)) {
+                return;
             }
         }
-        if (failure != null) {
-            throw failure;
+        for (Plan.Step step : pending.failing.due(plan.partitions()).stream()
+                .limit(settings.maxPartitionRefreshes())
+                .toList()) {
+            send(pending, step, readAt);
         }
     }
 
-    private void send(TableName table, Plan.Step step, Instant readAt, Job job) throws IOException {
+    private List<Column> keysOf(TableName table) {
+        return directory
+                .find(table)
+                .map(watched -> watched.definition)
+                .filter(Definition::isPlainFiles)
+                .map(known -> known.table().keys())
+                .orElse(List.of());
+    }
+
+    /** Returns whether the step's items are done, or have been replaced by others. */
+    private boolean send(Pending pending, Plan.Step step, Instant readAt) throws IOException {
         Statement statement = step.statement();
-        rate.acquire();
-        Instant sentAt = context.clock().instant();
-        ImpalaException error = execute(statement);
-        StatementLog.Result result = settings.dryRun()
-                ? StatementLog.Result.DRY_RUN
-                : error == null ? StatementLog.Result.OK : StatementLog.Result.FAILED;
-        Optional<Effect.Kind> fallback = error == null ? Optional.empty() : Plan.fallback(statement, error);
-        boolean settled =
-                error == null || fallback.isPresent() || (Plan.findsNoTable(statement, error) && isGone(table));
-        StatementLog.Entry entry = new StatementLog.Entry(
-                table,
-                sentAt,
-                statement.sql(),
-                Duration.between(sentAt, context.clock().instant()),
-                result,
-                error == null ? "" : String.valueOf(error.getMessage()));
-        context.metrics().counter(Metric.STATEMENTS, statement.kind(), result).mark();
-        context.store().write(handle -> {
-            StatementLog.add(handle, entry);
-            if (settled) {
-                context.outbox().done(handle, step.items(), readAt);
-                fallback.ifPresent(kind -> context.outbox()
-                        .add(handle, Effect.on(table, kind), step.items().get(0).noticedAt()));
-            }
-        });
-        fallback.ifPresent(kind -> job.hasten());
-        if (error != null && !settled) {
-            throw error;
+        Optional<ImpalaException> error =
+                sender.send(pending.table, statement, handle -> context.outbox().done(handle, step.items(), readAt));
+        if (error.isPresent() && !settle(pending, step, readAt, error.get())) {
+            return false;
         }
+        if (statement.kind() == Statement.Kind.REFRESH_TABLE
+                && statement.options().isEmpty()) {
+            readded.refreshed(
+                    pending.table, step.items(), readAt, context.clock().instant());
+        }
+        pending.failing.settled(step);
+        return true;
+    }
+
+    /** Returns false if the same statement is to be tried again. */
+    private boolean settle(Pending pending, Plan.Step step, Instant readAt, ImpalaException error) throws IOException {
+        Statement statement = step.statement();
+        ErrorCause cause = ErrorCause.of(statement, error);
+        boolean invalidated = statement.kind() == Statement.Kind.INVALIDATE;
+        boolean mayInvalidate = cause == ErrorCause.LOAD
+                && pending.failing.isLasting(statement)
+                && invalidation.mayHelp(pending.table, keysOf(pending.table), statement, error);
+        if (cause == ErrorCause.CLAUSE) {
+            replace(pending, step, readAt, Effect::widened);
+        } else if (cause == ErrorCause.NO_OPTION
+                || (cause == ErrorCause.NO_TABLE && !invalidated)
+                // It must fail once more after the check, since its cause may have ended just before that.
+                || (mayInvalidate && pending.failing.isConfirming(statement))) {
+            replace(pending, step, readAt, effect -> Effect.on(pending.table, Effect.Kind.EXISTENCE));
+        } else if (cause == ErrorCause.NO_TABLE && isGone(pending.table)) {
+            context.store().write(handle -> context.outbox().done(handle, step.items(), readAt));
+        } else {
+            if (pending.failing.problem().isEmpty()) {
+                LOG.warn("{} failed: {}. It will be tried again", statement.sql(), error.getMessage());
+            }
+            pending.failing.failed(statement, error, mayInvalidate);
+            return false;
+        }
+        return true;
+    }
+
+    private void replace(Pending pending, Plan.Step step, Instant readAt, UnaryOperator<Effect> instead)
+            throws IOException {
+        context.store().write(handle -> {
+            context.outbox().done(handle, step.items(), readAt);
+            step.items().forEach(item -> context.outbox().add(handle, instead.apply(item.effect()), item.noticedAt()));
+        });
+        pending.job.hasten();
     }
 
     private boolean isGone(TableName table) throws IOException {
         AtomicBoolean gone = new AtomicBoolean();
-        context.withMetastore(catalogue -> gone.set(catalogue.table(table).isEmpty()));
+        context.withMetastore(catalogue -> gone.set(catalogue.lacks(table)));
         return gone.get();
-    }
-
-    private @Nullable ImpalaException execute(Statement statement) {
-        try {
-            if (settings.dryRun()) {
-                LOG.info("Dry run: {}", statement.sql());
-            } else {
-                impala.execute(statement.sql(), statement.options());
-            }
-            return null;
-        } catch (ImpalaException e) {
-            return e;
-        }
     }
 
     @Override

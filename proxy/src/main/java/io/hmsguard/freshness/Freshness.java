@@ -39,7 +39,8 @@ import org.slf4j.LoggerFactory;
  * writes through the guard, changed schemas ─────────────────┴─ outbox ── Dispatcher ── Impala
  * </pre>
  *
- * <p>Every guard feeds writes and pushed rolls in. The rest is done by one, the elected {@link Watcher}.
+ * <p>Every guard feeds writes and pushed rolls in. The rest is done by one, the elected {@link Watcher}. A write
+ * is stored only after its client has the reply, and {@link CrashRecovery} makes up for a crash in between.
  */
 public final class Freshness implements Interceptor.Factory, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Freshness.class);
@@ -51,6 +52,7 @@ public final class Freshness implements Interceptor.Factory, AutoCloseable {
     private final StateStore store;
     private final Context context;
     private final WriteFeed feed;
+    private final GuardRun run;
     private final Onlooker onlooker;
     private final ImpalaClient impala;
     private volatile @Nullable Office office;
@@ -83,6 +85,7 @@ public final class Freshness implements Interceptor.Factory, AutoCloseable {
                 clock,
                 ticker);
         feed = new WriteFeed(context);
+        run = new GuardRun(context, store.isShared(), settings.stateDir());
         onlooker = new Onlooker(context);
         impala = new ImpalaClient(settings.impala(), credentials, ticker);
         if (!store.isShared()) {
@@ -101,10 +104,17 @@ public final class Freshness implements Interceptor.Factory, AutoCloseable {
         return List.of(new WriteWatcher(context, this::outlook, feed, settings.catalogUsers(), connection));
     }
 
+    /** Its owner calls it before the first client is served. */
+    public void start() {
+        run.start();
+    }
+
     /** Starts whatever is due. Its owner calls it several times a second. */
     public void tick() {
         Office held = office;
+        impala.closeIdleSessions();
         try {
+            run.renew();
             feed.flush();
             if (held != null) {
                 held.watcher.tick();
@@ -143,7 +153,8 @@ public final class Freshness implements Interceptor.Factory, AutoCloseable {
             String name = store.isShared()
                     ? NetUtils.getLocalHostname() + ":" + settings.listen().getPort()
                     : "";
-            office = new Office(term, new Watcher(context.on(term), name, store.isShared(), settings.impala(), impala));
+            office = new Office(
+                    term, new Watcher(context.on(term), name, run.id(), store.isShared(), settings.impala(), impala));
             if (store.isShared()) {
                 LOG.info("This guard is now the one that watches files and refreshes Impala");
             }
@@ -213,7 +224,11 @@ public final class Freshness implements Interceptor.Factory, AutoCloseable {
         Office held = office;
         try (impala;
                 Watcher watcher = held == null ? null : held.watcher) {
+            boolean quiet = !feed.hasCallsUnderWay();
             feed.flush();
+            if (quiet) {
+                run.endCleanly();
+            }
         }
     }
 }

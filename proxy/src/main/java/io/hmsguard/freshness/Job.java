@@ -75,13 +75,16 @@ final class Job {
         return problem;
     }
 
+    /** How long to wait after a failure, given the wait after the one before it. */
+    static Duration retryAfter(Duration lastRetry) {
+        return Comparators.min(Comparators.max(lastRetry.multipliedBy(2), FIRST_RETRY), LONGEST_RETRY);
+    }
+
     private synchronized void ended(@Nullable Throwable failure) {
         String before = problem;
         running = false;
         failedAt = ticker.read();
-        retry = failure == null
-                ? Duration.ZERO
-                : Comparators.min(Comparators.max(retry.multipliedBy(2), FIRST_RETRY), LONGEST_RETRY);
+        retry = failure == null ? Duration.ZERO : retryAfter(retry);
         problem = failure == null ? "" : title + " failed: " + Failures.describe(failure);
         if (failure != null && before.isEmpty()) {
             LOG.warn("{}. It will be tried again", problem, failure instanceof IOException ? null : failure);

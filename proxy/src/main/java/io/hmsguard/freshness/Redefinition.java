@@ -1,10 +1,14 @@
 package io.hmsguard.freshness;
 
 import com.google.common.collect.Comparators;
+import com.google.common.hash.Hashing;
 import io.hmsguard.metastore.Effect;
+import io.hmsguard.metastore.HiveTable;
 import io.hmsguard.metastore.TableName;
+import io.hmsguard.schema.SchemaSource;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Optional;
 import org.jdbi.v3.core.Handle;
 
 /**
@@ -17,11 +21,34 @@ record Redefinition(Context context, TableName name, Definition definition, Inst
     /** After a longer time without a rule, what came meanwhile is old: retention may have dropped its partitions. */
     private static final Duration RESUMED_WITHIN = Duration.ofDays(1);
 
+    /** Ends a table's shape. It is empty for a table of files whose schema Hive and Impala agree on. */
+    static String impalaSuffix(HiveTable table) {
+        Optional<SchemaSource> schema = SchemaSource.of(ImpalaView.withItsSchema(table));
+        String kind = ImpalaView.kindOf(table);
+        return (schema.equals(SchemaSource.of(table))
+                        ? ""
+                        : "+" + Hashing.murmur3_128().hashUnencodedChars(schema.toString()))
+                + (kind.isEmpty() ? "" : " " + kind);
+    }
+
+    private static String kindIn(String shape) {
+        return shape.replaceFirst("^\\S*", "");
+    }
+
     WatchTable.Row store(Handle handle) {
         WatchTable.Row before = WatchTable.find(handle, name).orElse(null);
         Instant created = Instant.ofEpochSecond(definition.table().createTime());
         boolean sameTable = before != null && before.identity().equals(definition.identity());
         if (before == null && created.isAfter(since)) {
+            tellImpala(handle, Effect.Kind.EXISTENCE);
+        } else if (before != null && !kindIn(before.shape()).equals(kindIn(definition.shape()))) {
+            // Also after a known write: the REFRESH that an ALTER causes is not enough.
+            context.outbox()
+                    .add(
+                            handle,
+                            Effect.on(name, Effect.Kind.EXISTENCE),
+                            context.clock().instant());
+        } else if (before != null && !before.identity().startsWith(created.getEpochSecond() + " ")) {
             tellImpala(handle, Effect.Kind.EXISTENCE);
         } else if (before != null && !(sameTable && before.shape().equals(definition.shape()))) {
             tellImpala(handle, Effect.Kind.TABLE_AND_PARTITIONS);

@@ -33,6 +33,7 @@ final class Watcher implements Outlook, AutoCloseable {
     private final TableDirectory directory;
     private final FileWatch files;
     private final Dispatcher dispatcher;
+    private final CrashRecovery recovery;
     private final Workers directoryThread = new Workers("freshness-tables", 1);
     private volatile Backlog backlog = Backlog.EMPTY;
     private boolean mayHaveWork = true;
@@ -41,13 +42,14 @@ final class Watcher implements Outlook, AutoCloseable {
     private long publishedAt;
 
     /** The context's store is its term's. */
-    Watcher(Context context, String guard, boolean inFleet, ImpalaSettings settings, ImpalaClient impala) {
+    Watcher(Context context, String guard, String run, boolean inFleet, ImpalaSettings settings, ImpalaClient impala) {
         this.context = context;
         this.guard = guard;
         this.inFleet = inFleet;
         this.directory = new TableDirectory(context);
         this.files = new FileWatch(context);
         this.dispatcher = new Dispatcher(context, directory, settings, impala);
+        this.recovery = new CrashRecovery(context, run, inFleet);
     }
 
     /** For a table that was written through this guard. Never blocks. */
@@ -69,6 +71,9 @@ final class Watcher implements Outlook, AutoCloseable {
             // Before a new table's first sweep, so that no roll after it is ignored by another guard.
             if (inFleet && listed) {
                 publishIfDue(roots, hasRules);
+            }
+            if (hasRules && listed) {
+                recovery.tick();
             }
             noteChangedSchemas(tables);
             backlog = context.store()
@@ -100,8 +105,9 @@ final class Watcher implements Outlook, AutoCloseable {
     /** Another URL is a change to the table, which is seen to as such. */
     private void noteChangedSchemas(List<WatchedTable> tables) throws StoreException {
         for (WatchedTable table : tables) {
-            String now =
-                    context.schemas().cachedVersionOf(table.definition.table()).orElse(table.schema);
+            String now = context.schemas()
+                    .cachedVersionOf(ImpalaView.withItsSchema(table.definition.table()))
+                    .orElse(table.schema);
             // A file that cannot be read just now has not changed for that.
             if (!table.schema.startsWith(now)) {
                 boolean overwritten = table.schema.startsWith(now.substring(0, now.lastIndexOf(' ') + 1));

@@ -4,6 +4,7 @@ import io.hmsguard.config.FreshnessPolicy;
 import io.hmsguard.metastore.Effect;
 import io.hmsguard.metastore.Effects;
 import io.hmsguard.metastore.Outcome;
+import io.hmsguard.metastore.TransactionCalls;
 import io.hmsguard.relay.Connection;
 import io.hmsguard.relay.Exchange;
 import io.hmsguard.relay.Interceptor;
@@ -21,7 +22,8 @@ record WriteWatcher(
         implements Interceptor {
     @Override
     public boolean wants(String method) {
-        return !context.policy().get().rules().isEmpty() && Effects.isKnown(method);
+        return !context.policy().get().rules().isEmpty()
+                && (Effects.isKnown(method) || TransactionCalls.isKnown(method));
     }
 
     @Override
@@ -36,11 +38,14 @@ record WriteWatcher(
                 .filter(effect -> policy.ruleFor(effect.table()).isPresent())
                 .toList();
         Instant sentAt = context.clock().instant();
+        feed.callSent();
         exchange.onOutcome(outcome -> {
             if (outcome != Outcome.DECLARED_ERROR
                     || Effects.mayOutlastAnError(call.header().method())) {
                 effects.forEach(effect -> note(effect, outcome != Outcome.SUCCESS, sentAt));
+                noteTransaction(call, policy, outcome != Outcome.SUCCESS, sentAt);
             }
+            feed.callEnded();
         });
         exchange.forward();
     }
@@ -53,8 +58,21 @@ record WriteWatcher(
                 feed.addWritten(effect.table(), sentAt);
             }
         }
-        if (!catalogUsers.contains(connection.caller().user())) {
-            feed.add(effect, outcomeUnknown, context.clock().instant());
+        if (!isImpalasOwn()) {
+            feed.add(effect, outcomeUnknown, sentAt);
         }
+    }
+
+    private void noteTransaction(Message call, FreshnessPolicy policy, boolean outcomeUnknown, Instant sentAt) {
+        if (!isImpalasOwn()) {
+            TransactionCalls.begunBy(call).stream()
+                    .filter(write -> policy.ruleFor(write.table()).isPresent())
+                    .forEach(write -> feed.addBegun(write, sentAt));
+            TransactionCalls.committedBy(call).ifPresent(id -> feed.addCommit(id, outcomeUnknown, sentAt));
+        }
+    }
+
+    private boolean isImpalasOwn() {
+        return catalogUsers.contains(connection.caller().user());
     }
 }

@@ -8,6 +8,7 @@ import io.hmsguard.config.ImpalaSettings;
 import io.hmsguard.security.Credentials;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
@@ -15,14 +16,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.LinkedBlockingDeque;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Predicate;
 import org.apache.thrift.TException;
 import org.apache.thrift.transport.TTransportException;
 
 /**
- * Runs statements that are safe to repeat, on the first coordinator that answers. It keeps idle sessions, and replaces
- * one that has died without telling its caller. Thread-safe.
+ * Runs statements that are safe to repeat, on the first coordinator that answers. It keeps a few idle sessions for a
+ * while, and replaces one that has died without telling its caller. Thread-safe.
  */
 public final class ImpalaClient implements AutoCloseable {
     private static final String[] DEAD_SESSION = {
@@ -37,10 +39,18 @@ public final class ImpalaClient implements AutoCloseable {
         "AnalysisException", "ParseException", "Table not found", "Invalid query option"
     };
 
+    /** Each open session takes one of the coordinator's {@code fe_service_threads}, of which it has 64 by default. */
+    private static final int MAX_IDLE = 2;
+
+    private static final Duration IDLE_FOR = Duration.ofSeconds(20);
+
+    private record Idle(ImpalaSession session, long since) {}
+
     private final ImpalaSettings settings;
     private final Ticker ticker;
     private final ImpalaDialer dialer;
-    private final Deque<ImpalaSession> idle = new ConcurrentLinkedDeque<>();
+    private final Deque<Idle> idle = new LinkedBlockingDeque<>(MAX_IDLE);
+    private volatile boolean closed;
     private volatile int preferred;
 
     /** Reads the password, but connects only when there is a statement. */
@@ -55,8 +65,10 @@ public final class ImpalaClient implements AutoCloseable {
         if (settings.syncDdl()) {
             options.put("SYNC_DDL", "true");
         }
-        ImpalaSession kept = idle.pollFirst();
-        if (kept != null && survives(kept) && tryOn(kept, sql, options).isEmpty()) {
+        Idle kept = idle.pollFirst();
+        if (kept != null
+                && survives(kept.session)
+                && tryOn(kept.session, sql, options).isEmpty()) {
             return;
         }
         List<String> failures = new ArrayList<>();
@@ -122,9 +134,7 @@ public final class ImpalaClient implements AutoCloseable {
             }
             return Optional.of(describe(e));
         } finally {
-            if (usable) {
-                idle.addFirst(session);
-            } else {
+            if (!usable || closed || !idle.offerFirst(new Idle(session, ticker.read()))) {
                 session.close();
             }
         }
@@ -132,9 +142,19 @@ public final class ImpalaClient implements AutoCloseable {
 
     private void turnAwayFrom(HostAndPort coordinator) {
         preferred = (settings.uris().indexOf(coordinator) + 1) % settings.uris().size();
-        for (ImpalaSession session : List.copyOf(idle)) {
-            if (session.coordinator().equals(coordinator) && idle.remove(session)) {
-                session.close();
+        closeIdle(kept -> kept.session.coordinator().equals(coordinator));
+    }
+
+    /** Closes the sessions that have not been used lately. Its owner calls it every second or so. */
+    public void closeIdleSessions() {
+        long now = ticker.read();
+        closeIdle(kept -> now - kept.since >= IDLE_FOR.toNanos());
+    }
+
+    private void closeIdle(Predicate<Idle> unwanted) {
+        for (Idle kept : List.copyOf(idle)) {
+            if (unwanted.test(kept) && idle.remove(kept)) {
+                kept.session.close();
             }
         }
     }
@@ -145,8 +165,7 @@ public final class ImpalaClient implements AutoCloseable {
 
     @Override
     public void close() {
-        for (ImpalaSession session = idle.pollFirst(); session != null; session = idle.pollFirst()) {
-            session.close();
-        }
+        closed = true;
+        closeIdle(kept -> true);
     }
 }

@@ -1,47 +1,95 @@
 package io.hmsguard.metastore;
 
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 
 /**
  * What has become stale for anyone who caches a table.
  *
- * @param partition its values, for the two kinds that are about one; else empty
+ * @param partition its values, for the kinds that are about one; else empty
+ * @param keys the key of each value, if the partition was given by name; empty if the values are in the table's order
  */
-public record Effect(TableName table, Kind kind, List<String> partition) {
+public record Effect(TableName table, Kind kind, List<String> partition, List<String> keys) {
     /** These names are stored, so they must not change. */
     public enum Kind {
-        /** The table was created, dropped or renamed. */
+        /** The table was created, dropped or renamed, or became another kind of table. */
         EXISTENCE,
         /** Its definition or schema, its files, or which partitions it has. */
         TABLE,
         /** All that, and the definitions of partitions that it had before. */
         TABLE_AND_PARTITIONS,
+        /** Some of its partitions were dropped. */
+        DROPS,
         /** One partition is new, or its files have changed. */
         FILES,
-        /** One partition was altered or dropped. */
-        PARTITION;
+        /** One partition was altered or renamed. */
+        PARTITION,
+        /** One partition was dropped. */
+        DROP;
 
         public boolean isAboutOnePartition() {
-            return this == FILES || this == PARTITION;
+            return this == FILES || this == PARTITION || this == DROP;
         }
 
         public boolean altersKnownPartitions() {
             return this == PARTITION || this == TABLE_AND_PARTITIONS;
         }
+
+        public boolean isDrop() {
+            return this == DROP || this == DROPS;
+        }
     }
 
     public static Effect on(TableName table, Kind kind) {
-        return new Effect(table, kind, List.of());
+        return new Effect(table, kind, List.of(), List.of());
     }
 
     /** With no values, it is about the whole table. */
     public static Effect on(TableName table, Kind kind, List<String> partition) {
-        Effect effect = new Effect(table, kind, partition);
+        Effect effect = new Effect(table, kind, partition, List.of());
         return partition.isEmpty() ? effect.widened() : effect;
+    }
+
+    /** The metastore takes a name's keys in any order. A name that can be read in two ways is about the whole table. */
+    public static Effect onNamed(TableName table, Kind kind, String partitionName) {
+        List<String> keys = new ArrayList<>();
+        List<String> values = new ArrayList<>();
+        for (String pair : partitionName.split("/", -1)) {
+            String[] parts = pair.split("=", -1);
+            String key = PartitionNames.unescape(parts[0]).toLowerCase(Locale.ROOT);
+            if (parts.length == 2 && !key.isEmpty() && !keys.contains(key)) {
+                keys.add(key);
+                values.add(PartitionNames.unescape(parts[1]));
+            } else if (!pair.isEmpty()) {
+                return on(table, kind).widened();
+            }
+        }
+        return keys.isEmpty() ? on(table, kind).widened() : new Effect(table, kind, values, keys);
+    }
+
+    /** The partition's values in the order of the table's keys; empty if it does not give each of them one. */
+    public List<String> valuesFor(List<Column> tableKeys) {
+        if (keys.isEmpty()) {
+            return partition.size() == tableKeys.size() ? partition : List.of();
+        }
+        List<Integer> places = tableKeys.stream()
+                .map(key -> keys.indexOf(key.name().toLowerCase(Locale.ROOT)))
+                .toList();
+        return places.contains(-1)
+                ? List.of()
+                : places.stream().map(partition::get).toList();
     }
 
     /** The same change, without saying in which partition. */
     public Effect widened() {
-        return on(table, kind == Kind.FILES ? Kind.TABLE : kind == Kind.PARTITION ? Kind.TABLE_AND_PARTITIONS : kind);
+        return on(
+                table,
+                switch (kind) {
+                    case FILES -> Kind.TABLE;
+                    case PARTITION -> Kind.TABLE_AND_PARTITIONS;
+                    case DROP -> Kind.DROPS;
+                    default -> kind;
+                });
     }
 }

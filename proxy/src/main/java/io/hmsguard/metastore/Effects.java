@@ -25,12 +25,17 @@ public final class Effects {
         Stream<Effect> read(Struct fields);
     }
 
-    /** Finds the values of the partitions that a call names. */
-    private interface Partitions {
-        Stream<List<String>> in(Struct fields);
+    /** One partition, as a call gives it: by its values or by its name. */
+    private interface Given {
+        Effect effectOn(TableName table, Kind kind);
     }
 
-    private static final Partitions UNNAMED = fields -> Stream.of(List.of());
+    /** Finds the partitions that a call names. */
+    private interface Partitions {
+        Stream<Given> in(Struct fields);
+    }
+
+    private static final Partitions UNNAMED = fields -> Stream.empty();
     private static final Map<String, Reader> BY_METHOD = new HashMap<>();
 
     static {
@@ -61,14 +66,14 @@ public final class Effects {
                 "append_partition_by_name",
                 "append_partition_by_name_with_environment_context");
         add(first(of(CATALOG_FIRST, Kind.FILES, both(name(4), values(5)))), "append_partition_req");
-        add(of(ARGUMENTS, Kind.PARTITION, values(3)), "drop_partition", "drop_partition_with_environment_context");
+        add(of(ARGUMENTS, Kind.DROP, values(3)), "drop_partition", "drop_partition_with_environment_context");
         add(
-                of(ARGUMENTS, Kind.PARTITION, name(3)),
+                of(ARGUMENTS, Kind.DROP, name(3)),
                 "drop_partition_by_name",
                 "drop_partition_by_name_with_environment_context");
-        add(first(of(CATALOG_FIRST, Kind.PARTITION, both(name(4), values(5)))), "drop_partition_req");
+        add(first(of(CATALOG_FIRST, Kind.DROP, both(name(4), values(5)))), "drop_partition_req");
         add(
-                first(of(TableFields.DROP_REQUEST, Kind.PARTITION, request -> names(1).in(request.struct(3)))),
+                first(of(TableFields.DROP_REQUEST, Kind.DROP, request -> names(1).in(request.struct(3)))),
                 "drop_partitions_req");
         add(of(ARGUMENTS, Kind.PARTITION, object(3)), "alter_partition", "alter_partition_with_environment_context");
         add(of(ARGUMENTS, Kind.PARTITION, objects(3)), "alter_partitions", "alter_partitions_with_environment_context");
@@ -76,8 +81,9 @@ public final class Effects {
         add(of(ARGUMENTS, Kind.PARTITION, both(values(3), object(4))), "rename_partition");
         add(first(of(CATALOG_FIRST, Kind.PARTITION, both(values(4), object(5)))), "rename_partition_req");
         add(
-                arguments -> Stream.of(TableFields.EXCHANGE_FROM, TableFields.EXCHANGE_TO)
-                        .flatMap(table -> of(table, Kind.PARTITION, UNNAMED).read(arguments)),
+                arguments -> Stream.concat(
+                        of(TableFields.EXCHANGE_FROM, Kind.DROP, UNNAMED).read(arguments),
+                        of(TableFields.EXCHANGE_TO, Kind.FILES, UNNAMED).read(arguments)),
                 "exchange_partition",
                 "exchange_partitions");
         add(
@@ -139,10 +145,10 @@ public final class Effects {
         return fields -> effects(table.read(fields), kind, partitions.in(fields));
     }
 
-    private static Stream<Effect> effects(Optional<TableRef> table, Kind kind, Stream<List<String>> partitions) {
-        List<List<String>> some = partitions.limit(MAX_PARTITIONS + 1).toList();
-        List<List<String>> named = some.isEmpty() || some.size() > MAX_PARTITIONS ? List.of(List.of()) : some;
-        return table.stream().flatMap(ref -> named.stream().map(values -> Effect.on(ref.name(), kind, values)));
+    private static Stream<Effect> effects(Optional<TableRef> table, Kind kind, Stream<Given> partitions) {
+        List<Given> some = partitions.limit(MAX_PARTITIONS + 1).toList();
+        List<Given> named = some.isEmpty() || some.size() > MAX_PARTITIONS ? List.of(byValues(List.of())) : some;
+        return table.stream().flatMap(ref -> named.stream().map(partition -> partition.effectOn(ref.name(), kind)));
     }
 
     private static Reader first(Reader reader) {
@@ -154,17 +160,26 @@ public final class Effects {
         return arguments.list(1).stream().flatMap(list -> list.structs().limit(1));
     }
 
+    private static Given byValues(List<String> values) {
+        return (table, kind) -> Effect.on(table, kind, values);
+    }
+
+    private static Given byName(String name) {
+        return (table, kind) -> Effect.onNamed(table, kind, name);
+    }
+
     private static Partitions values(int id) {
-        return fields -> fields.list(id).stream().map(list -> list.strings().toList());
+        return fields ->
+                fields.list(id).stream().map(list -> byValues(list.strings().toList()));
     }
 
     private static Partitions name(int id) {
-        return fields -> fields.string(id).stream().map(PartitionNames::values);
+        return fields -> fields.string(id).stream().map(Effects::byName);
     }
 
     private static Partitions names(int id) {
         return fields ->
-                fields.list(id).map(Elements::strings).orElseGet(Stream::empty).map(PartitionNames::values);
+                fields.list(id).map(Elements::strings).orElseGet(Stream::empty).map(Effects::byName);
     }
 
     private static Partitions object(int id) {

@@ -97,6 +97,10 @@ public final class Coordinator implements AutoCloseable {
         sessions.clear();
     }
 
+    public int openSessions() {
+        return sessions.size();
+    }
+
     /** Statements that a client has started and not closed. */
     public int openOperations() {
         return operations.size();
