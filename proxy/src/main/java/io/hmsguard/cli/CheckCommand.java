@@ -1,5 +1,10 @@
 package io.hmsguard.cli;
 
+import org.jspecify.annotations.Nullable;
+import io.hmsguard.security.HadoopSite;
+import io.hmsguard.files.Hadoop;
+import io.hmsguard.config.Settings;
+import io.hmsguard.config.Location;
 import io.hmsguard.config.ConfigException;
 import io.hmsguard.config.ConfigFile;
 import io.hmsguard.config.PolicyReader;
@@ -36,7 +41,7 @@ final class CheckCommand implements Callable<Integer> {
         List<Report> reports = new ArrayList<>();
         Stream.concat(Stream.ofNullable(common.config), files.stream())
                 .distinct()
-                .forEach(file -> check(file, true, reports));
+                .forEach(file -> check(file, null, reports));
         if (output.json) {
             output.printJson(Map.of("files", reports));
         } else {
@@ -50,25 +55,36 @@ final class CheckCommand implements Callable<Integer> {
         return reports.stream().allMatch(Report::valid) ? Main.FINE : Main.ANSWER_IS_NO;
     }
 
-    private static void check(Path path, boolean ofAnyKind, List<Report> reports) {
+    /** The owner is the settings that name this file as their policy; with none, the file may be of any kind. */
+    private void check(Path path, @Nullable Settings owner, List<Report> reports) {
         try {
             ConfigFile file = ConfigFile.read(path);
-            Path policy = null;
-            if (ofAnyKind && file.looksLikeDataset()) {
+            Settings settings = null;
+            if (owner == null && file.looksLikeDataset()) {
                 DatasetReader.read(file);
-            } else if (ofAnyKind && file.looksLikeSettings()) {
-                policy = new SettingsReader(System.getenv())
-                        .read(file, SettingsReader.Flags.NONE)
-                        .policy();
+            } else if (owner == null && file.looksLikeSettings()) {
+                settings = new SettingsReader(System.getenv()).read(file, SettingsReader.Flags.NONE);
             } else {
-                PolicyReader.read(file);
+                PolicyReader.read(file, root -> demandFileSystem(root, owner));
             }
             reports.add(new Report(path.toString(), true, List.of()));
-            if (policy != null) {
-                check(policy, false, reports);
+            if (settings != null && settings.policy() != null) {
+                check(settings.policy(), settings, reports);
             }
         } catch (ConfigException e) {
             reports.add(new Report(path.toString(), false, e.problems()));
+        }
+    }
+
+    private void demandFileSystem(Location root, @Nullable Settings owner) {
+        try (Hadoop hadoop = new Hadoop(new HadoopSite(owner != null ? owner : common.offlineSettings()))) {
+            hadoop.demandFileSystem(root);
+        } catch (ConfigException | IOException e) {
+            // The settings may be for another host, which matters only for a file system that they could add.
+            if (!Hadoop.isBuiltIn(root.scheme())) {
+                throw new IllegalArgumentException(
+                        "cannot look for a file system for " + root.scheme() + "://. " + e.getMessage(), e);
+            }
         }
     }
 }

@@ -12,6 +12,10 @@ public record AddressRange(InetAddress network, int prefixLength) {
         String[] parts = text.split("/", 2);
         if (InetAddresses.isInetAddress(parts[0])) {
             InetAddress network = InetAddresses.forString(parts[0]);
+            if (parts.length == 1 && network.isAnyLocalAddress()) {
+                throw new IllegalArgumentException(
+                        Values.quote(text) + " is no client's address; for every address, write " + text + "/0");
+            }
             Integer length = parts.length == 1 ? Integer.valueOf(bits(network)) : Ints.tryParse(parts[1]);
             if (length != null && length >= 0 && length <= bits(network)) {
                 return new AddressRange(network, length);

@@ -36,20 +36,27 @@ public final class LivePolicy {
     private record Reading(@Nullable ConfigFile file, List<Problem> problems) {}
 
     private final @Nullable Path path;
+    private final Consumer<Location> rootCheck;
     private final InstantSource clock;
     private final Consumer<Reload> listener;
     private volatile Status status;
     private Reading handled;
     private Reading lastSeen;
 
-    /** With no path, the built-in policy stays in force. */
     public LivePolicy(@Nullable Path path, InstantSource clock, Consumer<Reload> listener) throws ConfigException {
+        this(path, root -> {}, clock, listener);
+    }
+
+    /** With no path, the built-in policy stays in force. The check is that of {@link PolicyReader}. */
+    public LivePolicy(@Nullable Path path, Consumer<Location> rootCheck, InstantSource clock, Consumer<Reload> listener)
+            throws ConfigException {
+        this.rootCheck = rootCheck;
         this.path = path;
         this.clock = clock;
         this.listener = listener;
         ConfigFile file = path == null ? null : ConfigFile.read(path);
         this.status =
-                new Status(file == null ? Policy.BUILT_IN : PolicyReader.read(file), file, clock.instant(), List.of());
+                new Status(file == null ? Policy.BUILT_IN : PolicyReader.read(file, rootCheck), file, clock.instant(), List.of());
         this.handled = new Reading(file, List.of());
         this.lastSeen = handled;
     }
@@ -94,7 +101,7 @@ public final class LivePolicy {
             if (reading.file == null) {
                 throw new ConfigException(reading.problems);
             }
-            status = new Status(PolicyReader.read(reading.file), reading.file, clock.instant(), List.of());
+            status = new Status(PolicyReader.read(reading.file, rootCheck), reading.file, clock.instant(), List.of());
             LOG.info("Reloaded the policy from {}", path);
             listener.accept(Reload.APPLIED);
         } catch (ConfigException e) {

@@ -1,5 +1,6 @@
 package io.hmsguard.config;
 
+import java.util.function.Consumer;
 import io.hmsguard.config.PartitionLimits.Fallback;
 import io.hmsguard.config.PartitionLimits.Mode;
 import io.hmsguard.config.PartitionLimits.OverLimit;
@@ -16,7 +17,13 @@ public final class PolicyReader {
 
     private PolicyReader() {}
 
+    /** For a command that opens none of the roots. */
     public static Policy read(ConfigFile file) throws ConfigException {
+        return read(file, root -> {});
+    }
+
+    /** The check throws {@link IllegalArgumentException} for a schema root that this host cannot open. */
+    public static Policy read(ConfigFile file, Consumer<Location> rootCheck) throws ConfigException {
         Document document = new Document(file, value -> value);
         Section root = document.root();
         if (root.optional("version", PolicyReader::version).isEmpty() && !root.has("version")) {
@@ -31,7 +38,7 @@ public final class PolicyReader {
         for (Section rule : partitions.sections("rules")) {
             rules.add(rule(rule, defaults, names));
         }
-        SchemaPolicy schemas = SchemaPolicyReader.read(root.section("schemas"), mode);
+        SchemaPolicy schemas = SchemaPolicyReader.read(root.section("schemas"), mode, rootCheck);
         FreshnessPolicy freshness = FreshnessPolicyReader.read(root.section("freshness"));
         document.check();
         return new Policy(defaults, maxInFlight, List.copyOf(rules), schemas, freshness);
@@ -56,7 +63,7 @@ public final class PolicyReader {
                 section.value("probe-timeout", Values::duration, inherited.probeTimeout()),
                 section.value("on-probe-failure", Values.oneOf(Fallback.class), inherited.onProbeFailure()),
                 section.value("uncountable", Values.oneOf(Fallback.class), inherited.uncountable()),
-                section.value("message", text -> RuleReader.line(text, MAX_MESSAGE_LENGTH), inherited.message()));
+                section.prose("message", text -> RuleReader.line(text, MAX_MESSAGE_LENGTH)).orElse(inherited.message()));
     }
 
     private static String version(String text) {

@@ -1,5 +1,6 @@
 package io.hmsguard.config;
 
+import java.util.regex.Pattern;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
@@ -7,12 +8,17 @@ import java.util.Set;
 /** What the rules of all sections have in common. */
 final class RuleReader {
     private static final int MAX_NAME_LENGTH = 100;
+    private static final Pattern QUOTES = Pattern.compile("[`\"]|^'|'$");
+    private static final Pattern NOT_ONE_NAME = Pattern.compile("[*?,;|^\\[\\]{}]|\\.\\+$|^[(!]");
+
+    /** A directory's names can have any letters, and plain spaces and punctuation. */
+    private static final Pattern NOT_IN_A_NAME = Pattern.compile("[^ -~\\p{L}\\p{M}\\p{N}]");
 
     private RuleReader() {}
 
     /** Adds it to the names that are taken. */
     static String name(Section rule, Set<String> taken) {
-        Optional<String> name = rule.optional("name", text -> line(text, MAX_NAME_LENGTH));
+        Optional<String> name = rule.prose("name", text -> line(text, MAX_NAME_LENGTH));
         if (!rule.has("name")) {
             rule.problem("name", "missing; refusals and the dashboard show a rule by its name");
         } else if (name.isPresent() && !taken.add(name.get().toLowerCase(Locale.ROOT))) {
@@ -29,13 +35,22 @@ final class RuleReader {
                 rule.list("addresses", AddressRange::parse));
     }
 
-    /** A wildcard or a list in one string would silently match nobody. */
+    /** A user or a group. A wildcard, or a list in one string, would silently match nobody. */
     static String user(String text) {
-        if (text.contains("*") || text.contains(",")) {
-            throw new IllegalArgumentException(
-                    Values.quote(text) + " is not one name; write exact names, and several as a list: [ann, bob]");
+        Optional<String> fault = faultInName(text);
+        if (fault.isPresent()) {
+            throw new IllegalArgumentException(Values.quote(text) + " " + fault.get());
         }
         return text;
+    }
+
+    static Optional<String> faultInName(String text) {
+        if (QUOTES.matcher(text).find()) {
+            return Optional.of("has quotes inside it, which no name has; remove them");
+        } else if (NOT_ONE_NAME.matcher(text).find() && !text.equals(Caller.NO_USER)) {
+            return Optional.of("is not one name; write exact names, and several as a list: [ann, bob]");
+        }
+        return Spelling.firstIn(text, NOT_IN_A_NAME).map(name -> "has the character " + name + "; type it anew");
     }
 
     static String line(String text, int maxLength) {

@@ -14,7 +14,7 @@ public final class RuleText {
     public static Optional<String> pacing(String name, TableName table, Caller caller) {
         String user = caller.user();
         if (!table.withoutCatalog().matches("\\w+\\.\\w+")
-                || user.matches("(?s).*[*,].*")
+                || RuleReader.faultInName(user).isPresent()
                 || !user.equals(user.strip())) {
             return Optional.empty();
         }

@@ -1,5 +1,6 @@
 package io.hmsguard.config;
 
+import java.util.function.Consumer;
 import io.hmsguard.config.PartitionLimits.Mode;
 import io.hmsguard.config.SchemaPolicy.Terms;
 import java.util.ArrayList;
@@ -12,10 +13,10 @@ import java.util.Set;
 final class SchemaPolicyReader {
     private SchemaPolicyReader() {}
 
-    static SchemaPolicy read(Section schemas, Mode mode) {
+    static SchemaPolicy read(Section schemas, Mode mode, Consumer<Location> rootCheck) {
         SchemaPolicy builtIn = SchemaPolicy.BUILT_IN;
         List<Location> roots =
-                schemas.isEmptyList("roots") ? List.of() : schemas.list("roots", SchemaPolicyReader::root);
+                schemas.isEmptyList("roots") ? List.of() : schemas.list("roots", text -> root(text, rootCheck));
         Terms defaults = terms(schemas, PartitionLimits.DEFAULT_RULE, mode, builtIn.defaults());
         List<SchemaPolicy.Rule> rules = new ArrayList<>();
         Set<String> names = new HashSet<>(Set.of(PartitionLimits.DEFAULT_RULE));
@@ -50,10 +51,12 @@ final class SchemaPolicyReader {
     }
 
     /** The error does not quote the text, which may hold a password. */
-    private static Location root(String text) {
-        return Location.parse(text)
-                .filter(root -> !text.matches("(?s).*[*?,].*"))
+    private static Location root(String text, Consumer<Location> check) {
+        Location folder = Location.parse(text)
+                .filter(root -> !text.matches("(?s).*([*?,]|\\s(/|\\w+:/)).*"))
                 .orElseThrow(() -> new IllegalArgumentException("not a folder; write one absolute path or URL with no"
                         + " wildcard or password, like hdfs://prod/schemas/, and several as a list"));
+        check.accept(folder);
+        return folder;
     }
 }

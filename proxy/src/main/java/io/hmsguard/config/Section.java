@@ -1,5 +1,6 @@
 package io.hmsguard.config;
 
+import java.util.function.UnaryOperator;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -73,6 +74,11 @@ public final class Section {
         return node(key).flatMap(node -> parse(key, node, text -> false, parser));
     }
 
+    /** For words that people read, in which any character may stand. */
+    Optional<String> prose(String key, UnaryOperator<String> parser) {
+        return node(key).flatMap(node -> parse(key, node, String::isBlank, text -> parser.apply(text.strip())));
+    }
+
     /** For a mapping whose keys the user chooses. */
     public List<String> keys() {
         return List.copyOf(entries.keySet());
@@ -117,7 +123,7 @@ public final class Section {
     void reportUnknownKeys() {
         for (String key : entries.keySet()) {
             if (!validKeys.contains(key)) {
-                document.problem(lineOf(key), "unknown key \"" + qualified(key) + "\"; " + suggestion(key));
+                document.problem(lineOf(key), "unknown key \"" + qualified(key) + "\"; " + Spelling.faultIn(key).orElseGet(() -> suggestion(key)));
             }
         }
     }
@@ -138,7 +144,14 @@ public final class Section {
     }
 
     private <T> Optional<T> parse(String key, Node node, Function<String, T> parser) {
-        return parse(key, node, String::isBlank, text -> parser.apply(document.expand(text.strip())));
+        return parse(key, node, String::isBlank, text -> {
+            // What stands in SQL's quotes is a comment in a list of columns.
+            Optional<String> fault = Spelling.faultIn(text.strip().replaceAll("(?i)(comment\\s+)'[^']*'", "$1''"));
+            if (fault.isPresent()) {
+                throw new IllegalArgumentException(fault.get());
+            }
+            return parser.apply(document.expand(text.strip()));
+        });
     }
 
     private <T> Optional<T> parse(String key, Node node, Predicate<String> isMissing, Function<String, T> parser) {

@@ -42,6 +42,25 @@ public final class Hadoop implements AutoCloseable {
                 : location;
     }
 
+    /** Throws {@link IllegalArgumentException} unless the classes that read it are at hand. It needs no network. */
+    public void demandFileSystem(Location location) {
+        String scheme = qualify(location).scheme();
+        try {
+            if (!isBuiltIn(scheme)) {
+                FileSystem.getFileSystemClass(scheme, site.configuration());
+            }
+        } catch (IOException | RuntimeException | LinkageError e) {
+            throw new IllegalArgumentException(
+                    "there is no file system for " + scheme + ":// (" + Failures.describe(Throwables.getRootCause(e))
+                            + "); correct the scheme, or add its jars to HMS_GUARD_CLASSPATH",
+                    e);
+        }
+    }
+
+    public static boolean isBuiltIn(String scheme) {
+        return scheme.matches("|file|hdfs|https?");
+    }
+
     /** May block for as long as the file system does. */
     public FileSystem fileSystem(Location location) throws IOException {
         FileSystem known = open.get(location.server());

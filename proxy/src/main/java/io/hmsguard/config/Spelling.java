@@ -1,0 +1,35 @@
+package io.hmsguard.config;
+
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Finds what comes along when a value is pasted from a chat or a document, and nobody sees. */
+public final class Spelling {
+    private static final Pattern CURLY_QUOTE = Pattern.compile("^[\\p{Pi}\\p{Pf}„‚]|[\\p{Pi}\\p{Pf}]$");
+    private static final Pattern INVISIBLE = Pattern.compile("[\\p{Z}\\p{Cf}\\p{Cc}&&[^ \\t\\r\\n]]");
+
+    private Spelling() {}
+
+    /** What is wrong, and the remedy. It does not quote the text, which may hold a password. */
+    static Optional<String> faultIn(String text) {
+        if (CURLY_QUOTE.matcher(text).find()) {
+            return Optional.of("it has a curly quote, which YAML takes as part of the text; use straight quotes");
+        }
+        return firstIn(text, INVISIBLE).map(name -> "it has the invisible character " + name + "; type it anew");
+    }
+
+    /** The name of the first character that matches. */
+    static Optional<String> firstIn(String text, Pattern character) {
+        Matcher found = character.matcher(text);
+        return found.find() ? Optional.of(nameOf(text.codePointAt(found.start()))) : Optional.empty();
+    }
+
+    /** Such as {@code U+00A0 (no-break space)}. */
+    public static String nameOf(int character) {
+        String name = Objects.requireNonNullElse(Character.getName(character), "unassigned");
+        return "U+%04X (%s)".formatted(character, name.toLowerCase(Locale.ROOT));
+    }
+}
