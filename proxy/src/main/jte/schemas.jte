@@ -16,6 +16,21 @@
     <div class="tile ${view.failing() > 0 ? "would-refuse" : "uncountable"}"><span>Stale or unusable</span><strong>${Values.format(view.failing())}</strong><small>files invalid or unreachable now</small></div>
     <div class="tile ${view.incompatible() > 0 ? "refused" : "uncountable"}"><span>Incompatible</span><strong>${Values.format(view.incompatible())}</strong><small>tables changed around the gate</small></div>
   </div>
+  <div id="stored" data-live>
+    @if(!view.withStoredLiteral().isEmpty())
+      <section class="panel">
+        <h2>Stored literals <span class="note">direct readers get an old schema until an ALTER TABLE through the guard</span></h2>
+        <table>
+          <thead><tr><th scope="col">Table</th></tr></thead>
+          <tbody>
+            @for(var table : view.withStoredLiteral())
+              <tr><td class="clip"><a href="${Links.schema(table)}">${table.toString()}</a></td></tr>
+            @endfor
+          </tbody>
+        </table>
+      </section>
+    @endif
+  </div>
   <section id="tables" class="panel" data-live>
     <h2>Tables <span class="note">by their newest version</span></h2>
     @if(!view.tables().isEmpty())

@@ -1,5 +1,6 @@
 package io.hmsguard.admin;
 
+import io.hmsguard.metastore.TableName;
 import io.hmsguard.metrics.Metric;
 import io.hmsguard.metrics.Metrics;
 import io.hmsguard.schema.CachedSchema;
@@ -17,6 +18,7 @@ public record SchemasView(
         String text,
         List<Row> tables,
         List<CachedSchema> files,
+        List<TableName> withStoredLiteral,
         long hits,
         long cached,
         long failing,
@@ -49,6 +51,10 @@ public record SchemasView(
                 text,
                 tables,
                 files,
+                sources.schemas().withStoredLiteral().stream()
+                        .sorted(Comparator.comparing(TableName::toString))
+                        .limit(ROWS)
+                        .toList(),
                 all.stream().mapToLong(CachedSchema::hits).sum(),
                 all.size(),
                 (long) metrics.gaugeValue(Metric.SCHEMAS_FAILING),

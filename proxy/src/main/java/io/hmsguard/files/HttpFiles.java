@@ -17,7 +17,9 @@ import java.util.Set;
 final class HttpFiles {
     private static final int MAX_REDIRECTS = 5;
     private static final Duration TIMEOUT = Duration.ofSeconds(10);
-    private static final Set<Integer> REDIRECTS = Set.of(301, 302, 303, 307, 308);
+
+    /** Java's own client, which engines use, follows no 308, and no redirect to another scheme. */
+    private static final Set<Integer> REDIRECTS = Set.of(301, 302, 303, 307);
 
     private HttpFiles() {}
 
@@ -37,6 +39,9 @@ final class HttpFiles {
                     place = Location.parse(new URL(url, target).toString())
                             .filter(next -> next.isHttp() && roots.cover(next))
                             .orElseThrow(Roots.OutsideException::new);
+                    if (!place.scheme().equals(file.scheme())) {
+                        throw new IOException("it redirects to " + place.scheme() + ", where engines do not follow");
+                    }
                 } else if (status == HttpURLConnection.HTTP_NOT_MODIFIED && !stamp.isEmpty()) {
                     return Optional.empty();
                 } else if (status == HttpURLConnection.HTTP_OK) {

@@ -1,5 +1,6 @@
 package io.hmsguard.files;
 
+import org.apache.hadoop.fs.ChecksumFileSystem;
 import io.hmsguard.config.Location;
 import java.io.IOException;
 import java.io.InputStream;
@@ -45,6 +46,25 @@ public final class SmallFiles {
             throw new Roots.OutsideException();
         }
         return real.isLocal() ? Optional.of(readLocal(Path.of(real.path()))) : readThroughHadoop(file, stamp);
+    }
+
+    /** Hadoop keeps a checksum beside a local file that it writes, and fails on the file once the two disagree. */
+    public Optional<String> staleChecksumOf(Location file) {
+        String checksum = "." + file.name() + ".crc";
+        try {
+            if (file.isLocal() && Files.exists(Path.of(file.path()).resolveSibling(checksum))) {
+                FileSystem raw = hadoop.fileSystem(file);
+                // Not LocalFileSystem, which may move a file that fails to a folder for bad ones.
+                FileSystem checking = new ChecksumFileSystem(raw) {};
+                checking.setConf(raw.getConf());
+                try (InputStream in = checking.open(Hadoop.path(file))) {
+                    in.readNBytes(maxBytes);
+                }
+            }
+            return Optional.empty();
+        } catch (IOException e) {
+            return Optional.of(checksum);
+        }
     }
 
     private boolean isBelowALinkedRoot(Location real, Location asWritten, Roots roots) throws IOException {

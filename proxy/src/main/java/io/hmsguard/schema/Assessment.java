@@ -31,7 +31,8 @@ public record Assessment(List<Difference> differences, List<String> problems, Li
         List<Difference> differences = Difference.between(before, next.columns());
         List<String> problems = new ArrayList<>(Evolution.problems(next, earlier, demanded.transitive()));
         try {
-            next.checkStrictly(table.keys());
+            next.checkColumns(table.keys());
+            next.checkAfter(earlier);
         } catch (InvalidSchemaException e) {
             problems.add("The schema " + e.problem());
         }
@@ -51,6 +52,13 @@ public record Assessment(List<Difference> differences, List<String> problems, Li
                 differences,
                 Stream.concat(problems.stream(), Stream.of(problem)).toList(),
                 warnings);
+    }
+
+    /** For the URL that the table is about to get. */
+    Assessment objectingToUrl(String url, String remedy) {
+        return EngineUrls.objectionTo(url)
+                .map(why -> withProblem("Hive and Spark could not open " + url + ": " + why + ". " + remedy))
+                .orElse(this);
     }
 
     Assessment withWarnings(List<String> more) {

@@ -1,5 +1,6 @@
 package io.hmsguard.schema;
 
+import java.util.LinkedHashSet;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -18,13 +19,15 @@ public final class AvroSchema {
     private final ObjectNode tree;
     private final Schema avro;
     private final List<Column> columns;
+    private final SchemaFlaws flaws;
     private final String fingerprint;
     private final String literal;
 
     private AvroSchema(ObjectNode tree) throws InvalidSchemaException {
         this.tree = InlineMark.unmarked(tree);
-        this.avro = parseAvro(this.tree.toString(), false);
+        this.avro = parseAvro(this.tree.toString());
         this.columns = HiveColumns.of(avro);
+        this.flaws = new SchemaFlaws(avro, this.tree);
         this.fingerprint = SchemaJson.digest(avro.toString());
         this.literal = InlineMark.mark(this.tree);
     }
@@ -33,13 +36,17 @@ public final class AvroSchema {
         return new AvroSchema(SchemaJson.parse(bytes));
     }
 
+    /** For a literal. */
     public static AvroSchema parse(String text) throws InvalidSchemaException {
+        if (text.startsWith("\uFEFF")) {
+            throw new InvalidSchemaException("starts with a byte-order mark, which engines take only in a file");
+        }
         return parse(text.getBytes(UTF_8));
     }
 
-    private static Schema parseAvro(String json, boolean checkDefaults) throws InvalidSchemaException {
+    private static Schema parseAvro(String json) throws InvalidSchemaException {
         try {
-            return new Schema.Parser().setValidateDefaults(checkDefaults).parse(json);
+            return new Schema.Parser().setValidateDefaults(false).parse(json);
         } catch (RuntimeException e) {
             // Avro's words go on to quote the JSON, which need not be of a file that the caller may read.
             throw new InvalidSchemaException(
@@ -49,14 +56,27 @@ public final class AvroSchema {
         }
     }
 
-    /** Fails on faults that Hive overlooks until a query meets them. A schema in use may have them; a new one may not. */
+    /** Fails on every fault that Hive overlooks until a query meets it. */
     public void checkStrictly(List<Column> partitionKeys) throws InvalidSchemaException {
-        parseAvro(json(), true);
+        checkAfter(List.of());
+        checkColumns(partitionKeys);
+    }
+
+    /** Fails on such a fault in the schema itself, unless the table has lived with it. */
+    void checkAfter(List<Evolution.Earlier> versions) throws InvalidSchemaException {
+        Set<String> faults = new LinkedHashSet<>(flaws.all());
+        versions.forEach(version -> version.schema().flaws.all().forEach(faults::remove));
+        if (!faults.isEmpty()) {
+            throw new InvalidSchemaException(faults.iterator().next());
+        }
+    }
+
+    /** Fails if a table with these keys could not have it, whatever its past. */
+    public void checkColumns(List<Column> partitionKeys) throws InvalidSchemaException {
         Set<String> names = new HashSet<>();
         for (Column column : columns) {
             if (!names.add(column.name())) {
-                throw new InvalidSchemaException(
-                        "has two fields that Hive both calls \"" + column.name() + "\"; rename one");
+                throw new InvalidSchemaException(SchemaFlaws.sameColumn(column.name()));
             }
         }
         for (Column key : partitionKeys) {
@@ -69,6 +89,11 @@ public final class AvroSchema {
 
     Schema avro() {
         return avro;
+    }
+
+    /** Its records, enums and fixed types. */
+    List<Schema> namedTypes() {
+        return flaws.namedTypes();
     }
 
     public List<Column> columns() {

@@ -21,13 +21,32 @@ public final class CachedSchema {
      *
      * @param schema the last good one, if there has been one
      * @param problem why the file cannot be used now; empty if it can
+     * @param invalid whether the file was read, and the problem is what it holds
      * @param confirmedAt when the file was last seen to hold that schema
      */
-    public record State(@Nullable AvroSchema schema, String stamp, String problem, Instant confirmedAt) {
-        static final State OUTSIDE = new State(null, "", "leads outside schemas.roots", Instant.EPOCH);
+    public record State(
+            @Nullable AvroSchema schema, String stamp, String problem, boolean invalid, Instant confirmedAt) {
+        static final State OUTSIDE = new State(null, "", "leads outside schemas.roots", false, Instant.EPOCH);
 
-        State failing(String why) {
-            return new State(schema, "", why, confirmedAt);
+        /** As if a file held it. */
+        static State ofLiteral(String text) {
+            try {
+                return new State(AvroSchema.parse(text), "", "", false, Instant.EPOCH);
+            } catch (InvalidSchemaException e) {
+                return new State(null, "", e.problem(), true, Instant.EPOCH);
+            }
+        }
+
+        State unreachable(String why) {
+            return new State(schema, "", why, false, confirmedAt);
+        }
+
+        State holding(InvalidSchemaException fault) {
+            return new State(schema, "", fault.problem(), true, confirmedAt);
+        }
+
+        boolean isUnreachable() {
+            return !problem.isEmpty() && !invalid && !equals(OUTSIDE);
         }
     }
 
@@ -38,7 +57,7 @@ public final class CachedSchema {
     private final LongAdder hits = new LongAdder();
     private final CompletableFuture<Boolean> firstLook =
             new CompletableFuture<Boolean>().completeOnTimeout(false, FIRST_WAIT.toMillis(), TimeUnit.MILLISECONDS);
-    private volatile State state = new State(null, "", "", Instant.EPOCH);
+    private volatile State state = new State(null, "", "", false, Instant.EPOCH);
     private volatile @Nullable HashCode parsedBytes;
     private volatile long usedAt;
     private volatile long lookedAt;

@@ -1,5 +1,8 @@
 package io.hmsguard.schema;
 
+import org.apache.thrift.protocol.TType;
+import io.hmsguard.metastore.Catalogue;
+import io.hmsguard.files.Failures;
 import io.hmsguard.config.SchemaPolicy;
 import io.hmsguard.config.Values;
 import io.hmsguard.incident.Finding;
@@ -21,6 +24,9 @@ import java.util.Optional;
 
 /** Holds one caller's write of a table against the rules for its schema, and records the verdicts. */
 record ChangeJudge(Services services, Connection connection) {
+    /** Its field in the reply to {@code get_table_req}. */
+    private static final int NO_SUCH_OBJECT = 2;
+
     /** Returns the text of a refusal. */
     Optional<String> judge(String method, TableCalls.Kind kind, TableRef target, HiveTable next) throws IOException {
         TableName name = target.name();
@@ -29,20 +35,21 @@ record ChangeJudge(Services services, Connection connection) {
         if (gates.isEmpty() || source == null) {
             return Optional.empty();
         }
-        HiveTable stored;
+        boolean transitive = gates.stream()
+                .anyMatch(terms -> terms.compatibility() == terms.compatibility().transitive());
+        CompatibilityGate.Change change;
         try {
-            stored = kind == TableCalls.Kind.ALTER
+            HiveTable stored = kind == TableCalls.Kind.ALTER
                     ? new HiveTable(new MetastoreClient(connection.metastore()).table(target))
                     : null;
+            change = services.gate().examine(name, stored, next, source, transitive);
         } catch (MetastoreError e) {
-            // Most likely there is no such table, or it is not this caller's, and the metastore will refuse the change
-            // too.
-            services.log()
-                    .warn("The new schema of " + name + " is not checked, since the table cannot be read: "
-                            + e.getMessage());
-            return Optional.empty();
+            if (isMissing(target, e)) {
+                return Optional.empty(); // the metastore refuses the change in its own words
+            }
+            change = CompatibilityGate.Change.refused(CompatibilityGate.Objection.tryAgain(
+                    "the metastore did not give the table (" + Failures.describe(e) + ")"));
         }
-        CompatibilityGate.Change change = services.gate().examine(name, stored, next, source);
         for (SchemaPolicy.Terms terms : gates) {
             CompatibilityGate.Objection objection =
                     change.judge(terms.compatibility()).orElse(null);
@@ -71,5 +78,17 @@ record ChangeJudge(Services services, Connection connection) {
             }
         }
         return Optional.empty();
+    }
+
+    /** A metastore that has lost its database says "not found" too, so a listing must agree. */
+    private boolean isMissing(TableRef table, MetastoreError error) throws IOException {
+        try {
+            return error.isDeclared()
+                    && error.reply().body().field(NO_SUCH_OBJECT, TType.STRUCT).isPresent()
+                    && new Catalogue(new MetastoreClient(connection.metastore()))
+                            .tables(table.database()).stream().noneMatch(table.name().table()::equalsIgnoreCase);
+        } catch (MetastoreError e) {
+            return false;
+        }
     }
 }

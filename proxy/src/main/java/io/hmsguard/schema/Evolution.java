@@ -1,55 +1,48 @@
 package io.hmsguard.schema;
 
-import com.google.common.base.Splitter;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Sets;
 import io.hmsguard.config.Compatibility;
-import java.util.ArrayList;
-import java.util.Iterator;
+import io.hmsguard.metastore.Column;
+import io.hmsguard.schema.Mismatch.Kind;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.avro.Schema;
-import org.apache.avro.SchemaCompatibility;
-import org.apache.avro.SchemaCompatibility.Incompatibility;
 
-/** Judges a next schema by Avro's own checker, and puts what that finds in words: the field, the reason, the remedy. */
+/** Judges a next schema against a table's earlier ones. The gate, the commands and the history all ask here. */
 public final class Evolution {
     /** An earlier schema, and what to call it. */
     public record Earlier(String name, AvroSchema schema) {}
 
-    /** Whether the next schema is the reader or the writer. */
-    private enum Direction {
-        BACKWARD,
-        FORWARD
-    }
+    private static final Pattern UNION_TYPE = Pattern.compile("uniontype<");
+    private static final Pattern VOID = Pattern.compile("(^|[<:,])void($|[>,])");
 
-    private final Direction direction;
-    private final Earlier earlier;
-    private final AvroSchema next;
-    private final Set<String> problems;
-
-    private Evolution(Direction direction, Earlier earlier, AvroSchema next, Set<String> problems) {
-        this.next = next;
-        this.direction = direction;
-        this.earlier = earlier;
-        this.problems = problems;
-    }
+    private Evolution() {}
 
     /** One sentence or two for each fault, against the newest version that has any. The versions come oldest first. */
     public static List<String> problems(AvroSchema next, List<Earlier> versions, Compatibility demanded) {
+        if (versions.isEmpty() || demanded == Compatibility.NONE) {
+            return List.of();
+        }
+        AvroSchema last = versions.get(versions.size() - 1).schema;
         Set<String> problems = new LinkedHashSet<>();
-        int checked = demanded == demanded.transitive() ? versions.size() : Math.min(1, versions.size());
+        gained(UNION_TYPE, next, last)
+                .ifPresent(column -> problems.add("Column \"" + column + "\" has a union other than null and one type,"
+                        + " so Spark cannot read the table. Use an optional field for each type."));
+        gained(VOID, next, last)
+                .ifPresent(column -> problems.add("Column \"" + column + "\" has a field of type null, so Hive cannot"
+                        + " read the table. Give it a second type."));
+        int checked = demanded == demanded.transitive() ? versions.size() : 1;
         for (Earlier version : Lists.reverse(versions).subList(0, checked)) {
             if (demanded.isBackward()) {
-                new Evolution(Direction.BACKWARD, version, next, problems)
-                        .check(next.avro(), version.schema.avro(), "");
+                backward(next, last, version).forEach(problems::add);
             }
             if (demanded.isForward()) {
-                new Evolution(Direction.FORWARD, version, next, problems).check(version.schema.avro(), next.avro(), "");
+                forward(next, version).forEach(problems::add);
             }
             if (!problems.isEmpty()) {
                 break;
@@ -58,122 +51,49 @@ public final class Evolution {
         return List.copyOf(problems);
     }
 
-    private void check(Schema reader, Schema writer, String outerField) {
-        for (Incompatibility fault : SchemaCompatibility.checkReaderWriterCompatibility(reader, writer)
-                .getResult()
-                .getIncompatibilities()) {
-            String field = fieldAt(reader, fault.getLocation(), outerField);
-            if (fault.getType() != SchemaCompatibility.SchemaIncompatibilityType.MISSING_UNION_BRANCH
-                    || !checkInsideUnion(fault, field)) {
-                problems.add(describe(fault, field));
-            }
-        }
+    private static Stream<String> backward(AvroSchema next, AvroSchema last, Earlier version) {
+        Resolution after = new Resolution(next, version.schema);
+        Resolution before = new Resolution(last, version.schema);
+        return Stream.concat(
+                after.mismatches().stream()
+                        .filter(mismatch -> !isPastUndoing(mismatch, before))
+                        .map(mismatch -> mismatch.backward(version.name)),
+                Sets.intersection(before.aliased(), after.filled()).stream()
+                        .map(field -> "Field \"" + field + "\" loses its alias, so values written with " + version.name
+                                + " would not be found. Keep the alias."));
     }
 
-    /** Avro says only that no branch fits. Where one is of the same kind, the fault is inside that. */
-    private boolean checkInsideUnion(Incompatibility fault, String field) {
+    /** An enum's default is how a reader prepares for symbols to come. */
+    private static Stream<String> forward(AvroSchema next, Earlier version) {
+        return new Resolution(version.schema, next)
+                .mismatches().stream()
+                        .filter(mismatch -> mismatch.kind() != Kind.MISSING_SYMBOLS
+                                || mismatch.reader().getEnumDefault() == null)
+                        .map(mismatch -> mismatch.forward(version.name));
+    }
 
-        boolean allHaveTwins = true;
-        for (Schema written : branches(fault.getWriterFragment())) {
-            if (!SchemaMerge.reads(fault.getReaderFragment(), written)) {
-                Optional<Schema> twin = branches(fault.getReaderFragment()).stream()
-                        .filter(branch -> branch.getFullName().equals(written.getFullName()))
-                        .findFirst();
-                twin.ifPresent(branch -> check(branch, written, field));
-                allHaveTwins &= twin.isPresent();
-            }
-        }
-        return allHaveTwins;
+    /** Once a table has files of both types, no schema reads them all exactly, and it must be able to go on. */
+    private static boolean isPastUndoing(Mismatch mismatch, Resolution before) {
+        Schema is = HiveColumns.innermost(mismatch.reader());
+        Schema was = HiveColumns.innermost(mismatch.writer());
+        return (mismatch.kind() == Kind.OTHER_VALUES || mismatch.kind() == Kind.OTHER_SCALE)
+                && !ValueTypes.keepsValues(was, is)
+                && before.mismatches().stream().anyMatch(old -> old.field().equals(mismatch.field()));
+    }
+
+    /** The first column of such a type, unless the table has one already. */
+    private static Optional<String> gained(Pattern type, AvroSchema next, AvroSchema last) {
+        return columnOf(type, next).filter(column -> columnOf(type, last).isEmpty());
+    }
+
+    private static Optional<String> columnOf(Pattern type, AvroSchema schema) {
+        return schema.columns().stream()
+                .filter(column -> type.matcher(column.type()).find())
+                .map(Column::name)
+                .findFirst();
     }
 
     static List<Schema> branches(Schema type) {
         return type.isUnion() ? type.getTypes() : List.of(type);
-    }
-
-    /** Turns a pointer such as {@code /fields/2/type/fields/0} into {@code address.city}. */
-    private static String fieldAt(Schema reader, String pointer, String outerField) {
-        List<String> names = new ArrayList<>(outerField.isEmpty() ? List.of() : List.of(outerField));
-        Schema type = reader;
-        for (Iterator<String> steps = Splitter.on('/').split(pointer).iterator(); steps.hasNext(); ) {
-            String step = steps.next();
-            if (step.equals("fields") && steps.hasNext() && type.getType() == Schema.Type.RECORD) {
-                Schema.Field field = type.getFields().get(Integer.parseInt(steps.next()));
-                names.add(field.name());
-                type = field.schema();
-            } else if (step.equals("items") && type.getType() == Schema.Type.ARRAY) {
-                type = type.getElementType();
-            } else if (step.equals("values") && type.getType() == Schema.Type.MAP) {
-                type = type.getValueType();
-            }
-        }
-        return String.join(".", names);
-    }
-
-    private String describe(Incompatibility fault, String field) {
-        boolean backward = direction == Direction.BACKWARD;
-        Schema was = backward ? fault.getWriterFragment() : fault.getReaderFragment();
-        Schema is = backward ? fault.getReaderFragment() : fault.getWriterFragment();
-        String subject = field.isEmpty() ? "The record" : "Field \"" + field + "\"";
-        String effect = backward
-                ? ", so files written with " + earlier.name + " cannot be read. "
-                : ", so a reader of " + earlier.name + " cannot read new files. ";
-        return subject
-                + switch (fault.getType()) {
-                    case READER_FIELD_MISSING_DEFAULT_VALUE ->
-                        backward
-                                ? " is new and has no default" + effect + "Give it a default."
-                                : " is removed and had no default" + effect + "Keep it.";
-                    case TYPE_MISMATCH, MISSING_UNION_BRANCH ->
-                        " changes from " + nameOf(typeOf(field, earlier.schema).orElse(was)) + " to "
-                                + nameOf(typeOf(field, next).orElse(is)) + effect
-                                + (backward
-                                        ? "Keep or widen the type, or add a new field."
-                                        : "Keep the type, and add a new field.");
-                    case NAME_MISMATCH ->
-                        " changes its type's name from " + was.getName() + " to " + is.getName() + effect
-                                + (backward
-                                        ? "Keep the name, or list the old one under \"aliases\"."
-                                        : "Keep the name.");
-                    case FIXED_SIZE_MISMATCH ->
-                        " changes its size from " + was.getFixedSize() + " to " + is.getFixedSize() + effect
-                                + "Keep the size.";
-                    case MISSING_ENUM_SYMBOLS ->
-                        (backward ? " loses" : " gains") + " the symbols " + fault.getMessage() + effect
-                                + (backward
-                                        ? "Keep them, or give the enum a default."
-                                        : "Give the enum a default first.");
-                };
-    }
-
-    /** Avro reports a union's branches one by one, but a person wants the field's whole type. */
-    private static Optional<Schema> typeOf(String field, AvroSchema schema) {
-        Optional<Schema> type = Optional.of(schema.avro());
-        for (String name : Splitter.on('.').split(field)) {
-            type = type.flatMap(outer -> recordsIn(outer)
-                            .map(record -> record.getField(name))
-                            .filter(Objects::nonNull)
-                            .findFirst())
-                    .map(Schema.Field::schema);
-        }
-        return type;
-    }
-
-    private static Stream<Schema> recordsIn(Schema type) {
-        return switch (type.getType()) {
-            case RECORD -> Stream.of(type);
-            case UNION -> type.getTypes().stream().flatMap(Evolution::recordsIn);
-            case ARRAY -> recordsIn(type.getElementType());
-            case MAP -> recordsIn(type.getValueType());
-            default -> Stream.empty();
-        };
-    }
-
-    private static String nameOf(Schema type) {
-        return switch (type.getType()) {
-            case UNION -> type.getTypes().stream().map(Evolution::nameOf).collect(Collectors.joining(" or "));
-            case ARRAY -> "array of " + nameOf(type.getElementType());
-            case MAP -> "map of " + nameOf(type.getValueType());
-            default -> type.getName();
-        };
     }
 }

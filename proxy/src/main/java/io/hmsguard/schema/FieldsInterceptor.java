@@ -30,7 +30,7 @@ record FieldsInterceptor(Services services, Connection connection) implements In
             "get_schema_req");
     private static final String NO_READER = "Storage schema reading not supported";
     private static final String HINT =
-            ". hms-guard: the table's schema is not one that the guard has cached. Put it below schemas.roots, or set"
+            ". hms-guard: the guard would answer this if the table's avro.schema.url were below schemas.roots. Or set"
                     + " metastore.storage.schema.reader.impl=org.apache.hadoop.hive.metastore.SerDeStorageSchemaReader in the metastore.";
 
     @Override
@@ -52,7 +52,11 @@ record FieldsInterceptor(Services services, Connection connection) implements In
             schema = SchemaSource.urlOf(table).flatMap(services.cache()::serve).orElse(null);
         }
         if (table == null || schema == null) {
-            exchange.forwardAndEditReply(FieldsInterceptor::withHint);
+            if (table != null && SchemaSource.urlOf(table).filter(services.cache()::isOutsideRoots).isPresent()) {
+                exchange.forwardAndEditReply(FieldsInterceptor::withHint);
+            } else {
+                exchange.forward();
+            }
             return;
         }
         Stream<Value> keys = method.startsWith("get_schema") ? table.encodedKeys() : Stream.empty();

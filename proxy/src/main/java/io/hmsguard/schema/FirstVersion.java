@@ -49,15 +49,13 @@ public record FirstVersion(AvroSchema schema, Location file, boolean isWritten, 
                 notes.add("The table's literal is left out, since it " + e.problem());
             }
         }
-        Assessment assessment = Assessment.of(schema, table, earlier, demanded, notes);
-        if (newest != null && newest.schema().equals(schema)) {
-            return new FirstVersion(schema, newest.location(), true, assessment);
-        }
-        return new FirstVersion(
-                schema,
-                folder.child(files.hasNumbers() ? files.nextName() : SchemaFolder.FIRST_NAME),
-                false,
-                assessment);
+        boolean isWritten = newest != null && newest.schema().equals(schema);
+        Location file = newest != null && isWritten
+                ? newest.location()
+                : folder.child(files.hasNumbers() ? files.nextName() : SchemaFolder.FIRST_NAME);
+        Assessment assessment = Assessment.of(schema, table, earlier, demanded, notes)
+                .objectingToUrl(file.toString(), "Name another schema-folder.");
+        return new FirstVersion(schema, file, isWritten, assessment);
     }
 
     public void write(Hadoop hadoop) throws IOException {

@@ -1,6 +1,5 @@
 package io.hmsguard.schema;
 
-import com.google.common.primitives.Ints;
 import io.hmsguard.metastore.Column;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -55,6 +54,21 @@ final class HiveColumns {
                 : type.isUnion() ? type.getTypes() : List.of(type);
     }
 
+    /** Whether Hive makes a {@code uniontype} of it, and not a plain or nullable column. */
+    static boolean isUnionType(Schema type) {
+        return type.isUnion() && !(type.getTypes().size() == 2 && valueBranches(type).size() == 1);
+    }
+
+    /** The type inside any arrays, maps and nullable unions. */
+    static Schema innermost(Schema type) {
+        return switch (type.getType()) {
+            case ARRAY -> innermost(type.getElementType());
+            case MAP -> innermost(type.getValueType());
+            case UNION -> isUnionType(type) ? type : innermost(valueBranches(type).get(0));
+            default -> type;
+        };
+    }
+
     private static String nameOf(Schema.Field field) {
         return field.name().toLowerCase(Locale.ROOT);
     }
@@ -72,7 +86,7 @@ final class HiveColumns {
             case MAP -> writeAll("map<string,", List.of(type.getValueType()), column, depth);
             case UNION -> {
                 List<Schema> branches = valueBranches(type);
-                if (branches.size() == 1 && type.getTypes().size() == 2) {
+                if (!isUnionType(type)) {
                     write(branches.get(0), column, depth);
                 } else {
                     writeAll("uniontype<", branches, column, depth);
@@ -131,8 +145,7 @@ final class HiveColumns {
 
     private static int number(Schema type, String property, int least, int most, String column)
             throws InvalidSchemaException {
-        Integer written = Ints.tryParse(String.valueOf(type.getObjectProp(property)));
-        int value = written == null ? 0 : written;
+        int value = ValueTypes.number(type, property);
         if (value < least || value > most) {
             throw new InvalidSchemaException("needs a %s from %d to %d in field \"%s\", or Hive cannot read it"
                     .formatted(property, least, most, column));

@@ -152,6 +152,7 @@ public final class Publisher {
                 assessment = assessment.objectingToRemovals(head.location().name());
             }
             Location file = same != null ? same.location() : now.file.parent().child(now.folder.nextName());
+            assessment = assessment.objectingToUrl(now.urlOf(file), "Move the folder, and set avro.schema.url.");
             if (!assessment.isSafe()) {
                 return Result.refused(assessment);
             } else if (dryRun) {
@@ -215,7 +216,14 @@ public final class Publisher {
     }
 
     private Assessment assess(AvroSchema next, Snapshot now) {
-        return Assessment.of(next, now.table, earlier(now, now.endingWith(now.head())), demanded, now.notes);
+        Assessment assessment =
+                Assessment.of(next, now.table, earlier(now, now.endingWith(now.head())), demanded, now.notes);
+        boolean recorded =
+                history.stream().anyMatch(version -> version.source().equals(new SchemaSource.Url(now.url).describe()));
+        return now.folder.lacksCurrent() && !recorded && demanded != Compatibility.NONE
+                ? assessment.withProblem("The table's schema " + now.file + " is missing, so nothing can be checked"
+                        + " against it. Restore it, or pass --compatibility none.")
+                : assessment;
     }
 
     private List<Evolution.Earlier> earlier(Snapshot now, List<SchemaFolder.File> files) {

@@ -133,8 +133,18 @@ public final class SchemaCache implements AutoCloseable {
     State readNow(CachedSchema entry) {
         return look(entry)
                 .copy()
-                .completeOnTimeout(entry.state().failing(noAnswer()), PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
+                .completeOnTimeout(entry.state().unreachable(noAnswer()), PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
                 .join();
+    }
+
+    /** The name of the checksum file that keeps Hadoop from reading it, if there is one. Blocks for a local read. */
+    Optional<String> staleChecksumOf(SchemaSource.Url url) {
+        return find(url).flatMap(entry -> files.staleChecksumOf(entry.location()));
+    }
+
+    /** Whether it is a URL that the guard could read, if it were below the roots. */
+    boolean isOutsideRoots(SchemaSource.Url url) {
+        return Location.parse(url.text()).isPresent() && find(url).isEmpty();
     }
 
     private CachedSchema entryFor(Location location) {
@@ -166,7 +176,7 @@ public final class SchemaCache implements AutoCloseable {
             } else if (entry.isBeingLookedAt()
                     && sinceLook >= PATIENCE.toNanos()
                     && entry.state().problem().isEmpty()) {
-                fail(entry, state -> state.failing(noAnswer()));
+                fail(entry, state -> state.unreachable(noAnswer()));
             }
         }
     }
@@ -189,13 +199,13 @@ public final class SchemaCache implements AutoCloseable {
                 ticker::read,
                 () -> threads.submit(entry.location(), () -> read(entry)).exceptionally(failure -> {
                     // A file that now leads outside the roots is the client's business, so nothing is served for it.
-                    String problem = failure instanceof InvalidSchemaException invalid
-                            ? invalid.problem()
-                            : "cannot be read: " + Failures.describe(failure);
                     return fail(
                             entry,
-                            state ->
-                                    failure instanceof Roots.OutsideException ? State.OUTSIDE : state.failing(problem));
+                            state -> failure instanceof Roots.OutsideException
+                                    ? State.OUTSIDE
+                                    : failure instanceof InvalidSchemaException invalid
+                                            ? state.holding(invalid)
+                                            : state.unreachable("cannot be read: " + Failures.describe(failure)));
                 }));
     }
 
@@ -204,7 +214,7 @@ public final class SchemaCache implements AutoCloseable {
         SmallFiles.Content content =
                 files.readIfChanged(entry.location(), roots(), known.stamp()).orElse(null);
         AvroSchema schema = content == null ? known.schema() : entry.parse(content.bytes());
-        State fresh = new State(schema, content == null ? known.stamp() : content.stamp(), "", clock.instant());
+        State fresh = new State(schema, content == null ? known.stamp() : content.stamp(), "", false, clock.instant());
         entry.update(before -> fresh);
         boolean changed = !Objects.equals(schema, known.schema());
         metrics.counter(Metric.SCHEMA_CHECKS, changed ? Check.CHANGED : Check.UNCHANGED)

@@ -42,6 +42,7 @@ final class SchemaFolder {
     private final Location current;
     private final List<FileStatus> entries;
     private final List<String> names;
+    private boolean lacksCurrent;
 
     /** Lists the folder once. A web server's cannot be listed. */
     SchemaFolder(Hadoop hadoop, Location current) throws IOException {
@@ -66,6 +67,11 @@ final class SchemaFolder {
 
     private static List<FileStatus> list(Hadoop hadoop, Location folder) throws IOException {
         return List.of(hadoop.fileSystem(folder).listStatus(Hadoop.path(folder)));
+    }
+
+    /** Whether {@link #versions} found no file where the table points. */
+    boolean lacksCurrent() {
+        return lacksCurrent;
     }
 
     /** Whether any number is taken. */
@@ -138,6 +144,7 @@ final class SchemaFolder {
             } catch (InvalidSchemaException e) {
                 warnings.accept(location + " is left out, since it " + e.problem());
             } catch (FileNotFoundException | NoSuchFileException e) {
+                lacksCurrent |= location.equals(current);
                 warnings.accept(location + " is left out, since there is no such file");
             }
         }

@@ -1,5 +1,6 @@
 package io.hmsguard.schema;
 
+import java.util.Set;
 import com.google.common.base.Ticker;
 import io.hmsguard.config.SchemaPolicy;
 import io.hmsguard.config.Settings;
@@ -39,7 +40,7 @@ public final class SchemaGuard implements Interceptor.Factory, AutoCloseable {
                 settings.catalogUsers(),
                 cache,
                 history,
-                new TrackedTables(cache, history),
+                new TrackedTables(cache, history, ticker),
                 new CompatibilityGate(cache, history, ticker),
                 incidents,
                 metrics,
@@ -105,7 +106,8 @@ public final class SchemaGuard implements Interceptor.Factory, AutoCloseable {
         cacheEntryOf(table).ifPresent(services.cache()::readNow);
     }
 
-    private Optional<CachedSchema> cacheEntryOf(HiveTable table) {
+    /** The table's schema file, if it is below the roots. Never blocks. */
+    public Optional<CachedSchema> cacheEntryOf(HiveTable table) {
         return services.hasRoots() ? SchemaSource.urlOf(table).flatMap(services.cache()::find) : Optional.empty();
     }
 
@@ -116,6 +118,11 @@ public final class SchemaGuard implements Interceptor.Factory, AutoCloseable {
     /** The cached file that the table was last seen to use. */
     public Optional<CachedSchema> fileOf(TableName table) {
         return services.tables().fileOf(table).flatMap(services.cache()::peek);
+    }
+
+    /** The tables that were last seen with an inlined schema stored in them. */
+    public Set<TableName> withStoredLiteral() {
+        return services.tables().withStoredLiteral();
     }
 
     @Override

@@ -1,5 +1,10 @@
 package io.hmsguard.schema;
 
+import java.util.stream.Collectors;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.CompletableFuture;
+import java.util.Set;
+import java.time.Duration;
 import com.codahale.metrics.Meter;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
@@ -29,10 +34,11 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps each table's versions. Changes queue in memory, in order, so that no reader of a table waits for a disk. */
+/** Keeps each table's versions. Changes queue in memory, in order, and are read from a copy, so that no client waits for a disk. */
 final class SchemaHistory {
     private static final Logger LOG = LoggerFactory.getLogger(SchemaHistory.class);
     private static final int MAX_PENDING = 2000;
+    private static final Duration FIRST_WAIT = Duration.ofSeconds(3);
 
     /** That a table has a schema. The user is empty unless this is a change that passed through the guard. */
     record Observation(TableName table, long tableCreated, SchemaSource source, AvroSchema schema, String user) {}
@@ -56,6 +62,8 @@ final class SchemaHistory {
     private final Supplier<SchemaPolicy> policy;
     private final InstantSource clock;
     private final Meter dropped;
+    private final CompletableFuture<Boolean> firstLoad =
+            new CompletableFuture<Boolean>().completeOnTimeout(false, FIRST_WAIT.toMillis(), TimeUnit.MILLISECONDS);
     private volatile List<TableName> incompatible = List.of();
     private volatile HistoryCopy copy = HistoryCopy.NONE;
 
@@ -101,16 +109,11 @@ final class SchemaHistory {
         return queued;
     }
 
-    /** Oldest first, with everything that has been observed so far. */
-    List<SchemaVersion> of(TableName table) throws IOException {
-        if (store.isShared()) {
-            return fromMemory(table);
+    /** Oldest first, with everything that has been observed so far. A caller that needs them waits out a start. */
+    List<SchemaVersion> of(TableName table, boolean needed) throws IOException {
+        if (needed) {
+            firstLoad.join();
         }
-        flush();
-        return store.read(handle -> VersionTable.historyOf(handle, table));
-    }
-
-    private List<SchemaVersion> fromMemory(TableName table) throws IOException {
         HistoryCopy stored;
         List<Change> since;
         synchronized (uncopied) {
@@ -145,6 +148,11 @@ final class SchemaHistory {
 
     /** What fails stays queued, for the next call. */
     synchronized void flush() throws StoreException {
+        try {
+            readBack(); // first too, so that a store that takes no writes is still read
+        } finally {
+            firstLoad.complete(true);
+        }
         while (!pending.isEmpty()) {
             Change change = pending.element();
             store.update(handle -> apply(handle, change)).ifPresent(SchemaHistory::announce);
@@ -152,17 +160,25 @@ final class SchemaHistory {
                 uncopied.add(pending.remove());
             }
         }
-        if (store.isShared() || !uncopied.isEmpty() || readAsOf.isEmpty()) {
+        if (!uncopied.isEmpty()) {
             readBack();
         }
     }
 
     private void readBack() throws StoreException {
         SchemaPolicy current = policy.get();
+        if (!store.isShared() && uncopied.isEmpty() && readAsOf.contains(current)) {
+            return;
+        }
         List<Object> now = List.of(store.read(CHANGES::read), current);
         if (!now.equals(readAsOf)) {
             incompatible = store.read(VersionTable::incompatible);
-            HistoryCopy fresh = store.isShared() ? store.read(handle -> copy.refreshed(handle, current)) : copy;
+            Set<TableName> replaced = uncopied.stream()
+                    .flatMap(change -> change instanceof Moved moved
+                            ? Stream.concat(Stream.of(moved.from), Stream.ofNullable(moved.to))
+                            : Stream.empty())
+                    .collect(Collectors.toSet());
+            HistoryCopy fresh = store.read(handle -> copy.refreshed(handle, current, replaced));
             synchronized (uncopied) {
                 copy = fresh;
                 uncopied.clear();
@@ -235,8 +251,8 @@ final class SchemaHistory {
         Compatibility judgedBy = origin == Origin.OVERWRITTEN
                 ? demanded.orElse(Compatibility.BACKWARD)
                 : seen.user.isEmpty() ? demanded : Compatibility.NONE;
-        String problem = String.join(
-                " ", Iterables.limit(Evolution.problems(seen.schema, SchemaVersion.baseline(history), judgedBy), 3));
+        String problem =
+                String.join(" ", Iterables.limit(problems(seen.schema, SchemaVersion.baseline(history), judgedBy), 3));
         return Optional.of(new SchemaVersion(
                 seen.table,
                 last == null ? 1 : last.number() + 1,
@@ -247,6 +263,18 @@ final class SchemaHistory {
                 origin == Origin.OVERWRITTEN ? "" : seen.user,
                 problem,
                 seen.schema.json()));
+    }
+
+    /** What the gate would have refused it for. */
+    private static List<String> problems(AvroSchema schema, List<Evolution.Earlier> earlier, Compatibility demanded) {
+        try {
+            if (demanded != Compatibility.NONE && !earlier.isEmpty()) {
+                schema.checkAfter(earlier);
+            }
+            return Evolution.problems(schema, earlier, demanded);
+        } catch (InvalidSchemaException e) {
+            return List.of("The schema " + e.problem() + ".");
+        }
     }
 
     private static void announce(SchemaVersion version) {

@@ -1,5 +1,6 @@
 package io.hmsguard.schema;
 
+import com.google.common.base.Utf8;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonFactory;
@@ -51,6 +52,9 @@ final class SchemaJson {
                                     + " levels deep in its JSON, the guard's limit; flatten it"
                             : "holds a name or number that is too long");
         } catch (JsonProcessingException e) {
+            if (!Utf8.isWellFormed(bytes)) {
+                throw notUtf8();
+            }
             // Jackson's own words would quote the file, which need not be one that the caller may read.
             throw new InvalidSchemaException(
                     e.getLocation() == null
@@ -60,8 +64,12 @@ final class SchemaJson {
                                             e.getLocation().getLineNr(),
                                             e.getLocation().getColumnNr()));
         } catch (IOException e) {
-            throw new InvalidSchemaException("is not text in UTF-8; save it as UTF-8");
+            throw notUtf8();
         }
+    }
+
+    private static InvalidSchemaException notUtf8() {
+        return new InvalidSchemaException("is not text in UTF-8; save it as UTF-8");
     }
 
     /** The same for any spacing and order of keys. */

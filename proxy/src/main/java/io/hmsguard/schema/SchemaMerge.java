@@ -1,18 +1,18 @@
 package io.hmsguard.schema;
 
+import org.apache.avro.util.internal.Accessor;
+import com.fasterxml.jackson.databind.node.NullNode;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Ascii;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.avro.AvroRuntimeException;
-import org.apache.avro.JsonProperties;
 import org.apache.avro.Schema;
-import org.apache.avro.SchemaCompatibility;
 
 /**
  * Unites two schemas into one that reads the files of both. Current fields keep their places, new ones follow with
@@ -21,7 +21,6 @@ import org.apache.avro.SchemaCompatibility;
 final class SchemaMerge {
     private static final List<Schema.Type> NUMBERS =
             List.of(Schema.Type.INT, Schema.Type.LONG, Schema.Type.FLOAT, Schema.Type.DOUBLE);
-    private static final List<String> MEANING = List.of("logicalType", "precision", "scale");
 
     private final Map<String, Schema> currentByName = new HashMap<>();
     private final Map<String, Schema> offeredByName = new HashMap<>();
@@ -33,35 +32,13 @@ final class SchemaMerge {
 
     static AvroSchema merge(AvroSchema current, AvroSchema offered) throws InvalidSchemaException {
         SchemaMerge merge = new SchemaMerge();
-        index(current.avro(), merge.currentByName);
-        index(offered.avro(), merge.offeredByName);
+        current.namedTypes().forEach(type -> merge.currentByName.put(type.getFullName(), type));
+        offered.namedTypes().forEach(type -> merge.offeredByName.put(type.getFullName(), type));
         try {
             return AvroSchema.parse(
                     merge.record(current.avro(), offered.avro(), "").toString());
         } catch (AvroRuntimeException e) {
             throw new InvalidSchemaException("cannot be merged: " + e.getMessage());
-        }
-    }
-
-    static boolean reads(Schema reader, Schema writer) {
-        return SchemaCompatibility.checkReaderWriterCompatibility(reader, writer)
-                .getResult()
-                .getIncompatibilities()
-                .isEmpty();
-    }
-
-    private static void index(Schema type, Map<String, Schema> named) {
-        switch (type.getType()) {
-            case RECORD -> {
-                if (named.putIfAbsent(type.getFullName(), type) == null) {
-                    type.getFields().forEach(field -> index(field.schema(), named));
-                }
-            }
-            case ENUM, FIXED -> named.putIfAbsent(type.getFullName(), type);
-            case ARRAY -> index(type.getElementType(), named);
-            case MAP -> index(type.getValueType(), named);
-            case UNION -> type.getTypes().forEach(branch -> index(branch, named));
-            default -> {}
         }
     }
 
@@ -88,17 +65,11 @@ final class SchemaMerge {
     }
 
     private static Schema scalar(Schema current, Schema offered, String field) throws InvalidSchemaException {
-        if (MEANING.stream().anyMatch(key -> !Objects.equals(current.getObjectProp(key), offered.getObjectProp(key)))) {
-            throw conflict(current, offered, field);
-        } else if (current.getType() == offered.getType()) {
-            boolean longer = offered.getObjectProp("maxLength") instanceof Integer wanted
-                    && current.getObjectProp("maxLength") instanceof Integer allowed
-                    && wanted > allowed;
-            return longer ? offered : current;
-        }
-        Schema wider = NUMBERS.indexOf(offered.getType()) > NUMBERS.indexOf(current.getType()) ? offered : current;
-        // Avro would read whole numbers as floats, but a float holds only 7 of their digits.
-        return wider.getType() == Schema.Type.FLOAT ? Schema.create(Schema.Type.DOUBLE) : wider;
+        // Neither an int nor a float holds all of the other's values, and a double does.
+        return Stream.of(current, offered, Schema.create(Schema.Type.DOUBLE))
+                .filter(type -> ValueTypes.keepsValues(type, current) && ValueTypes.keepsValues(type, offered))
+                .findFirst()
+                .orElseThrow(() -> conflict(current, offered, field));
     }
 
     /** It never turns a plain or nullable column into a {@code uniontype}, which most engines cannot read. */
@@ -134,12 +105,12 @@ final class SchemaMerge {
             Schema current = currentByName.getOrDefault(name, inCurrent);
             Schema offered = offeredByName.getOrDefault(name, inOffered);
             if (current.getType() != offered.getType()
-                    || (current.getType() == Schema.Type.FIXED && !reads(current, offered))) {
+                    || (current.getType() == Schema.Type.FIXED && current.getFixedSize() != offered.getFixedSize())) {
                 throw conflict(current, offered, field);
             }
             merged = current.getType() == Schema.Type.RECORD
                     ? record(current, offered, field + ".")
-                    : current.getType() == Schema.Type.ENUM ? enumeration(current, offered) : current;
+                    : current.getType() == Schema.Type.ENUM ? enumeration(current, offered) : scalar(current, offered, field);
             mergedByName.put(name, merged);
         }
         return merged;
@@ -177,13 +148,14 @@ final class SchemaMerge {
                 current);
     }
 
-    /** The offered field of the same name or alias; the field itself if there is none. */
+    /** The offered field of the same name or alias, in any case; the field itself if there is none. */
     private static Schema.Field twinOf(Schema.Field field, Schema offered) {
         Schema.Field sameName = offered.getField(field.name());
         return sameName != null
                 ? sameName
                 : offered.getFields().stream()
-                        .filter(other -> other.aliases().contains(field.name())
+                        .filter(other -> other.name().equalsIgnoreCase(field.name())
+                                || other.aliases().contains(field.name())
                                 || field.aliases().contains(other.name()))
                         .findFirst()
                         .orElse(field);
@@ -192,13 +164,12 @@ final class SchemaMerge {
     private Schema.Field field(Schema.Field current, Schema.Field offered, String prefix, boolean isNew)
             throws InvalidSchemaException {
         Schema type = type(current.schema(), offered.schema(), prefix + current.name());
-        Object fallback = current.hasDefaultValue()
-                ? current.defaultVal()
-                : offered.hasDefaultValue() ? offered.defaultVal() : null;
+        JsonNode fallback = FieldDefaults.of(current.hasDefaultValue() ? current : offered);
         if (fallback == null && isNew) {
-            fallback = JsonProperties.NULL_VALUE;
+            fallback = NullNode.getInstance();
         }
-        if (JsonProperties.NULL_VALUE.equals(fallback)
+        if (fallback != null
+                && fallback.isNull()
                 && type.getType() != Schema.Type.NULL
                 && (isNew || !type.equals(current.schema()) || !current.hasDefaultValue())) {
             // Before Avro 1.12, a default must be of a union's first type.
@@ -207,8 +178,9 @@ final class SchemaMerge {
                             .toList());
         }
         String name = offered.aliases().contains(current.name()) ? offered.name() : current.name();
-        Schema.Field merged = new Schema.Field(
-                name, type, current.doc() != null ? current.doc() : offered.doc(), fallback, current.order());
+        // Not validated, since a table may live with a default that no file has needed.
+        Schema.Field merged = Accessor.createField(
+                name, type, current.doc() != null ? current.doc() : offered.doc(), fallback, false, current.order());
         Stream.concat(current.aliases().stream(), offered.aliases().stream()).forEach(merged::addAlias);
         merged.addAllProps(current);
         return merged;

@@ -31,14 +31,15 @@ public sealed interface SchemaSource {
         }
     }
 
-    /** By Hive's precedence, which Spark and Trino share. Empty for a table that is not Avro, or has only columns. */
+    /** By Hive's precedence, which Spark and Trino share. Empty for a table that is not Avro, or has only columns. A literal that the guard inlined, and that came to be stored, does not count. */
     static Optional<SchemaSource> of(HiveTable table) {
-        return table.serde().equals(SERDE) ? in(table::property) : Optional.empty();
+        return table.serde().equals(SERDE) ? in(WriteBacks.withoutInlined(table)::property) : Optional.empty();
     }
 
     /** By Impala's precedence, in which the SerDe's parameters come first. */
     static Optional<SchemaSource> forImpala(HiveTable table) {
-        return in(table::serdeParameter).or(() -> in(table::parameter));
+        HiveTable clean = WriteBacks.withoutInlined(table);
+        return in(clean::serdeParameter).or(() -> in(clean::parameter));
     }
 
     /** What one set of parameters names. */

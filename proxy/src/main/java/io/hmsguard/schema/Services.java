@@ -23,7 +23,9 @@ record Services(
     /** What became of a literal of the guard's. */
     enum Literal {
         INLINED,
-        STRIPPED
+        STRIPPED,
+        /** It was found stored, and left out of a reply. */
+        IGNORED
     }
 
     boolean hasRoots() {

@@ -52,8 +52,12 @@ final class TableReadInterceptor implements Interceptor {
     }
 
     /** A table parameter, because partitions copy their table's SerDe parameters and would keep the schema. */
-    private Struct inline(Struct struct) {
-        HiveTable table = new HiveTable(struct);
+    private Struct inline(Struct stored) {
+        HiveTable table = WriteBacks.withoutInlined(new HiveTable(stored));
+        Struct struct = table.struct();
+        if (WriteBacks.holdsInlined(new HiveTable(stored))) {
+            services.metrics().counter(Metric.LITERALS, Services.Literal.IGNORED).mark();
+        }
         Caller caller = connection.caller();
         boolean wanted = addedChars < MAX_ADDED_CHARS
                 && !services.catalogUsers().contains(caller.user())

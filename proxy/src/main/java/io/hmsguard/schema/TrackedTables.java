@@ -1,5 +1,9 @@
 package io.hmsguard.schema;
 
+import java.util.Set;
+import java.util.Collections;
+import io.hmsguard.metrics.ThrottledLog;
+import com.google.common.base.Ticker;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.hmsguard.config.Location;
 import io.hmsguard.metastore.HiveTable;
@@ -41,10 +45,17 @@ final class TrackedTables {
             .executor(Runnable::run)
             .<TableName, Use>build()
             .asMap();
+    private final Set<TableName> withStoredLiteral = Collections.newSetFromMap(Caffeine.newBuilder()
+            .maximumSize(MAX_TABLES)
+            .executor(Runnable::run)
+            .<TableName, Boolean>build()
+            .asMap());
     private final SchemaCache cache;
     private final SchemaHistory history;
+    private final ThrottledLog log;
 
-    TrackedTables(SchemaCache cache, SchemaHistory history) {
+    TrackedTables(SchemaCache cache, SchemaHistory history, Ticker ticker) {
+        this.log = new ThrottledLog(TrackedTables.class, ticker);
         this.cache = cache;
         this.history = history;
         cache.onChange(this::fileChanged);
@@ -55,6 +66,7 @@ final class TrackedTables {
         TableName name = table.name().orElse(null);
         SchemaSource.Url url = SchemaSource.urlOf(table).orElse(null);
         CachedSchema entry = url == null ? null : cache.find(url).orElse(null);
+        table.name().ifPresent(known -> noteStoredLiteral(known, table));
         if (name == null || (entry == null && !uses.containsKey(name))) {
             return;
         }
@@ -72,14 +84,31 @@ final class TrackedTables {
         });
     }
 
+    private void noteStoredLiteral(TableName name, HiveTable table) {
+        if (!WriteBacks.holdsInlined(table)) {
+            withStoredLiteral.remove(name);
+        } else if (withStoredLiteral.add(name)) {
+            log.warn("An inlined schema is stored in " + name + ", by a client that reads through the guard and writes"
+                    + " directly. The guard serves the URL's schema, but direct readers get the stored one. Any ALTER"
+                    + " TABLE through the guard takes it out");
+        }
+    }
+
+    /** The tables that were last seen with an inlined schema stored in them. */
+    Set<TableName> withStoredLiteral() {
+        return Set.copyOf(withStoredLiteral);
+    }
+
     /** For a table that has been dropped, or is about to be another of the same name. */
     void forget(TableName table, long now) {
         uses.computeIfPresent(table, (key, before) -> Use.none(now));
+        withStoredLiteral.remove(table);
         history.clear(table);
     }
 
     void renamed(TableName from, TableName to, long now) {
         uses.computeIfPresent(from, (key, before) -> Use.none(now));
+        withStoredLiteral.remove(from);
         history.rename(from, to);
     }
 

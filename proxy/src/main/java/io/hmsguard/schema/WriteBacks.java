@@ -1,5 +1,7 @@
 package io.hmsguard.schema;
 
+import java.util.stream.Stream;
+import java.util.Optional;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.hmsguard.metastore.HivePartition;
@@ -28,6 +30,18 @@ public final class WriteBacks {
                 : partitions != null
                         ? TableCalls.edit(arguments, partitions, WriteBacks::cleanPartition)
                         : arguments.edit(1, WriteBacks::cleanSpec));
+    }
+
+    /** Whether a stored table has, beside its URL, a literal just as the guard inlined it. */
+    static boolean holdsInlined(HiveTable table) {
+        return Stream.of(table.parameter(SchemaSource.LITERAL_KEY), table.serdeParameter(SchemaSource.LITERAL_KEY))
+                        .flatMap(Optional::stream)
+                        .anyMatch(InlineMark::isIntactIn)
+                && SchemaSource.valueOf(table, SchemaSource.URL_KEY).isPresent();
+    }
+
+    static HiveTable withoutInlined(HiveTable table) {
+        return holdsInlined(table) ? new HiveTable(cleanTable(table.struct())) : table;
     }
 
     /** With no URL left, the literal is all the schema that the table has, so it stays. */

@@ -80,8 +80,8 @@ class SchemaCommandIT {
                 record(
                         "{'name':'tags','type':{'type':'array','items':'string'},'default':[]}",
                         "{'name':'kind','type':{'type':'enum','name':'K','symbols':['A']},'default':'A'}",
-                        "{'name':'either','type':['null','int','string'],'default':null}",
                         ID));
+        Invocation union = run("check", record(ID, "{'name':'either','type':['null','int','string'],'default':null}"));
 
         assertThat(no.status()).isOne();
         assertThat(no.out()).contains("+ price double", "Field \"price\" is new and has no default", "is not a safe");
@@ -90,8 +90,9 @@ class SchemaCommandIT {
                 .contains(
                         "\"tags\" is a complex type",
                         "\"kind\" is an enum",
-                        "\"either\" is a union",
                         "Columns are moved (id)");
+        assertThat(union.status()).isOne();
+        assertThat(union.out()).contains("\"either\" is a union", "Spark cannot read the table");
         assertThat(run("check", record(NOTE), "--json").json().get("warnings").toString())
                 .contains("is removed");
         assertThat(run("check", "{").status()).isOne();

@@ -77,6 +77,10 @@ class CacheIT extends WithSchemaFolder {
                     .hasMessageEndingWith("Storage schema reading not supported");
             assertThat(columnNames(onHive3.api(), name)).containsExactly("id", "note");
             assertThatThrownBy(() -> onHive3.api().get_fields(DB, "small"))
+                    .hasMessageEndingWith("Storage schema reading not supported");
+            Table outside = draft(URL_KEY, "file:" + Files.writeString(folder.resolve("outside.avsc"), V2));
+            onHive3.api().create_table(outside);
+            assertThatThrownBy(() -> onHive3.api().get_fields(DB, outside.getTableName()))
                     .hasMessageContaining("metastore.storage.schema.reader.impl");
         }
     }

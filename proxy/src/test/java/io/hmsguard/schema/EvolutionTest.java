@@ -61,7 +61,7 @@ class EvolutionTest {
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             {'name':'a','type':'int'} | {'name':'b','type':'string'} | {'name':'a','type':'int'},{'name':'b','type':['null','string'],'default':null}
             {'name':'a','type':'int'} | {'name':'b','type':'int','default':3},{'name':'a','type':'long'} | {'name':'a','type':'long'},{'name':'b','type':'int','default':3}
-            {'name':'a','type':'long'} | {'name':'a','type':'float'} | {'name':'a','type':'double'}
+            {'name':'a','type':'int'} | {'name':'a','type':'float'} | {'name':'a','type':'double'}
             {'name':'a','type':'long'} | {'name':'a','type':['null','int'],'default':null} | {'name':'a','type':['null','long'],'default':null}
             {'name':'a','type':'int','default':1} | {'name':'a','type':['null','int']} | {'name':'a','type':['int','null'],'default':1}
             {'name':'a','type':'int'} | {'name':'b','type':'int','aliases':['a']} | {'name':'b','type':'int','aliases':['a']}
@@ -77,7 +77,7 @@ class EvolutionTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"'string'", "['null','string']", "{'type':'long','logicalType':'timestamp-millis'}"})
+    @ValueSource(strings = {"'float'", "'string'", "['null','string']", "{'type':'long','logicalType':'timestamp-millis'}"})
     void typesThatDoNotWidenAreNotMerged(String type) {
         assertThatThrownBy(() -> SchemaMerge.merge(with(ID), with("{'name':'id','type':" + type + "}")))
                 .hasMessageContaining("field \"id\"");
