@@ -6,6 +6,9 @@
       <fileMode>0755</fileMode>
     </file>
     <file>
+      <source>src/dist/README.md</source>
+    </file>
+    <file>
       <source>../flume/target/hms-guard-flume.jar</source>
       <outputDirectory>flume</outputDirectory>
     </file>
@@ -16,7 +19,6 @@
       <outputDirectory>.</outputDirectory>
       <includes>
         <include>LICENSE</include>
-        <include>README.md</include>
         <include>docs/**</include>
         <include>policies/**</include>
         <include>deploy/**</include>
