@@ -1,16 +1,15 @@
 package io.hmsguard.cli;
 
-import org.jspecify.annotations.Nullable;
-import io.hmsguard.security.HadoopSite;
-import io.hmsguard.files.Hadoop;
-import io.hmsguard.config.Settings;
-import io.hmsguard.config.Location;
 import io.hmsguard.config.ConfigException;
 import io.hmsguard.config.ConfigFile;
+import io.hmsguard.config.Location;
 import io.hmsguard.config.PolicyReader;
 import io.hmsguard.config.Problem;
+import io.hmsguard.config.Settings;
 import io.hmsguard.config.SettingsReader;
 import io.hmsguard.dataset.DatasetReader;
+import io.hmsguard.files.Hadoop;
+import io.hmsguard.security.HadoopSite;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -18,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;

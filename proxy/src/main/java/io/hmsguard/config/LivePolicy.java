@@ -55,8 +55,8 @@ public final class LivePolicy {
         this.clock = clock;
         this.listener = listener;
         ConfigFile file = path == null ? null : ConfigFile.read(path);
-        this.status =
-                new Status(file == null ? Policy.BUILT_IN : PolicyReader.read(file, rootCheck), file, clock.instant(), List.of());
+        this.status = new Status(
+                file == null ? Policy.BUILT_IN : PolicyReader.read(file, rootCheck), file, clock.instant(), List.of());
         this.handled = new Reading(file, List.of());
         this.lastSeen = handled;
     }

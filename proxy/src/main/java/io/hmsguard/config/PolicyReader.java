@@ -1,6 +1,5 @@
 package io.hmsguard.config;
 
-import java.util.function.Consumer;
 import io.hmsguard.config.PartitionLimits.Fallback;
 import io.hmsguard.config.PartitionLimits.Mode;
 import io.hmsguard.config.PartitionLimits.OverLimit;
@@ -9,6 +8,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /** Reads a policy file. */
 public final class PolicyReader {
@@ -63,7 +63,8 @@ public final class PolicyReader {
                 section.value("probe-timeout", Values::duration, inherited.probeTimeout()),
                 section.value("on-probe-failure", Values.oneOf(Fallback.class), inherited.onProbeFailure()),
                 section.value("uncountable", Values.oneOf(Fallback.class), inherited.uncountable()),
-                section.prose("message", text -> RuleReader.line(text, MAX_MESSAGE_LENGTH)).orElse(inherited.message()));
+                section.prose("message", text -> RuleReader.line(text, MAX_MESSAGE_LENGTH))
+                        .orElse(inherited.message()));
     }
 
     private static String version(String text) {

@@ -1,9 +1,9 @@
 package io.hmsguard.config;
 
-import java.util.regex.Pattern;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** What the rules of all sections have in common. */
 final class RuleReader {

@@ -1,6 +1,5 @@
 package io.hmsguard.config;
 
-import java.util.function.Consumer;
 import io.hmsguard.config.PartitionLimits.Mode;
 import io.hmsguard.config.SchemaPolicy.Terms;
 import java.util.ArrayList;
@@ -8,6 +7,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /** Reads a policy's {@code schemas} section. */
 final class SchemaPolicyReader {

@@ -1,6 +1,5 @@
 package io.hmsguard.config;
 
-import java.util.function.UnaryOperator;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -12,6 +11,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.nodes.MappingNode;
@@ -123,7 +123,10 @@ public final class Section {
     void reportUnknownKeys() {
         for (String key : entries.keySet()) {
             if (!validKeys.contains(key)) {
-                document.problem(lineOf(key), "unknown key \"" + qualified(key) + "\"; " + Spelling.faultIn(key).orElseGet(() -> suggestion(key)));
+                document.problem(
+                        lineOf(key),
+                        "unknown key \"" + qualified(key) + "\"; "
+                                + Spelling.faultIn(key).orElseGet(() -> suggestion(key)));
             }
         }
     }

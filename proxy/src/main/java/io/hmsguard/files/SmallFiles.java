@@ -1,6 +1,5 @@
 package io.hmsguard.files;
 
-import org.apache.hadoop.fs.ChecksumFileSystem;
 import io.hmsguard.config.Location;
 import java.io.IOException;
 import java.io.InputStream;
@@ -8,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.Optional;
+import org.apache.hadoop.fs.ChecksumFileSystem;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 

@@ -1,11 +1,12 @@
 package io.hmsguard.schema;
 
-import java.util.LinkedHashSet;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Iterables;
 import io.hmsguard.metastore.Column;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -62,10 +63,14 @@ public final class AvroSchema {
         checkColumns(partitionKeys);
     }
 
-    /** Fails on such a fault in the schema itself, unless the table has lived with it. */
+    /** Fails on such a fault in the schema itself, unless the table has it now, or goes back to a version that had. */
     void checkAfter(List<Evolution.Earlier> versions) throws InvalidSchemaException {
         Set<String> faults = new LinkedHashSet<>(flaws.all());
-        versions.forEach(version -> version.schema().flaws.all().forEach(faults::remove));
+        for (Evolution.Earlier version : versions) {
+            if (version.equals(Iterables.getLast(versions)) || equals(version.schema())) {
+                version.schema().flaws.all().forEach(faults::remove);
+            }
+        }
         if (!faults.isEmpty()) {
             throw new InvalidSchemaException(faults.iterator().next());
         }

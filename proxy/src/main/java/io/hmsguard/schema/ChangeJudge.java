@@ -1,13 +1,12 @@
 package io.hmsguard.schema;
 
-import org.apache.thrift.protocol.TType;
-import io.hmsguard.metastore.Catalogue;
-import io.hmsguard.files.Failures;
 import io.hmsguard.config.SchemaPolicy;
 import io.hmsguard.config.Values;
+import io.hmsguard.files.Failures;
 import io.hmsguard.incident.Finding;
 import io.hmsguard.incident.Incidents;
 import io.hmsguard.incident.Verdict;
+import io.hmsguard.metastore.Catalogue;
 import io.hmsguard.metastore.Count;
 import io.hmsguard.metastore.HiveTable;
 import io.hmsguard.metastore.ListingMethod;
@@ -21,6 +20,7 @@ import io.hmsguard.relay.Connection;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import org.apache.thrift.protocol.TType;
 
 /** Holds one caller's write of a table against the rules for its schema, and records the verdicts. */
 record ChangeJudge(Services services, Connection connection) {
@@ -36,7 +36,8 @@ record ChangeJudge(Services services, Connection connection) {
             return Optional.empty();
         }
         boolean transitive = gates.stream()
-                .anyMatch(terms -> terms.compatibility() == terms.compatibility().transitive());
+                .anyMatch(
+                        terms -> terms.compatibility() == terms.compatibility().transitive());
         CompatibilityGate.Change change;
         try {
             HiveTable stored = kind == TableCalls.Kind.ALTER
@@ -86,7 +87,8 @@ record ChangeJudge(Services services, Connection connection) {
             return error.isDeclared()
                     && error.reply().body().field(NO_SUCH_OBJECT, TType.STRUCT).isPresent()
                     && new Catalogue(new MetastoreClient(connection.metastore()))
-                            .tables(table.database()).stream().noneMatch(table.name().table()::equalsIgnoreCase);
+                            .tables(table.database()).stream()
+                                    .noneMatch(table.name().table()::equalsIgnoreCase);
         } catch (MetastoreError e) {
             return false;
         }

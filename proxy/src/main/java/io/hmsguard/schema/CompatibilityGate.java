@@ -132,7 +132,7 @@ final class CompatibilityGate {
     }
 
     private static boolean endsWith(List<SchemaVersion> recorded, SchemaSource source) {
-        return !recorded.isEmpty() && Iterables.getLast(recorded).source().equals(source.describe());
+        return !recorded.isEmpty() && recorded.get(recorded.size() - 1).source().equals(source.describe());
     }
 
     /** After an incompatible overwrite, a table may go back, keep what it has, or go on from that. */
@@ -144,7 +144,7 @@ final class CompatibilityGate {
                 && !transitive
                 && Evolution.problems(schema, past.live, demanded).isEmpty();
         boolean goesBack = !past.versions.isEmpty()
-                && Iterables.getLast(past.versions).schema().equals(schema);
+                && past.versions.get(past.versions.size() - 1).schema().equals(schema);
         if (unchanged || followsLive || goesBack) {
             return Optional.empty();
         }

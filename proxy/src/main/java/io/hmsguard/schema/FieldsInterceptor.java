@@ -52,7 +52,10 @@ record FieldsInterceptor(Services services, Connection connection) implements In
             schema = SchemaSource.urlOf(table).flatMap(services.cache()::serve).orElse(null);
         }
         if (table == null || schema == null) {
-            if (table != null && SchemaSource.urlOf(table).filter(services.cache()::isOutsideRoots).isPresent()) {
+            if (table != null
+                    && SchemaSource.urlOf(table)
+                            .filter(services.cache()::isOutsideRoots)
+                            .isPresent()) {
                 exchange.forwardAndEditReply(FieldsInterceptor::withHint);
             } else {
                 exchange.forward();

@@ -56,7 +56,8 @@ final class HiveColumns {
 
     /** Whether Hive makes a {@code uniontype} of it, and not a plain or nullable column. */
     static boolean isUnionType(Schema type) {
-        return type.isUnion() && !(type.getTypes().size() == 2 && valueBranches(type).size() == 1);
+        return type.isUnion()
+                && !(type.getTypes().size() == 2 && valueBranches(type).size() == 1);
     }
 
     /** The type inside any arrays, maps and nullable unions. */
@@ -64,7 +65,8 @@ final class HiveColumns {
         return switch (type.getType()) {
             case ARRAY -> innermost(type.getElementType());
             case MAP -> innermost(type.getValueType());
-            case UNION -> isUnionType(type) ? type : innermost(valueBranches(type).get(0));
+            case UNION ->
+                isUnionType(type) ? type : innermost(valueBranches(type).get(0));
             default -> type;
         };
     }

@@ -68,7 +68,9 @@ final class Resolution {
     }
 
     private static Stream<Schema.Field> fieldsOf(List<Schema> types) {
-        return types.stream().filter(type -> type.getType() == Schema.Type.RECORD).flatMap(type -> type.getFields().stream());
+        return types.stream()
+                .filter(type -> type.getType() == Schema.Type.RECORD)
+                .flatMap(type -> type.getFields().stream());
     }
 
     private void add(Kind kind, Place place, String detail) {
@@ -197,8 +199,7 @@ final class Resolution {
             for (Schema.Field source : candidates) {
                 Place here = new Place(place.below(field.name()), field.schema(), source.schema());
                 // Avro applies a record's field aliases only to a record of the same full name.
-                if (!source.name().equals(field.name())
-                        && !reader.getFullName().equals(nameAfterAliases(writer))) {
+                if (!source.name().equals(field.name()) && !reader.getFullName().equals(nameAfterAliases(writer))) {
                     add(Kind.OTHER_NAME, new Place(place.path, reader, writer), "");
                 } else if (!claimed.add(source.name()) || sources.containsKey(field.name())) {
                     add(Kind.AMBIGUOUS_ALIAS, here, source.name());

@@ -70,7 +70,8 @@ final class SchemaFlaws {
                 flaws.add(sameColumn(column));
             }
             if (FieldDefaults.isNonsense(field)) {
-                flaws.add("is not valid Avro. Invalid default for field " + field.name() + ": it is not a value of the field's type");
+                flaws.add("is not valid Avro. Invalid default for field " + field.name()
+                        + ": it is not a value of the field's type");
             }
             walk(field.schema(), json.path(field.pos()).path("type"));
         }

@@ -1,6 +1,5 @@
 package io.hmsguard.schema;
 
-import java.util.Set;
 import com.google.common.base.Ticker;
 import io.hmsguard.config.SchemaPolicy;
 import io.hmsguard.config.Settings;
@@ -18,6 +17,7 @@ import io.hmsguard.store.StoreException;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 
 /** The feature that caches schemas, inlines them, and guards their evolution. */

@@ -1,8 +1,7 @@
 package io.hmsguard.schema;
 
-import org.apache.avro.util.internal.Accessor;
-import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.NullNode;
 import com.google.common.base.Ascii;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -13,6 +12,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.avro.AvroRuntimeException;
 import org.apache.avro.Schema;
+import org.apache.avro.util.internal.Accessor;
 
 /**
  * Unites two schemas into one that reads the files of both. Current fields keep their places, new ones follow with
@@ -110,7 +110,9 @@ final class SchemaMerge {
             }
             merged = current.getType() == Schema.Type.RECORD
                     ? record(current, offered, field + ".")
-                    : current.getType() == Schema.Type.ENUM ? enumeration(current, offered) : scalar(current, offered, field);
+                    : current.getType() == Schema.Type.ENUM
+                            ? enumeration(current, offered)
+                            : scalar(current, offered, field);
             mergedByName.put(name, merged);
         }
         return merged;

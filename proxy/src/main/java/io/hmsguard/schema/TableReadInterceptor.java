@@ -56,7 +56,9 @@ final class TableReadInterceptor implements Interceptor {
         HiveTable table = WriteBacks.withoutInlined(new HiveTable(stored));
         Struct struct = table.struct();
         if (WriteBacks.holdsInlined(new HiveTable(stored))) {
-            services.metrics().counter(Metric.LITERALS, Services.Literal.IGNORED).mark();
+            services.metrics()
+                    .counter(Metric.LITERALS, Services.Literal.IGNORED)
+                    .mark();
         }
         Caller caller = connection.caller();
         boolean wanted = addedChars < MAX_ADDED_CHARS

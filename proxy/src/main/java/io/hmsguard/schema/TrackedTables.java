@@ -1,16 +1,16 @@
 package io.hmsguard.schema;
 
-import java.util.Set;
-import java.util.Collections;
-import io.hmsguard.metrics.ThrottledLog;
-import com.google.common.base.Ticker;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import com.google.common.base.Ticker;
 import io.hmsguard.config.Location;
 import io.hmsguard.metastore.HiveTable;
 import io.hmsguard.metastore.TableName;
+import io.hmsguard.metrics.ThrottledLog;
+import java.util.Collections;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 

@@ -6,22 +6,21 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.avro.Schema;
-import org.apache.avro.Schema.Type;
 
 /** Which plain and logical types hold each other's values, and what people call them. */
 final class ValueTypes {
-    private static final Map<Type, Set<Type>> PROMOTIONS = Map.of(
-            Type.INT, Set.of(Type.LONG, Type.FLOAT, Type.DOUBLE),
-            Type.LONG, Set.of(Type.FLOAT, Type.DOUBLE),
-            Type.FLOAT, Set.of(Type.DOUBLE),
-            Type.STRING, Set.of(Type.BYTES),
-            Type.BYTES, Set.of(Type.STRING));
+    private static final Map<Schema.Type, Set<Schema.Type>> PROMOTIONS = Map.of(
+            Schema.Type.INT, Set.of(Schema.Type.LONG, Schema.Type.FLOAT, Schema.Type.DOUBLE),
+            Schema.Type.LONG, Set.of(Schema.Type.FLOAT, Schema.Type.DOUBLE),
+            Schema.Type.FLOAT, Set.of(Schema.Type.DOUBLE),
+            Schema.Type.STRING, Set.of(Schema.Type.BYTES),
+            Schema.Type.BYTES, Set.of(Schema.Type.STRING));
 
     /** The other promotions round large numbers, or replace bytes that are not UTF-8. */
-    private static final Map<Type, Set<Type>> EXACT_PROMOTIONS = Map.of(
-            Type.INT, Set.of(Type.LONG, Type.DOUBLE),
-            Type.FLOAT, Set.of(Type.DOUBLE),
-            Type.STRING, Set.of(Type.BYTES));
+    private static final Map<Schema.Type, Set<Schema.Type>> EXACT_PROMOTIONS = Map.of(
+            Schema.Type.INT, Set.of(Schema.Type.LONG, Schema.Type.DOUBLE),
+            Schema.Type.FLOAT, Set.of(Schema.Type.DOUBLE),
+            Schema.Type.STRING, Set.of(Schema.Type.BYTES));
 
     private ValueTypes() {}
 
@@ -36,9 +35,9 @@ final class ValueTypes {
             return false;
         } else if (isDecimal(reader) && isDecimal(writer)) {
             return number(reader, "precision") >= number(writer, "precision") && !changesScale(reader, writer);
-        } else if (hasLength(writer) && reader.getType() == Type.STRING) {
-            boolean pads = logicalType(reader).equals("char")
-                    && !logicalType(writer).equals("char");
+        } else if (hasLength(writer) && reader.getType() == Schema.Type.STRING) {
+            boolean pads =
+                    logicalType(reader).equals("char") && !logicalType(writer).equals("char");
             return !hasLength(reader) || (!pads && number(reader, "maxLength") >= number(writer, "maxLength"));
         }
         // A logical type that engines ignore may come and go, but another unit is another value.
@@ -82,7 +81,7 @@ final class ValueTypes {
         };
     }
 
-    private static boolean isSameOrIn(Map<Type, Set<Type>> promotions, Schema reader, Schema writer) {
+    private static boolean isSameOrIn(Map<Schema.Type, Set<Schema.Type>> promotions, Schema reader, Schema writer) {
         return reader.getType() == writer.getType()
                 || promotions.getOrDefault(writer.getType(), Set.of()).contains(reader.getType());
     }
@@ -97,11 +96,12 @@ final class ValueTypes {
     }
 
     private static boolean isDecimal(Schema type) {
-        return logicalType(type).equals("decimal") && (type.getType() == Type.BYTES || type.getType() == Type.FIXED);
+        return logicalType(type).equals("decimal")
+                && (type.getType() == Schema.Type.BYTES || type.getType() == Schema.Type.FIXED);
     }
 
     private static boolean hasLength(Schema type) {
-        return type.getType() == Type.STRING && logicalType(type).matches("char|varchar");
+        return type.getType() == Schema.Type.STRING && logicalType(type).matches("char|varchar");
     }
 
     private static String logicalType(Schema type) {

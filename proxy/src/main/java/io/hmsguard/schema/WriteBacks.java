@@ -1,7 +1,5 @@
 package io.hmsguard.schema;
 
-import java.util.stream.Stream;
-import java.util.Optional;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.hmsguard.metastore.HivePartition;
@@ -10,6 +8,8 @@ import io.hmsguard.metastore.TableCalls;
 import io.hmsguard.wire.Message;
 import io.hmsguard.wire.Struct;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Takes inlined schemas out of what a client stores. Stored, one would freeze the table's schema for good. */
 public final class WriteBacks {

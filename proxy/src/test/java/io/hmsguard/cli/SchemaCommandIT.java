@@ -86,11 +86,7 @@ class SchemaCommandIT {
         assertThat(no.status()).isOne();
         assertThat(no.out()).contains("+ price double", "Field \"price\" is new and has no default", "is not a safe");
         assertThat(risky.status()).isZero();
-        assertThat(risky.out())
-                .contains(
-                        "\"tags\" is a complex type",
-                        "\"kind\" is an enum",
-                        "Columns are moved (id)");
+        assertThat(risky.out()).contains("\"tags\" is a complex type", "\"kind\" is an enum", "Columns are moved (id)");
         assertThat(union.status()).isOne();
         assertThat(union.out()).contains("\"either\" is a union", "Spark cannot read the table");
         assertThat(run("check", record(NOTE), "--json").json().get("warnings").toString())

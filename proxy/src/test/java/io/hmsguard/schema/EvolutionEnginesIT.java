@@ -122,9 +122,7 @@ class EvolutionEnginesIT {
                 List<List<String>> notes = readWith(table, url.getKey(), "coalesce(note, 'none')");
 
                 boolean passes = url.getValue().isEmpty();
-                assertThat(notes)
-                        .as(url.getKey())
-                        .containsOnly(passes ? List.of("none", "none") : List.of(FAILURE));
+                assertThat(notes).as(url.getKey()).containsOnly(passes ? List.of("none", "none") : List.of(FAILURE));
                 assertThat(refusal == null).as(url.getKey()).isEqualTo(passes);
             }
         }

@@ -77,7 +77,8 @@ class EvolutionTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"'float'", "'string'", "['null','string']", "{'type':'long','logicalType':'timestamp-millis'}"})
+    @ValueSource(
+            strings = {"'float'", "'string'", "['null','string']", "{'type':'long','logicalType':'timestamp-millis'}"})
     void typesThatDoNotWidenAreNotMerged(String type) {
         assertThatThrownBy(() -> SchemaMerge.merge(with(ID), with("{'name':'id','type':" + type + "}")))
                 .hasMessageContaining("field \"id\"");

@@ -81,9 +81,7 @@ public final class GatedTables implements AutoCloseable {
     /** The dashboard's page of the table's versions, once it has that many. */
     public String awaitVersion(String name, int number) throws Exception {
         String page = "/schemas/table?name=" + DB + "." + name;
-        Conditions.eventually(() -> assertThat(
-                        rig.admin.get(page).body())
-                .contains("Version " + number));
+        Conditions.eventually(() -> assertThat(rig.admin.get(page).body()).contains("Version " + number));
         return rig.admin.get(page).body();
     }
 
