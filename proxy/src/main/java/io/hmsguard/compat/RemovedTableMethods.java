@@ -95,9 +95,7 @@ public final class RemovedTableMethods implements Interceptor {
             // them its own.
             exchange.fail(
                     single || !error.isDeclared()
-                            ? Message.of(
-                                    call.withType(error.reply().header().type()),
-                                    error.reply().body())
+                            ? error.asReplyTo(call)
                             : Message.applicationError(
                                     call, TApplicationException.INTERNAL_ERROR, String.valueOf(error.getMessage())));
         }

@@ -71,7 +71,7 @@ public record PartitionLimits(
         return !paces() && maxPartitions != Values.UNLIMITED;
     }
 
-    PartitionLimits paced() {
+    public PartitionLimits paced() {
         return new PartitionLimits(
                 rule,
                 mode,

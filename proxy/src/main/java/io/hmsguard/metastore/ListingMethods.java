@@ -62,8 +62,7 @@ public final class ListingMethods {
         request("get_partition_names_req",         NAMES,      BY_EXPR,        EXPR,                  ListingMethods::noMax,     ReplyShape.NAMES, META_1),
         request("get_partition_values",            NAMES,      TableFields.VALUES_REQUEST,      Selectors::keyValues,  ListingMethods::maxValues, WRAPPED_LIST,     META_1),
 
-        request("get_partitions_statistics_req",   STATISTICS, FOR_STATISTICS, names(4),              ListingMethods::noMax,     OTHER,            META_2),
-        request("get_aggr_stats_for",              STATISTICS, FOR_STATISTICS, names(4),              ListingMethods::noMax,     OTHER,            META_2))
+        request("get_partitions_statistics_req",   STATISTICS, FOR_STATISTICS, names(4),              ListingMethods::noMax,     OTHER,            META_2))
         .collect(toUnmodifiableMap(ListingMethod::name, method -> method));
     // spotless:on
 

@@ -19,8 +19,19 @@ public final class MetastoreError extends IOException {
     private static final int MAX_KIB = 4096;
     private static final int MAX_DECLARED_ERRORS = 8;
 
-    private static final Pattern TROUBLE = Pattern.compile(
-            "DataStoreException|SQL\\w*Exception|Timeout when executing method|Connection is not available|Exception thrown when executing query");
+    /** In every call that the guard uses as a probe, this field is "no such object". */
+    private static final int NO_SUCH_OBJECT = 2;
+
+    /** How Hive 2.3 to 4.1 and their authorisers say that a call is wrong, or not allowed. */
+    private static final Pattern OBJECTION =
+            Pattern.compile("^(MetaException\\(message:)?(Error parsing partition filter"
+                    + "|Specified key <|Filtering is supported only on|Value should be on the RHS"
+                    + "|Incorrect number of partition values|Invalid partition key & values|No privilege '|Permission denied: user"
+                    + "|[\\w.]*(AccessControl|Authorization)Exception\\b)");
+
+    /** Hive can wrap a failure of its database in "no such object". */
+    private static final Pattern DATABASE_FAILURE = Pattern.compile(
+            "(JDO|Nucleus|DataStore|SQL)\\w*Exception|Timeout when executing method|Connection is not available|Exception thrown when executing query");
 
     private final transient Message reply;
 
@@ -51,9 +62,19 @@ public final class MetastoreError extends IOException {
         return reply.header().type() == TMessageType.REPLY;
     }
 
-    /** Whether the call itself is at fault. Hive also reports the failures of its database as declared errors. */
+    /** Whether the error is known to blame the call. Hive also reports its own failures as declared errors, in any words. */
     public boolean blamesTheCall() {
-        return isDeclared() && !TROUBLE.matcher(String.valueOf(getMessage())).find();
+        String text = String.valueOf(getMessage());
+        boolean notFound = reply.body().field(NO_SUCH_OBJECT, TType.STRUCT).isPresent();
+        return isDeclared()
+                && (notFound
+                        ? !DATABASE_FAILURE.matcher(text).find()
+                        : OBJECTION.matcher(text).find());
+    }
+
+    /** The same error, as the answer to a client's call of the same method. */
+    public Message asReplyTo(Header call) {
+        return Message.of(call.withType(reply.header().type()), reply.body());
     }
 
     public boolean isUnknownMethod() {

@@ -29,7 +29,7 @@ public sealed interface Selector {
         }
     }
 
-    /** Values for the leading keys, where an empty one matches anything. At least one is not empty. */
+    /** Values for the leading keys, where an empty one matches anything. */
     record Spec(List<String> values) implements Selector {
         @Override
         public String describe() {

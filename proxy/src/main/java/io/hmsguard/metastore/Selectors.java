@@ -66,7 +66,9 @@ final class Selectors {
         }
         return switch ((int) spec.number(7, TType.I32).orElse(-1)) {
             case BY_NAMES -> new Selector.Names(filters);
-            case BY_VALUES -> spec(filters);
+            // Even if blank: the metastore checks these values as it checks a probe's.
+            case BY_VALUES ->
+                new Selector.Spec(filters.strings().limit(MAX_SPEC_VALUES).toList());
             case BY_EXPR ->
                 filter(filters.strings().map(text -> "(" + text + ")").collect(joining(" AND ")));
             default -> Selector.ALL;

@@ -1,5 +1,6 @@
 package io.hmsguard.metastore;
 
+import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 
@@ -24,7 +25,14 @@ public record Write(List<Change> changes, Optional<Load> load) {
     /**
      * Partitions that a write loads, and how the write is refused while there is no room for them.
      *
-     * @param ifColumnsChange the table to be stored, where the load depends on that being a {@link ColumnChange}
+     * @param selection the most that it can load
+     * @param refinement finds what it does load, where that depends on the stored table
      */
-    public record Load(Selection selection, RefusalForm refusal, Optional<HiveTable> ifColumnsChange) {}
+    public record Load(Selection selection, RefusalForm refusal, Optional<Refinement> refinement) {}
+
+    /** Asks the metastore about the table. */
+    public interface Refinement {
+        /** Empty if the write loads no partitions. */
+        Optional<Selector> loaded(MetastoreClient metastore) throws IOException;
+    }
 }

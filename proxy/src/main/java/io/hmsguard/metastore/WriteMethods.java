@@ -107,7 +107,23 @@ public final class WriteMethods {
     private static Write exchange(Struct args) {
         Stream<Change> from = change(TableFields.EXCHANGE_FROM.read(args), 0, ANY);
         Stream<Change> to = change(TableFields.EXCHANGE_TO.read(args), ANY, 0);
-        return new Write(Stream.concat(from, to).toList(), Optional.empty());
+        return new Write(
+                Stream.concat(from, to).toList(),
+                TableFields.EXCHANGE_FROM
+                        .read(args)
+                        .map(ref -> new Load(
+                                Selection.of(ref, Selector.ALL),
+                                new RefusalForm.MetaException(1),
+                                Optional.of(metastore ->
+                                        Optional.of(exchanged(new HiveTable(metastore.table(ref)), args))))));
+    }
+
+    /** The call gives values by key, and a partial spec needs them in the table's order. */
+    private static Selector exchanged(HiveTable table, Struct args) {
+        List<String> values = table.keys().stream()
+                .map(key -> args.mapValue(1, key.name()).orElse(""))
+                .toList();
+        return values.stream().allMatch(String::isEmpty) ? Selector.ALL : new Selector.Spec(values);
     }
 
     private static Write dropDatabase(Struct fields) {
@@ -159,7 +175,14 @@ public final class WriteMethods {
                         .map(ref -> new Load(
                                 Selection.of(ref, Selector.ALL),
                                 new RefusalForm.MetaException(2),
-                                always ? Optional.empty() : Optional.of(altered))));
+                                always ? Optional.empty() : Optional.of(allIfColumnsChange(ref, altered)))));
+    }
+
+    private static Write.Refinement allIfColumnsChange(TableRef table, HiveTable altered) {
+        return metastore ->
+                new ColumnChange(table, new HiveTable(metastore.table(table)), altered).loadsPartitions(metastore)
+                        ? Optional.of(Selector.ALL)
+                        : Optional.empty();
     }
 
     private static Load load(TableRef table, Selector selector, int metaExceptionField) {

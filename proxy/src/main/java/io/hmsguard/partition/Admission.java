@@ -47,7 +47,7 @@ final class Admission {
             }
             size = size.cappedAt(closer.atMost());
         } catch (SizeUnknown unknown) {
-            // Every filtered query of Hive 3 is uncountable; as large calls, only two could run at once.
+            // Every filtered query of Hive 3 is uncountable, and must not be refused as busy.
             if (unknown.reason() != SizeUnknown.Reason.PROBE_FAILED
                     || size.isWithin(LoadPool.SMALL)
                     || limits.observes()) {
@@ -59,9 +59,13 @@ final class Admission {
 
     /** Waits for as long as the client does. */
     LoadPool.Share await(long partitions) throws IOException {
+        return await(pool, partitions);
+    }
+
+    LoadPool.Share await(LoadPool from, long partitions) throws IOException {
         Optional<LoadPool.Share> share = connection.clientHasLeft()
                 ? Optional.empty()
-                : pool.await(partitions, () -> !connection.clientHasLeft());
+                : from.await(partitions, () -> !connection.clientHasLeft());
         return share.orElseThrow(() -> new EOFException("the client has left"));
     }
 

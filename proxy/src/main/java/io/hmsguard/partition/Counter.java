@@ -4,6 +4,7 @@ import static io.hmsguard.metastore.MetastoreClient.LARGEST_MAX;
 import static io.hmsguard.metastore.MetastoreClient.NO_MAX;
 
 import com.carrotsearch.hppc.LongHashSet;
+import com.google.common.collect.Streams;
 import com.google.common.math.LongMath;
 import io.hmsguard.metastore.Count;
 import io.hmsguard.metastore.MetastoreClient;
@@ -12,26 +13,39 @@ import io.hmsguard.metastore.ReplyShape;
 import io.hmsguard.metastore.Selection;
 import io.hmsguard.metastore.Selector;
 import io.hmsguard.metastore.TableRef;
+import io.hmsguard.wire.Struct;
 import io.hmsguard.wire.Value;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.thrift.protocol.TType;
 
 /** Learns how many partitions one call would load, by the cheapest way that is sure to be right. */
 final class Counter {
     private static final List<String> ANY_VALUES = List.of("");
+    private static final int SAMPLE_NAMES = 32;
+    /** Of a longer list, only so many names are checked, and the rest are taken to exist. */
+    private static final int MAX_CHECKED_NAMES = 250_000;
 
     private final Selection selection;
     private final TableRef table;
     private final TableSizes.Facts facts;
+    private final ExpressionSizes expressions;
     private final String viewpoint;
     private final Prober prober;
     private final boolean loadsPartitions;
 
     /** The flag is false for a call that lists names alone. */
-    Counter(Selection selection, boolean loadsPartitions, TableSizes sizes, String viewpoint, Prober prober) {
+    Counter(
+            Selection selection,
+            boolean loadsPartitions,
+            TableSizes sizes,
+            ExpressionSizes expressions,
+            String viewpoint,
+            Prober prober) {
+        this.expressions = expressions;
         this.selection = selection;
         this.table = selection.table();
         this.loadsPartitions = loadsPartitions;
@@ -60,13 +74,14 @@ final class Counter {
                 : measureSelection(limit).cappedAt(selection.atMost());
     }
 
-    /** What follows from the call itself and from the table's size, whoever measured that. */
+    /** What follows from the call itself and from what this viewpoint has seen of the table. */
     private Count bound() {
-        Count size = facts.size();
-        long most = Math.min(selection.atMost(), size.atMost());
-        return selection.selector() instanceof Selector.All && selection.max() > 0
-                ? size.cappedAt(most)
-                : Count.atMost(most);
+        return Count.atMost(Math.min(
+                selection.atMost(), facts.recall(viewpoint, Selector.ALL).atMost()));
+    }
+
+    Prober prober() {
+        return prober;
     }
 
     /** The partition keys, if a probe has come across them. */
@@ -74,21 +89,44 @@ final class Counter {
         return facts.keys();
     }
 
-    /** Those of the names that exist. On a table too large to list cheaply, all are taken to. */
-    LongHashSet existing(LongHashSet names) throws IOException, SizeUnknown {
-        if (facts.size().atLeast() >= LARGEST_MAX) {
+    /**
+     * Those of the names that exist. Listing a large table takes long, so there all are taken to exist if a sample of
+     * the given batch does.
+     */
+    LongHashSet existing(LongHashSet names, Optional<Selector.Names> batch) throws IOException, SizeUnknown {
+        LongHashSet found = new LongHashSet();
+        if (facts.size().atLeast() < LARGEST_MAX
+                && find(names, found, LARGEST_MAX).isExact()) {
+            return found;
+        }
+        if (batch.isPresent() && sampleExists(batch.get())) {
             return names;
         }
+        find(names, found, NO_MAX);
+        return found;
+    }
+
+    private Count find(LongHashSet wanted, LongHashSet found, int max) throws IOException, SizeUnknown {
         long version = facts.version();
-        LongHashSet found = new LongHashSet();
-        Count size = prober.run(client -> names(client, ANY_VALUES, LARGEST_MAX, name -> {
+        Count size = prober.run(client -> tableNames(client, max, name -> {
             long hash = NameHash.of(name);
-            if (names.contains(hash)) {
+            if (wanted.contains(hash)) {
                 found.add(hash);
             }
         }));
         facts.remember(version, viewpoint, Selector.ALL, size);
-        return size.isExact() ? found : names;
+        return size;
+    }
+
+    private boolean sampleExists(Selector.Names batch) throws IOException, SizeUnknown {
+        int step = Math.max(1, batch.names().size() / SAMPLE_NAMES);
+        List<String> sample = Streams.mapWithIndex(batch.names().strings(), (name, i) -> i % step == 0 ? name : "")
+                .filter(name -> !name.isEmpty())
+                .distinct()
+                .toList();
+        Struct arguments = table.asArguments().with(3, Value.strings(sample));
+        return prober.run(client -> client.list("get_partitions_by_names", arguments, ReplyShape.LIST, ReplyShape.SKIP))
+                == sample.size();
     }
 
     private Count measureTable(long limit) throws IOException, SizeUnknown {
@@ -110,12 +148,10 @@ final class Counter {
         return prober.run(this::firstName).exceeds(0);
     }
 
-    /** Another's count may let a call pass, or send it on to a narrower probe. It takes more to refuse it. */
+    /** Another's count may send a call on to a narrower probe. It neither lets a call pass nor refuses it. */
     private Count recallTable(long limit) {
-        boolean wholeTable = selection.selector() instanceof Selector.All;
-        Count shared = wholeTable ? bound() : facts.size();
-        boolean suffices = wholeTable ? shared.isWithin(limit) : shared.decides(limit);
-        return suffices ? shared : facts.recall(viewpoint, Selector.ALL);
+        Count own = facts.recall(viewpoint, Selector.ALL);
+        return own.decides(limit) || selection.selector() instanceof Selector.All ? own : facts.size();
     }
 
     private Count measureSelection(long limit) throws IOException, SizeUnknown {
@@ -127,6 +163,14 @@ final class Counter {
         try (ProbeTurns.Turn turn = facts.awaitTurn(viewpoint, selector, prober::mayWaitForAnother)) {
             count = facts.recall(viewpoint, selector);
             return count.decides(limit) ? count : measure(selector, limit);
+        } catch (SizeUnknown unknown) {
+            Count returnedBefore = expressions.recall(selection);
+            if (unknown.reason() == SizeUnknown.Reason.UNCOUNTABLE
+                    && returnedBefore.exceeds(limit)
+                    && seesPartitions()) {
+                return returnedBefore;
+            }
+            throw unknown;
         }
     }
 
@@ -140,15 +184,15 @@ final class Counter {
     }
 
     private Count countNames(Selector.Names byName, long limit) throws IOException, SizeUnknown {
-        // Beyond this many, enough of them exist whatever the table holds, or else the guard cannot tell.
-        long most = LongMath.saturatedAdd(limit, LARGEST_MAX);
+        long most = LongMath.saturatedAdd(limit, MAX_CHECKED_NAMES);
         long[] distinct = NameHash.distinct(byName.names(), most);
         if (distinct.length <= limit) {
             return Count.atMost(distinct.length);
         }
         return distinct.length == most
                 ? Count.atLeast(limit + 1)
-                : Count.exactly(existing(LongHashSet.from(distinct)).size());
+                : Count.exactly(existing(LongHashSet.from(distinct), Optional.of(byName))
+                        .size());
     }
 
     private Count probe(MetastoreClient client, Selector selector, long limit) throws IOException {
@@ -166,10 +210,16 @@ final class Counter {
         } else if (selector instanceof Selector.KeyValues values) {
             return upTo(limit + 1, client.countKeyValues(values.request(), limit + 1));
         } else if (max != NO_MAX) {
-            return names(client, ANY_VALUES, max, name -> {});
+            return tableNames(client, max, name -> {});
         }
         firstName(client); // for the keys
         return Count.exactly(client.countByFilter(table, ""));
+    }
+
+    /** A filter hook can hide every name while a listing still loads every partition. It does not change a count. */
+    private Count tableNames(MetastoreClient client, int max, Consumer<ByteBuffer> each) throws IOException {
+        Count listed = names(client, ANY_VALUES, max, each);
+        return listed.exceeds(0) ? listed : Count.exactly(client.countByFilter(table, ""));
     }
 
     private Count firstName(MetastoreClient client) throws IOException {

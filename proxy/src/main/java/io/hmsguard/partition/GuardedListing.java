@@ -13,8 +13,10 @@ import io.hmsguard.metastore.MetastoreClient;
 import io.hmsguard.metastore.MetastoreError;
 import io.hmsguard.metastore.Outcome;
 import io.hmsguard.metastore.ReplyShape;
+import io.hmsguard.metastore.Selector;
 import io.hmsguard.relay.Connection;
 import io.hmsguard.relay.Exchange;
+import io.hmsguard.wire.Message;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,7 +27,7 @@ import java.util.stream.Stream;
 final class GuardedListing {
     private final Services services;
     private final Connection connection;
-    private final RetryWatch retries;
+    private final ClientState client;
     private final Exchange exchange;
     private final Listing listing;
     private final Unit unit;
@@ -33,28 +35,65 @@ final class GuardedListing {
     private final PartitionLimits limits;
     private final Admission admission;
     private final Counter counter;
+    private final Judge judge;
     private final Reporter reporter;
     /** Incidents about this call that did not stop it. The reply tells their true size. */
     private final List<String> openIncidents = new ArrayList<>();
 
-    GuardedListing(Services services, Connection connection, RetryWatch retries, Exchange exchange, Listing listing) {
+    GuardedListing(Services services, Connection connection, ClientState client, Exchange exchange, Listing listing) {
         this.services = services;
         this.connection = connection;
-        this.retries = retries;
+        this.client = client;
         this.exchange = exchange;
         this.listing = listing;
         this.unit = listing.method().unit();
         this.ruling = services.rulingFor(listing.table(), connection);
-        this.limits = ruling.inForce();
+        if (listing.selector() instanceof Selector.Filter || listing.selector() instanceof Selector.Expression) {
+            client.writes().remove(listing.table()); // only a later statement filters
+        }
+        this.limits =
+                client.writes().contains(listing.table()) ? ruling.inForce().paced() : ruling.inForce();
         this.admission = new Admission(services.pool(), connection, services.ticker());
         this.counter = services.counter(listing.selection(), unit != Unit.NAMES, limits.probeTimeout(), connection);
+        this.judge = new Judge(
+                listing, connection.caller(), counter, services.budgets(), client.queries(), isSmallBatchOfASeries());
         this.reporter = new Reporter(
                 services, connection.caller(), listing.method().name(), unit, listing.selection(), counter);
     }
 
+    /** To split a batch of names the guard lists all names, for their order. For each batch in turn that is quadratic. */
+    private boolean isSmallBatchOfASeries() {
+        return unit == Unit.PARTITIONS
+                && listing.selector() instanceof Selector.Names
+                && listing.selection().atMost() <= LoadPool.SMALL
+                && (services.catalogUsers().contains(connection.caller().user())
+                        || client.queries().hasSplitABatchOf(listing.table()));
+    }
+
     void run() throws IOException {
-        Judge judge = new Judge(listing, connection.caller(), counter, services.budgets());
         Judgement judgement = judge.judge(limits);
+        if (judgement.cause() != null && failsAsInvalid()) {
+            return;
+        }
+        if (judgement.cause() != Cause.UNCOUNTABLE || judgement.refuses() || limits.observes()) {
+            carryOut(judgement);
+            return;
+        }
+        // Any such call may load the whole table, and the one ahead may show that this one would.
+        try (LoadPool.Share turn = admission.await(services.uncountedPool(), 1)) {
+            carryOut(services.expressions().recall(listing.selection()).exceeds(0) ? judge.judge(limits) : judgement);
+        }
+    }
+
+    private boolean failsAsInvalid() throws IOException {
+        Optional<Message> error = client.invalidCalls().errorFor(listing, counter.keys(), counter.prober());
+        if (error.isPresent()) {
+            exchange.fail(error.get());
+        }
+        return error.isPresent();
+    }
+
+    private void carryOut(Judgement judgement) throws IOException {
         if (judgement.refuses() && !limits.observes()) {
             reporter.sawRefused(ruling, judgement);
             refuse(Verdict.REFUSED, judgement);
@@ -87,15 +126,18 @@ final class GuardedListing {
 
     private void refuse(Verdict verdict, Judgement judgement) throws IOException {
         Finding finding = reporter.finding(verdict, judgement);
-        String incident = reporter.report(finding, retries.linkFor(listing, judgement));
+        String incident = reporter.report(finding, client.retries().linkFor(connection.caller(), listing, judgement));
         String what = unit == Unit.NAMES ? "a listing of" : "a scan of";
         String text = Wording.refusal(what, listing.table(), finding.reason(), limits, incident);
-        retries.refused(listing, incident, text);
+        client.retries().refused(listing, incident);
         exchange.fail(listing.method().refusal().refuse(listing.header(), text));
     }
 
     /** Returns false if the call must run whole. */
     private boolean pace(Judgement judgement) throws IOException {
+        if (listing.selector() instanceof Selector.Names) {
+            client.queries().splitsABatchOf(listing.table());
+        }
         MetastoreClient metastore = new MetastoreClient(connection.metastore());
         boolean replying = false;
         try (PacedListing paced = new PacedListing(listing, limits.maxPartitions(), metastore, admission, services)) {
@@ -122,7 +164,9 @@ final class GuardedListing {
         }
         Optional<LoadPool.Share> share = admission.admit(counter, judgement.size(), limits);
         if (share.isEmpty()) {
-            refuse(Verdict.BUSY, Judgement.of(limits, Cause.BUSY, judgement.size()));
+            if (!failsAsInvalid()) {
+                refuse(Verdict.BUSY, Judgement.of(limits, Cause.BUSY, judgement.size()));
+            }
             return;
         }
         // Held until the reply has been read to its end: the metastore does not stop when a client hangs up.
@@ -133,13 +177,25 @@ final class GuardedListing {
 
     private void forward(Judgement judgement) throws IOException {
         ReplyShape shape = listing.method().reply();
-        ReplyShape.Rows rows = shape.holdsNames() ? nameWatcher() : ReplyShape.SKIP;
+        ReplyShape.Rows rows = shape.holdsNames()
+                ? nameWatcher()
+                : judgement.cause() == Cause.UNCOUNTABLE ? expressionWatcher() : ReplyShape.SKIP;
         exchange.forward(body -> served(judgement, shape.walk(body, rows)));
+    }
+
+    /** Remembers a size over the limit before the rows are relayed, since the client may leave without them. */
+    private ReplyShape.Rows expressionWatcher() {
+        return (reader, type, count) -> {
+            if (count > limits.maxPartitions()) {
+                services.expressions().remember(listing.selection(), count);
+            }
+            reader.skipElements(type, count);
+        };
     }
 
     /** Tells the caller's budgets of a name listing, and of its names where it is within their limit. */
     private ReplyShape.Rows nameWatcher() {
-        List<PartitionLimits> budgeted = Stream.concat(Stream.of(limits), ruling.trials().stream())
+        List<PartitionLimits> budgeted = Stream.concat(Stream.of(ruling.inForce()), ruling.trials().stream())
                 .filter(PartitionLimits::hasBudget)
                 .toList();
         return (reader, type, count) -> {
@@ -151,16 +207,23 @@ final class GuardedListing {
             }
             reader.skipElements(type, count - names.length);
             for (PartitionLimits rule : budgeted) {
-                long[] free = count <= rule.maxPartitions() ? names : new long[0];
                 ScanBudgets.Account account =
                         new ScanBudgets.Account(connection.caller(), listing.table(), rule.rule());
-                services.budgets().update(account, (ledger, now) -> ledger.noteListing(free, rule, now));
+                if (count <= rule.maxPartitions()) {
+                    services.budgets().update(account, (ledger, now) -> ledger.noteListing(names, rule, now));
+                    client.queries().listedFewNames(account);
+                } else {
+                    services.budgets()
+                            .update(account, (ledger, now) -> ledger.noteWideListing(connection.id(), rule, now));
+                    client.queries().listedManyNames(account);
+                }
             }
         };
     }
 
     private void served(Judgement judgement, long rows) {
-        retries.served(listing);
+        client.retries().served(listing);
+        judge.served(rows);
         Count size = reporter.sawServed(ruling, judgement, rows);
         openIncidents.forEach(incident -> services.incidents().measured(incident, size));
     }

@@ -9,6 +9,9 @@ import io.hmsguard.metastore.Listing;
 import io.hmsguard.metastore.ListingMethod.Unit;
 import io.hmsguard.metastore.Selector;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 
 /** Holds one listing against a rule's limit and, for a batch of names, against the caller's budget. */
 final class Judge {
@@ -16,8 +19,19 @@ final class Judge {
     private final Caller caller;
     private final Counter counter;
     private final ScanBudgets budgets;
+    private final ConnectionQueries queries;
+    private final boolean isSmallBatchOfASeries;
+    private final List<ScanBudgets.Account> charged = new ArrayList<>();
 
-    Judge(Listing listing, Caller caller, Counter counter, ScanBudgets budgets) {
+    Judge(
+            Listing listing,
+            Caller caller,
+            Counter counter,
+            ScanBudgets budgets,
+            ConnectionQueries queries,
+            boolean isSmallBatchOfASeries) {
+        this.isSmallBatchOfASeries = isSmallBatchOfASeries;
+        this.queries = queries;
         this.listing = listing;
         this.caller = caller;
         this.counter = counter;
@@ -28,6 +42,9 @@ final class Judge {
         Unit unit = listing.method().unit();
         long limit = limits.limitOn(unit);
         try {
+            if (limits.paces() && isSmallBatchOfASeries) {
+                return unbudgeted(limits, Count.atMost(listing.selection().atMost()));
+            }
             Count size = counter.count(limit);
             if (unit == Unit.PARTITIONS && listing.selector() instanceof Selector.Names byName) {
                 return judgeBatch(byName, size, limits);
@@ -52,42 +69,61 @@ final class Judge {
             return Judgement.of(limits, Cause.OVER_LIMIT, size);
         }
         if (!limits.hasBudget()) {
-            return new Judgement(limits, null, size, byName.names().size() > 1 ? Count.UNKNOWN : null, false, "");
+            return unbudgeted(limits, size);
         }
         // A longer list has come this far only because most of its names match nothing.
-        long[] batch = NameHash.distinct(byName.names(), limit + Short.MAX_VALUE);
-        ScanBudgets.Account account = new ScanBudgets.Account(caller, listing.table(), limits.rule());
+        BatchOfNames batch = BatchOfNames.of(byName.names(), limit + Short.MAX_VALUE);
+        ScanBudgets.Account account =
+                queries.accountFor(new ScanBudgets.Account(caller, listing.table(), limits.rule()), limits);
+        charged.add(account);
         Ledger.Entry entry = budgets.read(account, (ledger, now) -> ledger.enter(batch, limits, now));
         return switch (entry.standing()) {
             case FREE, WITHIN -> new Judgement(limits, null, size, Count.exactly(entry.total()), false, "");
             case RETRY -> new Judgement(limits, Cause.OVER_BUDGET, size, Count.atLeast(entry.total()), true, "");
             case OVER -> {
                 // A scan that is only observed goes on, and one check of it is enough.
-                if (limits.observes() && entry.total() - batch.length > limit) {
-                    budgets.update(account, (ledger, now) -> ledger.charge(batch, now));
+                if (limits.observes() && entry.total() - batch.size() > limit) {
+                    budgets.update(account, (ledger, now) -> ledger.chargeObserved(batch, now));
                     yield new Judgement(limits, Cause.OVER_BUDGET, size, Count.exactly(entry.total()), true, "");
                 }
-                yield settle(account, batch, size, limits);
+                yield settle(account, byName, batch, size, limits);
             }
         };
     }
 
+    private Judgement unbudgeted(PartitionLimits limits, Count size) {
+        return new Judgement(limits, null, size, listing.selection().atMost() > 1 ? Count.UNKNOWN : null, false, "");
+    }
+
+    /** Call it with the number of partitions that the listing returned. */
+    void served(long rows) {
+        if (rows < listing.selection().atMost()) {
+            charged.forEach(account -> budgets.update(account, (ledger, now) -> ledger.noteMissing()));
+        }
+    }
+
     /** The names are over the budget, but writers also ask for partitions that do not exist, and those cost nothing. */
-    private Judgement settle(ScanBudgets.Account account, long[] batch, Count size, PartitionLimits limits)
+    private Judgement settle(
+            ScanBudgets.Account account, Selector.Names byName, BatchOfNames batch, Count size, PartitionLimits limits)
             throws IOException, SizeUnknown {
-        LongHashSet asked = budgets.read(account, (ledger, now) -> ledger.namesWith(batch));
-        LongHashSet existing = counter.existing(asked);
-        int total = existing.size();
+        LongHashSet asked = budgets.read(account, (ledger, now) -> ledger.namesWith(batch.hashes()));
+        boolean someAreMissing = budgets.read(account, (ledger, now) -> ledger.hasAskedForMissing());
+        LongHashSet existing = counter.existing(asked, someAreMissing ? Optional.empty() : Optional.of(byName));
+        LongHashSet missing = asked.clone();
+        missing.removeAll(existing);
+        long total = budgets.read(account, (ledger, now) -> ledger.totalWith(batch, existing.size(), missing.size()));
         boolean over = total > limits.maxPartitions();
         if (over && !limits.observes()) {
             budgets.update(account, (ledger, now) -> ledger.refuse(batch, now));
             return new Judgement(limits, Cause.OVER_BUDGET, size, Count.atLeast(total), false, "");
         }
-        LongHashSet missing = asked.clone();
-        missing.removeAll(existing);
         budgets.update(account, (ledger, now) -> {
-            ledger.charge(batch, now);
-            ledger.forgive(missing);
+            if (over) {
+                ledger.chargeObserved(batch, now);
+            } else {
+                ledger.charge(batch, now);
+            }
+            ledger.forgive(missing, now);
         });
         return new Judgement(limits, over ? Cause.OVER_BUDGET : null, size, Count.exactly(total), false, "");
     }

@@ -10,7 +10,7 @@ import java.util.Objects;
 import java.util.Optional;
 
 /** Hands each call that lists partitions to a {@link GuardedListing}. */
-record ListingInterceptor(Services services, Connection connection, RetryWatch retries) implements Interceptor {
+record ListingInterceptor(Services services, Connection connection, ClientState client) implements Interceptor {
     @Override
     public boolean wants(String method) {
         return ListingMethods.BY_NAME.containsKey(method);
@@ -22,7 +22,7 @@ record ListingInterceptor(Services services, Connection connection, RetryWatch r
         Optional<Listing> listing =
                 Objects.requireNonNull(ListingMethods.BY_NAME.get(method)).read(exchange.request());
         if (listing.isPresent()) {
-            new GuardedListing(services, connection, retries, exchange, listing.get()).run();
+            new GuardedListing(services, connection, client, exchange, listing.get()).run();
         } else {
             exchange.forward();
         }

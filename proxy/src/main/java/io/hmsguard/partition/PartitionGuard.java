@@ -21,16 +21,20 @@ public final class PartitionGuard implements Interceptor.Factory {
                 policy,
                 settings.catalogUsers(),
                 new TableSizes(ticker),
+                new ExpressionSizes(ticker),
                 new ScanBudgets(ticker, ScanBudgets.MAX_BYTES),
                 new LoadPool(() -> policy.get().maxInFlight()),
+                new LoadPool(() -> 1), // calls that cannot be counted run one at a time
                 new SpoolSpace(
                         settings.stateDir().resolve("spool"), settings.limits().maxSpoolBytes()),
-                new RecompileTraps(ticker),
+                new Recompiles(ticker),
                 incidents,
                 metrics,
                 ticker);
         metrics.gauge(Metric.PARTITIONS_IN_FLIGHT, services.pool()::used);
-        metrics.gauge(Metric.CALLS_WAITING, services.pool()::waiting);
+        metrics.gauge(
+                Metric.CALLS_WAITING,
+                () -> services.pool().waiting() + services.uncountedPool().waiting());
         metrics.gauge(Metric.BUDGET_BYTES, services.budgets()::bytes);
         metrics.gauge(Metric.SPOOL_BYTES, services.spools()::used);
         metrics.counter(Metric.PARTITIONS_SERVED);
@@ -39,11 +43,14 @@ public final class PartitionGuard implements Interceptor.Factory {
 
     @Override
     public List<Interceptor> open(Connection connection) {
-        RetryWatch retries = new RetryWatch(services.ticker());
+        ClientState client = new ClientState(
+                new RetryWatch(services.ticker(), services.recompiles()),
+                new RecentWrites(services.ticker()),
+                new ConnectionQueries(services.budgets(), connection.id()),
+                new InvalidCalls());
         return List.of(
-                new ListingInterceptor(services, connection, retries),
-                new WriteInterceptor(services, connection),
-                new RecompileInterceptor(
-                        services.traps(), connection, retries, services.ticker().read()));
+                new ListingInterceptor(services, connection, client),
+                new WriteInterceptor(services, connection, client.invalidCalls()),
+                new StatementInterceptor(connection, client));
     }
 }

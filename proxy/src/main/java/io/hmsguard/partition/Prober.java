@@ -1,5 +1,6 @@
 package io.hmsguard.partition;
 
+import com.google.common.base.Ascii;
 import com.google.common.base.Ticker;
 import io.hmsguard.config.Values;
 import io.hmsguard.metastore.ConnectionException;
@@ -26,6 +27,8 @@ final class Prober {
         ERROR,
         TIMED_OUT
     }
+
+    private static final int MAX_ERROR_LENGTH = 200;
 
     private final Transport transport;
     private final Ticker ticker;
@@ -71,10 +74,14 @@ final class Prober {
                 return attempt(probe);
             }
         } catch (MetastoreError e) {
-            Reason reason = e.blamesTheCall()
-                    ? Reason.CALL_IS_FAULTY
-                    : e.isUnknownMethod() ? Reason.UNCOUNTABLE : Reason.PROBE_FAILED;
-            failure = new SizeUnknown(reason, "the metastore could not count them");
+            String detail = "the metastore could not count them ("
+                    + Ascii.truncate(
+                            String.valueOf(e.getMessage()).lines().findFirst().orElse(""), MAX_ERROR_LENGTH, "...")
+                    + ")";
+            if (e.isUnknownMethod()) {
+                throw new SizeUnknown(Reason.UNCOUNTABLE, detail); // other probes still work
+            }
+            failure = new SizeUnknown(e.blamesTheCall() ? Reason.CALL_IS_FAULTY : Reason.PROBE_FAILED, detail);
         } catch (ConnectionException e) {
             if (e.kind() == ConnectionException.Kind.UNREACHABLE) {
                 throw e;

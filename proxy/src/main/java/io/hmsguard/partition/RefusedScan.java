@@ -52,13 +52,18 @@ final class RefusedScan {
         listedSince = true;
     }
 
-    boolean isRetriedBy(long[] batch, long now) {
+    boolean isRepeatedBy(long[] batch, long now) {
+        return isRefusedBatch(batch) && (!listedSince || now - firstRefusedAt < RETRYING_NANOS);
+    }
+
+    private boolean isRefusedBatch(long[] batch) {
+        return refusedSizes.contains(batch.length) && Arrays.stream(batch).allMatch(refused::contains);
+    }
+
+    boolean isShortenedBy(long[] batch, long now) {
         int size = batch.length;
         boolean withinRefused = Arrays.stream(batch).allMatch(refused::contains);
-        if (withinRefused && refusedSizes.contains(size)) {
-            return !listedSince || now - firstRefusedAt < RETRYING_NANOS;
-        }
-        if (now - refusedAt > SHRINKING_NANOS) {
+        if (isRefusedBatch(batch) || now - refusedAt > SHRINKING_NANOS) {
             return false;
         }
         // Hive halves the size that it asks for, which a table's last batch may fall short of.

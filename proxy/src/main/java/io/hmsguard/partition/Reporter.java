@@ -41,7 +41,8 @@ final class Reporter {
     Finding finding(Verdict verdict, Judgement judgement) {
         Cause cause = Objects.requireNonNull(judgement.cause());
         PartitionLimits limits = judgement.limits();
-        String reason = Wording.reason(cause, unit, limits, counter.keys(), judgement.detail());
+        String reason = Wording.reason(cause, unit, limits, counter.keys(), judgement.detail())
+                + Wording.adviceOnWholeTable(cause, method, selection.selector());
         return new Finding(
                 caller,
                 selection.table().name(),

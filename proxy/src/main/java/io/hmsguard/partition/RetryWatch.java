@@ -1,6 +1,7 @@
 package io.hmsguard.partition;
 
 import com.google.common.base.Ticker;
+import io.hmsguard.config.Caller;
 import io.hmsguard.incident.Cause;
 import io.hmsguard.incident.Incidents;
 import io.hmsguard.metastore.Listing;
@@ -21,23 +22,30 @@ final class RetryWatch {
     private static final long HALVING_NANOS = Duration.ofSeconds(5).toNanos();
 
     /** A refusal, and whether it ended a run of ever smaller batches. */
-    record Refusal(
-            TableName table, boolean byFilter, int names, boolean halved, String incident, String text, long at) {}
+    private record Refusal(TableName table, boolean byFilter, int names, boolean halved, String incident, long at) {}
 
     private final Ticker ticker;
+    private final Recompiles recompiles;
+    private @Nullable String recompiledIncident;
     private @Nullable Refusal last;
     private @Nullable TableName refusedTable;
     private boolean servedSinceRefusal;
 
-    RetryWatch(Ticker ticker) {
+    RetryWatch(Ticker ticker, Recompiles recompiles) {
+        this.recompiles = recompiles;
         this.ticker = ticker;
     }
 
-    Incidents.Link linkFor(Listing listing, Judgement judgement) {
+    Incidents.Link linkFor(Caller caller, Listing listing, Judgement judgement) {
         if (last != null && (halves(last, listing) || fallsBack(last, listing))) {
             return new Incidents.Link.Continues(last.incident);
         }
         boolean newScan = judgement.cause() == Cause.OVER_BUDGET && !judgement.retry();
+        Optional<String> firstCompile = newScan ? recompiles.take(caller, listing.table()) : Optional.empty();
+        if (firstCompile.isPresent()) {
+            recompiledIncident = firstCompile.get();
+            return new Incidents.Link.Continues(recompiledIncident);
+        }
         return newScan || (servedSinceRefusal && listing.table().equals(refusedTable))
                 ? Incidents.Link.NEW_QUERY
                 : Incidents.Link.SAME_CALL;
@@ -52,20 +60,20 @@ final class RetryWatch {
         }
     }
 
-    void refused(Listing listing, String incident, String text) {
+    void refused(Listing listing, String incident) {
         refusedTable = listing.table();
         servedSinceRefusal = false;
         boolean halved = last != null && halves(last, listing);
         boolean byFilter = listing.selector() instanceof Selector.Filter;
-        last = new Refusal(listing.table(), byFilter, names(listing), halved, incident, text, ticker.read());
+        last = new Refusal(listing.table(), byFilter, names(listing), halved, incident, ticker.read());
     }
 
-    /** The refusal that has just ended a run of halved batches, if one has. It is given once. */
-    Optional<Refusal> takeExhaustedRun() {
-        Optional<Refusal> run =
-                Optional.ofNullable(last).filter(refusal -> refusal.halved && within(refusal, RECOMPILE_NANOS));
+    /** Call it when Hive begins to compile. Straight after a run of halved batches, that may be the same query again. */
+    void compiles(Caller caller) {
+        if (last != null && last.halved && within(last, RECOMPILE_NANOS) && !last.incident.equals(recompiledIncident)) {
+            recompiles.expect(caller, last.table, last.incident);
+        }
         last = null;
-        return run;
     }
 
     boolean hasRefusal() {

@@ -10,6 +10,7 @@ import io.hmsguard.metastore.TableName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.function.BiFunction;
 import java.util.function.ObjLongConsumer;
 
@@ -21,8 +22,16 @@ final class ScanBudgets {
 
     private static final int BYTES_PER_ACCOUNT = 1024;
 
-    /** Whose ledger. Trino connects anew for each call, so the connection is no part of it. */
-    record Account(Caller caller, TableName table, String rule) {}
+    /** Whose ledger. Trino connects anew for each call, so one is shared by all connections unless it names one. */
+    record Account(Caller caller, TableName table, String rule, OptionalLong connection) {
+        Account(Caller caller, TableName table, String rule) {
+            this(caller, table, rule, OptionalLong.empty());
+        }
+
+        Account on(long oneConnection) {
+            return new Account(caller, table, rule, OptionalLong.of(oneConnection));
+        }
+    }
 
     private final Ticker ticker;
     private final Cache<Account, Ledger> ledgers;
@@ -32,7 +41,8 @@ final class ScanBudgets {
         this.ledgers = Caffeine.newBuilder()
                 .maximumWeight(maxBytes)
                 .weigher((Account account, Ledger ledger) -> Ints.saturatedCast(BYTES_PER_ACCOUNT + ledger.bytes()))
-                .expireAfter(Expiry.writing((Account account, Ledger ledger) -> ledger.window()))
+                .expireAfter(Expiry.writing(
+                        (Account account, Ledger ledger) -> ledger.window().multipliedBy(2)))
                 .ticker(ticker::read)
                 .executor(Runnable::run)
                 .build();

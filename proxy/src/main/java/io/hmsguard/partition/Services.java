@@ -16,10 +16,12 @@ record Services(
         Supplier<Policy> policy,
         Set<String> catalogUsers,
         TableSizes sizes,
+        ExpressionSizes expressions,
         ScanBudgets budgets,
         LoadPool pool,
+        LoadPool uncountedPool,
         SpoolSpace spools,
-        RecompileTraps traps,
+        Recompiles recompiles,
         Incidents incidents,
         Metrics metrics,
         Ticker ticker) {
@@ -29,7 +31,8 @@ record Services(
     }
 
     Counter counter(Selection selection, boolean loadsPartitions, Duration timeout, Connection connection) {
-        return new Counter(selection, loadsPartitions, sizes, connection.viewpoint(), prober(timeout, connection));
+        return new Counter(
+                selection, loadsPartitions, sizes, expressions, connection.viewpoint(), prober(timeout, connection));
     }
 
     Prober prober(Duration timeout, Connection connection) {

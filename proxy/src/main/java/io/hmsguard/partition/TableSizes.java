@@ -20,9 +20,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * A short memory of what probes found, so that a small table pays no probe and a repeated refusal costs nothing.
  *
- * <p>A table's size is shared by all callers, to let calls pass. A count that can lead to a refusal belongs to one
- * viewpoint: another user may not be allowed to see the table, and session settings change what a filter matches. A
- * viewpoint that has shown that it sees the table may adopt the shared size as its own count.
+ * <p>Each count belongs to one viewpoint, which is a user with its session settings: a filter hook may hide partitions
+ * from one user, another may not read the table at all, and settings change what a filter matches. Callers share only
+ * that a table is at least so large.
  */
 final class TableSizes {
     static final Duration LIFETIME = Duration.ofSeconds(30);
@@ -76,6 +76,7 @@ final class TableSizes {
         private List<String> keys = List.of();
         private long writes;
 
+        /** A lower bound, from any viewpoint. */
         synchronized Count size() {
             return fresh(size);
         }
@@ -119,7 +120,7 @@ final class TableSizes {
                 }
                 Fact fact = new Fact(count, ticker.read());
                 if (selector instanceof Selector.All) {
-                    size = fact;
+                    size = new Fact(Count.atLeast(count.atLeast()), fact.measuredAt);
                 }
                 keep(question, fact);
             }

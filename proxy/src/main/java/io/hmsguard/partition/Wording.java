@@ -4,6 +4,7 @@ import io.hmsguard.config.PartitionLimits;
 import io.hmsguard.config.Values;
 import io.hmsguard.incident.Cause;
 import io.hmsguard.metastore.ListingMethod.Unit;
+import io.hmsguard.metastore.Selector;
 import io.hmsguard.metastore.TableName;
 import java.util.List;
 
@@ -33,6 +34,17 @@ final class Wording {
             case INVALID_SCHEMA, INCOMPATIBLE_SCHEMA ->
                 throw new IllegalArgumentException(cause + " is not about partitions");
         };
+    }
+
+    /** Spark asks for every partition also where a filter is of no help. Empty for other calls. */
+    static String adviceOnWholeTable(Cause cause, String method, Selector selector) {
+        boolean asSparkDoes = method.equals("get_partitions") || method.equals("get_partitions_ps_with_auth");
+        return cause == Cause.OVER_LIMIT && asSparkDoes && selector instanceof Selector.All
+                ? " Spark asks for all partitions in more cases. For max(key), use SHOW PARTITIONS. For a cast, as in"
+                        + " day = date'...' on a string key, give a value of the key's own type. For another function of a key,"
+                        + " set spark.sql.hive.metastorePartitionPruningFastFallback=true. For a dynamic INSERT, set"
+                        + " spark.sql.hive.convertInsertingPartitionedTable=false."
+                : "";
     }
 
     static String refusal(String what, TableName table, String reason, PartitionLimits limits, String incident) {

@@ -5,9 +5,7 @@ import io.hmsguard.incident.Cause;
 import io.hmsguard.incident.Finding;
 import io.hmsguard.incident.Incidents;
 import io.hmsguard.incident.Verdict;
-import io.hmsguard.metastore.ColumnChange;
 import io.hmsguard.metastore.Count;
-import io.hmsguard.metastore.HiveTable;
 import io.hmsguard.metastore.ListingMethod.Unit;
 import io.hmsguard.metastore.Selection;
 import io.hmsguard.metastore.TableName;
@@ -23,7 +21,7 @@ import java.util.Objects;
 import java.util.Optional;
 
 /** Keeps the memory of sizes true across writes, and makes DDL that loads many partitions take its share. */
-record WriteInterceptor(Services services, Connection connection) implements Interceptor {
+record WriteInterceptor(Services services, Connection connection, InvalidCalls invalidCalls) implements Interceptor {
     @Override
     public boolean wants(String method) {
         return WriteMethods.BY_NAME.containsKey(method);
@@ -35,26 +33,31 @@ record WriteInterceptor(Services services, Connection connection) implements Int
         Write write = Objects.requireNonNull(WriteMethods.BY_NAME.get(method))
                 .apply(exchange.request().body());
         // A change only widens what is known, so it is safe whatever the outcome.
-        exchange.onOutcome(outcome -> write.changes().forEach(services.sizes()::apply));
-        if (write.load().isPresent() && happens(write.load().get())) {
-            forwardWithShare(exchange, write.load().get());
+        exchange.onOutcome(outcome -> {
+            write.changes().forEach(services.sizes()::apply);
+            write.changes().forEach(services.expressions()::apply);
+        });
+        Optional<Write.Load> load =
+                write.load().isPresent() ? refined(write.load().get()) : Optional.empty();
+        if (load.isPresent()) {
+            forwardWithShare(exchange, load.get());
         } else {
             exchange.forward();
         }
     }
 
-    private boolean happens(Write.Load load) throws IOException {
-        if (load.ifColumnsChange().isEmpty()) {
-            return true;
+    /** Empty if the write turns out to load nothing. */
+    private Optional<Write.Load> refined(Write.Load load) throws IOException {
+        if (load.refinement().isEmpty()) {
+            return Optional.of(load);
         }
         TableRef table = load.selection().table();
-        HiveTable altered = load.ifColumnsChange().get();
         try {
             return services.prober(limitsOn(table.name()).probeTimeout(), connection)
-                    .run(metastore -> new ColumnChange(table, new HiveTable(metastore.table(table)), altered)
-                            .loadsPartitions(metastore));
+                    .run(load.refinement().get()::loaded)
+                    .map(selector -> new Write.Load(Selection.of(table, selector), load.refusal(), Optional.empty()));
         } catch (SizeUnknown unknown) {
-            return false; // most such calls only set a property
+            return Optional.of(load).filter(whole -> unknown.reason() == SizeUnknown.Reason.PROBE_FAILED);
         }
     }
 
@@ -76,6 +79,10 @@ record WriteInterceptor(Services services, Connection connection) implements Int
             return;
         }
         Header call = exchange.request().header();
+        if (invalidCalls.lacksWrite(call.method(), selection.table(), counter.prober())) {
+            exchange.forward();
+            return;
+        }
         Reporter reporter =
                 new Reporter(services, connection.caller(), call.method(), Unit.PARTITIONS, selection, counter);
         Finding finding = reporter.finding(Verdict.BUSY, Judgement.of(limits, Cause.BUSY, Count.UNKNOWN));

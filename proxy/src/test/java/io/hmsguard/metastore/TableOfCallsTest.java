@@ -19,6 +19,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class TableOfCallsTest {
     /** Methods about partitions that pass unguarded, each for the reason above it. */
     private static final Set<String> UNGUARDED = Set.of(
+            // The metastore's database adds these up, and returns one row for each column.
+            "get_aggr_stats_for",
             // One partition, or none.
             "get_partition",
             "get_partition_req",

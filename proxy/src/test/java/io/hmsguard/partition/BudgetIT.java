@@ -194,29 +194,32 @@ class BudgetIT {
     }
 
     @Test
-    void hivesRecompileIsToldOnceWhatItsHalvingThrewAway() throws Exception {
+    void nobodysReadOfTheTableIsRefusedForAnEarlierScan() throws Exception {
         var hive = rig.as("hive");
         var neighbour = rig.as("hive");
-        rig.clock.advance(Duration.ofMillis(1));
-        String refusal = halveToTheEnd(hive);
-        GetTableRequest table = new GetTableRequest(DB, "big");
+        halveToTheEnd(hive);
 
-        assertThat(neighbour.get_table_req(table).getTable()).isNotNull();
-        assertThat(hive.get_table_req(new GetTableRequest(DB, "small")).getTable())
-                .isNotNull();
-        assertRefused(() -> hive.get_table_req(table)).isEqualTo(refusal);
-        assertThat(hive.get_table_req(table).getTable()).isNotNull();
+        for (var session : List.of(neighbour, hive, rig.as("hive"))) {
+            assertThat(session.get_table_req(new GetTableRequest(DB, "big")).getTable())
+                    .isNotNull();
+            assertThat(session.get_partition_names(DB, "big", ALL)).hasSize(50);
+            assertThat(fetch(session, 30, 48)).hasSize(18);
+        }
     }
 
     @Test
-    void withoutARecompileALaterQueryIsNotHit() throws Exception {
+    void hivesSecondCompileIsPartOfTheSameIncident() throws Exception {
+        String first = halveToTheEnd(listingAsHive());
+        assertThat(incidentIn(halveToTheEnd(listingAsHive()))).isEqualTo(incidentIn(first));
+        assertThat(incidentIn(halveToTheEnd(listingAsHive())))
+                .as("there is no third")
+                .isNotEqualTo(incidentIn(first));
+    }
+
+    private ThriftHiveMetastore.Client listingAsHive() throws Exception {
         var hive = rig.as("hive");
-        halveToTheEnd(hive);
-
-        rig.clock.advance(Duration.ofSeconds(3));
-
-        assertThat(hive.get_table_req(new GetTableRequest(DB, "big")).getTable())
-                .isNotNull();
+        hive.get_partition_names(DB, "big", ALL);
+        return hive;
     }
 
     private static String halveToTheEnd(ThriftHiveMetastore.Client hive) throws Exception {

@@ -7,6 +7,7 @@ import static io.hmsguard.testing.Refusals.incidentIn;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.hmsguard.sandbox.Checkout;
 import io.hmsguard.sandbox.Client;
 import io.hmsguard.sandbox.Engine;
 import io.hmsguard.sandbox.GuardProcess;
@@ -15,14 +16,21 @@ import io.hmsguard.sandbox.Metastore;
 import io.hmsguard.sandbox.SampleTable;
 import io.hmsguard.sandbox.Tap;
 import io.hmsguard.testing.AdminClient;
+import io.hmsguard.testing.Rig;
 import java.io.IOException;
+import java.io.StringReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Properties;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.hadoop.hive.metastore.api.GetTableRequest;
+import org.apache.hadoop.hive.metastore.api.Table;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -38,6 +46,7 @@ class EnginesIT {
     private static final int LIMIT = 500;
     private static final String LIMITED = "max-partitions: " + LIMIT;
 
+    private static final String PARQUET = "org.apache.hadoop.hive.ql.io.parquet.";
     private static Metastore metastore;
 
     @TempDir
@@ -51,10 +60,16 @@ class EnginesIT {
         return new SampleTable("risk", "t_" + kind.name().toLowerCase(Locale.ROOT), 12, 100, 3);
     }
 
+    private static SampleTable parquetTableOf(Engine.Kind kind) {
+        return new SampleTable("risk", "p_" + kind.name().toLowerCase(Locale.ROOT), 6, 100, 3);
+    }
+
     @BeforeAll
     static void start() throws Exception {
-        SampleTable[] tables =
-                Arrays.stream(Engine.Kind.values()).map(EnginesIT::tableOf).toArray(SampleTable[]::new);
+        SampleTable[] tables = Stream.concat(
+                        Arrays.stream(Engine.Kind.values()).map(EnginesIT::tableOf),
+                        Stream.of(Engine.Kind.SPARK_3, Engine.Kind.SPARK_4).map(EnginesIT::parquetTableOf))
+                .toArray(SampleTable[]::new);
         metastore = Metastore.onDerby(HiveVersion.HIVE_4_0, tables);
         for (SampleTable table : tables) {
             for (String name : table.partitionNames()) {
@@ -101,7 +116,7 @@ class EnginesIT {
             for (String scan : scans) {
                 tap.forget();
                 String error = engine.attempt(scan).error();
-                if (kind == Engine.Kind.HIVE_4 && scan.contains("count(*)")) {
+                if (kind == Engine.Kind.HIVE_4 && !scan.contains("where")) {
                     error = refusalThatHiveDropped(error, incidents.size() + 1);
                 }
                 assertThat(error).as(scan).contains("hms-guard: refused a scan of " + t, "more than 500 partitions");
@@ -115,6 +130,10 @@ class EnginesIT {
                     .containsExactlyInAnyOrderElementsOf(incidents));
             insert(t, "third", "new", day(3));
             assertThat(engine.rows(goodQueries.get(2))).containsExactlyInAnyOrder("first", "second", "third");
+
+            if (kind == Engine.Kind.TRINO) {
+                concurrentReadsPass(t);
+            }
 
             setPolicy("max-partitions: 100, over-limit: pace");
             assertThat(engine.rows("select field_1 from " + t)).containsExactlyInAnyOrder("first", "second", "third");
@@ -138,10 +157,70 @@ class EnginesIT {
         }
     }
 
-    /** The limit that docs/engines.md describes: Hive drops this error and makes no other call. The incident has it. */
+    @ParameterizedTest
+    @EnumSource(names = {"SPARK_3", "SPARK_4"})
+    void sparksHarmlessStatementsPassWithTheShippedSettings(Engine.Kind kind) throws Exception {
+        String t = "risk." + parquetTableOf(kind).name();
+        List<String> needSettings = List.of(
+                "insert into %s partition (desk, day) select 'dynamic', 1.5, 2, '%s', '%s'"
+                        .formatted(t, desk(1), day(3)),
+                "select field_1 from %s where substr(day, 6, 5) = '01-04'".formatted(t));
+        try (Rig rig = new Rig(metastore, LIMITED, "");
+                Engine spark = new Engine(kind, rig.port())) {
+            var direct = rig.direct().api();
+            Table table = direct.get_table_req(
+                            new GetTableRequest("risk", parquetTableOf(kind).name()))
+                    .getTable();
+            table.getSd().setInputFormat(PARQUET + "MapredParquetInputFormat");
+            table.getSd().setOutputFormat(PARQUET + "MapredParquetOutputFormat");
+            table.getSd().getSerdeInfo().setSerializationLib(PARQUET + "serde.ParquetHiveSerDe");
+            direct.alter_table("risk", table.getTableName(), table);
+
+            assertThat(spark.attempt("select max(day) from " + t).error()).contains("SHOW PARTITIONS");
+            assertThat(spark.attempt("select field_1 from %s where day = date'%s'".formatted(t, day(3)))
+                            .error())
+                    .contains("give a value of the key's own type");
+            List<String> refusals = new ArrayList<>();
+            for (String statement : needSettings) {
+                refusals.add(spark.attempt(statement).error());
+            }
+            Properties shipped = new Properties();
+            shipped.load(
+                    new StringReader(Files.readString(Checkout.root().resolve("deploy/spark/spark-defaults.conf"))));
+            shipped.remove("spark.hadoop.hive.metastore.uris");
+            for (String key : shipped.stringPropertyNames()) {
+                String setting = key + "=" + shipped.getProperty(key);
+                assertThat(refusals).allMatch(refusal -> refusal != null && refusal.contains(setting), setting);
+                spark.rows("set " + setting);
+            }
+            spark.rows(needSettings.get(0));
+            rig.clock.advance(RecentWrites.LIFETIME);
+            assertThat(spark.rows(needSettings.get(1))).containsExactly("dynamic");
+
+            spark.rows("set spark.sql.statistics.size.autoUpdate.enabled=true");
+            String partition = "partition (desk = '%s', day = '%s')".formatted(desk(1), day(3));
+            String read = "select field_1 from %s where day = '%s'".formatted(t, day(3));
+            spark.rows("insert into %s %s values ('static', 1.5, 2)".formatted(t, partition));
+            assertThat(spark.rows(read)).containsExactlyInAnyOrder("dynamic", "static");
+            spark.rows("alter table %s drop %s".formatted(t, partition));
+            assertThat(spark.rows(read)).isEmpty();
+            eventually(() -> assertThat(rig.admin.incidents())
+                    .anyMatch(it -> it.get("outcome").asText().equals("paced")));
+        }
+    }
+
+    /** Three queries of 480 partitions each, in one statement so that they run at once, under one identity. */
+    private void concurrentReadsPass(String table) throws IOException {
+        String range = "select field_1 from %s where day >= '%s' and day <= '%s'";
+        assertThat(engine.rows(Stream.of(0, 30, 60)
+                        .map(first -> range.formatted(table, day(first), day(first + 39)))
+                        .collect(Collectors.joining(" union all "))))
+                .containsExactlyInAnyOrder("first", "third", "second");
+    }
+
+    /** The limit that docs/engines.md describes: Hive drops this error. The incident has it. */
     private String refusalThatHiveDropped(String error, int incidents) throws IOException {
         assertThat(error).contains("Maximum number of retry attempts 5 exhausted");
-        engine.rows("show databases"); // or a query this prompt would be taken for Hive's second compile
         JsonNode incident = admin.awaitIncidents(incidents).get(0);
         return "hms-guard: refused a scan of %s: %s [incident %s]"
                 .formatted(

@@ -7,7 +7,9 @@ import static io.hmsguard.testing.Metastores.DB;
 import static io.hmsguard.testing.Metastores.ELEVEN;
 import static io.hmsguard.testing.Metastores.TEN;
 import static io.hmsguard.testing.Refusals.assertRefused;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.google.common.collect.Sets;
 import io.hmsguard.metastore.ListingMethods;
@@ -18,6 +20,7 @@ import io.hmsguard.testing.HiveApi;
 import io.hmsguard.testing.Metastores;
 import io.hmsguard.testing.Rig;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -28,6 +31,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What must hold for every listing method of a metastore version, under a limit of ten. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -140,8 +144,29 @@ abstract class ListingContract {
         for (SampleCall sample : supported(SampleCall.withMax("big", (short) 0)).toList()) {
             byte[] reply = guarded.replyTo(sample.call());
 
-            assertThat(reply.length).as(sample.toString()).isLessThan(400);
+            assertThat(new String(reply, ISO_8859_1)).as(sample.toString()).doesNotContain("desk00");
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"reject", "pace"})
+    void aCallThatTheMetastoreWouldNotRunGetsItsError(String overLimit) throws Exception {
+        rig.setPartitions(LIMITS + ", over-limit: " + overLimit);
+        List<SampleCall> calls = new ArrayList<>(SampleCall.bySpec("big", List.of()));
+        calls.addAll(SampleCall.bySpec("big", List.of("", "", "")));
+        SampleCall.wholeOf(BIG).stream()
+                .filter(call -> !methods.contains(call.method()))
+                .forEach(calls::add);
+        int errors = 0;
+        for (SampleCall sample : calls) {
+            if (catchThrowable(() -> sample.call().on(direct.api())) != null) {
+                errors++;
+                assertThat(guarded.replyTo(sample.call()))
+                        .as(sample.toString())
+                        .isEqualTo(direct.replyTo(sample.call()));
+            }
+        }
+        assertThat(errors).isPositive();
     }
 
     @Test

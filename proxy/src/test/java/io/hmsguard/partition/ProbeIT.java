@@ -130,7 +130,7 @@ class ProbeIT {
     }
 
     @Test
-    void anotherUsersProbeLetsAFollowerReadASmallTable() throws Exception {
+    void aFollowerConfirmsForItselfThatATableIsSmall() throws Exception {
         try (Rig rig = new Rig("max-partitions: 10");
                 Gate gate = new Gate(rig.tap, PROBE)) {
             Future<List<Partition>> follower =
@@ -139,7 +139,7 @@ class ProbeIT {
             gate.letAllPass();
 
             assertThat(follower.get()).hasSize(3);
-            assertThat(namesAskedFor(rig)).containsExactly(11);
+            assertThat(namesAskedFor(rig)).containsExactly(11, 11);
         }
     }
 
@@ -253,20 +253,20 @@ class ProbeIT {
                 table.toPartition(List.of("new", "day"), Metastores.hive4().warehouse());
         try (Rig rig = new Rig("max-partitions: 10")) {
             var api = rig.api();
-            assertThat(api.get_partitions(DB, table.name(), ALL)).hasSize(10);
+            assertThat(rig.api().get_partitions(DB, table.name(), ALL)).hasSize(10);
 
             api.add_partition(eleventh);
-            assertRefused(() -> api.get_partitions(DB, table.name(), ALL));
+            assertRefused(() -> rig.api().get_partitions(DB, table.name(), ALL));
 
             api.drop_partition(DB, table.name(), eleventh.getValues(), false);
-            assertThat(api.get_partitions(DB, table.name(), ALL)).hasSize(10);
+            assertThat(rig.api().get_partitions(DB, table.name(), ALL)).hasSize(10);
 
             api.add_partitions(List.of(eleventh));
-            assertRefused(() -> api.get_partitions(DB, table.name(), ALL));
+            assertRefused(() -> rig.api().get_partitions(DB, table.name(), ALL));
 
             api.drop_table(DB, table.name(), false);
             api.create_table(table.toTable(Metastores.hive4().warehouse()));
-            assertThat(api.get_partitions(DB, table.name(), ALL)).isEmpty();
+            assertThat(rig.api().get_partitions(DB, table.name(), ALL)).isEmpty();
         }
     }
 

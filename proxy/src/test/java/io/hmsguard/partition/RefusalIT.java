@@ -50,7 +50,7 @@ class RefusalIT {
                 "rules: [{name: risk, tables: Risk.BIG, max-partitions: 10, message: Ask the platform team.}]")) {
             assertThat(rig.api().get_partitions(DB, "eleven", ALL)).hasSize(11);
             for (String database : List.of("risk", "RISK", "@hive#risk")) {
-                assertRefused(() -> rig.api().get_partitions(database, "Big", ALL))
+                assertRefused(() -> rig.api().get_partitions_ps(database, "Big", List.of(""), ALL))
                         .startsWith(
                                 "hms-guard: refused a scan of risk.big: it reads more than 10 partitions, the limit of rule \"risk\"."
                                         + " Filter on the partition keys (desk, day). Ask the platform team. [incident ");

@@ -231,8 +231,7 @@ record SampleCall(String method, String way, Client.Call call) {
                         way,
                         api -> api.get_partitions_with_specs(specs(t, PartitionFilterMode.BY_NAMES, names))),
                 new SampleCall(
-                        "get_partitions_statistics_req", way, api -> api.get_partitions_statistics_req(statistics)),
-                new SampleCall("get_aggr_stats_for", way, api -> api.get_aggr_stats_for(statistics)));
+                        "get_partitions_statistics_req", way, api -> api.get_partitions_statistics_req(statistics)));
     }
 
     /** Every selective way to ask for exactly ten of a table of five desks and ten days. */

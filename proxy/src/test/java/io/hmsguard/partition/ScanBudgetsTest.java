@@ -7,6 +7,7 @@ import io.hmsguard.config.PartitionLimits;
 import io.hmsguard.config.Policy;
 import io.hmsguard.metastore.TableName;
 import io.hmsguard.testing.ManualClock;
+import java.math.BigInteger;
 import java.net.InetAddress;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -20,7 +21,7 @@ class ScanBudgetsTest {
 
     @Test
     void memoryIsBoundedAndIsFreedAfterTheWindow() {
-        long[] names = LongStream.range(0, 1000).toArray();
+        BatchOfNames names = new BatchOfNames(LongStream.range(0, 1000).toArray(), BigInteger.ONE, BigInteger.TWO);
         for (int user = 0; user < 1000; user++) {
             Caller caller = new Caller("user" + user, InetAddress.getLoopbackAddress());
             budgets.read(

@@ -1,0 +1,60 @@
+package io.hmsguard.partition;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.google.common.base.Ticker;
+import com.google.common.hash.HashCode;
+import com.google.common.hash.Hashing;
+import io.hmsguard.metastore.Count;
+import io.hmsguard.metastore.Selection;
+import io.hmsguard.metastore.TableName;
+import io.hmsguard.metastore.Write;
+import java.time.Duration;
+import java.util.Objects;
+
+/** The expressions that returned too many partitions, on a metastore that cannot count one beforehand. */
+final class ExpressionSizes {
+    /** Partitions may be dropped around the guard, so an expression gets another chance after this. */
+    static final Duration LIFETIME = Duration.ofDays(1);
+
+    private static final int MAX_EXPRESSIONS = 2000;
+
+    private record ExpressionKey(TableName table, HashCode expression) {
+        static ExpressionKey of(Selection selection) {
+            return new ExpressionKey(
+                    selection.table().name(),
+                    Hashing.murmur3_128().hashBytes(selection.selector().identity()));
+        }
+    }
+
+    private final Cache<ExpressionKey, Count> sizes;
+
+    ExpressionSizes(Ticker ticker) {
+        this.sizes = Caffeine.newBuilder()
+                .maximumSize(MAX_EXPRESSIONS)
+                .expireAfterWrite(LIFETIME)
+                .ticker(ticker::read)
+                .executor(Runnable::run)
+                .build();
+    }
+
+    void remember(Selection selection, long rows) {
+        sizes.put(ExpressionKey.of(selection), Count.atLeast(rows));
+    }
+
+    Count recall(Selection selection) {
+        return Objects.requireNonNullElse(sizes.getIfPresent(ExpressionKey.of(selection)), Count.UNKNOWN);
+    }
+
+    void apply(Write.Change change) {
+        if (change instanceof Write.TableChange write && write.dropped() > 0) {
+            sizes.asMap().keySet().stream()
+                    .filter(key -> key.table.equals(write.table()))
+                    .toList()
+                    .forEach(key ->
+                            sizes.asMap().computeIfPresent(key, (same, size) -> size.after(0, write.dropped())));
+        } else if (change instanceof Write.DatabaseDrop drop) {
+            sizes.asMap().keySet().removeIf(key -> key.table.database().equals(drop.database()));
+        }
+    }
+}

@@ -1,0 +1,177 @@
+package io.hmsguard.partition;
+
+import com.google.common.math.LongMath;
+import java.math.BigInteger;
+import java.math.RoundingMode;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells how much one query has fetched at least, where several may share a caller and no call says which query it
+ * belongs to. Trino is such a caller: it opens a connection for each call. There are two kinds of evidence:
+ *
+ * <ul>
+ *   <li>Each query lists the table's names once. If three queries fetched 1,800 names, one of them fetched 600.
+ *   <li>Trino starts a query with 10 names, doubles the size, and goes through the names in order. Batches that follow
+ *       each other so are a {@link Run}. While nothing else happens, a run is one query. Among other queries it may take
+ *       up another's batches, so then only a third of it counts.
+ * </ul>
+ *
+ * <p>Not thread-safe.
+ */
+final class QuerySizes {
+    private static final int FIRST_BATCH = 10;
+    private static final int WINDOWS_OF_A_LISTING = 5;
+    private static final int MAX_RUNS = 64;
+    private static final int BYTES_PER_RUN = 700;
+    private static final int BYTES_PER_ENTRY = 48;
+
+    private record NameListing(long connection, long at) {}
+
+    private record Charge(long batch, long names, @Nullable Run run, long at) {}
+
+    private final Deque<NameListing> listings = new ArrayDeque<>();
+    private final Deque<Charge> charges = new ArrayDeque<>();
+    /** The most recently extended is last. */
+    private final List<Run> runs = new ArrayList<>();
+
+    private long charged;
+    private long batches;
+    private long batchesGivenBack;
+
+    /** Batches in alphabetical order, or its reverse, that grew from the first to the second and never shrank much. */
+    private static final class Run {
+        boolean alone = true;
+        BigInteger lowest = BigInteger.ZERO;
+        BigInteger highest = BigInteger.ZERO;
+        int lastSize;
+        long lastAt;
+        /** Zero until the second batch. */
+        int direction;
+
+        long names;
+
+        /** Trino leaves out names that it has fetched as a sample, so its sizes are not exact. */
+        boolean fits(BatchOfNames batch) {
+            int side = sideOf(batch);
+            double growth = (double) batch.size() / lastSize;
+            return batch.size() > FIRST_BATCH
+                    && growth <= 3
+                    && (direction == 0 ? side != 0 && growth >= 1.5 : side == direction && growth >= 0.75);
+        }
+
+        int sideOf(BatchOfNames batch) {
+            return batch.lowest().compareTo(highest) > 0 ? 1 : batch.highest().compareTo(lowest) < 0 ? -1 : 0;
+        }
+
+        BigInteger distanceTo(BatchOfNames batch) {
+            return sideOf(batch) > 0 ? batch.lowest().subtract(highest) : lowest.subtract(batch.highest());
+        }
+    }
+
+    /** A connection runs one query at a time, so its earlier listing no longer counts. */
+    void noteListing(long connection, long now) {
+        forgetListing(connection);
+        listings.addLast(new NameListing(connection, now));
+        runs.forEach(run -> run.alone = false);
+    }
+
+    void forgetListing(long connection) {
+        listings.removeIf(listing -> listing.connection == connection);
+    }
+
+    /** The batch adds so many names to those that were charged, and the distinct ones are then so many in all. */
+    long largestWith(BatchOfNames batch, long added, long distinct) {
+        long share = LongMath.divide(charged + added, Math.max(1, listings.size()), RoundingMode.CEILING);
+        boolean onlyOneFits = candidates(batch).size() == 1;
+        long run = runOf(batch)
+                .map(found -> (found.names + added) / (found.alone && onlyOneFits ? 1 : 3))
+                .orElse(0L);
+        return Math.min(distinct, Math.max(added, Math.max(share, run)));
+    }
+
+    boolean continuesARun(BatchOfNames batch) {
+        return runOf(batch).isPresent();
+    }
+
+    void charge(BatchOfNames batch, long added, long now) {
+        batches++;
+        Run before = runOf(batch).orElse(null);
+        // A first batch has no direction yet, so it stays for its own query in case this is another's.
+        Run run = before != null && before.direction != 0 ? before : new Run();
+        runs.remove(run);
+        if (before != null) {
+            run.alone = before.alone;
+            run.names = before.names;
+            run.direction = before.sideOf(batch);
+        }
+        runs.forEach(other -> other.alone = false);
+        run.lowest = batch.lowest();
+        run.highest = batch.highest();
+        run.lastSize = batch.size();
+        run.lastAt = now;
+        run.names += added;
+        if (before != null || batch.size() <= FIRST_BATCH) {
+            runs.add(run);
+        }
+        if (runs.size() > MAX_RUNS) {
+            runs.remove(0);
+        }
+        charged += added;
+        charges.addLast(new Charge(batches, added, run, now));
+    }
+
+    /** Takes off names that turned out to match no partition. */
+    void forgive(long names, long now) {
+        charged -= names;
+        charges.addLast(new Charge(batches, -names, null, now));
+    }
+
+    /** Forgets all that was fetched. */
+    void clear() {
+        runs.clear();
+        charges.clear();
+        charged = 0;
+    }
+
+    /** Forgets the query that the batch belongs to, and what all have fetched so far. Other runs go on. */
+    void endQuery(BatchOfNames batch) {
+        runOf(batch).ifPresent(runs::remove);
+        listings.pollFirst();
+        charged = 0;
+        batchesGivenBack = batches;
+    }
+
+    /** A query fetches after it has listed, so a listing is kept for longer than a charge. */
+    void expire(long windowNanos, long now) {
+        while (!charges.isEmpty() && now - charges.getFirst().at >= windowNanos) {
+            Charge old = charges.removeFirst();
+            charged -= old.batch > batchesGivenBack ? old.names : 0;
+            if (old.run != null) {
+                old.run.names -= old.names;
+            }
+        }
+        runs.removeIf(run -> now - run.lastAt >= windowNanos);
+        while (!listings.isEmpty() && (now - listings.getFirst().at) / WINDOWS_OF_A_LISTING >= windowNanos) {
+            listings.removeFirst();
+        }
+    }
+
+    private Optional<Run> runOf(BatchOfNames batch) {
+        return candidates(batch).stream()
+                .min(Comparator.comparing((Run run) -> run.distanceTo(batch)).thenComparingLong(run -> run.names));
+    }
+
+    private List<Run> candidates(BatchOfNames batch) {
+        return runs.stream().filter(run -> run.fits(batch)).toList();
+    }
+
+    long bytes() {
+        return (long) BYTES_PER_RUN * runs.size() + (long) BYTES_PER_ENTRY * (listings.size() + charges.size());
+    }
+}
