@@ -4,10 +4,12 @@ import com.google.common.base.Ticker;
 import com.google.common.net.HostAndPort;
 import io.hmsguard.admin.AdminServer;
 import io.hmsguard.admin.Sources;
+import io.hmsguard.compat.OldClientFilters;
 import io.hmsguard.compat.RemovedTableMethods;
 import io.hmsguard.config.Caller;
 import io.hmsguard.config.ConfigException;
 import io.hmsguard.config.LivePolicy;
+import io.hmsguard.config.PolicyLocation;
 import io.hmsguard.config.Settings;
 import io.hmsguard.config.Values;
 import io.hmsguard.files.Hadoop;
@@ -103,6 +105,7 @@ public final class Guard implements AutoCloseable {
         // Freshness follows the features that may refuse a write, so that it sees only those that reach the metastore.
         List<Interceptor.Factory> features = List.of(
                 schemas,
+                connection -> List.of(new OldClientFilters(connection)),
                 new PartitionGuard(settings, policy::current, incidents, metrics, ticker),
                 freshness,
                 connection -> List.of(new RemovedTableMethods(connection)));
@@ -141,6 +144,13 @@ public final class Guard implements AutoCloseable {
         } catch (IOException e) {
             close();
             throw e;
+        }
+        try {
+            PolicyLocation.store(settings);
+        } catch (IOException e) {
+            LOG.warn(
+                    "Cannot note the policy's location in the state folder, so give suggest --policy: {}",
+                    e.toString());
         }
         jmx = JvmMetrics.publishOverJmx(metrics);
         chores.repeat("recorder", Duration.ofMillis(250), recorder::flush);

@@ -3,7 +3,9 @@ package io.hmsguard.incident;
 import static io.hmsguard.config.Values.format;
 
 import io.hmsguard.config.Caller;
+import io.hmsguard.config.PartitionLimits;
 import io.hmsguard.config.Policy;
+import io.hmsguard.config.PolicyEdit;
 import io.hmsguard.config.RuleText;
 import io.hmsguard.metastore.ListingMethod.Unit;
 import io.hmsguard.metastore.TableName;
@@ -11,13 +13,16 @@ import java.net.InetAddress;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /**
  * Drafts a policy from recorded traffic, which must come oldest first. The limit leaves ordinary listings twice the
@@ -32,6 +37,8 @@ public final class Suggestion implements Consumer<TrafficTable.Row> {
     /** Keeps the policy readable, and far below the size limit of a file. */
     private static final int MAX_RULES = 200;
 
+    private static final String EARLIER_HEADING = "\\A# Suggested from .*\\R#   hms-guard replay .*\\R(# 99% .*\\R)?";
+
     /** Who reads what. A user is one reader from any address; a caller with no user is known by its address. */
     private record Reader(Caller caller, TableName table) {}
 
@@ -44,11 +51,16 @@ public final class Suggestion implements Consumer<TrafficTable.Row> {
     }
 
     private final Set<String> catalogUsers;
+    private final Policy current;
+    private final UnaryOperator<Caller> grouping;
     private final TreeMap<Long, Long> callsBySize = new TreeMap<>();
     private final Map<Long, Map<Reader, Excess>> excessByLimit = new HashMap<>();
     private long listings;
 
-    public Suggestion(Set<String> catalogUsers) {
+    /** The grouping gives a caller its groups, for the current policy's rules. */
+    public Suggestion(Set<String> catalogUsers, Policy current, UnaryOperator<Caller> grouping) {
+        this.current = current;
+        this.grouping = grouping;
         this.catalogUsers = catalogUsers;
     }
 
@@ -59,6 +71,10 @@ public final class Suggestion implements Consumer<TrafficTable.Row> {
         if (seen.unit() == Unit.NAMES || catalogUsers.contains(caller.user())) {
             return;
         }
+        // The suggestion keeps the rules that there are, and they come first.
+        String rule = current.rulingFor(seen.table(), grouping.apply(caller), catalogUsers)
+                .inForce()
+                .rule();
         long size = seen.size().atLeast();
         listings += row.calls();
         callsBySize.merge(size, row.calls(), Long::sum);
@@ -68,7 +84,7 @@ public final class Suggestion implements Consumer<TrafficTable.Row> {
                         : new Caller(caller.user(), InetAddress.getLoopbackAddress()),
                 seen.table());
         for (long limit : ROUND_LIMITS) {
-            if (size > limit) {
+            if (size > limit && rule.equals(PartitionLimits.DEFAULT_RULE)) {
                 excessByLimit
                         .computeIfAbsent(limit, key -> new HashMap<>())
                         .merge(reader, new Excess(row.calls(), size, 1, row.hour()), Excess::then);
@@ -80,41 +96,48 @@ public final class Suggestion implements Consumer<TrafficTable.Row> {
         return listings;
     }
 
-    public String toYaml(String span) {
+    /** Returns the current policy, whose text is given, with the suggested limit and rules. */
+    public String toYaml(String currentText, String span) {
         long ordinary = ordinarySize();
         long highest = ROUND_LIMITS.get(ROUND_LIMITS.size() - 1);
         long limit = ROUND_LIMITS.stream()
                 .filter(round -> round >= 2 * ordinary)
                 .findFirst()
                 .orElse(highest);
-        StringBuilder yaml = new StringBuilder(
-                String.format(Locale.ROOT, """
+        String heading = String.format(Locale.ROOT, """
                 # Suggested from %s partition listings in the last %s. Read it, then try it:
                 #   hms-guard replay --policy THIS_FILE --since %s
-                version: 1
-                mode: enforce
-                partitions:
-                  # 99%% of the listings read at most %s partitions.
-                  max-partitions: %d
-                  rules:
-                """, format(listings), span, span, format(ordinary), limit));
+                # 99%% of the listings read at most %s partitions.
+                """, format(listings), span, span, format(ordinary));
+        StringBuilder rules = new StringBuilder();
+        Iterator<String> names = IntStream.iterate(1, number -> number + 1)
+                .mapToObj(number -> "pace-" + number)
+                .filter(name -> current.rules().stream()
+                        .noneMatch(rule -> rule.limits().rule().equals(name)))
+                .iterator();
         List<Map.Entry<Reader, Excess>> beyond = excessByLimit.getOrDefault(limit, Map.of()).entrySet().stream()
                 .sorted(Comparator.comparingLong((Map.Entry<Reader, Excess> entry) -> -entry.getValue().hours)
                         .thenComparing(entry -> entry.getKey().toString()))
                 .toList();
         if (beyond.isEmpty()) {
-            yaml.append("    # Nobody went beyond that limit, so there is no need for an exception.\n");
+            rules.append("# Nobody went beyond that limit, so there is no need for an exception.\n");
         }
         for (int i = 0; i < Math.min(beyond.size(), MAX_RULES); i++) {
-            yaml.append(rule(i + 1, beyond.get(i).getKey(), beyond.get(i).getValue())
-                    .indent(4));
+            rules.append(
+                    rule(names.next(), beyond.get(i).getKey(), beyond.get(i).getValue())
+                            .indent(0));
         }
         if (beyond.size() > MAX_RULES) {
-            yaml.append("    # And ")
+            rules.append("# And ")
                     .append(format(beyond.size() - MAX_RULES))
                     .append(" rarer ones, which replay lists.\n");
         }
-        return yaml.toString();
+        return heading
+                + new PolicyEdit(currentText.replaceFirst(EARLIER_HEADING, ""))
+                        .setMode("enforce")
+                        .setMaxPartitions(limit)
+                        .addPartitionRules(rules.toString())
+                        .text();
     }
 
     private long ordinarySize() {
@@ -128,15 +151,14 @@ public final class Suggestion implements Consumer<TrafficTable.Row> {
         return 0;
     }
 
-    private static String rule(int number, Reader reader, Excess excess) {
+    private static String rule(String name, Reader reader, Excess excess) {
         String facts = "%s %s over the limit, in %s, the largest of %s partitions."
                 .formatted(
                         format(excess.calls),
                         excess.calls == 1 ? "call" : "calls",
                         excess.hours == 1 ? "one hour" : excess.hours + " different hours",
                         format(excess.largest));
-        String rule =
-                RuleText.pacing("pace-" + number, reader.table, reader.caller).orElse(null);
+        String rule = RuleText.pacing(name, reader.table, reader.caller).orElse(null);
         if (rule == null) {
             return "# " + RuleText.quoted(reader.caller.user()) + " on " + RuleText.quoted(reader.table.toString())
                     + ", which no rule can name: " + facts;
