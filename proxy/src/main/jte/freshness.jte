@@ -66,7 +66,7 @@
               <td class="wide">${status.watch()}<small>${status.rule()}</small></td>
               <td class="fold">@if(status.lastRoll() == null)<span class="note">none yet</span>@else@template.part.time(at = status.lastRoll())@endif</td>
               <td class="number wide">${Values.format(status.pending())}</td>
-              <td class="number">@if(status.pending() == 0)<span class="badge served">fresh</span>@else${Show.span(status.lag())}@endif</td>
+              <td class="number">@if(status.pending() == 0 && status.hasUnreadFiles())<span class="badge would-refuse">files unread</span>@elseif(status.pending() == 0)<span class="badge served">fresh</span>@else${Show.span(status.lag())}@endif</td>
             </tr>
           @endfor
         </tbody>

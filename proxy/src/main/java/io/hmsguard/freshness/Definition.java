@@ -40,6 +40,6 @@ record Definition(
     String shape() {
         String text = List.of(table.columns(), table.serde(), SchemaSource.of(table), String.valueOf(location))
                 .toString();
-        return Hashing.murmur3_128().hashString(text, UTF_8).toString();
+        return Hashing.murmur3_128().hashString(text, UTF_8) + Redefinition.impalaSuffix(table);
     }
 }

@@ -5,10 +5,14 @@ import io.hmsguard.metastore.TableName;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.hdfs.DFSInotifyEventInputStream;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
@@ -72,15 +76,14 @@ final class EditStream {
         position = stored.orElse(newest);
         saved = stored.orElse(-1L);
         if (stored.isEmpty()) {
-            tables.forEach(table -> table.sweep.hasten());
+            tables.forEach(WatchedTable::hastenSweeps);
         }
         stream = hdfs.getInotifyEventStream(position);
         return stream;
     }
 
     private void read(DFSInotifyEventInputStream edits, List<WatchedTable> tables) throws IOException {
-        Map<List<Object>, Notices.Notice> notices = new LinkedHashMap<>();
-        Map<TableName, Location> roots = WatchedTable.rootsOf(tables);
+        Set<Location> paths = new LinkedHashSet<>();
         for (long start = context.ticker().read(); context.ticker().read() - start < LONGEST_READ.toNanos(); ) {
             EventBatch batch;
             try {
@@ -89,25 +92,22 @@ final class EditStream {
                 context.log()
                         .warn("Some edits of " + server.server()
                                 + " were purged before they were read, so its tables are swept");
-                tables.forEach(table -> table.sweep.hasten());
+                tables.forEach(WatchedTable::hastenSweeps);
                 continue;
             }
             if (batch == null) {
                 break;
             }
-            List<String> paths = Arrays.stream(batch.getEvents())
+            Arrays.stream(batch.getEvents())
                     .flatMap(EditStream::pathsOf)
-                    .toList();
-            paths.forEach(path -> sweepTablesAt(path, tables));
-            paths.stream()
-                    .flatMap(path -> Notices.about(new Location(server.scheme(), server.authority(), path, ""), roots))
-                    .forEach(notice -> notices.put(List.of(notice.table(), notice.folder()), notice));
+                    .forEach(path -> paths.add(new Location(server.scheme(), server.authority(), path, "")));
             position = batch.getTxid();
         }
+        Collection<Notices.Notice> notices = paths.isEmpty() ? List.of() : noticesAbout(paths, tables);
         long now = context.ticker().read();
         if (!notices.isEmpty() || saved < 0 || (position != saved && now - savedAt >= SAVE_INTERVAL.toNanos())) {
             context.store().write(handle -> {
-                Notices.add(handle, notices.values(), context.clock().instant());
+                Notices.add(handle, notices, context.clock().instant());
                 WatchTable.setMark(handle, mark, position);
             });
             saved = position;
@@ -115,14 +115,22 @@ final class EditStream {
         }
     }
 
-    /** A folder that is moved or deleted is one edit, with none for what it holds. */
-    private static void sweepTablesAt(String path, List<WatchedTable> tables) {
-        String folder = path + "/";
-        tables.stream()
-                .filter(table -> table.root()
-                        .filter(root -> (root.path() + "/").startsWith(folder))
-                        .isPresent())
-                .forEach(table -> table.sweep.hasten());
+    /** One for each folder. A table's folder that is moved or deleted is one edit, with none for what it holds. */
+    private Collection<Notices.Notice> noticesAbout(Set<Location> paths, List<WatchedTable> tables) throws IOException {
+        TableRoots roots = new TableRoots(WatchedTable.rootsOf(tables), true);
+        Set<TableName> moved =
+                paths.stream().flatMap(path -> roots.atOrBelow(path.path())).collect(Collectors.toSet());
+        tables.stream().filter(table -> moved.contains(table.name)).forEach(WatchedTable::hastenSweeps);
+
+        Map<Location, List<Notices.Notice>> outside =
+                tables.stream().anyMatch(table -> table.outside.containsKey(server.server()))
+                        ? context.store().read(handle -> roots.noticesOutside(handle, paths))
+                        : Map.of();
+        Map<List<Object>, Notices.Notice> notices = new LinkedHashMap<>();
+        Stream.concat(paths.stream().map(roots::noticesInside), outside.values().stream())
+                .flatMap(List::stream)
+                .forEach(notice -> notices.put(List.of(notice.table(), notice.folder()), notice));
+        return notices.values();
     }
 
     private static Stream<String> pathsOf(Event event) {
@@ -130,6 +138,8 @@ final class EditStream {
             return Stream.of(rename.getSrcPath(), rename.getDstPath());
         } else if (event instanceof Event.CloseEvent close) {
             return Stream.of(close.getPath());
+        } else if (event instanceof Event.TruncateEvent truncate) {
+            return Stream.of(truncate.getPath());
         }
         return event instanceof Event.UnlinkEvent unlink ? Stream.of(unlink.getPath()) : Stream.empty();
     }

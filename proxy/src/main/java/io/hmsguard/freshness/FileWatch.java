@@ -3,6 +3,9 @@ package io.hmsguard.freshness;
 import io.hmsguard.config.FreshnessPolicy.Watch;
 import io.hmsguard.config.Location;
 import io.hmsguard.files.FileThreads;
+import io.hmsguard.files.Workers;
+import io.hmsguard.metastore.MetastoreError;
+import io.hmsguard.metastore.TableName;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -11,12 +14,13 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Starts the jobs that watch files, when each is due. Sweeps have threads of their own, since they take long. */
+/** Starts the jobs that watch files, when each is due. Sweeps and surveys have threads of their own, since they take long. */
 final class FileWatch implements AutoCloseable {
     private static final Duration PAUSE = Duration.ofMillis(200);
-    private static final Duration AFTER_SWEEPS_ONLY = Duration.ofDays(3650);
     private static final int NOTICES_AT_ONCE = 500;
 
     private final Context context;
@@ -24,22 +28,37 @@ final class FileWatch implements AutoCloseable {
     private final FileThreads sweeps = new FileThreads("sweep");
     private final FileThreads registrations = new FileThreads("register");
     private final FileThreads edits = new FileThreads("inotify");
+
+    /** Few, since they load partitions in the metastore. */
+    private final Workers surveys = new Workers("survey", 2);
+
+    private final Workers writesThread = new Workers("written-partitions", 1);
+    private final Job writes;
     private final Map<String, EditStream> streams = new ConcurrentHashMap<>();
 
     FileWatch(Context context) {
         this.context = context;
+        this.writes = new Job("Reading the partitions that were written", context.ticker());
     }
 
     void tick(Collection<WatchedTable> tables, Backlog backlog) {
+        Set<TableName> noticed = backlog.tablesAt(Backlog.Stage.NOTICES);
+        Set<TableName> changed = backlog.tablesAt(Backlog.Stage.FOLDERS);
         Map<String, List<WatchedTable>> followed = new HashMap<>();
         for (WatchedTable table : tables) {
             table.root().ifPresent(root -> {
-                watch(table, root, backlog);
-                if (table.rule.watch() == Watch.INOTIFY) {
-                    streams.computeIfAbsent(root.server(), server -> new EditStream(context, root));
-                    followed.computeIfAbsent(root.server(), server -> new ArrayList<>())
-                            .add(table);
-                }
+                matchPartitions(table, root, changed.contains(table.name));
+                table.folderJobs()
+                        .filter(jobs -> jobs.isInside() || table.located)
+                        .forEach(jobs -> {
+                            Location top = jobs.top(root);
+                            watch(table, jobs, top, noticed.contains(table.name));
+                            if (table.rule.watch() == Watch.INOTIFY) {
+                                streams.computeIfAbsent(top.server(), server -> new EditStream(context, top));
+                                followed.computeIfAbsent(top.server(), server -> new ArrayList<>())
+                                        .add(table);
+                            }
+                        });
             });
         }
         streams.keySet().retainAll(followed.keySet());
@@ -47,56 +66,137 @@ final class FileWatch implements AutoCloseable {
                 PAUSE,
                 work -> edits.submit(stream.server(), work),
                 () -> stream.catchUp(followed.getOrDefault(server, List.of()))));
+        writes.startIfDue(PAUSE, writesThread::submit, () -> readWrittenPartitions(tables));
     }
 
-    private void watch(WatchedTable table, Location root, Backlog backlog) {
-        table.sweep.startIfDue(table.rule.sweepInterval(), work -> sweeps.submit(root, work), () -> sweep(table, root));
-        if (table.isSwept()) {
+    private void matchPartitions(WatchedTable table, Location root, boolean changed) {
+        if (table.inside.swept) {
             table.survey.startIfDue(
-                    AFTER_SWEEPS_ONLY, work -> sweeps.submit(root, work), new Survey(context, table)::run);
+                    table.surveys.pause(table.partitionCount, !table.outside.isEmpty()),
+                    surveys::submit,
+                    () -> new Survey(context, table, table.paths(root)).run());
         }
-        if (table.isSwept()
-                && (table.rule.watch() == Watch.POLL || !streamProblem(table).isEmpty())) {
-            table.poll.startIfDue(
-                    table.rule.pollInterval(),
-                    work -> scans.submit(root, work),
-                    () -> new Scan(context, table, root, Scan.Purpose.POLL).poll());
-        }
-        if (backlog.has(table.name, Backlog.Stage.NOTICES)) {
-            table.notices.startIfDue(PAUSE, work -> scans.submit(root, work), () -> followNotices(table, root));
-        }
-        if (backlog.has(table.name, Backlog.Stage.FOLDERS)) {
+        if (changed) {
             table.registration.startIfDue(
-                    PAUSE, work -> registrations.submit(root, work), new Registrar(context, table)::run);
+                    PAUSE,
+                    work -> registrations.submit(root, work),
+                    () -> Registrar.run(context, table, table.paths(root)));
         }
     }
 
-    /** Why the table's edits cannot be followed, in which case it is polled; empty if they can or need not. */
+    private void watch(WatchedTable table, FolderJobs jobs, Location top, boolean noticed) {
+        Job.Threads threads = work -> scans.submit(top, work);
+        jobs.sweep.startIfDue(
+                table.rule.sweepInterval(), work -> sweeps.submit(top, work), () -> sweep(table, jobs, top));
+        if (jobs.swept
+                && (table.rule.watch() == Watch.POLL
+                        || !streamProblem(table, top).isEmpty())) {
+            jobs.poll.startIfDue(
+                    table.rule.pollInterval(),
+                    threads,
+                    () -> new Scan(context, table, jobs, top, Scan.Purpose.POLL).poll());
+        } else if (table.rule.watch() == Watch.PUSH
+                && (jobs.mayHaveOpenFiles || !jobs.poll.problem().isEmpty())) {
+            jobs.poll.startIfDue(table.rule.pollInterval(), threads, () -> followOpenFiles(table, jobs, top));
+        }
+        if (noticed || !jobs.notices.problem().isEmpty()) {
+            jobs.notices.startIfDue(PAUSE, threads, () -> followNotices(table, jobs, top));
+        }
+    }
+
+    /** Why some of the table's edits cannot be followed, in which case it is polled; empty if they can or need not. */
     String streamProblem(WatchedTable table) {
-        return table.root()
-                .filter(root -> table.rule.watch() == Watch.INOTIFY)
-                .map(root -> streams.get(root.server()))
-                .map(stream -> stream.job.problem())
+        return table.root().stream()
+                .flatMap(root -> table.folderJobs().map(jobs -> streamProblem(table, jobs.top(root))))
+                .filter(problem -> !problem.isEmpty())
+                .findFirst()
                 .orElse("");
     }
 
-    private void sweep(WatchedTable table, Location root) throws IOException {
-        long start = context.clock().millis();
-        new Scan(context, table, root, Scan.Purpose.SWEEP).sweep();
-        context.store().write(handle -> WatchTable.setSwept(handle, table.name, start));
-        table.sweptAt = start;
-        table.survey.hasten();
+    private String streamProblem(WatchedTable table, Location top) {
+        EditStream stream = table.rule.watch() == Watch.INOTIFY ? streams.get(top.server()) : null;
+        return stream == null ? "" : stream.job.problem();
     }
 
-    private void followNotices(WatchedTable table, Location root) throws IOException {
+    private void sweep(WatchedTable table, FolderJobs jobs, Location top) throws IOException {
+        long start = context.clock().millis();
+        new Scan(context, table, jobs, top, Scan.Purpose.SWEEP).sweep();
+        if (jobs.isInside()) {
+            context.store().write(handle -> WatchTable.setSwept(handle, table.name, start));
+            table.sweptAt = start;
+            table.survey.hasten();
+        }
+        jobs.swept = true;
+    }
+
+    private void followNotices(WatchedTable table, FolderJobs jobs, Location top) throws IOException {
         Instant readAt = context.clock().instant();
-        List<Notices.Notice> notices = context.store().read(handle -> Notices.of(handle, table.name, NOTICES_AT_ONCE));
-        new Scan(context, table, root, Scan.Purpose.NOTICE).follow(notices);
-        context.store().write(handle -> Notices.done(handle, notices, readAt));
+        List<Notices.Notice> notices =
+                context.store().read(handle -> Notices.of(handle, table.name, jobs.server, NOTICES_AT_ONCE));
+        if (!notices.isEmpty()) {
+            new Scan(context, table, jobs, top, Scan.Purpose.NOTICE).follow(notices);
+            context.store().write(handle -> Notices.done(handle, notices, readAt));
+        }
+    }
+
+    /** Flume renames a file even if it could not close it, and nobody tells of the close that comes later. */
+    private void followOpenFiles(WatchedTable table, FolderJobs jobs, Location top) throws IOException {
+        jobs.mayHaveOpenFiles = false;
+        List<Notices.Notice> open =
+                context.store().read(handle -> new FolderTable(handle, table.name).withOpenFile(jobs.server)).stream()
+                        .map(folder -> new Notices.Notice(table.name, folder.path(), folder.inUse(), 0))
+                        .toList();
+        if (!open.isEmpty()) {
+            jobs.mayHaveOpenFiles = true;
+            new Scan(context, table, jobs, top, Scan.Purpose.NOTICE).follow(open);
+        }
+    }
+
+    private void readWrittenPartitions(Collection<WatchedTable> tables) throws IOException {
+        Map<TableName, List<WrittenPartitions.Written>> written = WrittenPartitions.take(context.store());
+        if (written.isEmpty()) {
+            return;
+        }
+        List<WatchedTable> affected = tables.stream()
+                .filter(table -> written.containsKey(table.name) && table.root().isPresent())
+                .toList();
+        try {
+            context.withMetastore(catalogue -> {
+                for (WatchedTable table : affected) {
+                    FolderPaths paths = table.paths(Objects.requireNonNull(table.definition.location()));
+                    reread(
+                            table,
+                            new Locator(context, table, paths, catalogue),
+                            written.getOrDefault(table.name, List.of()));
+                }
+            });
+        } catch (IOException e) {
+            affected.forEach(table -> table.surveys.ask());
+            throw e;
+        }
+    }
+
+    private static void reread(WatchedTable table, Locator locator, List<WrittenPartitions.Written> writes)
+            throws IOException {
+        for (WrittenPartitions.Written write : writes) {
+            try {
+                if (write.mayHaveMovedAny()) {
+                    table.surveys.askForLocations();
+                } else if (write.partition().isEmpty()) {
+                    table.surveys.ask();
+                } else {
+                    locator.reread(write.partition());
+                }
+            } catch (MetastoreError e) {
+                table.surveys.ask();
+            }
+        }
     }
 
     @Override
     public void close() {
         List.of(scans, sweeps, registrations, edits).forEach(FileThreads::close);
+        surveys.close();
+        writesThread.close();
     }
 }

@@ -45,9 +45,14 @@ record Folder(
         return Arrays.binarySearch(keys, file.key()) >= 0;
     }
 
-    /** What is known after another look. A folder that the guard has not seen before is null. */
-    static Folder after(@Nullable Folder before, Listing now, WatchedTable table) {
-        long since = table.newSince();
+    /**
+     * What is known after another look.
+     *
+     * @param before null for a folder that the guard has not seen before
+     * @param since in such a folder, older files are no rolls
+     * @param swept whether such a folder has come since the guard looked
+     */
+    static Folder after(@Nullable Folder before, Listing now, long since, boolean swept) {
         boolean newFile =
                 now.files().stream().anyMatch(file -> before == null ? file.modified() >= since : !before.holds(file));
         // Its writer's word makes a roll even of a recent file that the first sweep took for an old one.
@@ -56,7 +61,7 @@ record Folder(
                         .anyMatch(file -> file.name().equals(now.noticed())
                                 && file.modified() >= since - WatchedTable.GRACE_MILLIS);
         boolean changed = before == null
-                ? table.isSwept() && !now.files().isEmpty()
+                ? swept && !now.files().isEmpty()
                 : before.signature != now.signature() || before.lostUnfinishedFile(now);
         Pending found = newFile || vouchedFor ? Pending.ROLL : changed ? Pending.CHANGE : Pending.NOTHING;
         Pending waiting = before == null ? Pending.NOTHING : before.pending;
@@ -105,12 +110,12 @@ record Folder(
     /** The files in it that deserve a report. */
     Stream<Findings.Item> faultyFiles(Instant stuckBefore) {
         return Stream.of(
-                        new Findings.Item(
+                        Findings.Item.of(
                                 Findings.Kind.STUCK,
                                 !inUse.isEmpty() && inUseSince < stuckBefore.toEpochMilli()
                                         ? FileNames.join(path, inUse)
                                         : ""),
-                        new Findings.Item(Findings.Kind.EMPTY, empty.isEmpty() ? "" : FileNames.join(path, empty)))
+                        Findings.Item.of(Findings.Kind.EMPTY, empty.isEmpty() ? "" : FileNames.join(path, empty)))
                 .filter(item -> !item.path().isEmpty());
     }
 }

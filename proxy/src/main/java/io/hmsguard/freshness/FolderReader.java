@@ -1,5 +1,6 @@
 package io.hmsguard.freshness;
 
+import com.google.common.collect.Comparators;
 import io.hmsguard.config.Location;
 import io.hmsguard.files.Hadoop;
 import io.hmsguard.warehouse.FileNames;
@@ -7,6 +8,7 @@ import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import org.apache.hadoop.fs.FileStatus;
@@ -15,10 +17,19 @@ import org.apache.hadoop.hdfs.DistributedFileSystem;
 import org.apache.hadoop.security.AccessControlException;
 import org.jspecify.annotations.Nullable;
 
-/** Asks the file system about one table's folders, and sorts their files into readable, in use and empty. */
+/**
+ * Asks the file system about one table's folders, and sorts their files into readable, in use and empty.
+ *
+ * @param root the table's location, or the top of the server for folders outside
+ */
 record FolderReader(FileSystem files, Location root, WatchedTable table) {
     /** A change within the same tick of a file system's clock leaves a folder's time as it is. */
     private static final long TICK_MILLIS = 2000;
+
+    /** An open file with a visible name comes first, since nothing but a look at it tells when it is closed. */
+    private static final Comparator<Listing.File> MOST_URGENT = Comparator.comparing(
+                    (Listing.File file) -> !FileNames.isVisible(file.name()))
+            .thenComparing(Listing.File::modified);
 
     /** One folder cannot be listed, which must not hide the others. Any other failure is the file system's. */
     static final class Unreadable extends IOException {
@@ -71,7 +82,7 @@ record FolderReader(FileSystem files, Location root, WatchedTable table) {
             boolean visible = FileNames.isVisible(file.name());
             boolean isNew = stored == null ? file.modified() >= table.newSince() : !stored.holds(file);
             if (FileNames.isInUse(file.name()) || (visible && isNew && isOpen(entry))) {
-                inUse = inUse == null || file.modified() < inUse.modified() ? file : inUse;
+                inUse = inUse == null ? file : Comparators.min(inUse, file, MOST_URGENT);
             } else if (visible && file.length() == 0) {
                 empty = file.name();
             } else if (visible) {
@@ -107,6 +118,9 @@ record FolderReader(FileSystem files, Location root, WatchedTable table) {
     }
 
     private org.apache.hadoop.fs.Path locate(String path) {
-        return Hadoop.path(path.isEmpty() ? root : root.child(path));
+        String below = FolderPaths.isOutside(path)
+                ? path.substring(FolderPaths.serverOf(path).length() + 1)
+                : path;
+        return Hadoop.path(below.isEmpty() ? root : root.child(below));
     }
 }

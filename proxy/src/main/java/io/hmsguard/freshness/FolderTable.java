@@ -22,7 +22,7 @@ import org.jdbi.v3.core.result.ResultIterable;
 /** The stored folders of one table. They are what lets a restart tell a file that is new from one that is not. */
 record FolderTable(Handle handle, TableName table) {
     /** Polled even when idle, since the next file most likely comes in or beside one of them. */
-    private static final int NEWEST = 32;
+    static final int NEWEST = 32;
 
     private static final int MAX_ACTIVE = 5000;
 
@@ -44,19 +44,32 @@ record FolderTable(Handle handle, TableName table) {
     /** It and everything below it. */
     List<Folder> treeOf(String path) {
         return path.isEmpty()
-                ? all().list()
+                ? on(FolderPaths.INSIDE, "").list()
                 : select("path >= ? AND path < ? AND (path = ? OR path > ?)", path, path + "0", path, path + "/")
                         .list();
     }
 
     /** The folders that a poll looks at, but for those above them. */
-    List<Folder> worthPolling(Instant activeSince) {
+    List<Folder> worthPolling(String server, Instant activeSince) {
         List<Folder> folders = new ArrayList<>(
-                select("active_at > ? ORDER BY active_at DESC LIMIT ?", activeSince.toEpochMilli(), MAX_ACTIVE)
+                on(server, " AND active_at > ? ORDER BY active_at DESC LIMIT ?", activeSince.toEpochMilli(), MAX_ACTIVE)
                         .list());
-        folders.addAll(
-                select("subfolders = 0 ORDER BY modified DESC LIMIT ?", NEWEST).list());
+        folders.addAll(on(server, " AND subfolders = 0 ORDER BY modified DESC LIMIT ?", NEWEST)
+                .list());
         return folders;
+    }
+
+    /** Those with a file that has a visible name, and is still open. */
+    List<Folder> withOpenFile(String server) {
+        return on(server, " AND in_use <> ''").list().stream()
+                .filter(folder -> FileNames.isVisible(folder.inUse()))
+                .toList();
+    }
+
+    long count() {
+        return handle.select("SELECT count(*) FROM folders WHERE table_name = ?", table.toString())
+                .mapTo(long.class)
+                .one();
     }
 
     ResultIterable<Folder> pending() {
@@ -111,8 +124,13 @@ record FolderTable(Handle handle, TableName table) {
                 Listing.GONE);
     }
 
-    private void delete(String path) {
+    void delete(String path) {
         handle.execute("DELETE FROM folders WHERE table_name = ? AND path = ?", table.toString(), path);
+    }
+
+    private ResultIterable<Folder> on(String server, String rest, Object... values) {
+        return select(
+                FolderPaths.liesOn("path", server) + rest, ObjectArrays.concat(FolderPaths.prefixOf(server), values));
     }
 
     private ResultIterable<Folder> select(String condition, Object... values) {

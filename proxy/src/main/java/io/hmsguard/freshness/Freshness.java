@@ -3,9 +3,7 @@ package io.hmsguard.freshness;
 import com.google.common.base.Ticker;
 import io.hmsguard.config.ConfigException;
 import io.hmsguard.config.FreshnessPolicy;
-import io.hmsguard.config.Location;
 import io.hmsguard.config.Settings;
-import io.hmsguard.config.Values;
 import io.hmsguard.files.Hadoop;
 import io.hmsguard.impala.ImpalaClient;
 import io.hmsguard.metastore.TableName;
@@ -44,7 +42,6 @@ import org.slf4j.LoggerFactory;
  */
 public final class Freshness implements Interceptor.Factory, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Freshness.class);
-    private static final int MAX_NOTICES = 100_000;
 
     private record Office(Term term, Watcher watcher) {}
 
@@ -52,6 +49,7 @@ public final class Freshness implements Interceptor.Factory, AutoCloseable {
     private final StateStore store;
     private final Context context;
     private final WriteFeed feed;
+    private final WrittenPartitions partitions;
     private final GuardRun run;
     private final Onlooker onlooker;
     private final ImpalaClient impala;
@@ -85,6 +83,7 @@ public final class Freshness implements Interceptor.Factory, AutoCloseable {
                 clock,
                 ticker);
         feed = new WriteFeed(context);
+        partitions = new WrittenPartitions(context);
         run = new GuardRun(context, store.isShared(), settings.stateDir());
         onlooker = new Onlooker(context);
         impala = new ImpalaClient(settings.impala(), credentials, ticker);
@@ -101,7 +100,7 @@ public final class Freshness implements Interceptor.Factory, AutoCloseable {
 
     @Override
     public List<Interceptor> open(Connection connection) {
-        return List.of(new WriteWatcher(context, this::outlook, feed, settings.catalogUsers(), connection));
+        return List.of(new WriteWatcher(context, this::outlook, feed, partitions, settings.catalogUsers(), connection));
     }
 
     /** Its owner calls it before the first client is served. */
@@ -116,6 +115,7 @@ public final class Freshness implements Interceptor.Factory, AutoCloseable {
         try {
             run.renew();
             feed.flush();
+            partitions.flush();
             if (held != null) {
                 held.watcher.tick();
             }
@@ -167,26 +167,7 @@ public final class Freshness implements Interceptor.Factory, AutoCloseable {
      * @throws IOException if it cannot be stored now
      */
     public int push(List<String> paths) throws IOException {
-        Map<TableName, Location> roots = outlook().roots();
-        List<List<Notices.Notice>> notices = paths.stream()
-                .map(path -> Location.parse(path).stream()
-                        .flatMap(file -> Notices.about(file, roots))
-                        .toList())
-                .filter(found -> !found.isEmpty())
-                .toList();
-        boolean stored = notices.isEmpty()
-                || context.store().update(handle -> {
-                    boolean room = Notices.count(handle) < MAX_NOTICES;
-                    if (room) {
-                        notices.forEach(found ->
-                                Notices.add(handle, found, context.clock().instant()));
-                    }
-                    return room;
-                });
-        if (!stored) {
-            throw new IOException(Values.format(MAX_NOTICES) + " folders are waiting to be looked at already");
-        }
-        return notices.size();
+        return new PushedRolls(context, outlook()).store(paths);
     }
 
     /** Why the tables cannot be read from the metastore, or no watcher be elected; empty if all is well. */
@@ -229,6 +210,7 @@ public final class Freshness implements Interceptor.Factory, AutoCloseable {
             if (quiet) {
                 run.endCleanly();
             }
+            partitions.flush();
         }
     }
 }

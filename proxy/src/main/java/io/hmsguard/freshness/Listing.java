@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param modified the folder's own time, taken before the look; {@link #GONE} if there is no such folder
  * @param settled whether nothing in it can change without changing that time
  * @param files those that a reader would take: visible, closed and not empty
- * @param inUse the oldest file that is still being written
+ * @param inUse the oldest file that is still being written, or the oldest of those with a visible name
  * @param empty a visible file with nothing in it; or no text
  * @param noticed the file that someone said has been rolled; or no text
  */

@@ -1,15 +1,11 @@
 package io.hmsguard.freshness;
 
 import com.google.common.base.Splitter;
-import io.hmsguard.config.Location;
 import io.hmsguard.metastore.TableName;
 import io.hmsguard.warehouse.FileNames;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
 
 /** Word that something has changed in a folder, from Flume or HDFS. It is stored until the folder has been listed. */
@@ -19,20 +15,13 @@ final class Notices {
 
     private Notices() {}
 
-    /** A notice for each table that would read that path. */
-    static Stream<Notice> about(Location path, Map<TableName, Location> roots) {
-        return roots.entrySet().stream()
-                .flatMap(table -> below(table.getValue(), path).filter(Notices::isRead).stream()
-                        .map(below ->
-                                new Notice(table.getKey(), FileNames.parentOf(below), FileNames.nameOf(below), 0)));
+    /** For a file, or a folder that has been moved or deleted. The path is one of {@link FolderPaths}. */
+    static Notice about(TableName table, String path) {
+        return new Notice(table, FileNames.parentOf(path), FileNames.nameOf(path), 0);
     }
 
-    /** A path with no host is from a client with a default file system of its own. It is only a hint, so any will do. */
-    private static Optional<String> below(Location root, Location path) {
-        return (path.isPartial() ? new Location(root.scheme(), root.authority(), path.path(), "") : path).below(root);
-    }
-
-    private static boolean isRead(String path) {
+    /** Whether a query could read that path below the location of a table or partition. */
+    static boolean isRead(String path) {
         String folder = FileNames.parentOf(path);
         String name = FileNames.nameOf(path);
         return FolderTable.canHold(folder)
@@ -55,10 +44,19 @@ final class Notices {
         return handle.select("SELECT count(*) FROM notices").mapTo(int.class).one();
     }
 
-    static List<Notice> of(Handle handle, TableName table, int limit) {
+    static void removeOn(Handle handle, TableName table, String server) {
+        handle.execute(
+                "DELETE FROM notices WHERE table_name = ? AND " + FolderPaths.liesOn("folder", server),
+                table.toString(),
+                FolderPaths.prefixOf(server));
+    }
+
+    static List<Notice> of(Handle handle, TableName table, String server, int limit) {
         return handle.select(
-                        "SELECT folder, file, generation FROM notices WHERE table_name = ? ORDER BY noticed_at LIMIT ?",
+                        "SELECT folder, file, generation FROM notices WHERE table_name = ? AND "
+                                + FolderPaths.liesOn("folder", server) + " ORDER BY noticed_at LIMIT ?",
                         table.toString(),
+                        FolderPaths.prefixOf(server),
                         limit)
                 .map((row, context) -> new Notice(table, row.getString(1), row.getString(2), row.getLong(3)))
                 .list();

@@ -4,6 +4,7 @@ import io.hmsguard.config.Location;
 import io.hmsguard.metastore.TableName;
 import io.hmsguard.store.StoreException;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 
 /** Follows the bulletins of the guard that is the watcher. */
@@ -12,6 +13,7 @@ final class Onlooker implements Outlook {
     private volatile Bulletin bulletin = Bulletin.NONE;
     private volatile Backlog backlog = Backlog.EMPTY;
     private Map<TableName, Location> roots = Map.of();
+    private volatile TableRoots arranged = new TableRoots(Map.of(), true);
     private long edition;
 
     Onlooker(Context context) {
@@ -30,6 +32,7 @@ final class Onlooker implements Outlook {
         if (newest != edition) {
             bulletin = context.store().read(Bulletin::read);
             roots = bulletin.roots();
+            arranged = new TableRoots(roots, true);
             edition = newest;
         }
         return roots;
@@ -47,11 +50,11 @@ final class Onlooker implements Outlook {
 
     /** Read again, since a roll that is ignored waits for the next sweep. */
     @Override
-    public Map<TableName, Location> roots() throws IOException {
-        Map<TableName, Location> current = readBulletin();
+    public TableRoots roots(List<Location> wanted) throws IOException {
+        readBulletin();
         if (bulletin.equals(Bulletin.NONE)) {
             throw new IOException("no guard has read the watched tables from the metastore yet");
         }
-        return current;
+        return arranged;
     }
 }

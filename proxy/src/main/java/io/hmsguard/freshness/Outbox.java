@@ -42,6 +42,10 @@ record Outbox(boolean used) {
         add(handle, effect, noticedAt, 0);
     }
 
+    void addForLater(Handle handle, Effect effect, Instant due) {
+        add(handle, effect, due, due.toEpochMilli());
+    }
+
     /** For a write that may still be running. The times are rounded up, so that those of like writes merge. */
     void addRepeats(Handle handle, Effect effect, Instant lostAt) {
         for (Duration delay : REPEATS) {

@@ -1,9 +1,8 @@
 package io.hmsguard.freshness;
 
 import io.hmsguard.config.Location;
-import io.hmsguard.metastore.TableName;
 import java.io.IOException;
-import java.util.Map;
+import java.util.List;
 
 /** What a guard knows of the watched tables: at first hand if it is the watcher, and else from the one that is. */
 interface Outlook {
@@ -14,9 +13,9 @@ interface Outlook {
     Backlog backlog();
 
     /**
-     * Where the tables are whose files are watched. It may wait a moment.
+     * Where the tables are whose files are watched. It may wait a moment for those that hold the wanted paths.
      *
-     * @throws IOException if that is not known yet
+     * @throws IOException if none is known yet
      */
-    Map<TableName, Location> roots() throws IOException;
+    TableRoots roots(List<Location> wanted) throws IOException;
 }

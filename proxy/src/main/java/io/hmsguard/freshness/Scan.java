@@ -1,6 +1,7 @@
 package io.hmsguard.freshness;
 
 import io.hmsguard.config.Location;
+import io.hmsguard.metastore.Effect;
 import io.hmsguard.metrics.Metric;
 import io.hmsguard.store.StoreException;
 import io.hmsguard.warehouse.FileNames;
@@ -18,6 +19,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import org.apache.hadoop.fs.FileStatus;
+import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,7 +27,9 @@ import org.jspecify.annotations.Nullable;
  * with what is stored. So a notice is only a hint, a repeat finds nothing, and whatever one way misses another finds.
  *
  * <p>On HDFS and local disks a folder's time changes when a name in it does, so a folder with the stored time is not
- * listed again. A folder is stored after those below it, so that a pass that dies halfway hides nothing from the next.
+ * listed again. An append or a truncation leaves that time as it is, so a sweep lists the active folders anyway, and a
+ * share of the others. A folder is stored after those below it, so that a pass that dies halfway hides nothing from the
+ * next.
  */
 final class Scan {
     /** What a pass is for. */
@@ -41,23 +45,36 @@ final class Scan {
     private static final int ONE_PAGE = 1000;
 
     private static final int BATCH = 500;
+    private static final int RELISTED_PER_SWEEP = 200;
+
+    /** A table that was written this lately before the guard watched it gets one refresh, since Impala may be behind. */
+    private static final Duration CATCHES_UP_ON = Duration.ofDays(1);
+
+    /** So that new rolls go first when thousands of tables come under a rule. */
+    private static final Duration CATCHES_UP_AFTER = Duration.ofMinutes(1);
 
     private final Context context;
     private final WatchedTable table;
+    private final FolderJobs jobs;
     private final Location root;
     private final Purpose purpose;
     private final FolderReader reader;
     private final Layout layout;
+    private final boolean swept;
 
     /** In a poll: the folders whose time it has seen in their parent's listing, and those that it has listed. */
     private final Set<String> seen = new HashSet<>();
 
     private final Set<String> listed = new HashSet<>();
     private final List<Listing> unsaved = new ArrayList<>();
+    private Rotation relisted = Rotation.NONE;
+    private boolean caughtUp;
 
-    Scan(Context context, WatchedTable table, Location root, Purpose purpose) throws IOException {
+    Scan(Context context, WatchedTable table, FolderJobs jobs, Location root, Purpose purpose) throws IOException {
         this.context = context;
         this.table = table;
+        this.jobs = jobs;
+        this.swept = jobs.swept;
         this.root = root;
         this.purpose = purpose;
         this.reader = new FolderReader(context.hadoop().fileSystem(root), root, table);
@@ -65,15 +82,26 @@ final class Scan {
     }
 
     void sweep() throws IOException {
-        visit("", reader.timeOf(""), stored(""), "");
+        long folders = context.store().read(handle -> new FolderTable(handle, table.name).count());
+        relisted = Rotation.of(
+                folders,
+                RELISTED_PER_SWEEP,
+                table.rule.sweepInterval(),
+                context.clock().millis());
+        for (String top : context.store().read(handle -> tops(handle, Integer.MAX_VALUE))) {
+            Folder known = stored(top);
+            long modified = reader.timeOf(top);
+            if (top.isEmpty() || needsListing(known, modified)) {
+                visit(top, modified, known, "");
+            }
+        }
         finish();
     }
 
     /** Looks at active folders, the newest ones, and those above them. Its cost does not follow the table's size. */
     void poll() throws IOException {
         Instant activeSince = context.clock().instant().minus(ACTIVE_FOR);
-        SortedMap<String, Optional<Folder>> folders =
-                context.store().read(handle -> withAncestors(new FolderTable(handle, table.name), activeSince));
+        SortedMap<String, Optional<Folder>> folders = context.store().read(handle -> worthPolling(handle, activeSince));
         for (Map.Entry<String, Optional<Folder>> entry : folders.entrySet()) {
             String path = entry.getKey();
             Folder stored = entry.getValue().orElse(null);
@@ -96,22 +124,38 @@ final class Scan {
     /** Each notice is a folder, and the name that is said to be new in it. */
     void follow(List<Notices.Notice> notices) throws IOException {
         for (Notices.Notice notice : notices) {
-            if (!layout.isTooDeep(notice.folder())) {
+            if (isWatched(notice.folder())) {
                 visit(notice.folder(), reader.timeOf(notice.folder()), stored(notice.folder()), notice.file());
             }
         }
         finish();
     }
 
-    private static SortedMap<String, Optional<Folder>> withAncestors(FolderTable stored, Instant activeSince) {
+    /** Where walks begin: the table's location, or the partitions outside, those that were found last first. */
+    private List<String> tops(Handle handle, int max) {
+        return jobs.isInside() ? List.of("") : new PartitionTable(handle, table.name).foldersOn(jobs.server, max);
+    }
+
+    private boolean isWatched(String path) throws StoreException {
+        return jobs.isInside()
+                ? !layout.isTooDeep(path)
+                : !context.store()
+                        .read(handle -> new PartitionTable(handle, table.name).reading(path))
+                        .isEmpty();
+    }
+
+    private SortedMap<String, Optional<Folder>> worthPolling(Handle handle, Instant activeSince) {
+        FolderTable stored = new FolderTable(handle, table.name);
         SortedMap<String, Optional<Folder>> folders = new TreeMap<>();
-        stored.worthPolling(activeSince).forEach(folder -> folders.put(folder.path(), Optional.of(folder)));
+        stored.worthPolling(jobs.server, activeSince)
+                .forEach(folder -> folders.put(folder.path(), Optional.of(folder)));
         for (String path : List.copyOf(folders.keySet())) {
-            for (String above = FileNames.parentOf(path); !above.isEmpty(); above = FileNames.parentOf(above)) {
-                folders.computeIfAbsent(above, stored::find);
-            }
+            FolderPaths.upFrom(path).forEach(above -> folders.computeIfAbsent(above, stored::find));
         }
-        folders.computeIfAbsent("", stored::find);
+        if (!jobs.isInside()) {
+            folders.values().removeIf(Optional::isEmpty); // what lies above a partition is none of the table's
+        }
+        tops(handle, FolderTable.NEWEST).forEach(top -> folders.computeIfAbsent(top, stored::find));
         return folders;
     }
 
@@ -121,10 +165,10 @@ final class Scan {
         try {
             entries = modified == Listing.GONE ? null : reader.list(path).orElse(null);
         } catch (FolderReader.Unreadable e) {
-            table.findings.add(new Findings.Item(Findings.Kind.UNREADABLE, path));
+            table.findings.add(Findings.Item.of(Findings.Kind.UNREADABLE, path));
             return;
         }
-        table.findings.remove(new Findings.Item(Findings.Kind.UNREADABLE, path));
+        table.findings.remove(Findings.Item.of(Findings.Kind.UNREADABLE, path));
         if (entries == null) {
             forget(path, listedAt);
             return;
@@ -135,8 +179,8 @@ final class Scan {
             String child = FileNames.join(path, entry.getPath().getName());
             if (entry.isDirectory()
                     && !FileNames.isHiddenFolder(entry.getPath().getName())
-                    && !layout.isTooDeep(child)
-                    && FolderTable.canHold(child)) {
+                    && FolderTable.canHold(child)
+                    && isWatched(child)) {
                 subfolders.put(child, entry.getModificationTime());
             }
         }
@@ -153,16 +197,24 @@ final class Scan {
         for (Map.Entry<String, Long> child : subfolders.entrySet()) {
             Folder known = stored.remove(child.getKey());
             remember(seen, child.getKey());
-            if (known == null
-                    || (reader.timesTell() && known.modified() != child.getValue())
-                    || (purpose == Purpose.SWEEP
-                            && (known.subfolders() > 0 || !known.settled() || !reader.timesTell()))) {
+            if (needsListing(known, child.getValue())) {
                 visit(child.getKey(), child.getValue(), known, "");
             }
         }
         for (String vanished : stored.keySet()) {
             forget(vanished, listedAt);
         }
+    }
+
+    private boolean needsListing(@Nullable Folder known, long modified) {
+        if (known == null || (reader.timesTell() && known.modified() != modified)) {
+            return true;
+        }
+        boolean mayHaveGrown = known.keys().length > 0
+                && (known.activeAt() > context.clock().millis() - ACTIVE_FOR.toMillis()
+                        || relisted.includes(PartitionTable.hash(known.path())));
+        return purpose == Purpose.SWEEP
+                && (known.subfolders() > 0 || !known.settled() || !reader.timesTell() || mayHaveGrown);
     }
 
     private void remember(Set<String> paths, String path) {
@@ -178,7 +230,7 @@ final class Scan {
     }
 
     private void queue(Listing listing, @Nullable Folder stored) throws StoreException {
-        Folder after = Folder.after(stored, listing, table);
+        Folder after = Folder.after(stored, listing, table.newSince(), swept);
         reportFaultyFiles(stored, after);
         if (stored == null || !after.isAsGoodAs(stored)) {
             unsaved.add(listing);
@@ -206,16 +258,16 @@ final class Scan {
         }
         long rolls = context.store().update(handle -> {
             FolderTable folders = new FolderTable(handle, table.name);
-            boolean stillWatched = WatchTable.find(handle, table.name)
-                    .filter(row -> row.identity().equals(table.definition.identity()))
-                    .isPresent();
-            return stillWatched
+            return table.isStoredIn(handle)
                     ? unsaved.stream()
                             .mapToLong(listing -> save(folders, listing))
                             .sum()
                     : 0L;
         });
         context.metrics().counter(Metric.ROLLS, purpose).mark(rolls);
+        if (unsaved.stream().map(Listing::inUse).anyMatch(file -> file != null && FileNames.isVisible(file.name()))) {
+            jobs.mayHaveOpenFiles = true;
+        }
         unsaved.clear();
     }
 
@@ -227,8 +279,11 @@ final class Scan {
                 && before.listedAt() <= context.clock().millis()) {
             return 0;
         }
-        Folder after = Folder.after(before, listing, table);
+        Folder after = Folder.after(before, listing, table.newSince(), swept);
         folders.save(after);
+        if (before == null && after.pending() == Folder.Pending.NOTHING) {
+            catchUpOn(listing, folders.handle());
+        }
         if (after.rolledAt() == (before == null ? 0 : before.rolledAt())) {
             return 0;
         }
@@ -238,6 +293,18 @@ final class Scan {
                 listing.files().stream()
                         .filter(file -> before == null ? file.modified() >= table.newSince() : !before.holds(file))
                         .count());
+    }
+
+    private void catchUpOn(Listing old, Handle handle) {
+        long lately = table.newSince() - CATCHES_UP_ON.toMillis();
+        if (!caughtUp && old.files().stream().anyMatch(file -> file.modified() >= lately)) {
+            caughtUp = true;
+            context.outbox()
+                    .addForLater(
+                            handle,
+                            Effect.on(table.name, Effect.Kind.TABLE),
+                            context.clock().instant().plus(CATCHES_UP_AFTER));
+        }
     }
 
     private void finish() throws StoreException {

@@ -1,56 +1,94 @@
 package io.hmsguard.freshness;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.carrotsearch.hppc.LongHashSet;
-import com.google.common.hash.Hashing;
 import io.hmsguard.warehouse.Layout;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import org.jdbi.v3.core.Handle;
 
-/** Compares a table's folders with its partitions after a sweep. It only reports, and changes nothing. */
-record Survey(Context context, WatchedTable table) {
-    private static final long RECENT_MILLIS = 2000;
+/** Learns where a table's partitions lie, and reports the folders and files that no query reads. */
+record Survey(Context context, WatchedTable table, FolderPaths paths) {
+    private static final int REREAD_PER_SWEEP = 30;
 
     void run() throws IOException {
-        long start = context.clock().millis();
-        Layout layout = table.layout();
-        LongHashSet registered = new LongHashSet();
-        if (!layout.keys().isEmpty()) {
-            context.withMetastore(catalogue ->
-                    catalogue.forEachPartition(table.name, values -> registered.add(hash(layout.canonical(values)))));
+        long sweptAt = table.sweptAt;
+        boolean altered = table.surveys.begin();
+        if (!paths.layout().keys().isEmpty()) {
+            boolean[] complete = {false};
+            context.withMetastore(catalogue -> complete[0] =
+                    new Locator(context, table, paths, catalogue).update(count -> toReread(count, altered, sweptAt)));
+            table.surveyedSweep = sweptAt;
+            if (!complete[0]) {
+                table.survey.hasten();
+                return;
+            }
+            leaveUnusedServers();
         }
+        table.findings.replace(context.store().read(this::findings));
+    }
 
-        Instant stuckBefore = context.clock().instant().minus(table.rule.stuckAfter());
-        Set<Findings.Item> found = new LinkedHashSet<>();
-        context.store().read(handle -> {
-            new FolderTable(handle, table.name).all().forEach(folder -> {
-                folder.faultyFiles(stuckBefore).forEach(found::add);
-                Layout.Place place = layout.placeOf(folder.path()).orElse(null);
-                if (folder.keys().length == 0 || folder.pending() != Folder.Pending.NOTHING) {
-                    return;
-                } else if (place == null) {
-                    found.add(new Findings.Item(Findings.Kind.MISFIT, folder.path()));
-                } else if (!place.values().isEmpty() && !registered.contains(hash(place.values()))) {
-                    Findings.Item item = new Findings.Item(Findings.Kind.UNREGISTERED, place.folder());
-                    // One that has just had a roll may have been registered since the partitions were listed.
-                    if (start - folder.rolledAt() > RECENT_MILLIS
-                            || table.findings.items().contains(item)) {
-                        found.add(item);
+    private Rotation toReread(long partitions, boolean altered, long sweptAt) {
+        if (altered && partitions <= Locator.SMALL_TABLE) {
+            return Rotation.ALL;
+        }
+        return sweptAt == table.surveyedSweep
+                ? Rotation.NONE
+                : Rotation.of(partitions, REREAD_PER_SWEEP, table.rule.sweepInterval(), sweptAt);
+    }
+
+    /** In a change to the store, so that no partition is saved on such a server meanwhile. */
+    private void leaveUnusedServers() throws IOException {
+        if (!table.outside.isEmpty()) {
+            context.store().write(handle -> {
+                Set<String> used = new PartitionTable(handle, table.name).servers();
+                for (String server : List.copyOf(table.outside.keySet())) {
+                    if (!used.contains(server)) {
+                        Notices.removeOn(handle, table.name, server);
+                        table.outside.remove(server);
                     }
                 }
             });
-            return found;
-        });
-        table.findings.replace(List.copyOf(found));
+        }
     }
 
-    private static long hash(List<String> values) {
-        return Hashing.murmur3_128()
-                .hashString(String.join("\0", values), UTF_8)
-                .asLong();
+    private List<Findings.Item> findings(Handle handle) {
+        PartitionTable partitions = new PartitionTable(handle, table.name);
+        LongHashSet read = new LongHashSet();
+        if (paths.layout().keys().isEmpty()) {
+            read.add(PartitionTable.hash(""));
+        }
+        partitions
+                .all()
+                .forEach(row -> Optional.ofNullable(row.folder())
+                        .ifPresent(folder -> read.addAll(
+                                PartitionTable.hash(folder), PartitionTable.hash(paths.onTablesServer(folder)))));
+
+        Instant stuckBefore = context.clock().instant().minus(table.rule.stuckAfter());
+        Set<Findings.Item> found = new LinkedHashSet<>();
+        new FolderTable(handle, table.name).all().forEach(folder -> {
+            folder.faultyFiles(stuckBefore).forEach(found::add);
+            if (folder.keys().length == 0
+                    || FolderPaths.isOutside(folder.path())
+                    || FolderPaths.upFrom(folder.path()).stream()
+                            .anyMatch(path -> read.contains(PartitionTable.hash(path)))) {
+                return;
+            }
+            Layout.Place place = paths.layout().placeOf(folder.path()).orElse(null);
+            Findings.Item item = Findings.Item.ofUnreadFolder(
+                    folder.path(), place, place == null ? List.of() : partitions.spelling(place.values()), paths);
+            // One that has had a roll may be getting its partition, or have got it since the partitions were read.
+            boolean unread = folder.pending() == Folder.Pending.NOTHING
+                    ? folder.rolledAt() == 0
+                            || partitions.reading(folder.path()).isEmpty()
+                    : table.findings.hasUnreadFolder(item.path());
+            if (unread) {
+                found.add(item);
+            }
+        });
+        return List.copyOf(found);
     }
 }

@@ -1,36 +1,42 @@
 package io.hmsguard.freshness;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.google.common.hash.Hashing;
-import com.google.common.util.concurrent.Uninterruptibles;
+import com.google.common.util.concurrent.Monitor;
 import io.hmsguard.config.FreshnessPolicy;
+import io.hmsguard.config.Location;
 import io.hmsguard.metastore.Catalogue;
-import io.hmsguard.metastore.Effect;
 import io.hmsguard.metastore.HiveTable;
 import io.hmsguard.metastore.MetastoreError;
+import io.hmsguard.metastore.TableListing;
 import io.hmsguard.metastore.TableName;
 import io.hmsguard.store.StoreException;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashSet;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CountDownLatch;
+import java.util.function.Function;
+import org.jdbi.v3.core.Handle;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The tables under freshness rules, kept current from the metastore: at once for a write that passes through the
- * guard, and every half minute for those that do not. One job at a time changes it.
+ * guard, and every half minute for those that do not. One job at a time changes it. Each table is watched from the
+ * moment that it has been read.
  */
 final class TableDirectory {
     static final Duration INTERVAL = Duration.ofSeconds(30);
 
-    private static final String MARK = "discovery ";
+    private static final Duration PUSH_WAITS = Duration.ofSeconds(3);
+
+    /** A table as it has just been read. */
+    private record Reading(TableName name, Definition definition, FreshnessPolicy.Rule rule) {}
 
     private final Context context;
     private final Map<TableName, WatchedTable> tables = new ConcurrentHashMap<>();
@@ -39,17 +45,27 @@ final class TableDirectory {
     private final Map<TableName, Instant> written = new ConcurrentHashMap<>();
 
     private final Job job;
-    private final CountDownLatch firstListing = new CountDownLatch(1);
+    private final ReadingOrder order = new ReadingOrder();
+    private final MissingTables missing;
+
+    /** Guards the roots, which are null after a change. */
+    private final Monitor monitor = new Monitor();
+
+    private @Nullable TableRoots roots;
+    private volatile boolean listedOnce;
     private volatile FreshnessPolicy policy;
     private volatile Instant coveredSince;
     private volatile boolean listingWanted = true;
     private long listedAt;
+    private Function<TableName, Instant> discoveredSince;
 
     TableDirectory(Context context) {
         this.context = context;
         this.job = new Job("Reading the tables under freshness rules", context.ticker());
+        this.missing = new MissingTables(context);
         this.policy = context.policy().get();
         this.coveredSince = context.clock().instant();
+        this.discoveredSince = table -> coveredSince;
     }
 
     Collection<WatchedTable> all() {
@@ -64,13 +80,60 @@ final class TableDirectory {
         return job.problem();
     }
 
+    /** Whether every table under a rule has been read once. */
     boolean isListed() {
-        return context.policy().get().rules().isEmpty() || firstListing.getCount() == 0;
+        return listedOnce || context.policy().get().rules().isEmpty();
     }
 
-    /** Whether the tables are known, after waiting for that a moment. */
-    boolean awaitListing() {
-        return isListed() || Uninterruptibles.awaitUninterruptibly(firstListing, Duration.ofSeconds(3));
+    /**
+     * The work that need not wait for its table to be read, which is then done first. Without the table's keys, a change
+     * to one partition would refresh them all.
+     */
+    Backlog readyIn(Backlog backlog) {
+        if (isListed() || !problem().isEmpty()) {
+            order.prefer(Set.of());
+            return backlog;
+        }
+        order.prefer(backlog.tablesAt(Backlog.Stage.OUTBOX));
+        return new Backlog(backlog.entries().stream()
+                .filter(entry -> tables.containsKey(entry.table()))
+                .toList());
+    }
+
+    /** While tables are read for the first time, it waits a moment for those that hold the paths. */
+    TableRoots rootsFor(List<Location> paths) {
+        if (!isListed()) {
+            paths.forEach(order::preferTablesOf);
+        }
+        monitor.enter();
+        try {
+            boolean unused = monitor.waitForUninterruptibly(
+                    monitor.newGuard(() -> isListed()
+                            || paths.stream()
+                                    .noneMatch(
+                                            path -> roots().noticesInside(path).isEmpty())),
+                    PUSH_WAITS);
+            return roots();
+        } finally {
+            monitor.leave();
+        }
+    }
+
+    private TableRoots roots() {
+        if (roots == null || roots.isComplete() != isListed()) {
+            boolean complete = isListed();
+            roots = new TableRoots(WatchedTable.rootsOf(all()), complete);
+        }
+        return roots;
+    }
+
+    private void rootsChanged() {
+        monitor.enter();
+        try {
+            roots = null;
+        } finally {
+            monitor.leave();
+        }
     }
 
     void reread(TableName table, Instant writtenAt) {
@@ -88,32 +151,27 @@ final class TableDirectory {
             listingWanted = true;
             job.hasten();
         }
-        if (current.rules().isEmpty()) {
-            tables.clear();
-        } else {
+        if (!current.rules().isEmpty()) {
             job.startIfDue(Duration.ofSeconds(1), threads, this::update);
+        } else if (!tables.isEmpty()) {
+            tables.clear();
+            rootsChanged();
         }
     }
 
     private void update() throws IOException {
         boolean listing = listingWanted || context.ticker().read() - listedAt >= INTERVAL.toNanos();
-        if (!listing && written.isEmpty()) {
+        if (!listing && written.isEmpty() && missing.doubted().isEmpty()) {
             return;
         }
         listingWanted = false;
         try {
             context.withMetastore(catalogue -> {
-                for (Map.Entry<TableName, Instant> write : Map.copyOf(written).entrySet()) {
-                    written.remove(write.getKey());
-                    try {
-                        read(catalogue, write.getKey(), write.getValue(), true);
-                    } catch (IOException e) {
-                        written.putIfAbsent(write.getKey(), write.getValue());
-                        throw e;
-                    }
-                }
+                readWritten(catalogue);
                 if (listing) {
                     list(catalogue);
+                } else {
+                    read(catalogue, new TableListing(catalogue), missing.doubted());
                 }
             });
         } catch (IOException e) {
@@ -122,109 +180,161 @@ final class TableDirectory {
         }
     }
 
+    private void readWritten(Catalogue catalogue) throws IOException {
+        for (Map.Entry<TableName, Instant> write : Map.copyOf(written).entrySet()) {
+            written.remove(write.getKey());
+            try {
+                read(catalogue, new TableListing(catalogue), List.of(write.getKey()), name -> write.getValue(), true);
+            } catch (IOException e) {
+                written.putIfAbsent(write.getKey(), write.getValue());
+                throw e;
+            }
+        }
+    }
+
     /** A table that is new to the guard is watched from the last listing that would have found it, also before a restart. */
     private void list(Catalogue catalogue) throws IOException {
         FreshnessPolicy listed = policy;
         Instant start = context.clock().instant();
-        String mark = MARK + Hashing.sha256().hashString(listed.coverage(), UTF_8);
-        Instant since = context.store()
-                .read(handle -> WatchTable.mark(handle, mark))
-                // The metastore gives times of creation in whole seconds.
-                .map(millis -> Instant.ofEpochSecond(millis / 1000).minusMillis(1))
-                .orElse(coveredSince);
-        Set<TableName> names = new HashSet<>(tables.keySet());
-        context.store().read(WatchTable::names).stream()
-                .filter(name -> listed.ruleFor(name).isPresent())
-                .forEach(names::add);
-        for (String database : catalogue.databases()) {
-            for (String table : listed.mayCover(database) ? tablesIn(database, catalogue) : List.<String>of()) {
+        Discovery discovery = context.store().update(handle -> Discovery.begin(handle, listed, coveredSince));
+        Set<TableName> stored = new LinkedHashSet<>(context.store().read(WatchTable::names));
+        discoveredSince = name -> discovery.since(stored.contains(name));
+
+        Set<TableName> names = new LinkedHashSet<>(stored);
+        names.addAll(tables.keySet());
+        TableListing listing = new TableListing(catalogue);
+        for (String database : listing.databases()) {
+            for (String table : listed.mayCover(database) ? tablesIn(database, listing) : Set.<String>of()) {
                 names.add(new TableName(TableName.DEFAULT_CATALOG, database, table));
             }
         }
-        for (TableName name : names) {
-            read(catalogue, name, since, false);
-        }
+        names.removeIf(name -> listed.ruleFor(name).isEmpty() && !tables.containsKey(name));
+        read(catalogue, listing, names);
         context.store().write(handle -> {
-            WatchTable.clearMarks(handle, MARK);
-            WatchTable.setMark(handle, mark, start.toEpochMilli());
+            discovery.end(handle, start);
+            missing.forgetOld(handle);
         });
         listedAt = context.ticker().read();
-        firstListing.countDown();
+        listedOnce = true;
+        rootsChanged();
     }
 
-    private List<String> tablesIn(String database, Catalogue catalogue) throws IOException {
+    private Set<String> tablesIn(String database, TableListing listing) throws IOException {
         try {
-            return catalogue.tables(database);
+            return listing.tablesIn(database);
         } catch (MetastoreError e) {
             context.log().warn("Cannot find tables to keep fresh in " + database + ": " + e.getMessage());
-            return List.of();
+            return Set.of();
+        }
+    }
+
+    /** Writes do not wait for the end. */
+    private void read(Catalogue catalogue, TableListing listing, Collection<TableName> names) throws IOException {
+        order.begin(names);
+        for (List<TableName> batch = order.next(); !batch.isEmpty(); batch = order.next()) {
+            read(catalogue, listing, batch, discoveredSince, false);
+            readWritten(catalogue);
         }
     }
 
     /** The folders of a table that is merely no longer under a rule stay stored, so a slip in the policy loses nothing. */
-    private void read(Catalogue catalogue, TableName name, Instant since, boolean knownWrite) throws IOException {
-        FreshnessPolicy.Rule rule = policy.ruleFor(name).orElse(null);
-        if (rule == null) {
-            tables.remove(name);
-            return;
-        }
+    private void read(
+            Catalogue catalogue,
+            TableListing listing,
+            List<TableName> names,
+            Function<TableName, Instant> since,
+            boolean knownWrite)
+            throws IOException {
         long askedAt = context.ticker().read();
-        HiveTable table;
+        Map<TableName, HiveTable> together = names.size() > 1 ? catalogue.tablesIfOffered(names) : Map.of();
+        List<Reading> readings = new ArrayList<>();
+        for (TableName name : names) {
+            FreshnessPolicy.Rule rule = policy.ruleFor(name).orElse(null);
+            HiveTable table = together.get(name);
+            if (rule == null) {
+                tables.remove(name);
+                missing.noteFound(name);
+                continue;
+            } else if (table == null) {
+                table = readAlone(catalogue, listing, name, knownWrite).orElse(null);
+            }
+            if (table != null && (knownWrite || !written.containsKey(name))) {
+                missing.noteFound(name);
+                context.schemas().track(table, askedAt);
+                readings.add(new Reading(name, Definition.of(table, context.hadoop()), rule));
+            }
+        }
+        accept(readings, since, knownWrite);
+        rootsChanged();
+    }
+
+    private Optional<HiveTable> readAlone(Catalogue catalogue, TableListing listing, TableName name, boolean knownWrite)
+            throws IOException {
+        Optional<HiveTable> table;
         try {
-            table = catalogue.table(name).orElse(null);
+            table = catalogue.table(name);
         } catch (MetastoreError e) {
             context.log()
                     .warn("Cannot keep " + name + " fresh, since the metastore does not describe it: "
                             + e.getMessage());
-            return;
+            return Optional.empty();
         }
-        if (table == null) {
+        if (table.isEmpty() && missing.isDropped(name, listing, knownWrite)) {
+            context.store()
+                    .write(handle -> missing.storeDropped(handle, name, knownWrite || written.containsKey(name)));
             tables.remove(name);
+        }
+        return table;
+    }
+
+    /** What has changed is stored in one transaction, and takes effect only then. */
+    private void accept(List<Reading> readings, Function<TableName, Instant> since, boolean knownWrite)
+            throws StoreException {
+        List<Reading> changed =
+                readings.stream().filter(this::changesWhatIsStored).toList();
+        Map<TableName, WatchedTable> begun = new HashMap<>();
+        if (!changed.isEmpty()) {
             context.store().write(handle -> {
-                if (!knownWrite && WatchTable.find(handle, name).isPresent()) {
-                    context.outbox()
-                            .add(
-                                    handle,
-                                    Effect.on(name, Effect.Kind.EXISTENCE),
-                                    context.clock().instant());
+                for (Reading reading : changed) {
+                    store(handle, reading, since.apply(reading.name), knownWrite)
+                            .ifPresent(table -> begun.put(reading.name, table));
                 }
-                WatchTable.remove(handle, name);
             });
-        } else if (knownWrite || !written.containsKey(name)) {
-            context.schemas().track(table, askedAt);
-            accept(name, Definition.of(table, context.hadoop()), rule, since, knownWrite);
+        }
+        tables.putAll(begun);
+        for (Reading reading : readings) {
+            find(reading.name).ifPresent(table -> table.update(reading.definition, reading.rule));
         }
     }
 
-    private void accept(
-            TableName name, Definition definition, FreshnessPolicy.Rule rule, Instant since, boolean knownWrite)
-            throws StoreException {
-        WatchedTable known = tables.get(name);
-        boolean resumed = known != null
-                && known.rule.watch() == FreshnessPolicy.Watch.NONE
-                && rule.watch() != FreshnessPolicy.Watch.NONE;
-        if (resumed) {
-            context.store()
-                    .write(handle -> WatchTable.begin(
-                            handle, name, definition, context.clock().instant()));
+    private boolean changesWhatIsStored(Reading reading) {
+        WatchedTable known = tables.get(reading.name);
+        return known == null
+                || !continues(known, reading)
+                || !known.definition.shape().equals(reading.definition.shape());
+    }
+
+    private static boolean continues(WatchedTable known, Reading reading) {
+        return !resumes(known, reading) && known.definition.identity().equals(reading.definition.identity());
+    }
+
+    private static boolean resumes(WatchedTable known, Reading reading) {
+        return known.rule.watch() == FreshnessPolicy.Watch.NONE && reading.rule.watch() != FreshnessPolicy.Watch.NONE;
+    }
+
+    /** Returns the table if it is to be watched anew. */
+    private Optional<WatchedTable> store(Handle handle, Reading reading, Instant since, boolean knownWrite) {
+        WatchedTable known = tables.get(reading.name);
+        missing.storeFound(handle, reading.name, knownWrite);
+        if (known != null && resumes(known, reading)) {
+            WatchTable.begin(
+                    handle, reading.name, reading.definition, context.clock().instant());
         }
-        boolean sameTable =
-                known != null && !resumed && known.definition.identity().equals(definition.identity());
-        if (known == null || !sameTable || !known.definition.shape().equals(definition.shape())) {
-            WatchTable.Row row =
-                    context.store().update(new Redefinition(context, name, definition, since, knownWrite)::store);
-            if (!sameTable) {
-                tables.put(name, new WatchedTable(name, definition, rule, row, context.log(), context.ticker()));
-                return;
-            }
-        }
-        if (known != null) {
-            boolean otherRule = !known.rule.equals(rule);
-            known.definition = definition;
-            known.rule = rule;
-            if (otherRule) {
-                known.sweep.hasten();
-            }
-        }
+        WatchTable.Row row =
+                new Redefinition(context, reading.name, reading.definition, since, knownWrite).store(handle);
+        return known != null && continues(known, reading)
+                ? Optional.empty()
+                : Optional.of(new WatchedTable(reading.name, reading.definition, reading.rule, row, context)
+                        .withStoredPartitions(handle));
     }
 }

@@ -21,4 +21,9 @@ public record TableStatus(
         long pending,
         List<String> problems,
         List<Findings.Item> findings,
-        int findingCount) {}
+        int findingCount) {
+    /** Whether it has folders with files that no query reads, which no refresh can mend. */
+    public boolean hasUnreadFiles() {
+        return findings.stream().anyMatch(Findings.Item::isUnreadFolder);
+    }
+}

@@ -13,6 +13,9 @@ final class WatchTable {
     /** The identity and shape are those of {@link Definition}. */
     record Row(String identity, String shape, String schema, Instant since, long sweptAt) {}
 
+    private static final String DROPPED = "dropped ";
+    private static final String LOCATED = "located ";
+
     private WatchTable() {}
 
     static Optional<Row> find(Handle handle, TableName table) {
@@ -26,8 +29,11 @@ final class WatchTable {
                 .findOne();
     }
 
+    /** Those that had a roll last come first. Tables that are taken for dropped are left out. */
     static List<TableName> names(Handle handle) {
-        return handle.select("SELECT table_name FROM watched_tables")
+        return handle.select(
+                        "SELECT table_name FROM watched_tables WHERE NOT EXISTS (SELECT 1 FROM marks WHERE name = ? || table_name) ORDER BY last_roll DESC, table_name",
+                        DROPPED)
                 .mapTo(String.class)
                 .map(TableName::fromText)
                 .list();
@@ -46,9 +52,38 @@ final class WatchTable {
     }
 
     static void remove(Handle handle, TableName table) {
-        for (String stored : List.of("watched_tables", "folders", "notices")) {
+        for (String stored : List.of("watched_tables", "folders", "notices", "partitions")) {
             handle.execute("DELETE FROM " + stored + " WHERE table_name = ?", table.toString());
         }
+        handle.execute("DELETE FROM marks WHERE name IN (?, ?)", DROPPED + table, LOCATED + table);
+    }
+
+    /** Returns false if it was marked already. */
+    static boolean markDropped(Handle handle, TableName table, Instant now) {
+        return handle.execute(
+                        "INSERT INTO marks VALUES (?, ?) ON CONFLICT DO NOTHING", DROPPED + table, now.toEpochMilli())
+                > 0;
+    }
+
+    /** Returns whether it was marked. */
+    static boolean unmarkDropped(Handle handle, TableName table) {
+        return handle.execute("DELETE FROM marks WHERE name = ?", DROPPED + table) > 0;
+    }
+
+    static List<TableName> droppedBefore(Handle handle, Instant time) {
+        return handle.select(
+                        "SELECT name FROM marks WHERE name LIKE ? AND position < ?", DROPPED + "%", time.toEpochMilli())
+                .mapTo(String.class)
+                .map(name -> TableName.fromText(name.substring(DROPPED.length())))
+                .list();
+    }
+
+    static boolean isLocated(Handle handle, TableName table) {
+        return mark(handle, LOCATED + table).isPresent();
+    }
+
+    static void setLocated(Handle handle, TableName table) {
+        setMark(handle, LOCATED + table, 0);
     }
 
     static void setShape(Handle handle, TableName table, String shape) {

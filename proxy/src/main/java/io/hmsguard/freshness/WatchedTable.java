@@ -1,13 +1,10 @@
 package io.hmsguard.freshness;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import com.google.common.base.Ticker;
 import com.google.common.collect.Streams;
 import io.hmsguard.config.FreshnessPolicy;
 import io.hmsguard.config.Location;
 import io.hmsguard.metastore.TableName;
-import io.hmsguard.metrics.ThrottledLog;
 import io.hmsguard.warehouse.Layout;
 import java.time.Duration;
 import java.time.Instant;
@@ -15,8 +12,12 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
+import org.jdbi.v3.core.Handle;
+import org.jspecify.annotations.Nullable;
 
 /** A table under a freshness rule, and the jobs that watch its files. */
 final class WatchedTable {
@@ -29,14 +30,26 @@ final class WatchedTable {
     private final Instant since;
 
     final Findings findings;
-    final Job poll;
-    final Job sweep;
+    final Objections objections;
     final Job survey;
-    final Job notices;
+    final SurveySchedule surveys;
     final Job registration;
+    final FolderJobs inside;
 
-    /** Folders that the metastore has lately refused as partitions, and why. */
-    final Cache<String, String> objections;
+    /** By server. */
+    final Map<String, FolderJobs> outside = new ConcurrentHashMap<>();
+
+    private final Ticker ticker;
+    private @Nullable Long listsNoPartitionSince;
+
+    /** Whether the locations of all its partitions have been read once. */
+    volatile boolean located;
+
+    /** As of the last listing of their names; 0 before it. */
+    volatile long partitionCount;
+
+    /** The time of the last sweep that a survey has followed. */
+    volatile long surveyedSweep;
 
     volatile Definition definition;
     volatile FreshnessPolicy.Rule rule;
@@ -48,29 +61,69 @@ final class WatchedTable {
     volatile String schema;
 
     WatchedTable(
-            TableName name,
-            Definition definition,
-            FreshnessPolicy.Rule rule,
-            WatchTable.Row stored,
-            ThrottledLog log,
-            Ticker ticker) {
+            TableName name, Definition definition, FreshnessPolicy.Rule rule, WatchTable.Row stored, Context context) {
         this.name = name;
         this.definition = definition;
         this.rule = rule;
         this.since = stored.since();
         this.sweptAt = stored.sweptAt();
         this.schema = stored.schema();
-        this.findings = new Findings(name, log);
-        this.objections = Caffeine.newBuilder()
-                .expireAfterWrite(Duration.ofSeconds(30))
-                .ticker(ticker::read)
-                .executor(Runnable::run)
-                .build();
-        this.poll = new Job("Polling " + name, ticker);
-        this.sweep = new Job("Sweeping " + name, ticker);
+        this.ticker = context.ticker();
+        this.findings = new Findings(name, context.log());
+        this.objections = new Objections(ticker);
         this.survey = new Job("Comparing folders and partitions of " + name, ticker);
-        this.notices = new Job("Looking at rolls of " + name, ticker);
+        this.surveys = new SurveySchedule(ticker);
         this.registration = new Job("Finding partitions of " + name, ticker);
+        this.inside = new FolderJobs(name, FolderPaths.INSIDE, sweptAt > 0, ticker);
+    }
+
+    WatchedTable withStoredPartitions(Handle handle) {
+        located = WatchTable.isLocated(handle, name);
+        new PartitionTable(handle, name).servers().forEach(this::watchServer);
+        return this;
+    }
+
+    /** For the same table, as it has just been read. */
+    void update(Definition newDefinition, FreshnessPolicy.Rule newRule) {
+        boolean otherRule = !rule.equals(newRule);
+        definition = newDefinition;
+        rule = newRule;
+        if (otherRule) {
+            hastenSweeps();
+        }
+    }
+
+    /** False once it has been replaced by another table of its name. */
+    boolean isStoredIn(Handle handle) {
+        return WatchTable.find(handle, name)
+                .filter(row -> row.identity().equals(definition.identity()))
+                .isPresent();
+    }
+
+    /** For the folder of a partition that has just been stored. */
+    void alsoWatch(@Nullable String folder) {
+        if (folder != null && FolderPaths.isOutside(folder)) {
+            watchServer(FolderPaths.serverOf(folder));
+        }
+    }
+
+    private void watchServer(String server) {
+        outside.computeIfAbsent(server, none -> new FolderJobs(name, server, false, ticker));
+    }
+
+    Stream<FolderJobs> folderJobs() {
+        return Stream.concat(Stream.of(inside), outside.values().stream());
+    }
+
+    void hastenSweeps() {
+        folderJobs().forEach(jobs -> jobs.sweep.hasten());
+    }
+
+    /** Whether to go by a listing of its partitions. One of none at all has to last a while. */
+    synchronized boolean believesListing(boolean isEmpty) {
+        long now = ticker.read();
+        listsNoPartitionSince = isEmpty ? Objects.requireNonNullElse(listsNoPartitionSince, now) : null;
+        return listsNoPartitionSince == null || now - listsNoPartitionSince >= MissingTables.DOUBTED_FOR.toNanos();
     }
 
     /** Empty if its files are not watched. */
@@ -87,11 +140,6 @@ final class WatchedTable {
         return roots;
     }
 
-    /** Whether a folder that is not stored has come since the guard looked. */
-    boolean isSwept() {
-        return sweptAt > 0;
-    }
-
     /** In a folder that is not stored, older files are no rolls: they were there before, or have been moved there. */
     long newSince() {
         return Math.max(since.toEpochMilli(), sweptAt - GRACE_MILLIS);
@@ -101,11 +149,16 @@ final class WatchedTable {
         return new Layout(definition.table().keys(), rule.template());
     }
 
+    FolderPaths paths(Location root) {
+        return new FolderPaths(root, layout());
+    }
+
     List<String> problems() {
         return Streams.concat(
                         Stream.of(layout().problem()),
-                        Stream.of(poll, sweep, survey, notices, registration).map(Job::problem),
-                        objections.asMap().values().stream().limit(3))
+                        folderJobs().flatMap(FolderJobs::problems),
+                        Stream.of(survey, registration).map(Job::problem),
+                        objections.problems().limit(3))
                 .filter(problem -> !problem.isEmpty())
                 .toList();
     }

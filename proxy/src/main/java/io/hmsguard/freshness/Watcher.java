@@ -9,7 +9,6 @@ import io.hmsguard.impala.ImpalaClient;
 import io.hmsguard.metastore.Effect;
 import io.hmsguard.metastore.TableName;
 import io.hmsguard.store.StoreException;
-import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -27,6 +26,9 @@ import java.util.stream.Stream;
 final class Watcher implements Outlook, AutoCloseable {
     private static final Duration BULLETIN_INTERVAL = Duration.ofSeconds(1);
 
+    /** With more tables, their schemas are compared less often, so that a tick stays short. */
+    private static final int SCHEMAS_PER_TICK = 250;
+
     private final Context context;
     private final String guard;
     private final boolean inFleet;
@@ -40,6 +42,7 @@ final class Watcher implements Outlook, AutoCloseable {
     private Bulletin published = Bulletin.NONE;
     private Map<TableName, Location> publishedRoots = Map.of();
     private long publishedAt;
+    private long ticks;
 
     /** The context's store is its term's. */
     Watcher(Context context, String guard, String run, boolean inFleet, ImpalaSettings settings, ImpalaClient impala) {
@@ -75,16 +78,15 @@ final class Watcher implements Outlook, AutoCloseable {
             if (hasRules && listed) {
                 recovery.tick();
             }
-            noteChangedSchemas(tables);
+            if (ticks++ % (1 + tables.size() / SCHEMAS_PER_TICK) == 0) {
+                noteChangedSchemas(tables);
+            }
             backlog = context.store()
                     .read(handle -> Backlog.read(handle, context.clock().instant()))
                     .ofWatched(roots::containsKey);
             mayHaveWork = hasRules || backlog.items() > 0;
-            // Before the first listing, a change to one partition would refresh them all, for want of the keys.
-            if (listed || !directory.problem().isEmpty()) {
-                files.tick(tables, backlog);
-                dispatcher.tick(backlog);
-            }
+            files.tick(tables, backlog);
+            dispatcher.tick(directory.readyIn(backlog));
         }
     }
 
@@ -127,11 +129,8 @@ final class Watcher implements Outlook, AutoCloseable {
     }
 
     @Override
-    public Map<TableName, Location> roots() throws IOException {
-        if (!directory.awaitListing()) {
-            throw new IOException("the guard has not read its tables from the metastore yet");
-        }
-        return WatchedTable.rootsOf(directory.all());
+    public TableRoots roots(List<Location> wanted) {
+        return directory.rootsFor(wanted);
     }
 
     @Override

@@ -18,7 +18,12 @@ import java.util.stream.Stream;
 
 /** Notes what a client's write makes stale. It changes nothing about the call. */
 record WriteWatcher(
-        Context context, Supplier<Outlook> outlook, WriteFeed feed, Set<String> catalogUsers, Connection connection)
+        Context context,
+        Supplier<Outlook> outlook,
+        WriteFeed feed,
+        WrittenPartitions partitions,
+        Set<String> catalogUsers,
+        Connection connection)
         implements Interceptor {
     @Override
     public boolean wants(String method) {
@@ -58,6 +63,7 @@ record WriteWatcher(
                 feed.addWritten(effect.table(), sentAt);
             }
         }
+        partitions.add(effect);
         if (!isImpalasOwn()) {
             feed.add(effect, outcomeUnknown, sentAt);
         }

@@ -4,7 +4,9 @@ import io.hmsguard.wire.Struct;
 import io.hmsguard.wire.Value;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.thrift.protocol.TType;
@@ -60,17 +62,75 @@ public record Catalogue(MetastoreClient metastore) {
         }
     }
 
-    /** Streams each partition's values. */
-    public void forEachPartition(TableName table, Consumer<List<String>> action) throws IOException {
-        metastore.namesBySpec(
-                table.toRef(),
-                List.of(""),
-                MetastoreClient.NO_MAX,
-                ReplyShape.eachText(name -> action.accept(PartitionNames.values(name))));
+    /** Those of one database's tables that it gives in one call. Any others are to be asked for one by one. */
+    public Map<TableName, HiveTable> tablesIfOffered(List<TableName> names) {
+        Map<TableName, HiveTable> found = new HashMap<>();
+        try {
+            for (Struct struct : metastore.tables(
+                    names.get(0).database(),
+                    names.stream().map(TableName::table).toList())) {
+                HiveTable table = new HiveTable(struct);
+                table.name().ifPresent(name -> found.put(name, table));
+            }
+        } catch (IOException allOrNone) {
+            // One table that is corrupt or huge fails the call. If the metastore is at fault, the next call says so.
+        }
+        return found;
     }
 
-    public boolean hasPartition(TableName table, List<String> values) throws IOException {
-        return succeeds("get_partition", table.toRef().asArguments().with(3, Value.strings(values)));
+    /** Streams each partition's values. */
+    public void forEachPartition(TableName table, Consumer<List<String>> action) throws IOException {
+        forEachPartitionName(table, MetastoreClient.NO_MAX, name -> action.accept(PartitionNames.values(name)));
+    }
+
+    /** Returns how many there were. */
+    public long forEachPartitionName(TableName table, int max, Consumer<String> action) throws IOException {
+        return metastore.namesBySpec(table.toRef(), List.of(""), max, ReplyShape.eachText(action));
+    }
+
+    public boolean listsAnyPartition(TableName table) throws IOException {
+        return forEachPartitionName(table, 1, name -> {}) > 0;
+    }
+
+    /** A spec is taken for a pattern, so a value with special characters is left open in it. */
+    public boolean listsPartition(TableName table, List<String> values) throws IOException {
+        List<String> spec = values.stream()
+                .map(value -> value.matches("[\\w-]+") ? value : "")
+                .toList();
+        return new BoundedReads(metastore, table)
+                .names(spec, MetastoreClient.LARGEST_MAX).stream()
+                        .map(PartitionNames::values)
+                        .anyMatch(values::equals);
+    }
+
+    /** Empty if the metastore says that there is no such partition. */
+    public Optional<PartitionLocation> partition(TableName table, List<String> values) throws IOException {
+        List<PartitionLocation> found = new ArrayList<>();
+        try {
+            metastore.call(
+                    "get_partition", table.toRef().asArguments().with(3, Value.strings(values)), (reply, body) -> {
+                        body.readField(0, TType.STRUCT, () -> found.add(PartitionLocation.read(body)));
+                        return found;
+                    });
+        } catch (MetastoreError e) {
+            rethrowUnlessExpected(e);
+        }
+        return found.stream().findFirst();
+    }
+
+    /** Those of the names that exist. */
+    public List<PartitionLocation> partitions(TableName table, List<String> names) throws IOException {
+        List<PartitionLocation> found = new ArrayList<>();
+        metastore.list(
+                "get_partitions_by_names",
+                table.toRef().asArguments().with(3, Value.strings(names)),
+                ReplyShape.LIST,
+                (reader, type, count) -> {
+                    for (int i = 0; i < count; i++) {
+                        found.add(PartitionLocation.read(reader));
+                    }
+                });
+        return found;
     }
 
     /** Stored like its table, at that location. Returns false if it exists already. */

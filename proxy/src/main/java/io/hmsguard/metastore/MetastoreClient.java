@@ -1,5 +1,6 @@
 package io.hmsguard.metastore;
 
+import io.hmsguard.wire.Elements;
 import io.hmsguard.wire.Header;
 import io.hmsguard.wire.Message;
 import io.hmsguard.wire.MessageBuffer;
@@ -119,6 +120,17 @@ public final class MetastoreClient {
                         asOnlyArgument(TableFields.TABLE_REQUEST.write(table).with(3, CAPABILITIES)))
                 .struct(0)
                 .struct(1);
+    }
+
+    /** The {@code Table} structs of those names that exist. */
+    public List<Struct> tables(String database, List<String> names) throws IOException {
+        Struct request = Struct.EMPTY
+                .with(1, Value.string(database))
+                .with(2, Value.strings(names))
+                .with(3, CAPABILITIES);
+        return result("get_table_objects_by_name_req", asOnlyArgument(request)).struct(0).list(1).stream()
+                .flatMap(Elements::structs)
+                .toList();
     }
 
     /**

@@ -9,8 +9,13 @@ import org.jdbi.v3.core.Handle;
 
 /** The state store's format, as the steps that lead to it. A released step is never edited: add another. */
 final class Migrations {
-    static final List<String> STEPS =
-            List.of("001-incidents.sql", "002-schemas.sql", "003-freshness.sql", "004-security.sql", "005-fleet.sql");
+    static final List<String> STEPS = List.of(
+            "001-incidents.sql",
+            "002-schemas.sql",
+            "003-freshness.sql",
+            "004-security.sql",
+            "005-fleet.sql",
+            "006-partitions.sql");
 
     private Migrations() {}
 

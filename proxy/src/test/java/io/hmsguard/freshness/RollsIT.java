@@ -8,11 +8,14 @@ import io.hmsguard.testing.CapturedLog;
 import io.hmsguard.testing.SharedHdfs;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.SafeModeAction;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
+import org.apache.hadoop.hive.metastore.api.Partition;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -316,6 +319,69 @@ class RollsIT extends WithImpala {
         SharedHdfs.files().rename(SharedHdfs.at(root + "-new"), SharedHdfs.at(root));
 
         awaitVisible(HOUR + ":2.avro");
+    }
+
+    @Test
+    void inotifySeesATruncationAndAnAppend() throws Exception {
+        moveToHdfs();
+        watch("watch: inotify, " + ADD);
+        String file = roll(HOUR + "/1.avro");
+        awaitVisible(HOUR + ":1.avro");
+        rig.admin.awaitMetric("freshness_pending", 0);
+        int before = impala.statements().size();
+
+        assertThat(SharedHdfs.files().truncate(SharedHdfs.at(file), 0))
+                .as("done at once, so that no close follows")
+                .isTrue();
+        eventually(() -> assertThat(impala.statements()).hasSize(before + 1));
+        try (FSDataOutputStream out = SharedHdfs.files().append(SharedHdfs.at(file))) {
+            out.write(1);
+        }
+
+        eventually(() -> assertThat(impala.statements()).hasSize(before + 2).containsOnly(REFRESH_HOUR));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"inotify, true", "inotify, false", "poll, false", "push, false"})
+    void aPartitionOutsideItsTableIsFollowedOnHdfs(String watch, boolean tableOnHdfs) throws Exception {
+        if (tableOnHdfs) {
+            moveToHdfs();
+        }
+        String location = SharedHdfs.get().url(SharedHdfs.newFolder());
+        watch("watch: " + watch);
+        Partition partition = new Partition(
+                List.of("2026-01-01", "07"), DB, name, 0, 0, table.getSd().deepCopy(), Map.of());
+        partition.getSd().setLocation(location);
+        rig.api().add_partition(partition);
+
+        List<String> files = new ArrayList<>();
+        for (String file : List.of("1.avro", "2.avro", "3.avro")) {
+            String url = Disk.roll(location + "/" + file);
+            if (watch.equals("push")) {
+                eventually(() -> assertThat(push(url).body()).contains("\"accepted\":1"));
+            }
+            files.add(HOUR + ":" + file);
+            awaitVisible(files.toArray(String[]::new));
+        }
+    }
+
+    @Test
+    void aPushedFileThatIsStillOpenCountsOnceItIsClosedAlsoAfterARestart() throws Exception {
+        moveToHdfs();
+        watch("watch: push, " + ADD);
+        Disk.write(url(HOUR + "/older.avro.tmp"), "data");
+
+        try (FSDataOutputStream out = SharedHdfs.files().create(SharedHdfs.at(url(HOUR + "/open.avro")))) {
+            out.write(1);
+            out.hsync();
+            push(url(HOUR + "/open.avro"));
+            awaitQuiet("notice");
+            rig.restart();
+            awaitQuiet("notice");
+            assertThat(impala.statements()).isEmpty();
+        }
+
+        awaitVisible(HOUR + ":open.avro");
     }
 
     private static void purgeEdits() throws IOException {

@@ -1,0 +1,32 @@
+package io.hmsguard.metastore;
+
+import io.hmsguard.wire.Value;
+import io.hmsguard.wire.WireReader;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.thrift.protocol.TType;
+
+/** Where a partition lies. The location is empty if it has none. */
+public record PartitionLocation(List<String> values, String location) {
+    private static final int VALUES = 1;
+
+    /** Passes over the rest of a {@code Partition}, which may hold thousands of columns or a whole schema. */
+    static PartitionLocation read(WireReader reader) throws IOException {
+        List<String> values = new ArrayList<>();
+        StringBuilder location = new StringBuilder();
+        reader.readStruct((id, type) -> {
+            if (id == VALUES && type == TType.LIST) {
+                ReplyShape.eachText(value -> values.add(value.isEmpty() ? PartitionNames.NULL_VALUE : value))
+                        .read(reader, TType.STRING, reader.readListOf(TType.STRING));
+                return true;
+            } else if (id == HivePartition.STORAGE && type == TType.STRUCT) {
+                reader.readField(
+                        HiveTable.LOCATION, TType.STRING, () -> location.append(Value.text(reader.readShortBinary())));
+                return true;
+            }
+            return false;
+        });
+        return new PartitionLocation(List.copyOf(values), location.toString());
+    }
+}
