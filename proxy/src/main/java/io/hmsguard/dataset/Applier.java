@@ -16,7 +16,9 @@ import io.hmsguard.security.HadoopSite;
 import io.hmsguard.warehouse.TableFormat;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /** Plans what makes the metastore agree with a dataset and its folders. */
@@ -139,12 +141,26 @@ public final class Applier {
         if (mayHaveSome) {
             store.forEachPartition(scan::noteRegistered);
         }
-        List<FolderScan.Found> missing = scan.run(plan::warn);
+        List<FolderScan.Found> missing = withoutOwnLocations(scan.run(plan::warn), scan);
         if (!missing.isEmpty()) {
             FolderScan.Sample folders = new FolderScan.Sample();
             missing.forEach(found -> folders.add(found.folder()));
             plan.add("register " + plan.count(missing.size()) + " (" + folders + ")", () -> register(missing));
         }
+    }
+
+    /** A folder that spells a new partition may be the location of another, whose rows would then count twice. */
+    private List<FolderScan.Found> withoutOwnLocations(List<FolderScan.Found> missing, FolderScan scan)
+            throws IOException {
+        Set<String> taken = new HashSet<>();
+        for (List<String> values : missing.isEmpty() ? List.<List<String>>of() : scan.withoutFolder()) {
+            progress.update("Finding the location of " + values);
+            store.locationOf(values)
+                    .map(hadoop::qualify)
+                    .flatMap(own -> own.below(location))
+                    .ifPresent(taken::add);
+        }
+        return missing.stream().filter(found -> !taken.contains(found.folder())).toList();
     }
 
     /** The table is read again, so that the partitions get the columns that it has now. */

@@ -132,7 +132,7 @@ public final class DatasetReader {
         Path path = file.resolveSibling(name);
         try (InputStream in = Files.newInputStream(path)) {
             AvroSchema schema = AvroSchema.parse(in.readNBytes(AvroSchema.MAX_BYTES + 1));
-            schema.checkStrictly(keys);
+            schema.checkColumns(keys);
             return schema;
         } catch (IOException e) {
             throw new IllegalArgumentException("cannot read " + path + ": " + Failures.describe(e), e);

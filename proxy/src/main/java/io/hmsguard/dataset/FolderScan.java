@@ -1,5 +1,6 @@
 package io.hmsguard.dataset;
 
+import com.google.common.base.Splitter;
 import io.hmsguard.config.Location;
 import io.hmsguard.config.Values;
 import io.hmsguard.files.Failures;
@@ -10,8 +11,10 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.hadoop.fs.FileStatus;
@@ -29,7 +32,9 @@ final class FolderScan {
     private final Partitioning partitioning;
     private final Progress progress;
 
-    private final Set<String> registered = new HashSet<>();
+    /** From canonical values to those stored. A partition leaves when a folder that spells it is found. */
+    private final Map<String, String> registered = new HashMap<>();
+
     private final Set<String> onDisk = new HashSet<>();
     private final List<Found> missing = new ArrayList<>();
     private final Sample misfits = new Sample();
@@ -43,7 +48,9 @@ final class FolderScan {
     }
 
     void noteRegistered(List<String> values) {
-        registered.add(identity(partitioning.canonical(values)));
+        String stored = identity(values);
+        List<String> canonical = partitioning.canonical(values);
+        registered.put(canonical.equals(values) ? stored : identity(canonical), stored);
     }
 
     List<Found> run(Consumer<String> warnings) throws IOException {
@@ -61,6 +68,11 @@ final class FolderScan {
                     + ". Move their files into the one that DESCRIBE FORMATTED shows for the partition.");
         }
         return missing;
+    }
+
+    /** After the run: the values of the partitions that no folder spells, and that may so lie in any. */
+    List<List<String>> withoutFolder() {
+        return registered.values().stream().map(Splitter.on('\0')::splitToList).toList();
     }
 
     private void walk(String parent, int depth) throws IOException {
@@ -86,7 +98,7 @@ final class FolderScan {
             misfits.add(folder + "/");
         } else if (!onDisk.add(identity(values))) {
             doubles.add(folder + "/");
-        } else if (!registered.remove(identity(values))) {
+        } else if (registered.remove(identity(values)) == null) {
             missing.add(new Found(values, folder));
         }
     }

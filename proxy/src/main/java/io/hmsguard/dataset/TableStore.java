@@ -1,5 +1,6 @@
 package io.hmsguard.dataset;
 
+import io.hmsguard.config.Location;
 import io.hmsguard.metastore.BoundedReads;
 import io.hmsguard.metastore.Catalogue;
 import io.hmsguard.metastore.ColumnChange;
@@ -117,6 +118,11 @@ record TableStore(MetastoreClient metastore, TableName name) {
         } catch (MetastoreError e) {
             throw new IOException("cannot list the partition names of " + name + ": " + e.getMessage(), e);
         }
+    }
+
+    /** One partition at a call, which no guard refuses. */
+    Optional<Location> locationOf(List<String> values) throws IOException {
+        return new Catalogue(metastore).partition(name, values).flatMap(found -> Location.parse(found.location()));
     }
 
     /** One that exists by now is passed over. */

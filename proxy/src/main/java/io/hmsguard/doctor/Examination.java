@@ -73,13 +73,16 @@ final class Examination {
                 && !TableFormat.inputFormatOf(table).contains("Symlink");
     }
 
-    /** Empty if it has been dropped since it was listed. */
+    /** Empty if it has been dropped since it was listed. A guard on the way may add a literal, or leave a stored one out. */
     private Optional<HiveTable> readTable() throws IOException {
         Optional<HiveTable> table = new Catalogue(reads.metastore()).tableUnlessDropped(reads.table());
-        boolean perhapsInlinedJustNow = table.flatMap(found -> found.parameter(SchemaSource.LITERAL_KEY))
-                .filter(InlineMark::isIn)
+        boolean perhapsEdited = table.filter(
+                        found -> found.property(SchemaSource.URL_KEY).isPresent()
+                                || found.parameter(SchemaSource.LITERAL_KEY)
+                                        .filter(InlineMark::isIn)
+                                        .isPresent())
                 .isPresent();
-        return perhapsInlinedJustNow ? reads.tableAsStored() : table;
+        return perhapsEdited ? reads.tableAsStored().or(() -> table) : table;
     }
 
     /** Spark keeps the real location of its own tables in a SerDe parameter. */

@@ -43,7 +43,7 @@ record SchemaCheck(HiveTable table, Storage storage, Notes notes) {
             notes.add(
                     Fault.STORED_LITERAL,
                     "A schema that the guard inlined has been stored as avro.schema.literal, so changes to the schema"
-                            + " file or its URL have no effect.",
+                            + " file or its URL reach only those who read through the guard.",
                     "Run any ALTER TABLE on it through the guard, which takes the literal out. Find the client that"
                             + " reads through the guard and writes directly to the metastore, and stop inlining for it.");
         }
