@@ -428,6 +428,19 @@ class KerberosMetastoreIT {
     }
 
     @Test
+    void readyzTellsAFailedAuthenticationFromASilentMetastore() throws Exception {
+        guard = GuardProcess.withFiles(
+                folder,
+                0,
+                Realm.kdc().javaOption(),
+                POLICY,
+                Realm.kerberos(Realm.guardKeytab(), "") + Realm.securedMetastore(metastore, "").replace("hive/", "other/"));
+
+        eventually(() -> assertThat(new AdminClient(guard.adminUrl()).get("/readyz").body())
+                .isEqualTo("Kerberos authentication to the metastore fails\n"));
+    }
+
+    @Test
     void aPlainFramedListenerIsServedBesideKerberosAndNeedsNoTicket() throws Exception {
         Path shortTickets = Files.writeString(
                 folder.resolve("krb5.conf"),

@@ -1,5 +1,9 @@
 package io.hmsguard.security;
 
+import java.util.concurrent.Future;
+import io.hmsguard.testing.HeldCalls;
+import io.hmsguard.sandbox.Messages;
+import io.hmsguard.testing.ScriptedMetastore;
 import static io.hmsguard.testing.Conditions.eventually;
 import static io.hmsguard.testing.Metastores.BIG;
 import static io.hmsguard.testing.Metastores.SMALL;
@@ -161,6 +165,24 @@ class TlsIT {
 
             assertThat(databasesThrough(rig.port(), next.trustedBy(null))).contains("risk");
             assertThat(healthOver(rig, next.trustedBy(null))).isEqualTo(200);
+        }
+    }
+
+    @Test
+    void aClientThatWaitsIsUndisturbedAndOneThatLeavesFreesItsSlot() throws Exception {
+        SSLContext context = server.trustedBy(null);
+        try (ScriptedMetastore metastore = new ScriptedMetastore(SMALL);
+                Rig rig = new Rig(metastore, "", "tls: {" + server.asOwn() + "}")) {
+            HeldCalls held = metastore.hold("get_all_databases");
+            Future<List<String>> patient = rig.inBackground(() -> databasesThrough(rig.port(), context));
+            try (Socket leaving = context.getSocketFactory().createSocket("127.0.0.1", rig.port())) {
+                leaving.getOutputStream().write(Messages.call("get_all_databases", new ThriftHiveMetastore.get_all_databases_args()));
+                held.awaitArrivals(2);
+            }
+
+            rig.admin.awaitMetric("connections", 1);
+            held.close();
+            assertThat(patient.get()).containsExactly("risk");
         }
     }
 

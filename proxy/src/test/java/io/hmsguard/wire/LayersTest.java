@@ -1,5 +1,9 @@
 package io.hmsguard.wire;
 
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import static io.hmsguard.testing.Conditions.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
@@ -15,6 +19,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.FutureTask;
 import java.util.Random;
 import java.util.concurrent.Semaphore;
 import java.util.stream.IntStream;
@@ -181,5 +186,49 @@ class LayersTest {
                 .satisfiesAnyOf(
                         none -> assertThat(none).isNull(),
                         clean -> assertThat(clean).isInstanceOf(WireException.class));
+    }
+
+    /** Opening one frame takes half the heap, so two cannot be opened together. */
+    @Test
+    void largeSealedRepliesTakeTurns() throws Exception {
+        int size = 1 << 20;
+        AtomicInteger opening = new AtomicInteger();
+        CompletableFuture<Void> mayFinish = new CompletableFuture<>();
+        FramedPipe.Seal seal = new FramedPipe.Seal() {
+            @Override
+            public byte[] wrap(byte[] plain) {
+                return plain;
+            }
+
+            @Override
+            public byte[] unwrap(byte[] sealed) {
+                opening.incrementAndGet();
+                mayFinish.join();
+                return sealed;
+            }
+
+            @Override
+            public int heapToOpen() {
+                return (int) (Runtime.getRuntime().maxMemory() / 2 / size);
+            }
+        };
+        byte[] frame = ByteBuffer.allocate(Integer.BYTES + size).putInt(size).array();
+        Callable<Integer> read = () -> {
+            try (Pipe pipe = new FramedPipe(new Memory(frame, new Random(1)), seal, FramedPipe.TRUSTED)) {
+                return pipe.read(ByteBuffer.allocate(size));
+            }
+        };
+        FutureTask<Integer> first = new FutureTask<>(read);
+        FutureTask<Integer> second = new FutureTask<>(read);
+        new Thread(first).start();
+        eventually(() -> assertThat(opening).hasValue(1));
+        Thread waiting = new Thread(second);
+        waiting.start();
+        eventually(() -> assertThat(waiting.getState()).isEqualTo(Thread.State.TIMED_WAITING));
+        assertThat(opening).hasValue(1);
+
+        mayFinish.complete(null);
+
+        assertThat(List.of(first.get(), second.get())).containsOnly(size);
     }
 }
