@@ -69,8 +69,11 @@ public final class Guard implements AutoCloseable {
     /** Checks the policy and the settings, and binds the Thrift port. Clients wait in the backlog until {@link #start}. */
     public Guard(Settings settings, InstantSource clock, Ticker ticker) throws ConfigException, IOException {
         this.settings = settings;
+        HadoopSite site = new HadoopSite(settings);
+        hadoop = new Hadoop(site);
         policy = new LivePolicy(
                 settings.policy(),
+                hadoop::demandFileSystem,
                 clock,
                 reload -> metrics.counter(Metric.POLICY_RELOADS, reload).mark());
         metrics.declare(Metric.POLICY_RELOADS, LivePolicy.Reload.values());
@@ -84,9 +87,7 @@ public final class Guard implements AutoCloseable {
         auditLog = new AuditLog(settings.incidents().auditLog(), metrics, ticker);
         Incidents incidents = new Incidents(journal, auditLog::add, clock, ticker);
 
-        HadoopSite site = new HadoopSite(settings);
         credentials = Credentials.forGuard(settings, site, store, clock);
-        hadoop = new Hadoop(site);
         schemas = new SchemaGuard(
                 settings, () -> policy.current().schemas(), hadoop, store, incidents, metrics, clock, ticker);
         watchdog = new Watchdog(ticker);
@@ -133,6 +134,7 @@ public final class Guard implements AutoCloseable {
     public void start() throws IOException {
         try {
             store.demandAccess();
+            freshness.start();
             chores.repeat("watchdog", Duration.ofMillis(50), watchdog::sweep);
             relay.start();
             chores.repeat("departures", Duration.ofMillis(250), relay::noticeDepartures);

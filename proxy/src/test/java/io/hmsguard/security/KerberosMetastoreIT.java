@@ -434,9 +434,11 @@ class KerberosMetastoreIT {
                 0,
                 Realm.kdc().javaOption(),
                 POLICY,
-                Realm.kerberos(Realm.guardKeytab(), "") + Realm.securedMetastore(metastore, "").replace("hive/", "other/"));
+                Realm.kerberos(Realm.guardKeytab(), "")
+                        + Realm.securedMetastore(metastore, "").replace("hive/", "other/"));
 
-        eventually(() -> assertThat(new AdminClient(guard.adminUrl()).get("/readyz").body())
+        eventually(() -> assertThat(
+                        new AdminClient(guard.adminUrl()).get("/readyz").body())
                 .isEqualTo("Kerberos authentication to the metastore fails\n"));
     }
 

@@ -1,9 +1,5 @@
 package io.hmsguard.security;
 
-import java.util.concurrent.Future;
-import io.hmsguard.testing.HeldCalls;
-import io.hmsguard.sandbox.Messages;
-import io.hmsguard.testing.ScriptedMetastore;
 import static io.hmsguard.testing.Conditions.eventually;
 import static io.hmsguard.testing.Metastores.BIG;
 import static io.hmsguard.testing.Metastores.SMALL;
@@ -20,10 +16,13 @@ import io.hmsguard.sandbox.GuardProcess;
 import io.hmsguard.sandbox.HiveClient;
 import io.hmsguard.sandbox.LoopbackServer;
 import io.hmsguard.sandbox.MessageStream;
+import io.hmsguard.sandbox.Messages;
 import io.hmsguard.sandbox.Metastore;
 import io.hmsguard.testing.CapturedLog;
+import io.hmsguard.testing.HeldCalls;
 import io.hmsguard.testing.Metastores;
 import io.hmsguard.testing.Rig;
+import io.hmsguard.testing.ScriptedMetastore;
 import java.io.BufferedOutputStream;
 import java.net.Socket;
 import java.net.URI;
@@ -37,6 +36,7 @@ import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import javax.net.ssl.SSLContext;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore;
@@ -176,7 +176,8 @@ class TlsIT {
             HeldCalls held = metastore.hold("get_all_databases");
             Future<List<String>> patient = rig.inBackground(() -> databasesThrough(rig.port(), context));
             try (Socket leaving = context.getSocketFactory().createSocket("127.0.0.1", rig.port())) {
-                leaving.getOutputStream().write(Messages.call("get_all_databases", new ThriftHiveMetastore.get_all_databases_args()));
+                leaving.getOutputStream()
+                        .write(Messages.call("get_all_databases", new ThriftHiveMetastore.get_all_databases_args()));
                 held.awaitArrivals(2);
             }
 
