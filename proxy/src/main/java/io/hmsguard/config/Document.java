@@ -40,7 +40,10 @@ public final class Document {
             return new Yaml(options).compose(new StringReader(text));
         } catch (MarkedYAMLException e) {
             Mark mark = e.getProblemMark();
-            throw new ConfigException(name, mark == null ? 0 : mark.getLine() + 1, "not valid YAML: " + explain(e));
+            int line = mark == null ? 0 : mark.getLine() + 1;
+            String stray =
+                    Spelling.strayNear(text, line).map(found -> "; " + found).orElse("");
+            throw new ConfigException(name, line, "not valid YAML: " + explain(e) + stray);
         } catch (YAMLException e) {
             throw new ConfigException(name, 0, "not valid YAML: " + e.getMessage());
         }

@@ -148,8 +148,7 @@ public final class Section {
 
     private <T> Optional<T> parse(String key, Node node, Function<String, T> parser) {
         return parse(key, node, String::isBlank, text -> {
-            // What stands in SQL's quotes is a comment in a list of columns.
-            Optional<String> fault = Spelling.faultIn(text.strip().replaceAll("(?i)(comment\\s+)'[^']*'", "$1''"));
+            Optional<String> fault = Spelling.faultIn(text.strip());
             if (fault.isPresent()) {
                 throw new IllegalArgumentException(fault.get());
             }

@@ -1,15 +1,18 @@
 package io.hmsguard.config;
 
+import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /** Finds what comes along when a value is pasted from a chat or a document, and nobody sees. */
 public final class Spelling {
     private static final Pattern CURLY_QUOTE = Pattern.compile("^[\\p{Pi}\\p{Pf}„‚]|[\\p{Pi}\\p{Pf}]$");
     private static final Pattern INVISIBLE = Pattern.compile("[\\p{Z}\\p{Cf}\\p{Cc}&&[^ \\t\\r\\n]]");
+    private static final Pattern STRAY = Pattern.compile("[“”‘’„]|(?!\\uFEFF)" + INVISIBLE);
 
     private Spelling() {}
 
@@ -18,7 +21,21 @@ public final class Spelling {
         if (CURLY_QUOTE.matcher(text).find()) {
             return Optional.of("it has a curly quote, which YAML takes as part of the text; use straight quotes");
         }
-        return firstIn(text, INVISIBLE).map(name -> "it has the invisible character " + name + "; type it anew");
+        // Several words, such as a list of columns with comments, are left to their own parser.
+        return firstIn(text, INVISIBLE)
+                .filter(name -> !text.contains(" "))
+                .map(name -> "it has the invisible character " + name + "; type it anew");
+    }
+
+    /** For a syntax error, which may begin on the line before its own: such a character there, and its line. */
+    public static Optional<String> strayNear(String text, int line) {
+        List<String> lines = text.lines().limit(Math.max(0, line)).toList();
+        return IntStream.of(lines.size(), lines.size() - 1)
+                .filter(number -> number > 0)
+                .mapToObj(
+                        number -> firstIn(lines.get(number - 1), STRAY).map(name -> "line " + number + " has " + name))
+                .flatMap(Optional::stream)
+                .findFirst();
     }
 
     /** The name of the first character that matches. */

@@ -3,6 +3,7 @@ package io.hmsguard.schema;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
@@ -14,6 +15,7 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Utf8;
 import com.google.common.hash.Hashing;
+import io.hmsguard.config.Spelling;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 
@@ -56,13 +58,17 @@ final class SchemaJson {
                 throw notUtf8();
             }
             // Jackson's own words would quote the file, which need not be one that the caller may read.
+            JsonLocation place = e.getLocation();
             throw new InvalidSchemaException(
-                    e.getLocation() == null
+                    place == null
                             ? "is not valid JSON"
-                            : "is not valid JSON at line %d, column %d; is it cut off, or is a comma or quote missing?"
+                            : "is not valid JSON at line %d, column %d; %s"
                                     .formatted(
-                                            e.getLocation().getLineNr(),
-                                            e.getLocation().getColumnNr()));
+                                            place.getLineNr(),
+                                            place.getColumnNr(),
+                                            Spelling.strayNear(new String(bytes, UTF_8), place.getLineNr())
+                                                    .orElse(
+                                                            "is it cut off, or is a comma or quote missing or extra?")));
         } catch (IOException e) {
             throw notUtf8();
         }

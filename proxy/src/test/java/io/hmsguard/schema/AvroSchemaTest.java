@@ -40,6 +40,8 @@ class AvroSchemaTest {
         assertInvalid("", "is empty");
         assertInvalid("\"string\"", "not a record");
         assertInvalid("{\"type\":\"array\",\"items\":\"int\"}", "not a record");
+        assertInvalid(V1.replace("\"id\"", "“id”"), "line 1 has U+201C (left double quotation mark)");
+        assertInvalid(V1.replace(",", ",\n\u00a0"), "line 2 has U+00A0 (no-break space)");
         assertInvalid(V1 + V1, "not valid JSON");
         assertInvalid(record("{'name':'next','type':['null','Event']}"), "recursive in field \"next\"");
         assertInvalid(
