@@ -1,12 +1,16 @@
 package io.hmsguard.flume;
 
+import static net.bytebuddy.matcher.ElementMatchers.isBridge;
 import static net.bytebuddy.matcher.ElementMatchers.named;
+import static net.bytebuddy.matcher.ElementMatchers.not;
 import static net.bytebuddy.matcher.ElementMatchers.takesArgument;
 import static net.bytebuddy.matcher.ElementMatchers.takesArguments;
 
 import java.io.IOException;
 import java.lang.instrument.Instrumentation;
 import java.net.URI;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Objects;
 import net.bytebuddy.agent.builder.AgentBuilder;
 import net.bytebuddy.asm.Advice;
@@ -17,8 +21,9 @@ import net.bytebuddy.utility.JavaModule;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The Java agent. Flume has no callback for a completed roll, so this hooks the end of the HDFS sink's rename. Whatever
- * goes wrong here, Flume starts and runs as it would without it.
+ * The Java agent. Flume has no callback for a completed roll, so this hooks the end of the HDFS sink's rename. Flume
+ * also renames a file that it failed to close, so the end of each later try to close it is hooked too. Whatever goes
+ * wrong here, Flume starts and runs as it would without it.
  */
 public final class RollAgent {
     private static final String WRITER = "org.apache.flume.sink.hdfs.BucketWriter";
@@ -26,6 +31,9 @@ public final class RollAgent {
             .and(takesArguments(3))
             .and(takesArgument(1, String.class))
             .and(takesArgument(2, named("org.apache.hadoop.fs.FileSystem")));
+
+    /** Where the latest files went, by the name that they had while in use. */
+    private static final Map<String, String> RENAMED = new LinkedHashMap<>();
 
     private static volatile @Nullable RollQueue queue;
 
@@ -42,6 +50,9 @@ public final class RollAgent {
                     .type(named(WRITER))
                     .transform((builder, type, loader, module, domain) ->
                             builder.visit(Advice.to(AfterRename.class).on(RENAME)))
+                    .type(named(WRITER + "$CloseHandler"))
+                    .transform((builder, type, loader, module, domain) ->
+                            builder.visit(Advice.to(AfterLateClose.class).on(named("call").and(not(isBridge())))))
                     .installOn(instrumentation);
             say("rolled files are announced to " + guard);
         } catch (IOException | RuntimeException | LinkageError e) {
@@ -60,15 +71,30 @@ public final class RollAgent {
     }
 
     /** Runs on Flume's threads, under its locks, so it only enqueues. */
-    public static void rolled(String path, Object fileSystem) throws ReflectiveOperationException {
+    public static void rolled(String inUsePath, String path, Object fileSystem) throws ReflectiveOperationException {
+        // By reflection, so that this jar fits any Hadoop.
+        URI home = (URI) fileSystem.getClass().getMethod("getUri").invoke(fileSystem);
+        String url = path.matches("(?s)/(?!/).*")
+                ? home.getScheme() + "://" + Objects.toString(home.getAuthority(), "") + path
+                : path;
+        synchronized (RENAMED) {
+            RENAMED.put(inUsePath, url);
+            if (RENAMED.size() > RollQueue.CAPACITY) {
+                RENAMED.remove(RENAMED.keySet().iterator().next());
+            }
+        }
+        announce(inUsePath);
+    }
+
+    /** Does nothing for a file that has not been renamed. */
+    public static void announce(String inUsePath) {
         RollQueue current = queue;
-        if (current != null) {
-            // By reflection, so that this jar fits any Hadoop.
-            URI home = (URI) fileSystem.getClass().getMethod("getUri").invoke(fileSystem);
-            current.add(
-                    path.matches("(?s)/(?!/).*")
-                            ? home.getScheme() + "://" + Objects.toString(home.getAuthority(), "") + path
-                            : path);
+        String url;
+        synchronized (RENAMED) {
+            url = RENAMED.get(inUsePath);
+        }
+        if (current != null && url != null) {
+            current.add(url);
         }
     }
 
@@ -83,14 +109,27 @@ public final class RollAgent {
         System.err.println("hms-guard-flume: " + text.replaceAll("\\p{Cntrl}", "?"));
     }
 
-    /** Its code is copied into Flume's method. */
+    /** Its code is copied into Flume's method. A rename that failed may have been done, and a notice is only a hint. */
     static final class AfterRename {
         private AfterRename() {}
 
-        @Advice.OnMethodExit(suppress = Throwable.class)
-        static void exit(@Advice.Argument(1) String path, @Advice.Argument(2) Object fileSystem)
+        @Advice.OnMethodExit(suppress = Throwable.class, onThrowable = Throwable.class)
+        static void exit(
+                @Advice.Argument(0) String inUsePath,
+                @Advice.Argument(1) String path,
+                @Advice.Argument(2) Object fileSystem)
                 throws ReflectiveOperationException {
-            rolled(path, fileSystem);
+            rolled(inUsePath, path, fileSystem);
+        }
+    }
+
+    /** Its code is copied into the method that Flume schedules when a close has failed. */
+    static final class AfterLateClose {
+        private AfterLateClose() {}
+
+        @Advice.OnMethodExit(suppress = Throwable.class)
+        static void exit(@Advice.FieldValue("path") String inUsePath) {
+            announce(inUsePath);
         }
     }
 

@@ -14,17 +14,20 @@ import io.hmsguard.sandbox.Loopback;
 import io.hmsguard.testing.Finished;
 import io.hmsguard.testing.Rig;
 import io.hmsguard.testing.SharedHdfs;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.regex.Pattern;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Real Flume, HDFS and metastore. Only Impala is a stand-in. */
@@ -86,12 +89,7 @@ class FlumeIT extends WithImpala {
             eventually(() -> assertThat(folder.resolve("table/day=2026-01-01/hour=08"))
                     .isDirectoryContaining("glob:**/sandbox*.avro"));
 
-            HttpServer guard = HttpServer.create(Loopback.address(port), 0);
-            guard.createContext("/api/v1/rolls", exchange -> {
-                bodies.add(new String(exchange.getRequestBody().readAllBytes(), UTF_8));
-                exchange.sendResponseHeaders(200, -1);
-            });
-            guard.start();
+            HttpServer guard = takeRolls(port, bodies);
             try {
                 eventually(() -> assertThat(bodies.toString())
                         .contains(url(HOUR), "hour=08")
@@ -99,6 +97,39 @@ class FlumeIT extends WithImpala {
             } finally {
                 guard.stop(0);
             }
+        }
+    }
+
+    private static HttpServer takeRolls(int port, List<String> bodies) throws IOException {
+        HttpServer guard = HttpServer.create(Loopback.address(port), 0);
+        guard.createContext("/api/v1/rolls", exchange -> {
+            bodies.add(new String(exchange.getRequestBody().readAllBytes(), UTF_8));
+            exchange.sendResponseHeaders(200, -1);
+        });
+        guard.start();
+        return guard;
+    }
+
+    /** Flume renames a file that it could not close, and closes it later. A rename that failed may have been done. */
+    @ParameterizedTest
+    @CsvSource({"close-fails, retryInterval = 1, 2", "rename-fails, closeTries = 1, 1"})
+    void aFileIsAnnouncedOnceItIsWholeThoughItsRollFailed(String fault, String setting, int announcements)
+            throws Exception {
+        String schema = "file:" + Files.writeString(folder.resolve("1.avsc"), V1);
+        int port = Loopback.freePort();
+        List<String> bodies = new CopyOnWriteArrayList<>();
+        HttpServer guard = takeRolls(port, bodies);
+        try (Flume flume = new Flume(
+                "faulty:" + folder.resolve(fault), "url=http://127.0.0.1:" + port, "a1.sinks.table.hdfs." + setting)) {
+            flume.send(SEVEN, schema, "{\"id\": 1}");
+
+            eventually(() -> assertThat(Pattern.compile(HOUR + "/sandbox-v1\\.\\d+\\.avro\"")
+                            .matcher(bodies.toString())
+                            .results())
+                    .as("announcements in " + bodies)
+                    .hasSize(announcements));
+        } finally {
+            guard.stop(0);
         }
     }
 

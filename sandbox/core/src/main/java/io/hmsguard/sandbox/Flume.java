@@ -17,6 +17,11 @@ public final class Flume implements AutoCloseable {
 
     /** It writes below that location. With arguments for the roll notifier, it has that as its agent. */
     public Flume(String location, String notifierArguments) throws IOException {
+        this(location, notifierArguments, "");
+    }
+
+    /** With further lines of configuration. A location may also be on the file system {@code faulty:}. */
+    public Flume(String location, String notifierArguments, String configuration) throws IOException {
         int port = Loopback.freePort();
         Path folder = scratch.path();
         Files.writeString(
@@ -26,10 +31,10 @@ public final class Flume implements AutoCloseable {
                         .replace("/var/lib/flume", folder.toString())
                         .replace("port = 4141", "port = " + port)
                         .replace("%[localhost]", "sandbox")
-                        .replace("rollInterval = 60", "rollInterval = 1"));
+                        .replace("rollInterval = 60", "rollInterval = 1") + configuration);
         SiteFile.write(
                 folder.resolve("core-site.xml"),
-                Map.of("fs.defaultFS", URI.create(location).resolve("/").toString(), "dfs.replication", "1"));
+                Map.of("fs.defaultFS", URI.create(location).resolve("/").toString(), "dfs.replication", "1", "fs.faulty.impl", "io.hmsguard.sandbox.flume.FaultyFileSystem"));
         List<String> options = new ArrayList<>(Metastore.QUICK_START);
         if (!notifierArguments.isEmpty()) {
             options.add("-javaagent:" + notifierJar() + "=" + notifierArguments);
