@@ -31,8 +31,8 @@ import org.slf4j.LoggerFactory;
 public final class EnvelopeInterceptor implements Interceptor {
     private static final String STATUS = "envelopeStatus";
     private static final String ERROR = "envelopeError";
-    private static final String SCHEMA_URL = "flume.avro.schema.url";
-    private static final String SCHEMA_VERSION = "schemaVersion";
+    static final String SCHEMA_URL = "flume.avro.schema.url";
+    static final String SCHEMA_VERSION = "schemaVersion";
 
     /** In UTF-8. HDFS allows a name 255 bytes, and the sink adds to it. */
     private static final int MAX_PATH_ATTRIBUTE_BYTES = 128;

@@ -17,7 +17,12 @@ final class NamedSchema {
     NamedSchema(String name, String url, Schema avro) {
         this.url = url;
         this.avro = avro;
+        this.version = name + suffixOf(avro);
+    }
+
+    /** How the version of that schema ends, under any name. */
+    static String suffixOf(Schema avro) {
         long fingerprint = SchemaNormalization.fingerprint64(avro.toString().getBytes(UTF_8));
-        this.version = String.format(Locale.ROOT, "%s-%08x", name, (int) fingerprint);
+        return String.format(Locale.ROOT, "-%08x", (int) fingerprint);
     }
 }

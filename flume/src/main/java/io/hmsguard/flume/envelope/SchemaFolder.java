@@ -53,9 +53,10 @@ final class SchemaFolder {
         String url = files.folderUrl() + fileName;
         NamedSchema schema = new NamedSchema(parts.group(1), url, parse(read(fileName), url));
         if (earlier != null && !earlier.schema.version.equals(schema.version)) {
-            warnings.accept(url + " was overwritten. Events that were checked against the old text may now corrupt"
-                    + " the files of version " + earlier.schema.version + ". Give each schema a new name instead.");
+            warnings.accept(url + " was overwritten. Messages of version " + earlier.schema.version
+                    + " are now checked against the new text. Give each schema a new name instead.");
         }
+        SchemaVersions.remember(schema);
         byFileName.put(fileName, new Found(schema, now));
         return schema;
     }

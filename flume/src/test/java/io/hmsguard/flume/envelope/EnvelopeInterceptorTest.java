@@ -14,11 +14,14 @@ import static java.util.Collections.singletonMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.Paths;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -28,9 +31,12 @@ import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.Properties;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.avro.Schema;
+import org.apache.avro.file.DataFileStream;
+import org.apache.avro.generic.GenericDatumReader;
 import org.apache.flume.ChannelException;
 import org.apache.flume.Context;
 import org.apache.flume.Event;
@@ -38,6 +44,8 @@ import org.apache.flume.conf.ConfigurationException;
 import org.apache.flume.event.EventBuilder;
 import org.apache.flume.formatter.output.BucketPath;
 import org.apache.flume.interceptor.Interceptor;
+import org.apache.flume.serialization.EventSerializer;
+import org.apache.flume.serialization.EventSerializerFactory;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -260,6 +268,57 @@ class EnvelopeInterceptorTest {
                 .startsWith("1-")
                 .isNotEqualTo(before);
         assertThat(warnings).singleElement().asString().contains("1.avsc was overwritten");
+    }
+
+    /** As the sink does, with the serializer that the shipped configuration names. Returns the file's records. */
+    private static List<String> writtenAndRead(Event event) throws IOException {
+        Properties shipped = new Properties();
+        try (InputStream in = Files.newInputStream(Paths.get("../deploy/flume/envelopes.conf"))) {
+            shipped.load(in);
+        }
+        ByteArrayOutputStream file = new ByteArrayOutputStream();
+        EventSerializer serializer = EventSerializerFactory.getInstance(
+                shipped.getProperty("a1.sinks.table.serializer"),
+                new Context(singletonMap("compressionCodec", "deflate")),
+                file);
+        serializer.afterCreate();
+        serializer.write(event);
+        serializer.write(event);
+        serializer.flush();
+        List<String> records = new ArrayList<>();
+        try (DataFileStream<Object> in =
+                new DataFileStream<>(new ByteArrayInputStream(file.toByteArray()), new GenericDatumReader<>())) {
+            assertThat(in.getMetaString("avro.codec")).isEqualTo("deflate");
+            in.forEach(record -> records.add(record.toString()));
+        }
+        return records;
+    }
+
+    @Test
+    void aQueuedEventIsWrittenWithItsOwnSchemaThoughThatIsOverwrittenOrDeleted() throws Exception {
+        Event queued = only(SOUND);
+
+        write("1.avsc", V2.toString());
+        assertThat(writtenAndRead(queued)).isEqualTo(nCopies(2, json("{'id': 1}")));
+
+        Files.delete(folder.resolve("1.avsc"));
+        assertThat(writtenAndRead(queued)).isEqualTo(nCopies(2, json("{'id': 1}")));
+    }
+
+    @Test
+    void oneFromBeforeARestartWaitsUntilItsSchemaIsBack() throws Exception {
+        Event queued = only(SOUND);
+        // No interceptor of this JVM has read a schema in the new folder.
+        folder = Files.move(folder, folder.resolveSibling("restarted"));
+        queued.getHeaders().put("flume.avro.schema.url", folder.resolve("1.avsc").toUri().toString());
+
+        write("1.avsc", V2.toString());
+        assertThatExceptionOfType(IOException.class)
+                .isThrownBy(() -> writtenAndRead(queued))
+                .withMessageContainingAll("1.avsc", "Put its earlier text back");
+
+        write("1.avsc", V1.toString(true));
+        assertThat(writtenAndRead(queued)).isEqualTo(nCopies(2, json("{'id': 1}")));
     }
 
     @Test

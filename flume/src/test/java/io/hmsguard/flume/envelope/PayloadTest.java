@@ -203,6 +203,41 @@ class PayloadTest {
         assertRejected(data, record("{'name':'f','type':" + to + "}"), "bad-payload", reason);
     }
 
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '`',
+            value = {
+                "'int' | 'float' | 16777216 | 16777217",
+                "'long' | 'float' | -1099511627776 | -1099511627777",
+                "'long' | 'double' | 9007199254740992 | 9007199254740993",
+                "'long' | ['null','double'] | -9223372036854775808 | 9223372036854775807",
+                "{'type':'array','items':'long'} | {'type':'array','items':'double'} | [1,2] | [1,9007199254740993]",
+                "{'type':'map','values':['null','int']} | {'type':'map','values':['null','float']} | {'a':null,'b':{'int':3}} | {'a':null,'b':{'int':16777217}}",
+            })
+    void aWholeNumberBecomesAFloatingPointOneOnlyIfItStaysTheSame(String from, String to, String exact, String rounded)
+            throws Exception {
+        Schema written = record("{'name':'old','type':" + from + "}");
+        Schema named = record(Samples.NOTE, "{'name':'f','aliases':['old'],'type':" + to + "}");
+
+        assertThat(records(container(written, "null", singletonList(value(written, "{'old':" + exact + "}"))), named))
+                .hasSize(1);
+        assertRejected(
+                container(written, "null", singletonList(value(written, "{'old':" + rounded + "}"))),
+                named,
+                "bad-payload",
+                "would be rounded");
+    }
+
+    @Test
+    void bytesThatAreNotTextBecomeNoString() throws Exception {
+        Schema written = record("{'name':'f','type':'bytes'}");
+        Schema named = record("{'name':'f','type':{'type':'string','avro.java.string':'String'}}");
+        Object notText = value(written, "{'f':'\\u00ff'}");
+
+        assertRejected(container(written, "null", singletonList(notText)), named, "bad-payload", "not UTF-8");
+    }
+
     @Test
     void aContainerCutShortAnywhereInABlockIsRejected() throws Exception {
         byte[] whole = container(V2, "deflate", new RandomData(V2, 3, 6L));
