@@ -21,19 +21,24 @@ record Backlog(List<Entry> entries) {
         OUTBOX
     }
 
-    /** One table's work at one stage. */
-    record Entry(TableName table, Stage stage, long items, Instant oldest) {}
+    /**
+     * One table's work at one stage.
+     *
+     * @param onlyReload whether all that waits is to reload the whole table, as it does for every table after a crash
+     */
+    record Entry(TableName table, Stage stage, long items, Instant oldest, boolean onlyReload) {}
 
     static Backlog read(Handle handle, Instant now) {
         return new Backlog(handle.select("""
-                SELECT table_name, 'NOTICES', count(*), min(noticed_at) FROM notices GROUP BY table_name
-                UNION ALL SELECT table_name, 'FOLDERS', count(*), min(pending_since) FROM folders WHERE pending > 0 GROUP BY table_name
-                UNION ALL SELECT table_name, 'OUTBOX', count(*), min(noticed_at) FROM outbox WHERE not_before <= ? GROUP BY table_name""", now.toEpochMilli())
+                SELECT table_name, 'NOTICES', count(*), min(noticed_at), 0 FROM notices GROUP BY table_name
+                UNION ALL SELECT table_name, 'FOLDERS', count(*), min(pending_since), 0 FROM folders WHERE pending > 0 GROUP BY table_name
+                UNION ALL SELECT table_name, 'OUTBOX', count(*), min(noticed_at), min(CASE kind WHEN 'TABLE_AND_PARTITIONS' THEN 1 ELSE 0 END)
+                FROM outbox WHERE not_before <= ? GROUP BY table_name""", now.toEpochMilli())
                 .map((row, context) -> new Entry(
                         TableName.fromText(row.getString(1)),
                         Stage.valueOf(row.getString(2)),
                         row.getLong(3),
-                        Instant.ofEpochMilli(row.getLong(4))))
+                        Instant.ofEpochMilli(row.getLong(4)), row.getInt(5) == 1))
                 .list());
     }
 
@@ -58,6 +63,10 @@ record Backlog(List<Entry> entries) {
                 .filter(entry -> entry.stage == stage)
                 .map(Entry::table)
                 .collect(Collectors.toSet());
+    }
+
+    Set<TableName> tablesOnlyToReload() {
+        return entries.stream().filter(Entry::onlyReload).map(Entry::table).collect(Collectors.toSet());
     }
 
     long items() {

@@ -1,5 +1,6 @@
 package io.hmsguard.freshness;
 
+import com.google.common.collect.Sets;
 import io.hmsguard.config.ImpalaSettings;
 import io.hmsguard.files.Workers;
 import io.hmsguard.impala.ErrorCause;
@@ -11,12 +12,17 @@ import io.hmsguard.metastore.Effect;
 import io.hmsguard.metastore.TableName;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.UnaryOperator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -31,6 +37,9 @@ final class Dispatcher implements AutoCloseable {
     /** Tables with a statement in flight. More wait their turn. */
     private static final int MAX_IN_FLIGHT = 16;
 
+    /** Of those, tables that are only to be reloaded. After a crash all are, and new rolls must not queue behind them. */
+    private static final int MAX_RELOADS = MAX_IN_FLIGHT / 2;
+
     /** A table that has work. */
     private record Pending(TableName table, Job job, FailingStatements failing) {}
 
@@ -42,6 +51,7 @@ final class Dispatcher implements AutoCloseable {
     private final ReaddedPartitions readded;
     private final Workers threads = new Workers("impala", MAX_IN_FLIGHT);
     private final Map<TableName, Pending> tables = new ConcurrentHashMap<>();
+    private final AtomicInteger reloads = new AtomicInteger();
 
     Dispatcher(Context context, TableDirectory directory, ImpalaSettings settings, ImpalaClient impala) {
         this.context = context;
@@ -56,15 +66,34 @@ final class Dispatcher implements AutoCloseable {
         Set<TableName> waiting = settings.isUsed() ? backlog.tablesAt(Backlog.Stage.OUTBOX) : Set.of();
         tables.values()
                 .removeIf(pending -> !waiting.contains(pending.table) && pending.job.hasRested(settings.minInterval()));
-        for (TableName table : waiting) {
-            Pending pending = tables.computeIfAbsent(
-                    table,
-                    name -> new Pending(
-                            name,
-                            new Job("Refreshing " + name, context.ticker()),
-                            new FailingStatements(context.ticker())));
-            pending.job.startIfDue(settings.minInterval(), threads::submit, () -> round(pending));
+        Set<TableName> toReload = backlog.tablesOnlyToReload();
+        Sets.difference(waiting, toReload).forEach(table -> startIfDue(table, threads::submit));
+        if (reloads.get() < MAX_RELOADS) {
+            // In another order each time, so that tables that keep failing do not always take the places.
+            List<TableName> candidates = new ArrayList<>(Sets.intersection(toReload, waiting));
+            Collections.shuffle(candidates);
+            for (int i = 0; i < candidates.size() && reloads.get() < MAX_RELOADS; i++) {
+                startIfDue(candidates.get(i), this::submitReload);
+            }
         }
+    }
+
+    private void startIfDue(TableName table, Job.Threads where) {
+        Pending pending = tables.computeIfAbsent(
+                table,
+                name -> new Pending(
+                        name,
+                        new Job("Refreshing " + name, context.ticker()),
+                        new FailingStatements(context.ticker())));
+        pending.job.startIfDue(settings.minInterval(), where, () -> round(pending));
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // the job takes the result
+    private CompletableFuture<?> submitReload(Callable<Boolean> work) {
+        reloads.incrementAndGet();
+        CompletableFuture<?> ended = threads.submit(work);
+        ended.whenComplete((result, failure) -> reloads.decrementAndGet());
+        return ended;
     }
 
     String problemOf(TableName table) {

@@ -59,7 +59,7 @@ record InvalidationCheck(Context context, StatementSender sender) {
         HiveTable forImpala = ImpalaView.withItsSchema(table);
         context.schemas().reread(forImpala);
         return context.schemas()
-                .fileOf(table.name().orElseThrow())
+                .cacheEntryOf(forImpala)
                 .map(entry -> entry.state())
                 .filter(file -> file.schema() == null || !file.problem().isEmpty())
                 .isPresent();
