@@ -51,8 +51,8 @@ public final class RollAgent {
                     .transform((builder, type, loader, module, domain) ->
                             builder.visit(Advice.to(AfterRename.class).on(RENAME)))
                     .type(named(WRITER + "$CloseHandler"))
-                    .transform((builder, type, loader, module, domain) ->
-                            builder.visit(Advice.to(AfterLateClose.class).on(named("call").and(not(isBridge())))))
+                    .transform((builder, type, loader, module, domain) -> builder.visit(
+                            Advice.to(AfterLateClose.class).on(named("call").and(not(isBridge())))))
                     .installOn(instrumentation);
             say("rolled files are announced to " + guard);
         } catch (IOException | RuntimeException | LinkageError e) {

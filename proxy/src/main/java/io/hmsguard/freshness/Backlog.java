@@ -38,7 +38,8 @@ record Backlog(List<Entry> entries) {
                         TableName.fromText(row.getString(1)),
                         Stage.valueOf(row.getString(2)),
                         row.getLong(3),
-                        Instant.ofEpochMilli(row.getLong(4)), row.getInt(5) == 1))
+                        Instant.ofEpochMilli(row.getLong(4)),
+                        row.getInt(5) == 1))
                 .list());
     }
 

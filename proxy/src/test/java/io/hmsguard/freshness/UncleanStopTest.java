@@ -85,12 +85,14 @@ class UncleanStopTest extends WithManualClock {
     void aNewWriteDoesNotWaitUntilEveryTableHasBeenRefreshed() throws Exception {
         CountDownLatch slow = new CountDownLatch(1);
         coordinator.close();
-        coordinator = new Coordinator(0, (sql, options) -> sql.contains(name + "`")
-                ? impala.analyse(sql, options)
-                : () -> {
-                    slow.await();
-                    return sql;
-                });
+        coordinator = new Coordinator(
+                0,
+                (sql, options) -> sql.contains(name + "`")
+                        ? impala.analyse(sql, options)
+                        : () -> {
+                            slow.await();
+                            return sql;
+                        });
         for (int i = 0; i < 40; i++) {
             store(HourlyTable.draft(DB, name + i, "file:" + folder.resolve("other" + i), ""));
         }
@@ -106,7 +108,8 @@ class UncleanStopTest extends WithManualClock {
 
         awaitVisible("day=d/hour=1:a.avro", "day=d/hour=2:b.avro");
         slow.countDown();
-        advanceUntil(() -> assertThat(rig.admin.metric("impala_statements_total")).isGreaterThan(40));
+        advanceUntil(
+                () -> assertThat(rig.admin.metric("impala_statements_total")).isGreaterThan(40));
         rig.admin.awaitMetric("freshness_pending", 0);
     }
 

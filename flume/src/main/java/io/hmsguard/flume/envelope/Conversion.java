@@ -126,7 +126,8 @@ final class Conversion {
                 && new BigDecimal(((Number) after).doubleValue())
                                 .compareTo(BigDecimal.valueOf(((Number) before).longValue()))
                         != 0) {
-            throw mismatch("a whole number would be rounded to fit a float or double; name a schema that keeps it whole");
+            throw mismatch(
+                    "a whole number would be rounded to fit a float or double; name a schema that keeps it whole");
         }
     }
 

@@ -310,7 +310,8 @@ class EnvelopeInterceptorTest {
         Event queued = only(SOUND);
         // No interceptor of this JVM has read a schema in the new folder.
         folder = Files.move(folder, folder.resolveSibling("restarted"));
-        queued.getHeaders().put("flume.avro.schema.url", folder.resolve("1.avsc").toUri().toString());
+        queued.getHeaders()
+                .put("flume.avro.schema.url", folder.resolve("1.avsc").toUri().toString());
 
         write("1.avsc", V2.toString());
         assertThatExceptionOfType(IOException.class)

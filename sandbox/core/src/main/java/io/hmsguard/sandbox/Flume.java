@@ -27,14 +27,21 @@ public final class Flume implements AutoCloseable {
         Files.writeString(
                 folder.resolve("flume.conf"),
                 Files.readString(Checkout.root().resolve("deploy/flume/flume.conf"))
-                        .replace("hdfs://prod/data/clicks", location)
-                        .replace("/var/lib/flume", folder.toString())
-                        .replace("port = 4141", "port = " + port)
-                        .replace("%[localhost]", "sandbox")
-                        .replace("rollInterval = 60", "rollInterval = 1") + configuration);
+                                .replace("hdfs://prod/data/clicks", location)
+                                .replace("/var/lib/flume", folder.toString())
+                                .replace("port = 4141", "port = " + port)
+                                .replace("%[localhost]", "sandbox")
+                                .replace("rollInterval = 60", "rollInterval = 1")
+                        + configuration);
         SiteFile.write(
                 folder.resolve("core-site.xml"),
-                Map.of("fs.defaultFS", URI.create(location).resolve("/").toString(), "dfs.replication", "1", "fs.faulty.impl", "io.hmsguard.sandbox.flume.FaultyFileSystem"));
+                Map.of(
+                        "fs.defaultFS",
+                        URI.create(location).resolve("/").toString(),
+                        "dfs.replication",
+                        "1",
+                        "fs.faulty.impl",
+                        "io.hmsguard.sandbox.flume.FaultyFileSystem"));
         List<String> options = new ArrayList<>(Metastore.QUICK_START);
         if (!notifierArguments.isEmpty()) {
             options.add("-javaagent:" + notifierJar() + "=" + notifierArguments);
