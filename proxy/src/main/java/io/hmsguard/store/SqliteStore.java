@@ -26,6 +26,7 @@ final class SqliteStore extends StateStore implements Term {
     private final Lock writer = new ReentrantLock(true);
     private boolean closed;
     private @Nullable Jdbi jdbi;
+    private @Nullable SqliteConnections connections;
     /** The writer's. Closing the last connection would fold the log into the database, at a cost, after every use. */
     private @Nullable Handle keptOpen;
 
@@ -116,14 +117,22 @@ final class SqliteStore extends StateStore implements Term {
                 folderLock.acquire();
                 PrivateFiles.create(file); // SQLite gives its log files the same permissions
             }
-            Jdbi opened = Jdbi.create(dataSource());
+            connections = new SqliteConnections(dataSource());
+            Jdbi opened = Jdbi.create(connections);
             opened.useTransaction(handle -> Migrations.settle(handle, file.toString(), owner, false));
             keptOpen = opened.open();
             Migrations.versionOf(keptOpen); // a connection joins the log only when it has read
             jdbi = opened;
             return opened;
         } catch (IOException | JdbiException | LinkageError e) {
+            closeIdle();
             throw failure(e);
+        }
+    }
+
+    private synchronized void closeIdle() {
+        if (connections != null) {
+            connections.close();
         }
     }
 
@@ -159,6 +168,7 @@ final class SqliteStore extends StateStore implements Term {
 
     private synchronized void closeConnection() {
         closed = true;
+        closeIdle(); // first, since only the last connection to close folds the log into the database
         if (keptOpen != null) {
             keptOpen.close();
             keptOpen = null;
