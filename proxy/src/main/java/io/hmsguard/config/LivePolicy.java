@@ -43,10 +43,6 @@ public final class LivePolicy {
     private Reading handled;
     private Reading lastSeen;
 
-    public LivePolicy(@Nullable Path path, InstantSource clock, Consumer<Reload> listener) throws ConfigException {
-        this(path, root -> {}, clock, listener);
-    }
-
     /** With no path, the built-in policy stays in force. The check is that of {@link PolicyReader}. */
     public LivePolicy(@Nullable Path path, Consumer<Location> rootCheck, InstantSource clock, Consumer<Reload> listener)
             throws ConfigException {

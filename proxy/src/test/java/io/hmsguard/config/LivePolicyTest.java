@@ -23,7 +23,7 @@ class LivePolicyTest {
     @BeforeEach
     void start(@TempDir Path folder) throws Exception {
         file = write(folder.resolve("policy.yaml"), "10");
-        policy = new LivePolicy(file, new ManualClock(), reloads::add);
+        policy = new LivePolicy(file, root -> {}, new ManualClock(), reloads::add);
     }
 
     private static Path write(Path path, String limit) throws IOException {

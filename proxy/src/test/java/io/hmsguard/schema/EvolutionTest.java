@@ -11,6 +11,7 @@ import java.util.Arrays;
 import java.util.List;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import org.apache.avro.SchemaCompatibility;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -34,6 +35,11 @@ class EvolutionTest {
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             BACKWARD | {'name':'a','type':'long'} | {'name':'a','type':'int'} | Field "a" changes from long to int
             FORWARD  | {'name':'a','type':'int'} | {'name':'a','type':'long'} | Field "a" changes from int to long
+            FORWARD  | {'name':'a','type':['string','null'],'default':null} | {'name':'b','type':'int'} | Field "a" is removed and had a default that
+            FORWARD  | {'name':'a','type':{'type':'long','logicalType':'timestamp-millis'}} | {'name':'a','type':{'type':'long','logicalType':'timestamp-micros'}} | from timestamp-millis to timestamp-micros
+            FORWARD  | {'name':'a','type':{'type':'enum','name':'E','symbols':['X']}} | {'name':'a','type':{'type':'enum','name':'E','symbols':['X','Y']}} | gains the symbols [Y]
+            BACKWARD | {'name':'a','type':{'type':'int','logicalType':'time-millis'}} | {'name':'a','type':{'type':'long','logicalType':'time-micros'}} | from time-millis to time-micros
+            BACKWARD | {'name':'a','type':{'type':'fixed','name':'F','size':8,'logicalType':'decimal','precision':9,'scale':2}} | {'name':'a','type':{'type':'fixed','name':'F','size':8,'logicalType':'decimal','precision':9,'scale':4}} | Keep the scale
             FULL     | {'name':'a','type':['null','int']} | {'name':'a','type':'int'} | Field "a" changes from null
             BACKWARD | {'name':'a','type':{'type':'enum','name':'E','symbols':['X','Y']}} | {'name':'a','type':{'type':'enum','name':'E','symbols':['X']}} | loses the symbols [Y]
             BACKWARD | {'name':'a','type':{'type':'fixed','name':'F','size':1}} | {'name':'a','type':{'type':'fixed','name':'F','size':2}} | size from 1 to 2
@@ -45,6 +51,14 @@ class EvolutionTest {
                 .asString()
                 .contains(words);
         assertThat(problems(with(after), Compatibility.NONE, with(before))).isEmpty();
+    }
+
+    @Test
+    void anEnumWithADefaultMayGainSymbolsInBothDirections() throws Exception {
+        String field = "{'name':'a','type':{'type':'enum','name':'E','symbols':[%s],'default':'X'}}";
+
+        assertThat(problems(with(field.formatted("'X','Y'")), Compatibility.FULL, with(field.formatted("'X'"))))
+                .isEmpty();
     }
 
     @Test
@@ -82,6 +96,25 @@ class EvolutionTest {
     void typesThatDoNotWidenAreNotMerged(String type) {
         assertThatThrownBy(() -> SchemaMerge.merge(with(ID), with("{'name':'id','type':" + type + "}")))
                 .hasMessageContaining("field \"id\"");
+    }
+
+    /** Avro's own checker is the weaker one, but for the names of nested records, which engines do not compare. */
+    @Property(tries = 500, seed = "3")
+    void anySchemaFollowsItselfAndNonePassesThatAvroCannotResolve(@ForAll long one, @ForAll long other)
+            throws Exception {
+        AvroSchema before = AvroSchema.parse(RandomSchemas.of(one));
+        AvroSchema after = AvroSchema.parse(RandomSchemas.of(other));
+        boolean resolves =
+                SchemaCompatibility.checkReaderWriterCompatibility(after.avro(), before.avro())
+                        .getResult()
+                        .getIncompatibilities()
+                        .stream()
+                        .allMatch(fault ->
+                                fault.getType() == SchemaCompatibility.SchemaIncompatibilityType.NAME_MISMATCH);
+
+        assertThat(problems(before, Compatibility.FULL, before)).isEmpty();
+        assertThat(resolves || !problems(after, Compatibility.BACKWARD, before).isEmpty())
+                .isTrue();
     }
 
     @Property(tries = 200, seed = "2")
