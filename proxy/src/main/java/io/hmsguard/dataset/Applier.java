@@ -54,7 +54,8 @@ public final class Applier {
         if (plan.isRefused()) {
             return plan;
         }
-        SchemaChange schema = new SchemaChange(dataset, store, hadoop, demanded, history, plan);
+        SchemaChange schema = new SchemaChange(
+                dataset, store, hadoop, demanded, history, new PartitionColumns(dataset, store, progress), plan);
         if (table == null) {
             create(schema);
         } else {

@@ -22,6 +22,7 @@ record SchemaChange(
         Hadoop hadoop,
         Compatibility demanded,
         List<SchemaVersion> history,
+        PartitionColumns partitions,
         Plan plan) {
     /** Of all hidden names, only one with a dot is passed over by Impala too. */
     private static final String DEFAULT_FOLDER = ".schemas";
@@ -108,6 +109,9 @@ record SchemaChange(
     private void changeColumns(HiveTable table, boolean hasAvroSchema) throws IOException {
         Definition definition = new Definition(dataset);
         if (definition.withColumns(table).columns().equals(ColumnEvolution.normalised(table.columns()))) {
+            if (PartitionColumns.areBehind(table)) {
+                partitions.addTo(plan);
+            }
             return;
         }
         if (hasAvroSchema) {
@@ -126,13 +130,16 @@ record SchemaChange(
             if (objection.isPresent()) {
                 plan.refuse("To change the columns of " + dataset.table() + ", " + objection.get()
                         + ". Run \"dataset truncate\", which keeps the files, and apply again.");
-            } else if (assessment.isSafe()
-                    && !assessment.differences().isEmpty()
-                    && !table.keys().isEmpty()) {
-                plan.warn(
-                        "Registered partitions keep their old columns. If one gets files with the new ones, run \"dataset truncate\" and apply again.");
             }
-            plan.add("change the columns of " + dataset.table(), () -> store.alterColumns(definition::withColumns));
+            boolean reachesPartitions =
+                    !assessment.differences().isEmpty() && !table.keys().isEmpty();
+            plan.add(
+                    "change the columns of " + dataset.table(),
+                    () -> store.alterColumns(now ->
+                            definition.withColumns(reachesPartitions ? PartitionColumns.markedAsBehind(now) : now)));
+            if (reachesPartitions || PartitionColumns.areBehind(table)) {
+                partitions.addTo(plan);
+            }
         }
     }
 

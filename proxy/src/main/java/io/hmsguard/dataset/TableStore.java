@@ -4,6 +4,7 @@ import io.hmsguard.config.Location;
 import io.hmsguard.metastore.BoundedReads;
 import io.hmsguard.metastore.Catalogue;
 import io.hmsguard.metastore.ColumnChange;
+import io.hmsguard.metastore.HivePartition;
 import io.hmsguard.metastore.HiveTable;
 import io.hmsguard.metastore.MetastoreClient;
 import io.hmsguard.metastore.MetastoreError;
@@ -33,6 +34,7 @@ record TableStore(MetastoreClient metastore, TableName name) {
     private static final Value DELETE_DATA = FALSE;
     private static final Value NEED_RESULT = FALSE;
     private static final Value OWNER_IS_A_USER = Value.i32(1);
+    private static final Struct KEEP_STATISTICS = Struct.EMPTY.withMapEntry(1, "DO_NOT_UPDATE_STATS", "true");
 
     private static final int DATABASE_CATALOG = 8;
     private static final int PARTITION_CATALOG = 9;
@@ -87,10 +89,7 @@ record TableStore(MetastoreClient metastore, TableName name) {
 
     /** It changes the table as it is now. There is no cascade, which would load every partition. */
     void alter(UnaryOperator<HiveTable> change) throws IOException {
-        metastore.alterTable(
-                name.toRef(),
-                change.apply(read()).struct(),
-                Struct.EMPTY.withMapEntry(1, "DO_NOT_UPDATE_STATS", "true"));
+        metastore.alterTable(name.toRef(), change.apply(read()).struct(), KEEP_STATISTICS);
     }
 
     /** For columns that have been judged already. */
@@ -123,6 +122,29 @@ record TableStore(MetastoreClient metastore, TableName name) {
     /** One partition at a call, which no guard refuses. */
     Optional<Location> locationOf(List<String> values) throws IOException {
         return new Catalogue(metastore).partition(name, values).flatMap(found -> Location.parse(found.location()));
+    }
+
+    Optional<HivePartition> partition(List<String> values) throws IOException {
+        return new Catalogue(metastore).wholePartition(name, values);
+    }
+
+    /** Up to a batch of them. Their statistics stay as they are. */
+    void setColumns(List<HivePartition> batch, HiveTable table) throws IOException {
+        Value columns = table.storage().field(HiveTable.COLUMNS, TType.LIST).orElseThrow();
+        List<Value> partitions = batch.stream()
+                .map(partition -> partition
+                        .struct()
+                        .edit(HivePartition.STORAGE, storage -> storage.with(HiveTable.COLUMNS, columns))
+                        .toValue())
+                .toList();
+        if (!partitions.isEmpty()) {
+            metastore.run(
+                    "alter_partitions_with_environment_context",
+                    name.toRef()
+                            .asArguments()
+                            .with(3, Value.list(TType.STRUCT, partitions))
+                            .with(4, KEEP_STATISTICS.toValue()));
+        }
     }
 
     /** One that exists by now is passed over. */

@@ -118,6 +118,18 @@ public record Catalogue(MetastoreClient metastore) {
         return found.stream().findFirst();
     }
 
+    /** The same, with all its fields. */
+    public Optional<HivePartition> wholePartition(TableName table, List<String> values) throws IOException {
+        try {
+            return Optional.of(new HivePartition(metastore
+                    .result("get_partition", table.toRef().asArguments().with(3, Value.strings(values)))
+                    .struct(0)));
+        } catch (MetastoreError e) {
+            rethrowUnlessExpected(e);
+            return Optional.empty();
+        }
+    }
+
     /** Those of the names that exist. */
     public List<PartitionLocation> partitions(TableName table, List<String> names) throws IOException {
         List<PartitionLocation> found = new ArrayList<>();

@@ -6,6 +6,8 @@ import static io.hmsguard.testing.Schemas.V1;
 import static io.hmsguard.testing.Schemas.V2;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.hmsguard.sandbox.Tap;
+import io.hmsguard.testing.Metastores;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;
@@ -139,6 +141,35 @@ abstract class DatasetContract extends WithDataset {
         assertThat(columns()).hasSize(2);
         apply(breaking, "--compatibility", "none");
         assertThat(columns()).containsExactly("id bigint");
+    }
+
+    @Test
+    void partitionsGetNewColumnsEvenAfterAnInterruptionUnlessTheirFilesNeedTheOldOnes() throws Exception {
+        writeFiles("day=1/f");
+        apply(BY_DAY.replace("id bigint", "old bigint, id bigint"));
+        apply(BY_DAY, "--compatibility", "none");
+        writeFiles("day=2/f");
+        apply(BY_DAY);
+        String next = BY_DAY.replace("id bigint", "id bigint, note string");
+
+        try (Tap tap = new Tap(port)) {
+            tap.inject((call, metastore) -> {
+                if (call.method().startsWith("alter_partitions")) {
+                    throw new IOException("the connection breaks");
+                }
+                return metastore.call(call.request());
+            });
+            port = tap.port();
+            assertThat(run("apply", next).status()).isEqualTo(2);
+        }
+        port = metastore().port();
+        apply(next);
+
+        assertThat(api.get_partitions(DB, TABLE, Metastores.ALL))
+                .map(it ->
+                        it.getSd().getCols().stream().map(FieldSchema::getName).toList())
+                .containsExactly(List.of("old", "id"), List.of("id", "note"));
+        assertThat(apply(next).out()).isEqualTo("Nothing to change.\n");
     }
 
     @Test

@@ -143,15 +143,14 @@ class DatasetEnginesIT extends WithDataset {
     }
 
     @Test
-    void truncatingAndApplyingGivesOldPartitionsANewColumn() throws Exception {
+    void aNewColumnIsReadInOldPartitions() throws Exception {
         writeRow("text", "late/day=1", 1);
         String keys = KEYS.get("text") + ", note string; partition-by: day int";
         applyTo("text", "late", keys.replace(", note string", ""));
         Files.writeString(data.resolve("late/day=1/later.tsv"), "2\trow 2\tnew\n");
         Path file = declare("text_late", "file:" + data.resolve("late"), keys);
 
-        assertThat(succeeded(run("apply", file)).out()).contains("keep their old columns");
-        succeeded(run("truncate", file, "--yes"));
+        assertThat(succeeded(run("apply", file)).out()).contains("give the partitions the table's columns");
 
         assertThat(spark.rows("select id, note from " + applyTo("text", "late", keys)))
                 .containsExactlyInAnyOrder("1\tnull", "2\tnew");
