@@ -47,8 +47,21 @@ class MisreadPolicyTest {
             [a.b,\u00a0risk.*]      ¦ U+00A0 (no-break space)
             [risk.\u200btrades]     ¦ U+200B (zero width space)
             [risk.tra\u00addes]     ¦ U+00AD (soft hyphen)
+            [r\u0456sk.*]           ¦ U+0456 (cyrillic
+            [risk.\uff0a]           ¦ U+FF0A (fullwidth asterisk)
+            "`risk`.`trades`"       ¦ quotes
+            "'risk.*'"              ¦ quotes
+            '"risk".trades'         ¦ quotes
             a.*, b.*                ¦ several as a list
             a.* b.*                 ¦ several as a list
+            risk.+                  ¦ regular expression
+            risk.(trades)           ¦ regular expression
+            risk\\..*               ¦ regular expression
+            risk..*                 ¦ regular expression
+            .*                      ¦ no database
+            risk.                   ¦ no table
+            "!risk.*"               ¦ U+0021
+            hive:risk.*             ¦ U+003A
             """)
     void aTablePattern(String written, String cause) throws Exception {
         for (String section : new String[] {"partitions", "schemas", "freshness"}) {

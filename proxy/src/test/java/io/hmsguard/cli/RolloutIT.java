@@ -137,6 +137,7 @@ class RolloutIT {
     @Test
     void aSuggestedPolicyPassesCheckPacesRegularJobsAndKeepsNamesAsText() throws Exception {
         String hostile = "x\"]\n  over-limit: pace # é";
+        String unusual = "CORP\\zoë: #1";
         try (Rig rig = new Rig("")) {
             rig.setPolicy(OBSERVE);
             var reports = rig.as("reports");
@@ -144,23 +145,25 @@ class RolloutIT {
                 reports.get_partitions(DB, "small", (short) 0);
             }
             rig.as(hostile).get_partitions(DB, "wide", ALL);
+            rig.as(unusual).get_partitions(DB, "wide", ALL);
             for (int hour = 0; hour < 3; hour++) {
                 rig.as("etl").get_partitions(DB, "wide", ALL);
                 rig.clock.advance(Duration.ofHours(1));
             }
-            awaitRecorded(rig, 604);
+            awaitRecorded(rig, 605);
 
             Invocation suggested = Invocation.of("suggest", "--state-dir", rig.path("state"));
 
             assertThat(Invocation.of("check", Files.writeString(rig.path("suggested.yaml"), suggested.out()))
                             .status())
                     .isZero();
-            assertThat(suggested.out()).contains("max-partitions: 1000", "# Regular", "# Occasional");
+            assertThat(suggested.out())
+                    .contains("max-partitions: 1000", "# Regular", "# Occasional", "no rule can name");
             assertThat(replay(rig, suggested.out(), "--json")
                             .json()
                             .get("newlyRefused")
                             .findValuesAsText("user"))
-                    .containsExactly(hostile);
+                    .containsExactlyInAnyOrder(hostile, unusual);
         }
     }
 }
