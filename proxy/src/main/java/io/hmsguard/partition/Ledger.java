@@ -54,6 +54,9 @@ final class Ledger {
         long[] unlisted = unlisted(batch);
         if (unlisted.length == 0) {
             taken.addAll(batch, now);
+            if (batch.length > 1) {
+                queries.charge(names, 0, now);
+            }
             return new Entry(Standing.FREE, batch.length == 1 ? 1 : Math.min(largestOffer, taken.size()));
         }
         for (RefusedScan scan : refusedScans) {
@@ -69,7 +72,7 @@ final class Ledger {
                 + Arrays.stream(unlisted)
                         .filter(name -> !fetched.contains(name))
                         .count();
-        long total = queries.largestWith(names, unlisted.length, distinct);
+        long total = queries.largestWith(names, unlisted.length, distinct, 0);
         if (total > limits.maxPartitions()) {
             return new Entry(Standing.OVER, total);
         }
@@ -118,7 +121,7 @@ final class Ledger {
 
     /** The total of {@link #enter}, given how many of {@link #namesWith} exist and how many do not. */
     long totalWith(BatchOfNames batch, int existing, int missing) {
-        return queries.largestWith(batch, unlisted(batch.hashes()).length - (long) missing, existing);
+        return queries.largestWith(batch, unlisted(batch.hashes()).length, (long) existing + missing, missing);
     }
 
     /** Notes that a batch returned fewer partitions than it named. */
@@ -152,6 +155,7 @@ final class Ledger {
     void noteListing(long[] narrowNames, PartitionLimits limits, long now) {
         expire(limits.window(), now);
         refusedScans.forEach(RefusedScan::noteNameListing);
+        queries.noteAnotherQuery();
         if (offered.size() / NARROW_LISTINGS_KEPT > limits.maxPartitions()) {
             offered.clear();
             taken.clear();

@@ -1,5 +1,6 @@
 package io.hmsguard.partition;
 
+import com.google.common.collect.Lists;
 import com.google.common.math.LongMath;
 import java.math.BigInteger;
 import java.math.RoundingMode;
@@ -26,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class QuerySizes {
     private static final int FIRST_BATCH = 10;
+    private static final int FULL_BATCH = 100;
     private static final int WINDOWS_OF_A_LISTING = 5;
     private static final int MAX_RUNS = 64;
     private static final int BYTES_PER_RUN = 700;
@@ -33,7 +35,7 @@ final class QuerySizes {
 
     private record NameListing(long connection, long at) {}
 
-    private record Charge(long batch, long names, @Nullable Run run, long at) {}
+    private record Charge(long batch, long names, @Nullable Run run, int namesOfRun, long at) {}
 
     private final Deque<NameListing> listings = new ArrayDeque<>();
     private final Deque<Charge> charges = new ArrayDeque<>();
@@ -65,6 +67,11 @@ final class QuerySizes {
                     && (direction == 0 ? side != 0 && growth >= 1.5 : side == direction && growth >= 0.75);
         }
 
+        boolean isEndedBy(BatchOfNames batch) {
+            int expected = Math.max(lastSize, Math.min(2 * lastSize, FULL_BATCH));
+            return direction != 0 && sideOf(batch) == direction && batch.size() < 0.75 * expected;
+        }
+
         int sideOf(BatchOfNames batch) {
             return batch.lowest().compareTo(highest) > 0 ? 1 : batch.highest().compareTo(lowest) < 0 ? -1 : 0;
         }
@@ -78,30 +85,31 @@ final class QuerySizes {
     void noteListing(long connection, long now) {
         forgetListing(connection);
         listings.addLast(new NameListing(connection, now));
-        runs.forEach(run -> run.alone = false);
     }
 
     void forgetListing(long connection) {
         listings.removeIf(listing -> listing.connection == connection);
     }
 
-    /** The batch adds so many names to those that were charged, and the distinct ones are then so many in all. */
-    long largestWith(BatchOfNames batch, long added, long distinct) {
-        long share = LongMath.divide(charged + added, Math.max(1, listings.size()), RoundingMode.CEILING);
+    /** With this batch, the pool of all queries has so many more names, and so many distinct ones. */
+    long largestWith(BatchOfNames batch, long added, long distinct, long missing) {
+        long share = LongMath.divide(charged + added - missing, Math.max(1, listings.size()), RoundingMode.CEILING);
         boolean onlyOneFits = candidates(batch).size() == 1;
         long run = runOf(batch)
-                .map(found -> (found.names + added) / (found.alone && onlyOneFits ? 1 : 3))
+                .map(found -> (found.names + batch.size() - missing) / (found.alone && onlyOneFits ? 1 : 3))
                 .orElse(0L);
-        return Math.min(distinct, Math.max(added, Math.max(share, run)));
+        return Math.max(run, Math.min(distinct - missing, Math.max(added - missing, share)));
     }
 
     boolean continuesARun(BatchOfNames batch) {
         return runOf(batch).isPresent();
     }
 
+    /** The pool gets so many names. A run gets them all, even those that are free. */
     void charge(BatchOfNames batch, long added, long now) {
         batches++;
-        Run before = runOf(batch).orElse(null);
+        boolean endsARun = runs.removeIf(run -> run.alone && run.isEndedBy(batch));
+        Run before = endsARun ? null : runOf(batch).orElse(null);
         // A first batch has no direction yet, so it stays for its own query in case this is another's.
         Run run = before != null && before.direction != 0 ? before : new Run();
         runs.remove(run);
@@ -110,26 +118,30 @@ final class QuerySizes {
             run.names = before.names;
             run.direction = before.sideOf(batch);
         }
-        runs.forEach(other -> other.alone = false);
+        noteAnotherQuery();
         run.lowest = batch.lowest();
         run.highest = batch.highest();
         run.lastSize = batch.size();
         run.lastAt = now;
-        run.names += added;
-        if (before != null || batch.size() <= FIRST_BATCH) {
+        run.names += batch.size();
+        if (before != null || (!endsARun && batch.size() <= FIRST_BATCH)) {
             runs.add(run);
         }
         if (runs.size() > MAX_RUNS) {
             runs.remove(0);
         }
         charged += added;
-        charges.addLast(new Charge(batches, added, run, now));
+        charges.addLast(new Charge(batches, added, run, batch.size(), now));
+    }
+
+    void noteAnotherQuery() {
+        runs.forEach(run -> run.alone = false);
     }
 
     /** Takes off names that turned out to match no partition. */
     void forgive(long names, long now) {
         charged -= names;
-        charges.addLast(new Charge(batches, -names, null, now));
+        charges.addLast(new Charge(batches, -names, null, 0, now));
     }
 
     /** Forgets all that was fetched. */
@@ -153,7 +165,7 @@ final class QuerySizes {
             Charge old = charges.removeFirst();
             charged -= old.batch > batchesGivenBack ? old.names : 0;
             if (old.run != null) {
-                old.run.names -= old.names;
+                old.run.names -= old.namesOfRun;
             }
         }
         runs.removeIf(run -> now - run.lastAt >= windowNanos);
@@ -162,8 +174,9 @@ final class QuerySizes {
         }
     }
 
+    /** The nearest that fits; of equals the shortest, and then the latest. */
     private Optional<Run> runOf(BatchOfNames batch) {
-        return candidates(batch).stream()
+        return Lists.reverse(candidates(batch)).stream()
                 .min(Comparator.comparing((Run run) -> run.distanceTo(batch)).thenComparingLong(run -> run.names));
     }
 

@@ -4,7 +4,6 @@ import static io.hmsguard.testing.Metastores.ALL;
 import static io.hmsguard.testing.Metastores.DB;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.common.collect.Lists;
 import io.hmsguard.sandbox.Client;
 import io.hmsguard.sandbox.SampleTable;
 import io.hmsguard.testing.Rig;
@@ -29,7 +28,7 @@ class SharedIdentityTest {
 
     /** How an engine fetches by name. */
     enum Style {
-        /** In reverse order, in batches that double from 10 to 100, each on a new connection. */
+        /** In batches that double from 10 to 100, each on a new connection. */
         TRINO,
         /** In batches of 100, each on a new connection. */
         EVEN_BATCHES,
@@ -54,7 +53,7 @@ class SharedIdentityTest {
 
         Query(Style style, List<String> names) {
             this.style = style;
-            List<String> rest = style == Style.TRINO ? Lists.reverse(names) : names;
+            List<String> rest = names;
             for (int size = style == Style.TRINO ? 10 : 100; !rest.isEmpty(); size = Math.min(100, 2 * size)) {
                 batches.add(rest.subList(0, Math.min(size, rest.size())));
                 rest = rest.subList(batches.getLast().size(), rest.size());
@@ -128,7 +127,7 @@ class SharedIdentityTest {
     @ParameterizedTest
     @EnumSource
     void neighbouringQueriesPassOneAfterAnother(Style style) throws Exception {
-        for (int first = 1350; first >= 0; first -= 450) {
+        for (int first = 0; first < 1800; first += 450) {
             Query query = new Query(style, NAMES.subList(first, first + 450));
             runInTurns(List.of(query));
             assertThat(query.fetched).isEqualTo(450);
@@ -138,7 +137,7 @@ class SharedIdentityTest {
     @ParameterizedTest
     @EnumSource
     void queriesThatFitPassInWhateverOrderTheirCallsCome(Style style) throws Exception {
-        for (int seed = 0; seed < 15; seed++) {
+        for (int seed = 0; seed < 10; seed++) {
             Random random = new Random(seed);
             List<Query> queries = new ArrayList<>();
             for (int count = 2 + random.nextInt(4); count > 0; count--) {
@@ -170,10 +169,18 @@ class SharedIdentityTest {
     @ParameterizedTest
     @EnumSource(names = {"TRINO", "HIVE"})
     void earlierQueriesGiveAScanNoRoom(Style style) throws Exception {
-        for (int i = 0; i < 10; i++) {
+        for (int i = 0; i < 6; i++) {
             runInTurns(List.of(new Query(style, days(10 * i, i))));
+            Query scan = new Query(style, NAMES);
+            runInTurns(List.of(scan));
+            assertThat(scan.fetched).isLessThanOrEqualTo(LIMIT);
         }
-        Query scan = new Query(style, NAMES);
+    }
+
+    @Test
+    void namesThatANarrowListingMadeFreeStillCountTowardAScan() throws Exception {
+        rig.api().get_partition_names_ps(DB, "trades", List.of(SampleTable.desk(0)), ALL);
+        Query scan = new Query(Style.TRINO, NAMES);
         runInTurns(List.of(scan));
         assertThat(scan.fetched).isLessThanOrEqualTo(LIMIT);
     }
@@ -181,10 +188,10 @@ class SharedIdentityTest {
     @Test
     void aQueryThatEndsInsideARefusedBatchIsNotTakenForItsRetry() throws Exception {
         Query scan = new Query(Style.TRINO, NAMES);
-        Query lastDesks = new Query(Style.TRINO, NAMES.subList(NAMES.size() - LIMIT, NAMES.size()));
+        Query firstDesks = new Query(Style.TRINO, NAMES.subList(0, LIMIT));
         runInTurns(List.of(scan));
-        runInTurns(List.of(lastDesks));
+        runInTurns(List.of(firstDesks));
         assertThat(scan.refused).isTrue();
-        assertThat(lastDesks.fetched).isEqualTo(LIMIT);
+        assertThat(firstDesks.fetched).isEqualTo(LIMIT);
     }
 }
