@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.apache.thrift.protocol.TType;
 
 /** Notes what a client's write makes stale. It changes nothing about the call. */
 record WriteWatcher(
@@ -52,7 +53,18 @@ record WriteWatcher(
             }
             feed.callEnded();
         });
-        exchange.forward();
+        if (!call.header().method().startsWith("drop_")) {
+            exchange.forward();
+            return;
+        }
+        // A drop commits before it deletes the files, and reports a failure of that as a MetaException.
+        int metaException = call.header().method().startsWith("drop_database") ? 3 : 2;
+        exchange.forwardAndEditReply(reply -> {
+            if (reply.body().field(metaException, TType.STRUCT).isPresent()) {
+                effects.forEach(effect -> note(effect, true, sentAt));
+            }
+            return reply;
+        });
     }
 
     private void note(Effect effect, boolean outcomeUnknown, Instant sentAt) {

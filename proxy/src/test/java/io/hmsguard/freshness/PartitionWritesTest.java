@@ -19,6 +19,7 @@ import org.apache.hadoop.hive.metastore.api.CommitTxnRequest;
 import org.apache.hadoop.hive.metastore.api.DropPartitionsExpr;
 import org.apache.hadoop.hive.metastore.api.DropPartitionsRequest;
 import org.apache.hadoop.hive.metastore.api.DropPartitionsResult;
+import org.apache.hadoop.hive.metastore.api.MetaException;
 import org.apache.hadoop.hive.metastore.api.Partition;
 import org.apache.hadoop.hive.metastore.api.RequestPartsSpec;
 import org.apache.thrift.transport.TTransportException;
@@ -65,6 +66,19 @@ class PartitionWritesTest extends WithManualClock {
         eventually(() -> assertThat(impala.statements()).hasSize(1));
         eventually(() ->
                 assertThat(rig.admin.json("/api/v1/statements").toString()).contains("first"));
+    }
+
+    @Test
+    void aDropThatCommitsAndThenFailsToDeleteItsFilesIsRefreshed() throws Exception {
+        watchWithPartitions(1);
+        metastore.once("drop_partition", call -> {
+            call.proceed();
+            throw new MetaException("Unable to delete directory");
+        });
+        assertThatThrownBy(() -> rig.api().drop_partition(DB, name, List.of("d", "0"), true))
+                .isInstanceOf(MetaException.class);
+        eventually(
+                () -> assertThat(impala.statements()).singleElement().asString().contains("REFRESH", "'0'"));
     }
 
     @ParameterizedTest
