@@ -6,8 +6,8 @@ build_if_stale() {
   local module built stale=
   for module in "$@"; do
     built=$root/$module/target/class-path.txt
-    if [ ! -e "$built" ] || { [ "$module" = proxy ] && [ ! -x "$root/proxy/target/release/bin/hms-guard" ]; } ||
-      [ -n "$(find "$root/pom.xml" "$root/$module" "$root/sandbox/core" "$root/sandbox/child" \
+    if [ ! -e "$built" ] || { [ "$module" = proxy/guard ] && [ ! -x "$root/proxy/target/release/bin/hms-guard" ]; } ||
+      [ -n "$(find "$root/pom.xml" "$root/${module%/guard}" "$root/sandbox/core" "$root/sandbox/child" \
         \( -name target -o -name test \) -prune -o -type f -newer "$built" -print -quit)" ]; then
       stale=yes
     fi

@@ -3,17 +3,17 @@ package io.hmsguard.benchmarks;
 import com.google.common.base.Ticker;
 import com.google.common.net.InetAddresses;
 import io.hmsguard.config.Caller;
-import io.hmsguard.config.Settings;
 import io.hmsguard.incident.Cause;
-import io.hmsguard.incident.Finding;
-import io.hmsguard.incident.Incidents;
-import io.hmsguard.incident.Journal;
-import io.hmsguard.incident.Recorder;
+import io.hmsguard.incident.IncidentDetails;
+import io.hmsguard.incident.IncidentRecorder;
+import io.hmsguard.incident.IncidentTracker;
+import io.hmsguard.incident.RecordBuffer;
 import io.hmsguard.incident.Verdict;
 import io.hmsguard.metastore.Count;
 import io.hmsguard.metastore.ListingMethod.Unit;
 import io.hmsguard.metastore.TableName;
 import io.hmsguard.metrics.Metrics;
+import io.hmsguard.settings.Settings;
 import io.hmsguard.store.StateStore;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -35,15 +35,15 @@ final class IncidentHistory {
         Instant end = InstantSource.system().instant();
         AtomicReference<Instant> time = new AtomicReference<>(end);
         Metrics metrics = new Metrics();
-        Journal journal = new Journal(metrics);
-        Incidents incidents = new Incidents(journal, incident -> {}, time::get, Ticker.systemTicker());
+        RecordBuffer journal = new RecordBuffer(metrics);
+        IncidentTracker incidents = new IncidentTracker(journal, incident -> {}, time::get, Ticker.systemTicker());
         SplittableRandom random = new SplittableRandom(1);
         try (StateStore store = StateStore.forGuard(stateDir)) {
-            Recorder recorder = new Recorder(
+            IncidentRecorder recorder = new IncidentRecorder(
                     journal, store, new Settings.Incidents(Duration.ofDays(30), count, null), () -> end, metrics);
             for (int left = count - 1; left >= 0; left--) {
                 time.set(end.minusMillis(SPAN.toMillis() * left / count));
-                incidents.report(finding(random), Incidents.Link.NEW_QUERY);
+                incidents.report(finding(random), IncidentTracker.Link.NEW_QUERY);
                 if (left % BATCH == 0) {
                     recorder.flush();
                 }
@@ -55,10 +55,10 @@ final class IncidentHistory {
     }
 
     /** 50 tables, 200 users and 5 rules. */
-    private static Finding finding(SplittableRandom random) {
+    private static IncidentDetails finding(SplittableRandom random) {
         Caller caller =
                 new Caller("user" + random.nextInt(200), InetAddresses.forString("192.0.2." + random.nextInt(250)));
-        return new Finding(
+        return new IncidentDetails(
                 caller,
                 TableName.parse("risk.t" + random.nextInt(50)),
                 "rule" + random.nextInt(5),

@@ -1,0 +1,64 @@
+package io.hmsguard.admin;
+
+import com.google.common.collect.Comparators;
+import io.hmsguard.freshness.FileFindings;
+import io.hmsguard.freshness.StatementLog;
+import io.hmsguard.freshness.TableStatus;
+import io.hmsguard.settings.ImpalaSettings;
+import io.hmsguard.store.StoreException;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+
+/** What the freshness page shows, for all tables or for the one that is named. Troubled tables are first. */
+public record FreshnessView(
+        String table,
+        ImpalaSettings impala,
+        String watcher,
+        String problem,
+        List<TableStatus> tables,
+        List<StatementLog.Entry> statements) {
+    public static final int ROWS = 100;
+    private static final int STATEMENTS = 25;
+
+    static FreshnessView read(Sources sources, String table) throws StoreException {
+        List<TableStatus> tables = sources.freshness().status().stream()
+                .filter(status -> table.isEmpty() || status.table().toString().equals(table))
+                .sorted(Comparator.comparing(
+                                (TableStatus status) -> status.problems().isEmpty())
+                        .thenComparing(status -> -status.lag().toSeconds() / 10)
+                        .thenComparing(status -> status.findingCount() == 0)
+                        .thenComparing(status -> status.table().toString()))
+                .toList();
+        return new FreshnessView(
+                table,
+                sources.settings().impala(),
+                sources.freshness().watcher(),
+                sources.freshness().problem(),
+                tables,
+                sources.store().read(handle -> StatementLog.latest(handle, table, STATEMENTS)));
+    }
+
+    public Duration lag() {
+        return tables.stream().map(TableStatus::lag).reduce(Duration.ZERO, Comparators::max);
+    }
+
+    public long pending() {
+        return tables.stream().mapToLong(TableStatus::pending).sum();
+    }
+
+    public long failing() {
+        return tables.stream().filter(status -> !status.problems().isEmpty()).count();
+    }
+
+    public long findings() {
+        return tables.stream().mapToLong(TableStatus::findingCount).sum();
+    }
+
+    /** A few for each table, or all that are kept for the one that is named. */
+    public List<FileFindings.Item> findingsOf(TableStatus status) {
+        return status.findings().stream()
+                .limit(table.isEmpty() ? 3 : Long.MAX_VALUE)
+                .toList();
+    }
+}

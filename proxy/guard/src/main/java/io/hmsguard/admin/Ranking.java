@@ -1,0 +1,33 @@
+package io.hmsguard.admin;
+
+import io.hmsguard.incident.TotalsTable.Totals;
+import io.hmsguard.incident.Verdict;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+
+/** The tables, users or rules with the most incidents, and then with the most partitions served. */
+public record Ranking(String title, List<Entry> entries) {
+    private static final int LENGTH = 6;
+
+    /** One line. */
+    public record Entry(String name, String link, Totals totals) {}
+
+    static Ranking of(String title, Map<String, Totals> totals, UnaryOperator<String> link) {
+        Comparator<Entry> heaviest = Comparator.comparingLong((Entry entry) -> -entry.totals.incidents())
+                .thenComparingLong(entry -> -entry.totals.of(Verdict.SERVED).partitions())
+                .thenComparing(Entry::name);
+        return new Ranking(
+                title,
+                totals.entrySet().stream()
+                        .map(entry -> new Entry(entry.getKey(), link.apply(entry.getKey()), entry.getValue()))
+                        .sorted(heaviest)
+                        .limit(LENGTH)
+                        .toList());
+    }
+
+    public long most() {
+        return entries.isEmpty() ? 0 : entries.get(0).totals.incidents();
+    }
+}

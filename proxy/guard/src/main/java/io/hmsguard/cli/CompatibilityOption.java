@@ -1,0 +1,29 @@
+package io.hmsguard.cli;
+
+import io.hmsguard.config.ConfigException;
+import io.hmsguard.metastore.TableName;
+import io.hmsguard.policy.Compatibility;
+import io.hmsguard.settings.Settings;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** What a command demands of a table's next schema. */
+final class CompatibilityOption {
+    @Option(
+            names = "--compatibility",
+            paramLabel = "KIND",
+            converter = Converters.CompatibilityKind.class,
+            description =
+                    "backward, forward, full or none, against all earlier versions (default: the policy's, or backward).")
+    @Nullable
+    Compatibility given;
+
+    Compatibility demandedOf(TableName table, Settings settings) throws ConfigException {
+        return given != null
+                ? given
+                : CommonOptions.policy(settings.policy())
+                        .schemas()
+                        .compatibilityOf(table)
+                        .orElse(Compatibility.BACKWARD);
+    }
+}

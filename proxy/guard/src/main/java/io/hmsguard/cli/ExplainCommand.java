@@ -1,0 +1,127 @@
+package io.hmsguard.cli;
+
+import static io.hmsguard.config.Values.format;
+
+import io.hmsguard.config.Caller;
+import io.hmsguard.config.ConfigException;
+import io.hmsguard.metastore.Count;
+import io.hmsguard.metastore.ListingMethod.Unit;
+import io.hmsguard.metastore.TableName;
+import io.hmsguard.partition.Decision;
+import io.hmsguard.policy.PartitionLimits;
+import io.hmsguard.policy.Policy;
+import io.hmsguard.settings.Settings;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(name = "explain", description = "Show which rule applies to a caller and a table.", sortOptions = false)
+final class ExplainCommand implements Callable<Integer> {
+    @Option(
+            names = "--policy",
+            paramLabel = "FILE",
+            description = "The policy (default: that of --config, or the built-in one).")
+    @Nullable
+    Path policyFile;
+
+    @Option(
+            names = "--table",
+            paramLabel = "DB.T",
+            required = true,
+            converter = Converters.Table.class,
+            description = "The table.")
+    TableName table;
+
+    @Option(names = "--user", paramLabel = "U", description = "The user (default: none).")
+    String user = Caller.NO_USER;
+
+    @Option(
+            names = "--address",
+            paramLabel = "A",
+            converter = Converters.Address.class,
+            description = "The client's IP address (default: 127.0.0.1).")
+    InetAddress address = InetAddress.getLoopbackAddress();
+
+    @Option(
+            names = "--partitions",
+            paramLabel = "N",
+            converter = Converters.WholeNumber.class,
+            description = "Judge a listing of so many. The exit status is 1 if it is refused.")
+    @Nullable
+    Long partitions;
+
+    @Mixin
+    CommonOptions common;
+
+    @Mixin
+    Output output;
+
+    @Override
+    public Integer call() throws ConfigException, IOException {
+        Settings settings = common.offlineSettings();
+        Path file = policyFile != null ? policyFile : settings.policy();
+        Policy policy = CommonOptions.policy(file);
+        Caller caller = CommonOptions.grouping(settings, policy).apply(new Caller(user, address));
+        Policy.Ruling ruling = policy.rulingFor(table, caller, settings.catalogUsers());
+        Decision forecast =
+                partitions == null ? null : Decision.of(ruling, Unit.PARTITIONS, Count.exactly(partitions), false);
+        if (output.json) {
+            printJson(caller, ruling, forecast);
+        } else {
+            printText(caller, ruling, forecast);
+            if (settings.catalogUsers().contains(user)) {
+                output.line(user + " is one of impala.catalog-users: paced, never refused, unless a rule names it.");
+            }
+        }
+        return forecast != null && forecast.result() == Decision.Result.REFUSED ? Main.ANSWER_IS_NO : Main.FINE;
+    }
+
+    private void printJson(Caller caller, Policy.Ruling ruling, @Nullable Decision forecast) throws IOException {
+        Map<String, Object> report = new LinkedHashMap<>();
+        report.put("table", table.toString());
+        report.put("user", user);
+        report.put("address", caller.addressText());
+        report.putAll(ruling.inForce().asSettings());
+        report.put(
+                "observed",
+                ruling.trials().stream().map(PartitionLimits::asSettings).toList());
+        if (forecast != null) {
+            report.put("verdict", format(forecast.result()));
+        }
+        output.printJson(report);
+    }
+
+    private void printText(Caller caller, Policy.Ruling ruling, @Nullable Decision forecast) {
+        output.line("For " + table + ", user " + user + " at " + caller.addressText() + ":");
+        output.table(ruling.inForce().asSettings().entrySet().stream()
+                .map(setting -> List.of(
+                        setting.getKey(),
+                        setting.getValue() instanceof Long number
+                                ? format(number)
+                                : setting.getValue().toString()))
+                .toList());
+        ruling.trials()
+                .forEach(trial -> output.line("Also observed: rule \"" + trial.rule() + "\", with max-partitions "
+                        + format(trial.maxPartitions()) + "."));
+        if (forecast != null && partitions != null) {
+            String limit = format(forecast.limits().maxPartitions()) + ", "
+                    + forecast.limits().origin();
+            output.line("A listing of " + format(partitions) + " partitions is "
+                    + switch (forecast.result()) {
+                        case REFUSED -> "refused: it is over " + limit + ".";
+                        case WOULD_REFUSE ->
+                            "served, and recorded as one that would be refused: it is over " + limit + ".";
+                        case PACED -> "paced: it is over " + limit + ".";
+                        case SERVED, UNKNOWN -> "served.";
+                    });
+        }
+    }
+}

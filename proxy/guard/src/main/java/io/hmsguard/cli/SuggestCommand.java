@@ -1,0 +1,70 @@
+package io.hmsguard.cli;
+
+import io.hmsguard.config.ConfigException;
+import io.hmsguard.config.ConfigFile;
+import io.hmsguard.config.Values;
+import io.hmsguard.partition.PolicySuggestion;
+import io.hmsguard.policy.Policy;
+import io.hmsguard.policy.PolicyLocation;
+import io.hmsguard.policy.PolicyReader;
+import io.hmsguard.settings.Settings;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(name = "suggest", description = "Print a policy that fits the recorded traffic.", sortOptions = false)
+final class SuggestCommand implements Callable<Integer> {
+    private static final ConfigFile NO_POLICY = new ConfigFile(Path.of("policy.yaml"), "version: 1\n");
+
+    @Option(
+            names = "--since",
+            paramLabel = "SPAN",
+            converter = Converters.Span.class,
+            description = "How far back to go (default: 7d).")
+    Duration since = Duration.ofDays(7);
+
+    @Option(
+            names = "--policy",
+            paramLabel = "FILE",
+            description = "The policy to start from (default: the one that the guard runs with).")
+    @Nullable
+    Path policyFile;
+
+    @Mixin
+    CommonOptions common;
+
+    @Mixin
+    Output output;
+
+    @Override
+    public Integer call() throws ConfigException, IOException {
+        Settings settings = common.offlineSettings();
+        Path file =
+                policyFile != null ? policyFile : PolicyLocation.find(settings).orElse(null);
+        ConfigFile text = file == null ? NO_POLICY : ConfigFile.read(file);
+        Policy current = PolicyReader.read(text);
+        PolicySuggestion suggestion = CommonOptions.feedTraffic(
+                settings,
+                since,
+                new PolicySuggestion(settings.catalogUsers(), current, CommonOptions.grouping(settings, current)));
+        if (suggestion.listings() == 0) {
+            throw new IOException("no partition listing was recorded in the last " + Values.format(since)
+                    + ". Run the guard with \"mode: observe\" first, or go further back with --since");
+        }
+        String policy = suggestion.toYaml(text.text(), Values.format(since));
+        // Anchors or merge keys could make the edit invalid, and that must not reach a running guard.
+        PolicyReader.read(new ConfigFile(Path.of("the suggestion"), policy));
+        if (output.json) {
+            output.printJson(Map.of("policy", policy));
+        } else {
+            output.print(policy);
+        }
+        return Main.FINE;
+    }
+}

@@ -1,0 +1,37 @@
+package io.hmsguard.doctor;
+
+import io.hmsguard.metastore.Column;
+import io.hmsguard.metastore.TableName;
+import io.hmsguard.policy.FreshnessPolicy;
+import io.hmsguard.policy.TablePattern;
+import io.hmsguard.warehouse.Layout;
+import java.util.List;
+
+/**
+ * What to examine, and how closely.
+ *
+ * @param tables none for all
+ * @param maxPartitions a table with more is a finding
+ * @param sample how many of each table's partitions have their definitions and files looked at
+ * @param page the most names or values that one call asks for
+ * @param freshness its path templates say how folders spell partitions
+ */
+public record DoctorScope(List<TablePattern> tables, long maxPartitions, int sample, int page, FreshnessPolicy freshness) {
+    public static final int PAGE = 30_000;
+
+    boolean mayCover(String database) {
+        return tables.isEmpty() || tables.stream().anyMatch(pattern -> pattern.mayMatchIn(database));
+    }
+
+    boolean covers(TableName table) {
+        return tables.isEmpty() || tables.stream().anyMatch(pattern -> pattern.matches(table));
+    }
+
+    Layout layoutOf(TableName table, List<Column> keys) {
+        return freshness
+                .ruleFor(table)
+                .map(rule -> new Layout(keys, rule.template()))
+                .filter(layout -> layout.problem().isEmpty())
+                .orElseGet(() -> new Layout(keys, null));
+    }
+}

@@ -1,0 +1,69 @@
+package io.hmsguard.doctor;
+
+import io.hmsguard.config.Values;
+import io.hmsguard.files.FailureText;
+import io.hmsguard.warehouse.Location;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** Lists one table's folders, up to a limit, and keeps account of those that it could not list in full. */
+final class FolderLister {
+    private static final int MAX_LISTINGS = 50_000;
+
+    private final TimedFileSystems storage;
+    private final Consumer<String> progress;
+    private final FindingCounter unreadable = new FindingCounter();
+    private final FindingCounter cutShort = new FindingCounter();
+    private int listings;
+
+    FolderLister(TimedFileSystems storage, Consumer<String> progress) {
+        this.storage = storage;
+        this.progress = progress;
+    }
+
+    Optional<Location> locate(String text) {
+        Optional<Location> location = storage.locate(text);
+        if (location.isEmpty()) {
+            unreadable.add("a location that is relative, or holds a password");
+        }
+        return location;
+    }
+
+    List<TimedFileSystems.Entry> list(Location folder) {
+        if (++listings > MAX_LISTINGS) {
+            cutShort.add(folder);
+            return List.of();
+        } else if (listings % 100 == 0) {
+            progress.accept(FindingCounter.counted(listings, "folder"));
+        }
+        try {
+            List<TimedFileSystems.Entry> entries = storage.list(folder);
+            if (entries.size() == TimedFileSystems.MAX_ENTRIES) {
+                cutShort.add(folder);
+            }
+            return entries;
+        } catch (IOException e) {
+            unreadable.add(folder + ": " + FailureText.describe(e));
+            return List.of();
+        }
+    }
+
+    void report(TableFindings notes) {
+        notes.addIfAny(
+                FindingKind.NOT_EXAMINED,
+                unreadable,
+                unreadable.counted("folder") + " could not be listed.",
+                "Run as a user who may read them, with the site's Hadoop configuration in hadoop.conf-dir.");
+        notes.addIfAny(
+                FindingKind.NOT_EXAMINED,
+                cutShort,
+                "%s went past the limit of %s listings for a table, or %s entries for a folder."
+                        .formatted(
+                                cutShort.counted("folder"),
+                                Values.format(MAX_LISTINGS),
+                                Values.format(TimedFileSystems.MAX_ENTRIES)),
+                "Give the table fewer partitions or fewer files: every query pays for such listings too.");
+    }
+}

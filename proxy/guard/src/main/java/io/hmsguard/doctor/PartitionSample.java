@@ -1,0 +1,84 @@
+package io.hmsguard.doctor;
+
+import com.google.common.base.Strings;
+import io.hmsguard.metastore.Column;
+import java.util.Comparator;
+import java.util.List;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+
+/**
+ * Picks some of a stream of partition names. A tenth are the newest, since writers are at work there. The rest are
+ * spread evenly by their hashes, so a second run looks at the same ones.
+ */
+final class PartitionSample {
+    private static final int PADDED_LENGTH = 20;
+
+    private record Ranked<R extends Comparable<R>>(R rank, String name) {}
+
+    /** The names with the greatest ranks. */
+    private static final class Greatest<R extends Comparable<R>> {
+        private final Comparator<Ranked<R>> order =
+                Comparator.<Ranked<R>, R>comparing(Ranked::rank).thenComparing(Ranked::name);
+        private final TreeSet<Ranked<R>> kept = new TreeSet<>(order);
+        private final int size;
+
+        Greatest(int size) {
+            this.size = size;
+        }
+
+        void offer(R rank, String name) {
+            kept.add(new Ranked<>(rank, name));
+            if (kept.size() > size) {
+                kept.pollFirst();
+            }
+        }
+
+        Stream<String> names() {
+            return kept.descendingSet().stream().map(Ranked::name);
+        }
+    }
+
+    private final int size;
+    private final List<Boolean> namedLikeTime;
+    private final Greatest<String> newest;
+    private final Greatest<Long> spread;
+
+    PartitionSample(int size, List<Column> keys) {
+        this.namedLikeTime =
+                keys.stream().map(key -> TimeKeys.isNamedLikeTime(key.name())).toList();
+        this.size = size;
+        this.newest = new Greatest<>(Math.max(1, size / 10));
+        this.spread = new Greatest<>(size);
+    }
+
+    void offer(String name, List<String> values) {
+        newest.offer(timeIn(values), name);
+        spread.offer(KeyColumn.hash(name), name);
+    }
+
+    /** The values that start with a digit, written so that later times sort later. Those surest to be times lead. */
+    private String timeIn(List<String> values) {
+        StringBuilder dates = new StringBuilder();
+        StringBuilder units = new StringBuilder();
+        StringBuilder others = new StringBuilder();
+        for (int i = 0; i < values.size(); i++) {
+            String value = values.get(i);
+            if (!value.isEmpty() && Character.isDigit(value.charAt(0))) {
+                (KeyColumn.isDate(value) ? dates : namedLikeTime.get(i) ? units : others)
+                        .append(StringUtils.isNumeric(value) ? Strings.padStart(value, PADDED_LENGTH, '0') : value)
+                        .append(' ');
+            }
+        }
+        return dates.append(units).append(others).toString();
+    }
+
+    List<String> names() {
+        return Stream.concat(newest.names(), spread.names())
+                .distinct()
+                .limit(size)
+                .sorted()
+                .toList();
+    }
+}

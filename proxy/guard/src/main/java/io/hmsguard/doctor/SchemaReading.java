@@ -1,0 +1,57 @@
+package io.hmsguard.doctor;
+
+import io.hmsguard.files.FailureText;
+import io.hmsguard.schema.AvroSchema;
+import io.hmsguard.schema.InvalidSchemaException;
+import io.hmsguard.schema.SchemaSource;
+import io.hmsguard.warehouse.Location;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.util.Optional;
+
+/** What came of reading a schema: the schema, or what is wrong. */
+sealed interface SchemaReading {
+    /** It parses, and Hive can make columns of it. */
+    record Good(AvroSchema schema) implements SchemaReading {}
+
+    /** The problem is a phrase that can stand after a colon. */
+    record Bad(FindingKind fault, String problem) implements SchemaReading {}
+
+    static SchemaReading of(SchemaSource source, TimedFileSystems storage) {
+        try {
+            if (source instanceof SchemaSource.Literal literal) {
+                return new Good(AvroSchema.parse(literal.text()));
+            }
+            Optional<Location> file = fileOf(source, storage);
+            return file.isPresent()
+                    ? new Good(AvroSchema.parse(storage.readSchema(file.get())))
+                    : new Bad(FindingKind.NOT_EXAMINED, "the URL is relative, or holds a password");
+        } catch (InvalidSchemaException e) {
+            return invalid(source, e);
+        } catch (FileNotFoundException | NoSuchFileException e) {
+            return new Bad(FindingKind.MISSING_SCHEMA, source.describe() + " does not exist");
+        } catch (IOException e) {
+            return new Bad(FindingKind.NOT_EXAMINED, source.describe() + ": " + FailureText.describe(e));
+        }
+    }
+
+    static Optional<Location> fileOf(SchemaSource source, TimedFileSystems storage) {
+        return source instanceof SchemaSource.Url url ? storage.locate(url.text()) : Optional.empty();
+    }
+
+    static Bad invalid(SchemaSource source, InvalidSchemaException fault) {
+        String subject = source instanceof SchemaSource.Literal ? SchemaSource.LITERAL_KEY : source.describe();
+        return new Bad(FindingKind.INVALID_SCHEMA, subject + " " + fault.problem());
+    }
+
+    static String remedyFor(FindingKind fault) {
+        return switch (fault) {
+            case MISSING_SCHEMA -> "Restore the file, or set avro.schema.url to one that exists.";
+            case INVALID_SCHEMA -> "Write a corrected schema to a new file, and set avro.schema.url to it.";
+            default ->
+                "Run as a user who may read it, with the site's Hadoop configuration in hadoop.conf-dir. The URL must"
+                        + " be absolute.";
+        };
+    }
+}

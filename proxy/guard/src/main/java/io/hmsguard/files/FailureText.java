@@ -1,0 +1,27 @@
+package io.hmsguard.files;
+
+import com.google.common.base.Ascii;
+import java.io.FileNotFoundException;
+import java.net.UnknownHostException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.NoSuchFileException;
+import java.util.Objects;
+
+/** Words for what went wrong with a file or a server. */
+public final class FailureText {
+    private FailureText() {}
+
+    /** One line, although Hadoop's messages can hold a whole stack trace. */
+    public static String describe(Throwable failure) {
+        if (failure instanceof FileNotFoundException || failure instanceof NoSuchFileException) {
+            return "there is no such file";
+        } else if (failure instanceof AccessDeniedException) {
+            return "permission denied";
+        } else if (failure instanceof UnknownHostException) {
+            return "unknown host";
+        }
+        String message = Objects.requireNonNullElse(
+                failure.getMessage(), failure.getClass().getSimpleName());
+        return Ascii.truncate(message.lines().findFirst().orElse(""), 400, "...");
+    }
+}

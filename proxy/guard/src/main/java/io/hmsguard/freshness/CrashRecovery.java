@@ -1,0 +1,93 @@
+package io.hmsguard.freshness;
+
+import io.hmsguard.metastore.TableName;
+import io.hmsguard.policy.FreshnessPolicy;
+import io.hmsguard.store.StoreException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jdbi.v3.core.Handle;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Makes up for the writes that a guard took and never stored. Nobody knows which they were, so the watcher refreshes
+ * every watched table: at once, and again for writes that the metastore was still carrying out.
+ */
+final class CrashRecovery {
+    /** A guard of a fleet that has not renewed its {@link UnstoredWritesMarker} for this long is taken for dead. */
+    static final Duration LONGEST_SILENCE = Duration.ofSeconds(15);
+
+    private static final Logger LOG = LoggerFactory.getLogger(CrashRecovery.class);
+
+    /** When every table is to be refreshed. */
+    private static final Checkpoints ROUNDS = new Checkpoints("refresh-all");
+
+    /** A run's row, and since when it has been so by this guard's ticker. The guards' clocks need not agree. */
+    private record Renewal(long position, long seenAt) {}
+
+    private final Context context;
+    private final String ownRun;
+    private final boolean inFleet;
+    private final Map<String, Renewal> renewals = new HashMap<>();
+
+    CrashRecovery(Context context, String ownRun, boolean inFleet) {
+        this.context = context;
+        this.ownRun = ownRun;
+        this.inFleet = inFleet;
+    }
+
+    /** These rounds replace any that are still to come. */
+    static void schedule(Handle handle, Instant first) {
+        ROUNDS.set(handle, "first", first.toEpochMilli());
+        RefreshQueue.REPEATS.forEach(
+                delay -> ROUNDS.set(handle, delay.toString(), first.plus(delay).toEpochMilli()));
+    }
+
+    /** Only once the watched tables have been listed. */
+    void tick() throws StoreException {
+        if (context.outbox().used()) {
+            findDeadGuards();
+            refreshAllIfDue();
+        }
+    }
+
+    private void findDeadGuards() throws StoreException {
+        long now = context.ticker().read();
+        Map<String, Long> runs = context.store().read(UnstoredWritesMarker.ROWS::read);
+        renewals.keySet().retainAll(runs.keySet());
+        runs.forEach((run, position) -> renewals.merge(
+                run, new Renewal(position, now), (before, seen) -> before.position == seen.position ? before : seen));
+        List<String> dead = renewals.entrySet().stream()
+                .filter(run -> !run.getKey().equals(ownRun))
+                .filter(run -> !inFleet || now - run.getValue().seenAt >= LONGEST_SILENCE.toNanos())
+                .map(Map.Entry::getKey)
+                .toList();
+        if (!dead.isEmpty()) {
+            context.store().write(handle -> {
+                dead.forEach(run -> UnstoredWritesMarker.ROWS.remove(handle, run));
+                schedule(handle, context.clock().instant());
+            });
+        }
+    }
+
+    private void refreshAllIfDue() throws StoreException {
+        Instant now = context.clock().instant();
+        if (context.store().read(ROUNDS::read).values().stream().anyMatch(due -> due <= now.toEpochMilli())) {
+            FreshnessPolicy policy = context.policy().get();
+            int count = context.store().update(handle -> {
+                List<TableName> tables = WatchedTableRows.names(handle).stream()
+                        .filter(table -> policy.ruleFor(table).isPresent())
+                        .toList();
+                context.outbox().addWhole(handle, tables, now);
+                ROUNDS.removeUpTo(handle, now.toEpochMilli());
+                return tables.size();
+            });
+            LOG.warn(
+                    "A guard may have stopped before it stored its last writes, so all watched tables are refreshed: {}",
+                    count);
+        }
+    }
+}

@@ -1,0 +1,108 @@
+package io.hmsguard.freshness;
+
+import com.google.common.base.Ticker;
+import io.hmsguard.impala.ErrorCause;
+import io.hmsguard.impala.ImpalaException;
+import io.hmsguard.impala.ImpalaStatement;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The statements of one table that Impala has answered with an error. Each waits ever longer, and holds up no other. */
+final class FailingStatements {
+    /** A failure to load that has lasted this long is no passing one. */
+    private static final Duration LASTING = Duration.ofSeconds(15);
+
+    /**
+     * @param since when it first failed for this cause
+     * @param confirming whether it is being tried once more before its table is invalidated
+     */
+    private record Failure(
+            String message, ErrorCause cause, long since, long failedAt, Duration pause, boolean confirming) {
+        long dueAt() {
+            return failedAt + pause.toNanos();
+        }
+    }
+
+    private final Ticker ticker;
+    private final Map<String, Failure> bySql = new LinkedHashMap<>();
+
+    FailingStatements(Ticker ticker) {
+        this.ticker = ticker;
+    }
+
+    /** Forgets the statements that are needed no more. */
+    synchronized void retain(RefreshPlan plan) {
+        bySql.keySet()
+                .retainAll(Stream.concat(plan.whole().stream(), plan.partitions().stream())
+                        .map(step -> step.statement().sql())
+                        .collect(Collectors.toSet()));
+    }
+
+    /** The steps that need not wait. Those that have not failed come first, and then those that have been due longest. */
+    synchronized List<RefreshPlan.Step> due(List<RefreshPlan.Step> steps) {
+        long now = ticker.read();
+        return steps.stream()
+                .filter(step -> untilDue(step, now) <= 0)
+                .sorted(Comparator.comparingLong(step -> untilDue(step, now)))
+                .toList();
+    }
+
+    private long untilDue(RefreshPlan.Step step, long now) {
+        return find(step.statement()).map(failure -> failure.dueAt() - now).orElse(Long.MIN_VALUE);
+    }
+
+    /** Whether it has been failing to load its table for long. */
+    synchronized boolean isLasting(ImpalaStatement statement) {
+        return find(statement)
+                .filter(failure -> failure.cause == ErrorCause.LOAD)
+                .filter(failure -> ticker.read() - failure.since >= LASTING.toNanos())
+                .isPresent();
+    }
+
+    synchronized boolean isConfirming(ImpalaStatement statement) {
+        return find(statement).filter(Failure::confirming).isPresent();
+    }
+
+    synchronized void failed(ImpalaStatement statement, ImpalaException error, boolean confirming) {
+        long now = ticker.read();
+        ErrorCause cause = ErrorCause.of(statement, error);
+        Optional<Failure> before = find(statement).filter(failure -> failure.cause == cause);
+        Duration lastPause =
+                confirming ? Duration.ZERO : before.map(Failure::pause).orElse(Duration.ZERO);
+        bySql.put(
+                statement.sql(),
+                new Failure(
+                        String.valueOf(error.getMessage()),
+                        cause,
+                        before.map(Failure::since).orElse(now),
+                        now,
+                        RetryingTask.retryAfter(lastPause),
+                        confirming));
+    }
+
+    synchronized void settled(RefreshPlan.Step step) {
+        if (step.statement().kind() == ImpalaStatement.Kind.REFRESH_PARTITION) {
+            bySql.remove(step.statement().sql());
+        } else {
+            bySql.clear();
+        }
+    }
+
+    /** The statement that has been failing longest, and why; empty if none is failing. */
+    synchronized String problem() {
+        return bySql.entrySet().stream()
+                .findFirst()
+                .map(entry -> entry.getKey() + " failed: " + entry.getValue().message)
+                .orElse("");
+    }
+
+    private Optional<Failure> find(ImpalaStatement statement) {
+        return Optional.ofNullable(bySql.get(statement.sql()));
+    }
+}

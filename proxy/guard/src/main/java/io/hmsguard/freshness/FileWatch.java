@@ -1,0 +1,202 @@
+package io.hmsguard.freshness;
+
+import io.hmsguard.files.FileThreads;
+import io.hmsguard.files.WorkerPool;
+import io.hmsguard.metastore.MetastoreError;
+import io.hmsguard.metastore.TableName;
+import io.hmsguard.policy.FreshnessPolicy.Watch;
+import io.hmsguard.warehouse.Location;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Starts the jobs that watch files, when each is due. Sweeps and surveys have threads of their own, since they take long. */
+final class FileWatch implements AutoCloseable {
+    private static final Duration PAUSE = Duration.ofMillis(200);
+    private static final int NOTICES_AT_ONCE = 500;
+
+    private final Context context;
+    private final FileThreads scans = new FileThreads("scan");
+    private final FileThreads sweeps = new FileThreads("sweep");
+    private final FileThreads registrations = new FileThreads("register");
+    private final FileThreads edits = new FileThreads("inotify");
+
+    /** Few, since they load partitions in the metastore. */
+    private final WorkerPool surveys = new WorkerPool("survey", 2);
+
+    private final WorkerPool writesThread = new WorkerPool("written-partitions", 1);
+    private final RetryingTask writes;
+    private final Map<String, HdfsEditStream> streams = new ConcurrentHashMap<>();
+
+    FileWatch(Context context) {
+        this.context = context;
+        this.writes = new RetryingTask("Reading the partitions that were written", context.ticker());
+    }
+
+    void tick(Collection<WatchedTable> tables, PendingWork backlog) {
+        Set<TableName> noticed = backlog.tablesAt(PendingWork.Stage.NOTICES);
+        Set<TableName> changed = backlog.tablesAt(PendingWork.Stage.FOLDERS);
+        Map<String, List<WatchedTable>> followed = new HashMap<>();
+        for (WatchedTable table : tables) {
+            table.root().ifPresent(root -> {
+                matchPartitions(table, root, changed.contains(table.name));
+                table.folderJobs()
+                        .filter(jobs -> jobs.isInside() || table.located)
+                        .forEach(jobs -> {
+                            Location top = jobs.top(root);
+                            watch(table, jobs, top, noticed.contains(table.name));
+                            if (table.rule.watch() == Watch.INOTIFY) {
+                                streams.computeIfAbsent(top.server(), server -> new HdfsEditStream(context, top));
+                                followed.computeIfAbsent(top.server(), server -> new ArrayList<>())
+                                        .add(table);
+                            }
+                        });
+            });
+        }
+        streams.keySet().retainAll(followed.keySet());
+        streams.forEach((server, stream) -> stream.job.startIfDue(
+                PAUSE,
+                work -> edits.submit(stream.server(), work),
+                () -> stream.catchUp(followed.getOrDefault(server, List.of()))));
+        writes.startIfDue(PAUSE, writesThread::submit, () -> readWrittenPartitions(tables));
+    }
+
+    private void matchPartitions(WatchedTable table, Location root, boolean changed) {
+        if (table.inside.swept) {
+            table.survey.startIfDue(
+                    table.surveys.pause(table.partitionCount, !table.outside.isEmpty()),
+                    surveys::submit,
+                    () -> new PartitionReconciler(context, table, table.paths(root)).run());
+        }
+        if (changed) {
+            table.registration.startIfDue(
+                    PAUSE,
+                    work -> registrations.submit(root, work),
+                    () -> FolderRefresher.run(context, table, table.paths(root)));
+        }
+    }
+
+    private void watch(WatchedTable table, FolderTasks jobs, Location top, boolean noticed) {
+        RetryingTask.Threads threads = work -> scans.submit(top, work);
+        jobs.sweep.startIfDue(
+                table.rule.sweepInterval(), work -> sweeps.submit(top, work), () -> sweep(table, jobs, top));
+        if (jobs.swept
+                && (table.rule.watch() == Watch.POLL
+                        || !streamProblem(table, top).isEmpty())) {
+            jobs.poll.startIfDue(
+                    table.rule.pollInterval(),
+                    threads,
+                    () -> new FolderScan(context, table, jobs, top, FolderScan.Purpose.POLL).poll());
+        } else if (table.rule.watch() == Watch.PUSH
+                && (jobs.mayHaveOpenFiles || !jobs.poll.problem().isEmpty())) {
+            jobs.poll.startIfDue(table.rule.pollInterval(), threads, () -> followOpenFiles(table, jobs, top));
+        }
+        if (noticed || !jobs.notices.problem().isEmpty()) {
+            jobs.notices.startIfDue(PAUSE, threads, () -> followNotices(table, jobs, top));
+        }
+    }
+
+    /** Why some of the table's edits cannot be followed, in which case it is polled; empty if they can or need not. */
+    String streamProblem(WatchedTable table) {
+        return table.root().stream()
+                .flatMap(root -> table.folderJobs().map(jobs -> streamProblem(table, jobs.top(root))))
+                .filter(problem -> !problem.isEmpty())
+                .findFirst()
+                .orElse("");
+    }
+
+    private String streamProblem(WatchedTable table, Location top) {
+        HdfsEditStream stream = table.rule.watch() == Watch.INOTIFY ? streams.get(top.server()) : null;
+        return stream == null ? "" : stream.job.problem();
+    }
+
+    private void sweep(WatchedTable table, FolderTasks jobs, Location top) throws IOException {
+        long start = context.clock().millis();
+        new FolderScan(context, table, jobs, top, FolderScan.Purpose.SWEEP).sweep();
+        if (jobs.isInside()) {
+            context.store().write(handle -> WatchedTableRows.setSwept(handle, table.name, start));
+            table.sweptAt = start;
+            table.survey.hasten();
+        }
+        jobs.swept = true;
+    }
+
+    private void followNotices(WatchedTable table, FolderTasks jobs, Location top) throws IOException {
+        Instant readAt = context.clock().instant();
+        List<FolderNotices.Notice> notices =
+                context.store().read(handle -> FolderNotices.of(handle, table.name, jobs.server, NOTICES_AT_ONCE));
+        if (!notices.isEmpty()) {
+            new FolderScan(context, table, jobs, top, FolderScan.Purpose.NOTICE).follow(notices);
+            context.store().write(handle -> FolderNotices.done(handle, notices, readAt));
+        }
+    }
+
+    /** Flume renames a file even if it could not close it, and nobody tells of the close that comes later. */
+    private void followOpenFiles(WatchedTable table, FolderTasks jobs, Location top) throws IOException {
+        jobs.mayHaveOpenFiles = false;
+        List<FolderNotices.Notice> open =
+                context.store().read(handle -> new FolderTable(handle, table.name).withOpenFile(jobs.server)).stream()
+                        .map(folder -> new FolderNotices.Notice(table.name, folder.path(), folder.inUse(), 0))
+                        .toList();
+        if (!open.isEmpty()) {
+            jobs.mayHaveOpenFiles = true;
+            new FolderScan(context, table, jobs, top, FolderScan.Purpose.NOTICE).follow(open);
+        }
+    }
+
+    private void readWrittenPartitions(Collection<WatchedTable> tables) throws IOException {
+        Map<TableName, List<WrittenPartitions.Written>> written = WrittenPartitions.take(context.store());
+        if (written.isEmpty()) {
+            return;
+        }
+        List<WatchedTable> affected = tables.stream()
+                .filter(table -> written.containsKey(table.name) && table.root().isPresent())
+                .toList();
+        try {
+            context.withMetastore(catalogClient -> {
+                for (WatchedTable table : affected) {
+                    FolderPaths paths = table.paths(Objects.requireNonNull(table.definition.location()));
+                    reread(
+                            table,
+                            new PartitionLocationSync(context, table, paths, catalogClient),
+                            written.getOrDefault(table.name, List.of()));
+                }
+            });
+        } catch (IOException e) {
+            affected.forEach(table -> table.surveys.ask());
+            throw e;
+        }
+    }
+
+    private static void reread(WatchedTable table, PartitionLocationSync locator, List<WrittenPartitions.Written> writes)
+            throws IOException {
+        for (WrittenPartitions.Written write : writes) {
+            try {
+                if (write.mayHaveMovedAny()) {
+                    table.surveys.askForLocations();
+                } else if (write.partition().isEmpty()) {
+                    table.surveys.ask();
+                } else {
+                    locator.reread(write.partition());
+                }
+            } catch (MetastoreError e) {
+                table.surveys.ask();
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        List.of(scans, sweeps, registrations, edits).forEach(FileThreads::close);
+        surveys.close();
+        writesThread.close();
+    }
+}

@@ -1,0 +1,126 @@
+package io.hmsguard.freshness;
+
+import com.google.common.collect.Comparators;
+import io.hmsguard.files.HadoopFileSystems;
+import io.hmsguard.warehouse.FileNames;
+import io.hmsguard.warehouse.Location;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.hdfs.DistributedFileSystem;
+import org.apache.hadoop.security.AccessControlException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Asks the file system about one table's folders, and sorts their files into readable, in use and empty.
+ *
+ * @param root the table's location, or the top of the server for folders outside
+ */
+record FolderReader(FileSystem files, Location root, WatchedTable table) {
+    /** A change within the same tick of a file system's clock leaves a folder's time as it is. */
+    private static final long TICK_MILLIS = 2000;
+
+    /** An open file with a visible name comes first, since nothing but a look at it tells when it is closed. */
+    private static final Comparator<FolderListing.File> MOST_URGENT = Comparator.comparing(
+                    (FolderListing.File file) -> !FileNames.isVisible(file.name()))
+            .thenComparing(FolderListing.File::modified);
+
+    /** One folder cannot be listed, which must not hide the others. Any other failure is the file system's. */
+    static final class Unreadable extends IOException {
+        Unreadable(Exception cause) {
+            super(cause);
+        }
+    }
+
+    /** Whether a folder's time changes when a name in it does. */
+    boolean timesTell() {
+        return root.isLocal() || files instanceof DistributedFileSystem;
+    }
+
+    /** Empty if there is no such folder. */
+    Optional<FileStatus[]> list(String path) throws IOException {
+        try {
+            return Optional.of(files.listStatus(locate(path)));
+        } catch (FileNotFoundException e) {
+            return Optional.empty();
+        } catch (IOException | IllegalArgumentException e) {
+            boolean ownFault = e instanceof AccessControlException
+                    || e instanceof AccessDeniedException
+                    || e instanceof IllegalArgumentException
+                    || root.isLocal();
+            if (path.isEmpty() || !ownFault) {
+                throw e;
+            }
+            throw new Unreadable(e);
+        }
+    }
+
+    FolderListing describe(
+            String path,
+            long listedAt,
+            long modified,
+            FileStatus[] entries,
+            int subfolders,
+            @Nullable FolderState stored,
+            String noticed)
+            throws IOException {
+        List<FolderListing.File> readable = new ArrayList<>();
+        FolderListing.File inUse = null;
+        String empty = "";
+        for (FileStatus entry : entries) {
+            FolderListing.File file =
+                    new FolderListing.File(entry.getPath().getName(), entry.getLen(), entry.getModificationTime());
+            if (entry.isDirectory()) {
+                continue;
+            }
+            boolean visible = FileNames.isVisible(file.name());
+            boolean isNew = stored == null ? file.modified() >= table.newSince() : !stored.holds(file);
+            if (FileNames.isInUse(file.name()) || (visible && isNew && isOpen(entry))) {
+                inUse = inUse == null ? file : Comparators.min(inUse, file, MOST_URGENT);
+            } else if (visible && file.length() == 0) {
+                empty = file.name();
+            } else if (visible) {
+                readable.add(file);
+            }
+        }
+        // An object store has no time for a folder, and may give the present one.
+        long time = timesTell()
+                ? modified
+                : readable.stream().mapToLong(FolderListing.File::modified).max().orElse(0);
+        boolean settled = inUse == null && empty.isEmpty() && listedAt - time > TICK_MILLIS;
+        return new FolderListing(path, listedAt, time, settled, subfolders, readable, inUse, empty, noticed);
+    }
+
+    /** A writer that renames nothing gives a file its final name from the start. Only HDFS can tell. */
+    private boolean isOpen(FileStatus file) throws IOException {
+        try {
+            return files instanceof DistributedFileSystem hdfs && !hdfs.isFileClosed(file.getPath());
+        } catch (FileNotFoundException gone) {
+            return false;
+        }
+    }
+
+    long timeOf(String path) throws IOException {
+        try {
+            FileStatus status = files.getFileStatus(locate(path));
+            return status.isDirectory() ? status.getModificationTime() : FolderListing.GONE;
+        } catch (FileNotFoundException | IllegalArgumentException e) {
+            return FolderListing.GONE; // the latter for a name that this file system does not allow
+        } catch (AccessControlException e) {
+            return 0; // listing it fails too, which is reported
+        }
+    }
+
+    private org.apache.hadoop.fs.Path locate(String path) {
+        String below = FolderPaths.isOutside(path)
+                ? path.substring(FolderPaths.serverOf(path).length() + 1)
+                : path;
+        return HadoopFileSystems.path(below.isEmpty() ? root : root.child(below));
+    }
+}

@@ -1,0 +1,320 @@
+package io.hmsguard.freshness;
+
+import io.hmsguard.metastore.Effect;
+import io.hmsguard.metrics.Metric;
+import io.hmsguard.store.StoreException;
+import io.hmsguard.warehouse.FileNames;
+import io.hmsguard.warehouse.Layout;
+import io.hmsguard.warehouse.Location;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.apache.hadoop.fs.FileStatus;
+import org.jdbi.v3.core.Handle;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One pass over some of a table's folders. Polls, sweeps and notices all come to this: list a folder, and compare it
+ * with what is stored. So a notice is only a hint, a repeat finds nothing, and whatever one way misses another finds.
+ *
+ * <p>On HDFS and local disks a folder's time changes when a name in it does, so a folder with the stored time is not
+ * listed again. An append or a truncation leaves that time as it is, so a sweep lists the active folders anyway, and a
+ * share of the others. A folder is stored after those below it, so that a pass that dies halfway hides nothing from the
+ * next.
+ */
+final class FolderScan {
+    /** What a pass is for. */
+    enum Purpose {
+        POLL,
+        SWEEP,
+        NOTICE
+    }
+
+    private static final Duration ACTIVE_FOR = Duration.ofHours(2);
+
+    /** What HDFS lists in one call. Up to this, listing the table's folder is the cheapest way to see all its children's times. */
+    private static final int ONE_PAGE = 1000;
+
+    private static final int BATCH = 500;
+    private static final int RELISTED_PER_SWEEP = 200;
+
+    /** A table that was written this lately before the guard watched it gets one refresh, since Impala may be behind. */
+    private static final Duration CATCHES_UP_ON = Duration.ofDays(1);
+
+    /** So that new rolls go first when thousands of tables come under a rule. */
+    private static final Duration CATCHES_UP_AFTER = Duration.ofMinutes(1);
+
+    private final Context context;
+    private final WatchedTable table;
+    private final FolderTasks jobs;
+    private final Location root;
+    private final Purpose purpose;
+    private final FolderReader reader;
+    private final Layout layout;
+    private final boolean swept;
+
+    /** In a poll: the folders whose time it has seen in their parent's listing, and those that it has listed. */
+    private final Set<String> seen = new HashSet<>();
+
+    private final Set<String> listed = new HashSet<>();
+    private final List<FolderListing> unsaved = new ArrayList<>();
+    private SweepSample relisted = SweepSample.NONE;
+    private boolean caughtUp;
+
+    FolderScan(Context context, WatchedTable table, FolderTasks jobs, Location root, Purpose purpose) throws IOException {
+        this.context = context;
+        this.table = table;
+        this.jobs = jobs;
+        this.swept = jobs.swept;
+        this.root = root;
+        this.purpose = purpose;
+        this.reader = new FolderReader(context.hadoop().fileSystem(root), root, table);
+        this.layout = table.layout();
+    }
+
+    void sweep() throws IOException {
+        long folders = context.store().read(handle -> new FolderTable(handle, table.name).count());
+        relisted = SweepSample.of(
+                folders,
+                RELISTED_PER_SWEEP,
+                table.rule.sweepInterval(),
+                context.clock().millis());
+        for (String top : context.store().read(handle -> tops(handle, Integer.MAX_VALUE))) {
+            FolderState known = stored(top);
+            long modified = reader.timeOf(top);
+            if (top.isEmpty() || needsListing(known, modified)) {
+                visit(top, modified, known, "");
+            }
+        }
+        finish();
+    }
+
+    /** Looks at active folders, the newest ones, and those above them. Its cost does not follow the table's size. */
+    void poll() throws IOException {
+        Instant activeSince = context.clock().instant().minus(ACTIVE_FOR);
+        SortedMap<String, Optional<FolderState>> folders = context.store().read(handle -> worthPolling(handle, activeSince));
+        for (Map.Entry<String, Optional<FolderState>> entry : folders.entrySet()) {
+            String path = entry.getKey();
+            FolderState stored = entry.getValue().orElse(null);
+            // A local file can be seen growing only by listing it, which costs little.
+            boolean listAnyway = stored == null
+                    || !stored.settled()
+                    || !reader.timesTell()
+                    || (path.isEmpty() && stored.subfolders() <= ONE_PAGE)
+                    || (root.isLocal() && stored.subfolders() == 0);
+            if (!seen.contains(path) || (listAnyway && !listed.contains(path))) {
+                long modified = reader.timeOf(path);
+                if (listAnyway || (stored != null && stored.modified() != modified)) {
+                    visit(path, modified, stored, "");
+                }
+            }
+        }
+        finish();
+    }
+
+    /** Each notice is a folder, and the name that is said to be new in it. */
+    void follow(List<FolderNotices.Notice> notices) throws IOException {
+        for (FolderNotices.Notice notice : notices) {
+            if (isWatched(notice.folder())) {
+                visit(notice.folder(), reader.timeOf(notice.folder()), stored(notice.folder()), notice.file());
+            }
+        }
+        finish();
+    }
+
+    /** Where walks begin: the table's location, or the partitions outside, those that were found last first. */
+    private List<String> tops(Handle handle, int max) {
+        return jobs.isInside() ? List.of("") : new PartitionTable(handle, table.name).foldersOn(jobs.server, max);
+    }
+
+    private boolean isWatched(String path) throws StoreException {
+        return jobs.isInside()
+                ? !layout.isTooDeep(path)
+                : !context.store()
+                        .read(handle -> new PartitionTable(handle, table.name).reading(path))
+                        .isEmpty();
+    }
+
+    private SortedMap<String, Optional<FolderState>> worthPolling(Handle handle, Instant activeSince) {
+        FolderTable stored = new FolderTable(handle, table.name);
+        SortedMap<String, Optional<FolderState>> folders = new TreeMap<>();
+        stored.worthPolling(jobs.server, activeSince)
+                .forEach(folder -> folders.put(folder.path(), Optional.of(folder)));
+        for (String path : List.copyOf(folders.keySet())) {
+            FolderPaths.upFrom(path).forEach(above -> folders.computeIfAbsent(above, stored::find));
+        }
+        if (!jobs.isInside()) {
+            folders.values().removeIf(Optional::isEmpty); // what lies above a partition is none of the table's
+        }
+        tops(handle, FolderTable.NEWEST).forEach(top -> folders.computeIfAbsent(top, stored::find));
+        return folders;
+    }
+
+    private void visit(String path, long modified, @Nullable FolderState stored, String noticed) throws IOException {
+        long listedAt = context.clock().millis();
+        FileStatus[] entries;
+        try {
+            entries = modified == FolderListing.GONE ? null : reader.list(path).orElse(null);
+        } catch (FolderReader.Unreadable e) {
+            table.findings.add(FileFindings.Item.of(FileFindings.Kind.UNREADABLE, path));
+            return;
+        }
+        table.findings.remove(FileFindings.Item.of(FileFindings.Kind.UNREADABLE, path));
+        if (entries == null) {
+            forget(path, listedAt);
+            return;
+        }
+        remember(listed, path);
+        Map<String, Long> subfolders = new LinkedHashMap<>();
+        for (FileStatus entry : entries) {
+            String child = FileNames.join(path, entry.getPath().getName());
+            if (entry.isDirectory()
+                    && !FileNames.isHiddenFolder(entry.getPath().getName())
+                    && FolderTable.canHold(child)
+                    && isWatched(child)) {
+                subfolders.put(child, entry.getModificationTime());
+            }
+        }
+        FolderListing listing = reader.describe(path, listedAt, modified, entries, subfolders.size(), stored, noticed);
+        if (!subfolders.isEmpty() || (stored != null && stored.subfolders() > 0)) {
+            descend(path, subfolders, listedAt);
+        }
+        queue(listing, stored);
+    }
+
+    private void descend(String path, Map<String, Long> subfolders, long listedAt) throws IOException {
+        Map<String, FolderState> stored =
+                context.store().read(handle -> new FolderTable(handle, table.name).childrenOf(path));
+        for (Map.Entry<String, Long> child : subfolders.entrySet()) {
+            FolderState known = stored.remove(child.getKey());
+            remember(seen, child.getKey());
+            if (needsListing(known, child.getValue())) {
+                visit(child.getKey(), child.getValue(), known, "");
+            }
+        }
+        for (String vanished : stored.keySet()) {
+            forget(vanished, listedAt);
+        }
+    }
+
+    private boolean needsListing(@Nullable FolderState known, long modified) {
+        if (known == null || (reader.timesTell() && known.modified() != modified)) {
+            return true;
+        }
+        boolean mayHaveGrown = known.keys().length > 0
+                && (known.activeAt() > context.clock().millis() - ACTIVE_FOR.toMillis()
+                        || relisted.includes(PartitionTable.hash(known.path())));
+        return purpose == Purpose.SWEEP
+                && (known.subfolders() > 0 || !known.settled() || !reader.timesTell() || mayHaveGrown);
+    }
+
+    private void remember(Set<String> paths, String path) {
+        if (purpose == Purpose.POLL) {
+            paths.add(path);
+        }
+    }
+
+    private void forget(String path, long listedAt) throws StoreException {
+        for (FolderState folder : context.store().read(handle -> new FolderTable(handle, table.name).treeOf(path))) {
+            queue(FolderListing.ofNothing(folder.path(), listedAt), folder);
+        }
+    }
+
+    private void queue(FolderListing listing, @Nullable FolderState stored) throws StoreException {
+        FolderState after = FolderState.after(stored, listing, table.newSince(), swept);
+        reportFaultyFiles(stored, after);
+        if (stored == null || !after.isAsGoodAs(stored)) {
+            unsaved.add(listing);
+        }
+        if (after.pending() != FolderState.Pending.NOTHING || unsaved.size() >= BATCH) {
+            save();
+        }
+    }
+
+    private void reportFaultyFiles(@Nullable FolderState before, FolderState after) {
+        List<FileFindings.Item> faults = after.faultyFiles(context.clock().instant().minus(table.rule.stuckAfter()))
+                .toList();
+        if (before != null) {
+            before.faultyFiles(context.clock().instant())
+                    .filter(fault -> !faults.contains(fault))
+                    .forEach(table.findings::remove);
+        }
+        faults.forEach(table.findings::add);
+    }
+
+    /** Other passes run meanwhile, so each listing is compared again with what is stored by now. */
+    private void save() throws StoreException {
+        if (unsaved.isEmpty()) {
+            return;
+        }
+        long rolls = context.store().update(handle -> {
+            FolderTable folders = new FolderTable(handle, table.name);
+            return table.isStoredIn(handle)
+                    ? unsaved.stream()
+                            .mapToLong(listing -> save(folders, listing))
+                            .sum()
+                    : 0L;
+        });
+        context.metrics().counter(Metric.ROLLS, purpose).mark(rolls);
+        if (unsaved.stream().map(FolderListing::inUse).anyMatch(file -> file != null && FileNames.isVisible(file.name()))) {
+            jobs.mayHaveOpenFiles = true;
+        }
+        unsaved.clear();
+    }
+
+    /** Returns how many files are new. */
+    private long save(FolderTable folders, FolderListing listing) {
+        FolderState before = folders.find(listing.path()).orElse(null);
+        if (before != null
+                && before.listedAt() > listing.listedAt()
+                && before.listedAt() <= context.clock().millis()) {
+            return 0;
+        }
+        FolderState after = FolderState.after(before, listing, table.newSince(), swept);
+        folders.save(after);
+        if (before == null && after.pending() == FolderState.Pending.NOTHING) {
+            catchUpOn(listing, folders.handle());
+        }
+        if (after.rolledAt() == (before == null ? 0 : before.rolledAt())) {
+            return 0;
+        }
+        WatchedTableRows.setLastRoll(folders.handle(), table.name, Instant.ofEpochMilli(listing.listedAt()));
+        return Math.max(
+                1,
+                listing.files().stream()
+                        .filter(file -> before == null ? file.modified() >= table.newSince() : !before.holds(file))
+                        .count());
+    }
+
+    private void catchUpOn(FolderListing old, Handle handle) {
+        long lately = table.newSince() - CATCHES_UP_ON.toMillis();
+        if (!caughtUp && old.files().stream().anyMatch(file -> file.modified() >= lately)) {
+            caughtUp = true;
+            context.outbox()
+                    .addForLater(
+                            handle,
+                            Effect.on(table.name, Effect.Kind.TABLE),
+                            context.clock().instant().plus(CATCHES_UP_AFTER));
+        }
+    }
+
+    private void finish() throws StoreException {
+        save();
+        context.metrics().counter(Metric.SCANS, purpose).mark();
+    }
+
+    private @Nullable FolderState stored(String path) throws StoreException {
+        return context.store()
+                .read(handle -> new FolderTable(handle, table.name).find(path))
+                .orElse(null);
+    }
+}

@@ -1,0 +1,165 @@
+package io.hmsguard.freshness;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.collect.ObjectArrays;
+import io.hmsguard.metastore.TableName;
+import io.hmsguard.warehouse.FileNames;
+import java.nio.ByteBuffer;
+import java.nio.IntBuffer;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.result.ResultIterable;
+
+/** The stored folders of one table. They are what lets a restart tell a file that is new from one that is not. */
+record FolderTable(Handle handle, TableName table) {
+    /** Polled even when idle, since the next file most likely comes in or beside one of them. */
+    static final int NEWEST = 32;
+
+    private static final int MAX_ACTIVE = 5000;
+
+    /** What PostgreSQL can index. A partition's name has at most 767 characters. */
+    private static final int MAX_PATH_BYTES = 2304;
+
+    static boolean canHold(String path) {
+        return path.getBytes(UTF_8).length <= MAX_PATH_BYTES;
+    }
+
+    Optional<FolderState> find(String path) {
+        return select("path = ?", path).findOne();
+    }
+
+    Map<String, FolderState> childrenOf(String path) {
+        return select("parent = ? AND path <> ''", path).collect(Collectors.toMap(FolderState::path, folder -> folder));
+    }
+
+    /** It and everything below it. */
+    List<FolderState> treeOf(String path) {
+        return path.isEmpty()
+                ? on(FolderPaths.INSIDE, "").list()
+                : select("path >= ? AND path < ? AND (path = ? OR path > ?)", path, path + "0", path, path + "/")
+                        .list();
+    }
+
+    /** The folders that a poll looks at, but for those above them. */
+    List<FolderState> worthPolling(String server, Instant activeSince) {
+        List<FolderState> folders = new ArrayList<>(
+                on(server, " AND active_at > ? ORDER BY active_at DESC LIMIT ?", activeSince.toEpochMilli(), MAX_ACTIVE)
+                        .list());
+        folders.addAll(on(server, " AND subfolders = 0 ORDER BY modified DESC LIMIT ?", NEWEST)
+                .list());
+        return folders;
+    }
+
+    /** Those with a file that has a visible name, and is still open. */
+    List<FolderState> withOpenFile(String server) {
+        return on(server, " AND in_use <> ''").list().stream()
+                .filter(folder -> FileNames.isVisible(folder.inUse()))
+                .toList();
+    }
+
+    long count() {
+        return handle.select("SELECT count(*) FROM folders WHERE table_name = ?", table.toString())
+                .mapTo(long.class)
+                .one();
+    }
+
+    ResultIterable<FolderState> pending() {
+        return select("pending > 0 ORDER BY pending_since");
+    }
+
+    ResultIterable<FolderState> all() {
+        return select("1 = 1");
+    }
+
+    @SuppressWarnings("EnumOrdinal") // see Folder.Pending
+    void save(FolderState folder) {
+        delete(folder.path());
+        if (folder.modified() == FolderListing.GONE && folder.pending() == FolderState.Pending.NOTHING) {
+            return;
+        }
+        ByteBuffer keys = ByteBuffer.allocate(Integer.BYTES * folder.keys().length);
+        keys.asIntBuffer().put(folder.keys());
+        handle.execute(
+                "INSERT INTO folders VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                table.toString(),
+                folder.path(),
+                FileNames.parentOf(folder.path()),
+                folder.listedAt(),
+                folder.modified(),
+                folder.settled() ? 1 : 0,
+                folder.subfolders(),
+                keys.array(),
+                folder.signature(),
+                folder.activeAt(),
+                folder.rolledAt(),
+                folder.pending().ordinal(),
+                folder.pendingSince(),
+                folder.inUse(),
+                folder.inUseSince(),
+                folder.empty());
+    }
+
+    /** What has happened in it since it was read stays pending. */
+    void clearPending(FolderState folder) {
+        handle.execute(
+                "UPDATE folders SET pending = CASE WHEN signature = ? THEN 0 WHEN rolled_at = ? THEN 1 ELSE pending END, pending_since = listed_at"
+                        + " WHERE table_name = ? AND path = ?",
+                folder.signature(),
+                folder.rolledAt(),
+                table.toString(),
+                folder.path());
+        handle.execute(
+                "DELETE FROM folders WHERE table_name = ? AND path = ? AND pending = 0 AND modified = ?",
+                table.toString(),
+                folder.path(),
+                FolderListing.GONE);
+    }
+
+    void delete(String path) {
+        handle.execute("DELETE FROM folders WHERE table_name = ? AND path = ?", table.toString(), path);
+    }
+
+    private ResultIterable<FolderState> on(String server, String rest, Object... values) {
+        return select(
+                FolderPaths.liesOn("path", server) + rest, ObjectArrays.concat(FolderPaths.prefixOf(server), values));
+    }
+
+    private ResultIterable<FolderState> select(String condition, Object... values) {
+        return handle.select(
+                        "SELECT * FROM folders WHERE table_name = ? AND " + condition,
+                        ObjectArrays.concat(table.toString(), values))
+                .map((row, context) -> read(row));
+    }
+
+    @SuppressWarnings("EnumOrdinal")
+    private static FolderState read(ResultSet row) throws SQLException {
+        IntBuffer stored = ByteBuffer.wrap(Objects.requireNonNullElse(row.getBytes("file_keys"), new byte[0]))
+                .asIntBuffer();
+        int[] keys = new int[stored.remaining()];
+        stored.get(keys);
+        return new FolderState(
+                row.getString("path"),
+                row.getLong("listed_at"),
+                row.getLong("modified"),
+                row.getBoolean("settled"),
+                row.getInt("subfolders"),
+                keys,
+                row.getLong("signature"),
+                row.getLong("active_at"),
+                row.getLong("rolled_at"),
+                FolderState.Pending.values()[row.getInt("pending")],
+                row.getLong("pending_since"),
+                row.getString("in_use"),
+                row.getLong("in_use_since"),
+                row.getString("empty_file"));
+    }
+}

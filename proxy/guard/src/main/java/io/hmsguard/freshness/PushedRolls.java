@@ -1,0 +1,43 @@
+package io.hmsguard.freshness;
+
+import io.hmsguard.config.Values;
+import io.hmsguard.warehouse.Location;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** Stores a writer's word of rolled files, as notices. */
+record PushedRolls(Context context, WatcherView watcherView) {
+    private static final int MAX_NOTICES = 100_000;
+
+    /** Returns how many of them a watched table would read. */
+    int store(List<String> urls) throws IOException {
+        List<Location> paths =
+                urls.stream().flatMap(url -> Location.parse(url).stream()).toList();
+        TableRoots roots = watcherView.roots(paths);
+        Map<Location, List<FolderNotices.Notice>> outside =
+                context.store().read(handle -> roots.noticesOutside(handle, paths));
+        List<List<FolderNotices.Notice>> notices = paths.stream()
+                .map(path -> Stream.of(roots.noticesInside(path), outside.getOrDefault(path, List.of()))
+                        .flatMap(List::stream)
+                        .toList())
+                .filter(found -> !found.isEmpty())
+                .toList();
+        boolean stored = notices.isEmpty()
+                || context.store().update(handle -> {
+                    boolean room = FolderNotices.count(handle) < MAX_NOTICES;
+                    if (room) {
+                        notices.forEach(found ->
+                                FolderNotices.add(handle, found, context.clock().instant()));
+                    }
+                    return room;
+                });
+        if (!stored) {
+            throw new IOException(Values.format(MAX_NOTICES) + " folders are waiting to be looked at already");
+        } else if (notices.size() < paths.size() && !roots.isComplete()) {
+            throw new IOException("the guard has not read all its tables from the metastore yet");
+        }
+        return notices.size();
+    }
+}

@@ -1,0 +1,199 @@
+package io.hmsguard.freshness;
+
+import com.google.common.collect.Sets;
+import io.hmsguard.files.WorkerPool;
+import io.hmsguard.impala.ErrorCause;
+import io.hmsguard.impala.ImpalaClient;
+import io.hmsguard.impala.ImpalaException;
+import io.hmsguard.impala.ImpalaStatement;
+import io.hmsguard.metastore.Column;
+import io.hmsguard.metastore.Effect;
+import io.hmsguard.metastore.TableName;
+import io.hmsguard.settings.ImpalaSettings;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.UnaryOperator;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Sends the outbox to Impala, with one statement in flight for each table. If Impala does not answer, the table is tried
+ * again later. If it answers with an error, only that statement is.
+ */
+final class RefreshDispatcher implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(RefreshDispatcher.class);
+
+    /** Tables with a statement in flight. More wait their turn. */
+    private static final int MAX_IN_FLIGHT = 16;
+
+    /** Of those, tables that are only to be reloaded. After a crash all are, and new rolls must not queue behind them. */
+    private static final int MAX_RELOADS = MAX_IN_FLIGHT / 2;
+
+    /** A table that has work. */
+    private record Pending(TableName table, RetryingTask job, FailingStatements failing) {}
+
+    private final Context context;
+    private final WatchedTables directory;
+    private final ImpalaSettings settings;
+    private final StatementSender sender;
+    private final InvalidationCheck invalidation;
+    private final ReaddedPartitions readded;
+    private final WorkerPool threads = new WorkerPool("impala", MAX_IN_FLIGHT);
+    private final Map<TableName, Pending> tables = new ConcurrentHashMap<>();
+    private final AtomicInteger reloads = new AtomicInteger();
+
+    RefreshDispatcher(Context context, WatchedTables directory, ImpalaSettings settings, ImpalaClient impala) {
+        this.context = context;
+        this.directory = directory;
+        this.settings = settings;
+        this.sender = new StatementSender(context, settings, impala);
+        this.invalidation = new InvalidationCheck(context, sender);
+        this.readded = new ReaddedPartitions(context.clock().instant());
+    }
+
+    void tick(PendingWork backlog) {
+        Set<TableName> waiting = settings.isUsed() ? backlog.tablesAt(PendingWork.Stage.OUTBOX) : Set.of();
+        tables.values()
+                .removeIf(pending -> !waiting.contains(pending.table) && pending.job.hasRested(settings.minInterval()));
+        Set<TableName> toReload = backlog.tablesOnlyToReload();
+        Sets.difference(waiting, toReload).forEach(table -> startIfDue(table, threads::submit));
+        if (reloads.get() < MAX_RELOADS) {
+            // In another order each time, so that tables that keep failing do not always take the places.
+            List<TableName> candidates = new ArrayList<>(Sets.intersection(toReload, waiting));
+            Collections.shuffle(candidates);
+            for (int i = 0; i < candidates.size() && reloads.get() < MAX_RELOADS; i++) {
+                startIfDue(candidates.get(i), this::submitReload);
+            }
+        }
+    }
+
+    private void startIfDue(TableName table, RetryingTask.Threads where) {
+        Pending pending = tables.computeIfAbsent(
+                table,
+                name -> new Pending(
+                        name,
+                        new RetryingTask("Refreshing " + name, context.ticker()),
+                        new FailingStatements(context.ticker())));
+        pending.job.startIfDue(settings.minInterval(), where, () -> round(pending));
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // the job takes the result
+    private CompletableFuture<?> submitReload(Callable<Boolean> work) {
+        reloads.incrementAndGet();
+        CompletableFuture<?> ended = threads.submit(work);
+        ended.whenComplete((result, failure) -> reloads.decrementAndGet());
+        return ended;
+    }
+
+    String problemOf(TableName table) {
+        return Optional.ofNullable(tables.get(table))
+                .map(pending -> pending.job.problem().isEmpty() ? pending.failing.problem() : pending.job.problem())
+                .orElse("");
+    }
+
+    /** While the statement for the whole table is failing, the partitions that can have their own go on. */
+    private void round(Pending pending) throws IOException {
+        TableName table = pending.table;
+        Instant readAt = context.clock().instant();
+        List<RefreshQueue.Item> items =
+                context.store().read(handle -> context.outbox().due(handle, table, readAt));
+        RefreshPlan plan = RefreshPlan.of(table, keysOf(table), items, settings.maxPartitionRefreshes(), readded);
+        pending.failing.retain(plan);
+        for (RefreshPlan.Step whole : pending.failing.due(plan.whole().stream().toList())) {
+            // So that nobody who asks the guard after Impala has reloaded gets the older schema.
+            directory.find(table).ifPresent(watched -> context.schemas().reread(watched.definition.table()));
+            if (send(pending, whole, readAt)) {
+                return;
+            }
+        }
+        for (RefreshPlan.Step step : pending.failing.due(plan.partitions()).stream()
+                .limit(settings.maxPartitionRefreshes())
+                .toList()) {
+            send(pending, step, readAt);
+        }
+    }
+
+    private List<Column> keysOf(TableName table) {
+        return directory
+                .find(table)
+                .map(watched -> watched.definition)
+                .filter(WatchedTableDefinition::isPlainFiles)
+                .map(known -> known.table().keys())
+                .orElse(List.of());
+    }
+
+    /** Returns whether the step's items are done, or have been replaced by others. */
+    private boolean send(Pending pending, RefreshPlan.Step step, Instant readAt) throws IOException {
+        ImpalaStatement statement = step.statement();
+        Optional<ImpalaException> error =
+                sender.send(pending.table, statement, handle -> context.outbox().done(handle, step.items(), readAt));
+        if (error.isPresent() && !settle(pending, step, readAt, error.get())) {
+            return false;
+        }
+        if (statement.kind() == ImpalaStatement.Kind.REFRESH_TABLE
+                && statement.options().isEmpty()) {
+            readded.refreshed(
+                    pending.table, step.items(), readAt, context.clock().instant());
+        }
+        pending.failing.settled(step);
+        return true;
+    }
+
+    /** Returns false if the same statement is to be tried again. */
+    private boolean settle(Pending pending, RefreshPlan.Step step, Instant readAt, ImpalaException error) throws IOException {
+        ImpalaStatement statement = step.statement();
+        ErrorCause cause = ErrorCause.of(statement, error);
+        boolean invalidated = statement.kind() == ImpalaStatement.Kind.INVALIDATE;
+        boolean mayInvalidate = cause == ErrorCause.LOAD
+                && pending.failing.isLasting(statement)
+                && invalidation.mayHelp(pending.table, keysOf(pending.table), statement, error);
+        if (cause == ErrorCause.CLAUSE) {
+            replace(pending, step, readAt, Effect::widened);
+        } else if (cause == ErrorCause.NO_OPTION
+                || (cause == ErrorCause.NO_TABLE && !invalidated)
+                // It must fail once more after the check, since its cause may have ended just before that.
+                || (mayInvalidate && pending.failing.isConfirming(statement))) {
+            replace(pending, step, readAt, effect -> Effect.on(pending.table, Effect.Kind.EXISTENCE));
+        } else if (cause == ErrorCause.NO_TABLE && isGone(pending.table)) {
+            context.store().write(handle -> context.outbox().done(handle, step.items(), readAt));
+        } else {
+            if (pending.failing.problem().isEmpty()) {
+                LOG.warn("{} failed: {}. It will be tried again", statement.sql(), error.getMessage());
+            }
+            pending.failing.failed(statement, error, mayInvalidate);
+            return false;
+        }
+        return true;
+    }
+
+    private void replace(Pending pending, RefreshPlan.Step step, Instant readAt, UnaryOperator<Effect> instead)
+            throws IOException {
+        context.store().write(handle -> {
+            context.outbox().done(handle, step.items(), readAt);
+            step.items().forEach(item -> context.outbox().add(handle, instead.apply(item.effect()), item.noticedAt()));
+        });
+        pending.job.hasten();
+    }
+
+    private boolean isGone(TableName table) throws IOException {
+        AtomicBoolean gone = new AtomicBoolean();
+        context.withMetastore(catalogClient -> gone.set(catalogClient.lacks(table)));
+        return gone.get();
+    }
+
+    @Override
+    public void close() {
+        threads.close();
+    }
+}

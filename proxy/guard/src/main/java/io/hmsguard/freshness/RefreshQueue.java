@@ -1,0 +1,139 @@
+package io.hmsguard.freshness;
+
+import com.google.common.base.Splitter;
+import com.google.common.collect.ObjectArrays;
+import com.google.common.math.LongMath;
+import io.hmsguard.impala.ImpalaStatement;
+import io.hmsguard.metastore.Effect;
+import io.hmsguard.metastore.PartitionNames;
+import io.hmsguard.metastore.TableName;
+import java.math.RoundingMode;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.statement.PreparedBatch;
+
+/**
+ * What Impala has yet to be told. Like changes merge into one row, which is deleted only when a statement that began
+ * after the last of them has succeeded.
+ *
+ * @param used false if there is no Impala to tell, and so nothing is kept
+ */
+record RefreshQueue(boolean used) {
+    /** Past this many rows for a table, a change to a partition counts as one to the table. */
+    private static final int MAX_PER_TABLE = 200;
+
+    /** So does one to a partition with longer values, which PostgreSQL might not index. */
+    private static final int MAX_VALUES_LENGTH = 767;
+
+    /** The metastore goes on with a write whose client has gone, so Impala is told of it again after each of these. */
+    static final List<Duration> REPEATS = List.of(Duration.ofMinutes(1), Duration.ofMinutes(10), Duration.ofHours(1));
+
+    private static final String INSERT =
+            "INSERT INTO outbox VALUES (?, ?, ?, ?, ?, 1) ON CONFLICT (table_name, kind, partition_values, not_before) DO UPDATE SET generation = outbox.generation + 1";
+
+    /** The generation counts the changes that have merged into it. */
+    record Item(Effect effect, Instant noticedAt, long notBefore, long generation) {}
+
+    void add(Handle handle, Effect effect, Instant noticedAt) {
+        add(handle, effect, noticedAt, 0);
+    }
+
+    void addForLater(Handle handle, Effect effect, Instant due) {
+        add(handle, effect, due, due.toEpochMilli());
+    }
+
+    /** For a write that may still be running. The times are rounded up, so that those of like writes merge. */
+    void addRepeats(Handle handle, Effect effect, Instant lostAt) {
+        for (Duration delay : REPEATS) {
+            long step = delay.toMillis() / 60;
+            long due = LongMath.divide(lostAt.plus(delay).toEpochMilli(), step, RoundingMode.CEILING) * step;
+            add(handle, effect, Instant.ofEpochMilli(due), due);
+        }
+    }
+
+    /** Anything about these tables may have changed. */
+    void addWhole(Handle handle, List<TableName> tables, Instant noticedAt) {
+        PreparedBatch batch = handle.prepareBatch(INSERT);
+        for (TableName table : tables) {
+            if (used && ImpalaStatement.canName(table)) {
+                batch.add(table.toString(), Effect.Kind.TABLE_AND_PARTITIONS.name(), "", 0L, noticedAt.toEpochMilli());
+            }
+        }
+        batch.execute();
+    }
+
+    private void add(Handle handle, Effect effect, Instant noticedAt, long notBefore) {
+        if (!used || !ImpalaStatement.canName(effect.table())) {
+            return;
+        }
+        String table = effect.table().toString();
+        boolean full =
+                handle.select("SELECT count(*) FROM outbox WHERE table_name = ? AND not_before <= ?", table, notBefore)
+                                .mapTo(int.class)
+                                .one()
+                        >= MAX_PER_TABLE;
+        Effect kept = full || !canHold(encode(effect)) ? effect.widened() : effect;
+        handle.execute(INSERT, table, kept.kind().name(), encode(kept), notBefore, noticedAt.toEpochMilli());
+    }
+
+    /** Oldest first. */
+    List<Item> due(Handle handle, TableName table, Instant now) {
+        return handle.select(
+                        "SELECT * FROM outbox WHERE table_name = ? AND not_before <= ? ORDER BY noticed_at",
+                        table.toString(),
+                        now.toEpochMilli())
+                .map((row, context) -> new Item(
+                        decode(table, Effect.Kind.valueOf(row.getString("kind")), row.getString("partition_values")),
+                        Instant.ofEpochMilli(row.getLong("noticed_at")),
+                        row.getLong("not_before"),
+                        row.getLong("generation")))
+                .list();
+    }
+
+    /** An item into which a change has merged since it was read stays, as of that time. */
+    void done(Handle handle, List<Item> items, Instant readAt) {
+        String where = " WHERE table_name = ? AND kind = ? AND partition_values = ? AND not_before = ?";
+        for (Item item : items) {
+            Object[] key = {
+                item.effect.table().toString(), item.effect.kind().name(), encode(item.effect), item.notBefore
+            };
+            handle.execute(
+                    "DELETE FROM outbox" + where + " AND generation = ?", ObjectArrays.concat(key, item.generation));
+            handle.execute("UPDATE outbox SET noticed_at = ?" + where, ObjectArrays.concat(readAt.toEpochMilli(), key));
+        }
+    }
+
+    /** PostgreSQL's text cannot hold a zero, and one row that fails would keep all others from being stored. */
+    private static boolean canHold(String values) {
+        return values.length() <= MAX_VALUES_LENGTH && values.indexOf(0) < 0;
+    }
+
+    /** Each value after a slash. Before them come the keys, if the partition was given by name, each before a comma. */
+    private static String encode(Effect effect) {
+        return Stream.concat(
+                        effect.keys().stream().map(key -> escape(key).replace(",", "%2C") + ","),
+                        effect.partition().stream().map(value -> "/" + escape(value)))
+                .collect(Collectors.joining());
+    }
+
+    private static String escape(String text) {
+        return text.replace("%", "%25").replace("/", "%2F");
+    }
+
+    private static Effect decode(TableName table, Effect.Kind kind, String text) {
+        List<String> parts = Splitter.on('/').splitToList(text);
+        return new Effect(
+                table,
+                kind,
+                parts.stream().skip(1).map(PartitionNames::unescape).toList(),
+                Splitter.on(',')
+                        .omitEmptyStrings()
+                        .splitToStream(parts.get(0))
+                        .map(PartitionNames::unescape)
+                        .toList());
+    }
+}

@@ -1,0 +1,95 @@
+package io.hmsguard.freshness;
+
+import com.google.common.base.Ticker;
+import com.google.common.collect.Comparators;
+import io.hmsguard.files.FailureText;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Recurring background work. It runs once at a time, and after a failure waits ever longer. */
+final class RetryingTask {
+    private static final Logger LOG = LoggerFactory.getLogger(RetryingTask.class);
+    private static final Duration FIRST_RETRY = Duration.ofMillis(500);
+    private static final Duration LONGEST_RETRY = Duration.ofSeconds(30);
+
+    /** The work itself. */
+    interface Task {
+        void run() throws IOException;
+    }
+
+    /** Where it runs. */
+    interface Threads {
+        CompletableFuture<?> submit(Callable<Boolean> work);
+    }
+
+    private final String title;
+    private final Ticker ticker;
+    private boolean running;
+    private boolean wanted = true;
+    private long startedAt;
+    private long failedAt;
+    private Duration retry = Duration.ZERO;
+    private String problem = "";
+
+    /** The title is a gerund and its object, such as "Polling db.t". */
+    RetryingTask(String title, Ticker ticker) {
+        this.title = title;
+        this.ticker = ticker;
+    }
+
+    /** Starts it if the last run began at least that long ago, and has ended. */
+    @SuppressWarnings("FutureReturnValueIgnored") // ended() takes the result
+    synchronized void startIfDue(Duration pause, Threads threads, Task task) {
+        long now = ticker.read();
+        boolean due =
+                problem.isEmpty() ? wanted || now - startedAt >= pause.toNanos() : now - failedAt >= retry.toNanos();
+        if (due && !running) {
+            running = true;
+            wanted = false;
+            startedAt = now;
+            threads.submit(() -> {
+                        task.run();
+                        return true;
+                    })
+                    .whenComplete((result, failure) -> ended(failure));
+        }
+    }
+
+    /** Makes it due now, or as soon as the current run ends. */
+    synchronized void hasten() {
+        wanted = true;
+    }
+
+    /** Whether a new job in its place would start no sooner than it may. */
+    synchronized boolean hasRested(Duration pause) {
+        return !running && ticker.read() - startedAt >= pause.toNanos();
+    }
+
+    /** Why the last run failed; empty if it did not. */
+    synchronized String problem() {
+        return problem;
+    }
+
+    /** How long to wait after a failure, given the wait after the one before it. */
+    static Duration retryAfter(Duration lastRetry) {
+        return Comparators.min(Comparators.max(lastRetry.multipliedBy(2), FIRST_RETRY), LONGEST_RETRY);
+    }
+
+    private synchronized void ended(@Nullable Throwable failure) {
+        String before = problem;
+        running = false;
+        failedAt = ticker.read();
+        retry = failure == null ? Duration.ZERO : retryAfter(retry);
+        problem = failure == null ? "" : title + " failed: " + FailureText.describe(failure);
+        if (failure != null && before.isEmpty()) {
+            LOG.warn("{}. It will be tried again", problem, failure instanceof IOException ? null : failure);
+        } else if (failure == null && !before.isEmpty()) {
+            LOG.info("{} works again", title);
+        }
+    }
+}

@@ -1,0 +1,74 @@
+package io.hmsguard.freshness;
+
+import com.google.common.collect.Comparators;
+import com.google.common.hash.Hashing;
+import io.hmsguard.metastore.Effect;
+import io.hmsguard.metastore.HiveTable;
+import io.hmsguard.metastore.TableName;
+import io.hmsguard.schema.SchemaSource;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import org.jdbi.v3.core.Handle;
+
+/**
+ * A table's definition that may differ from the stored one, and what that means for Impala and for its folders.
+ *
+ * @param since when the guard would last have found the table
+ * @param knownWrite whether it was just written through a guard, which has seen to its refresh
+ */
+record TableDefinitionChange(Context context, TableName name, WatchedTableDefinition definition, Instant since, boolean knownWrite) {
+    /** After a longer time without a rule, what came meanwhile is old: retention may have dropped its partitions. */
+    private static final Duration RESUMED_WITHIN = Duration.ofDays(1);
+
+    /** Ends a table's shape. It is empty for a table of files whose schema Hive and Impala agree on. */
+    static String impalaSuffix(HiveTable table) {
+        Optional<SchemaSource> schema = SchemaSource.of(ImpalaView.withItsSchema(table));
+        String kind = ImpalaView.kindOf(table);
+        return (schema.equals(SchemaSource.of(table))
+                        ? ""
+                        : "+" + Hashing.murmur3_128().hashUnencodedChars(schema.toString()))
+                + (kind.isEmpty() ? "" : " " + kind);
+    }
+
+    private static String kindIn(String shape) {
+        return shape.replaceFirst("^\\S*", "");
+    }
+
+    WatchedTableRows.Row store(Handle handle) {
+        WatchedTableRows.Row before = WatchedTableRows.find(handle, name).orElse(null);
+        Instant created = Instant.ofEpochSecond(definition.table().createTime());
+        boolean sameTable = before != null && before.identity().equals(definition.identity());
+        if (before == null && created.isAfter(since)) {
+            tellImpala(handle, Effect.Kind.EXISTENCE);
+        } else if (before != null && !kindIn(before.shape()).equals(kindIn(definition.shape()))) {
+            // Also after a known write: the REFRESH that an ALTER causes is not enough.
+            context.outbox()
+                    .add(
+                            handle,
+                            Effect.on(name, Effect.Kind.EXISTENCE),
+                            context.clock().instant());
+        } else if (before != null && !before.identity().startsWith(created.getEpochSecond() + " ")) {
+            tellImpala(handle, Effect.Kind.EXISTENCE);
+        } else if (before != null && !(sameTable && before.shape().equals(definition.shape()))) {
+            tellImpala(handle, Effect.Kind.TABLE_AND_PARTITIONS);
+        }
+        if (before == null || !sameTable || wasLongUnwatched(before)) {
+            return WatchedTableRows.begin(handle, name, definition, Comparators.max(since, created));
+        }
+        WatchedTableRows.setShape(handle, name, definition.shape());
+        return before;
+    }
+
+    private void tellImpala(Handle handle, Effect.Kind kind) {
+        if (!knownWrite) {
+            context.outbox().add(handle, Effect.on(name, kind), context.clock().instant());
+        }
+    }
+
+    /** A guard that was merely down has an old listing too, and does catch up. */
+    private boolean wasLongUnwatched(WatchedTableRows.Row before) {
+        long lastWatched = Math.max(before.sweptAt(), before.since().toEpochMilli());
+        return !knownWrite && since.toEpochMilli() - lastWatched > RESUMED_WITHIN.toMillis();
+    }
+}

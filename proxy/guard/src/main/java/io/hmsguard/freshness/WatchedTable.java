@@ -1,0 +1,165 @@
+package io.hmsguard.freshness;
+
+import com.google.common.base.Ticker;
+import com.google.common.collect.Streams;
+import io.hmsguard.metastore.TableName;
+import io.hmsguard.policy.FreshnessPolicy;
+import io.hmsguard.warehouse.Layout;
+import io.hmsguard.warehouse.Location;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.jdbi.v3.core.Handle;
+import org.jspecify.annotations.Nullable;
+
+/** A table under a freshness rule, and the jobs that watch its files. */
+final class WatchedTable {
+    /** How long a file may be on its way, from its last write until it is in place or is announced. */
+    static final long GRACE_MILLIS = Duration.ofHours(1).toMillis();
+
+    final TableName name;
+
+    /** Files older than this were there before the guard watched, and are no rolls. */
+    private final Instant since;
+
+    final FileFindings findings;
+    final UnmatchedFolders objections;
+    final RetryingTask survey;
+    final ReconcileSchedule surveys;
+    final RetryingTask registration;
+    final FolderTasks inside;
+
+    /** By server. */
+    final Map<String, FolderTasks> outside = new ConcurrentHashMap<>();
+
+    private final Ticker ticker;
+    private @Nullable Long listsNoPartitionSince;
+
+    /** Whether the locations of all its partitions have been read once. */
+    volatile boolean located;
+
+    /** As of the last listing of their names; 0 before it. */
+    volatile long partitionCount;
+
+    /** The time of the last sweep that a survey has followed. */
+    volatile long surveyedSweep;
+
+    volatile WatchedTableDefinition definition;
+    volatile FreshnessPolicy.Rule rule;
+
+    /** When the last whole sweep began; 0 if none has ended. */
+    volatile long sweptAt;
+
+    /** The URL and fingerprint of the schema that Impala was last told of. */
+    volatile String schema;
+
+    WatchedTable(
+            TableName name, WatchedTableDefinition definition, FreshnessPolicy.Rule rule, WatchedTableRows.Row stored, Context context) {
+        this.name = name;
+        this.definition = definition;
+        this.rule = rule;
+        this.since = stored.since();
+        this.sweptAt = stored.sweptAt();
+        this.schema = stored.schema();
+        this.ticker = context.ticker();
+        this.findings = new FileFindings(name, context.log());
+        this.objections = new UnmatchedFolders(ticker);
+        this.survey = new RetryingTask("Comparing folders and partitions of " + name, ticker);
+        this.surveys = new ReconcileSchedule(ticker);
+        this.registration = new RetryingTask("Finding partitions of " + name, ticker);
+        this.inside = new FolderTasks(name, FolderPaths.INSIDE, sweptAt > 0, ticker);
+    }
+
+    WatchedTable withStoredPartitions(Handle handle) {
+        located = WatchedTableRows.isLocated(handle, name);
+        new PartitionTable(handle, name).servers().forEach(this::watchServer);
+        return this;
+    }
+
+    /** For the same table, as it has just been read. */
+    void update(WatchedTableDefinition newDefinition, FreshnessPolicy.Rule newRule) {
+        boolean otherRule = !rule.equals(newRule);
+        definition = newDefinition;
+        rule = newRule;
+        if (otherRule) {
+            hastenSweeps();
+        }
+    }
+
+    /** False once it has been replaced by another table of its name. */
+    boolean isStoredIn(Handle handle) {
+        return WatchedTableRows.find(handle, name)
+                .filter(row -> row.identity().equals(definition.identity()))
+                .isPresent();
+    }
+
+    /** For the folder of a partition that has just been stored. */
+    void alsoWatch(@Nullable String folder) {
+        if (folder != null && FolderPaths.isOutside(folder)) {
+            watchServer(FolderPaths.serverOf(folder));
+        }
+    }
+
+    private void watchServer(String server) {
+        outside.computeIfAbsent(server, none -> new FolderTasks(name, server, false, ticker));
+    }
+
+    Stream<FolderTasks> folderJobs() {
+        return Stream.concat(Stream.of(inside), outside.values().stream());
+    }
+
+    void hastenSweeps() {
+        folderJobs().forEach(jobs -> jobs.sweep.hasten());
+    }
+
+    /** Whether to go by a listing of its partitions. One of none at all has to last a while. */
+    synchronized boolean believesListing(boolean isEmpty) {
+        long now = ticker.read();
+        listsNoPartitionSince = isEmpty ? Objects.requireNonNullElse(listsNoPartitionSince, now) : null;
+        return listsNoPartitionSince == null || now - listsNoPartitionSince >= MissingTables.DOUBTED_FOR.toNanos();
+    }
+
+    /** Empty if its files are not watched. */
+    Optional<Location> root() {
+        WatchedTableDefinition current = definition;
+        return rule.watch() != FreshnessPolicy.Watch.NONE && current.isPlainFiles()
+                ? Optional.ofNullable(current.location())
+                : Optional.empty();
+    }
+
+    static Map<TableName, Location> rootsOf(Collection<WatchedTable> tables) {
+        Map<TableName, Location> roots = new HashMap<>();
+        tables.forEach(table -> table.root().ifPresent(root -> roots.put(table.name, root)));
+        return roots;
+    }
+
+    /** In a folder that is not stored, older files are no rolls: they were there before, or have been moved there. */
+    long newSince() {
+        return Math.max(since.toEpochMilli(), sweptAt - GRACE_MILLIS);
+    }
+
+    Layout layout() {
+        return new Layout(definition.table().keys(), rule.template());
+    }
+
+    FolderPaths paths(Location root) {
+        return new FolderPaths(root, layout());
+    }
+
+    List<String> problems() {
+        return Streams.concat(
+                        Stream.of(layout().problem()),
+                        folderJobs().flatMap(FolderTasks::problems),
+                        Stream.of(survey, registration).map(RetryingTask::problem),
+                        objections.problems().limit(3))
+                .filter(problem -> !problem.isEmpty())
+                .toList();
+    }
+}

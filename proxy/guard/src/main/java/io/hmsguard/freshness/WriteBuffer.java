@@ -1,0 +1,147 @@
+package io.hmsguard.freshness;
+
+import io.hmsguard.impala.ImpalaStatement;
+import io.hmsguard.metastore.Effect;
+import io.hmsguard.metastore.TableName;
+import io.hmsguard.metastore.TransactionCalls;
+import io.hmsguard.metrics.Metric;
+import io.hmsguard.store.StoreException;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jdbi.v3.core.Handle;
+
+/** Takes the effects of clients' writes from their threads, which never wait, to the outbox. */
+final class WriteBuffer {
+    /** Past this, an effect no longer says in which partition. Past twice this, every table is refreshed instead. */
+    private static final int MAX_PENDING = 20_000;
+
+    private record Write(Effect effect, boolean outcomeUnknown) {}
+
+    private record Commit(long transaction, boolean outcomeUnknown) {}
+
+    private final Context context;
+
+    // Each with the time at which its call was sent.
+    private final Map<Write, Instant> writes = new ConcurrentHashMap<>();
+    private final Map<TableName, Instant> writtenTables = new ConcurrentHashMap<>();
+    private final Map<TransactionCalls.TableWrite, Instant> begun = new ConcurrentHashMap<>();
+    private final Map<Commit, Instant> commits = new ConcurrentHashMap<>();
+
+    private final AtomicInteger callsUnderWay = new AtomicInteger();
+    private final AtomicBoolean overflowed = new AtomicBoolean();
+
+    WriteBuffer(Context context) {
+        this.context = context;
+    }
+
+    void callSent() {
+        callsUnderWay.incrementAndGet();
+    }
+
+    /** After all that the call did has been added. */
+    void callEnded() {
+        callsUnderWay.decrementAndGet();
+    }
+
+    boolean hasCallsUnderWay() {
+        return callsUnderWay.get() > 0;
+    }
+
+    void add(Effect effect, boolean outcomeUnknown, Instant sentAt) {
+        keep(writes, new Write(writes.size() < MAX_PENDING ? effect : effect.widened(), outcomeUnknown), sentAt);
+    }
+
+    void addBegun(TransactionCalls.TableWrite write, Instant sentAt) {
+        if (ImpalaStatement.canName(write.table())) {
+            keep(begun, write, sentAt);
+        }
+    }
+
+    void addCommit(long transaction, boolean outcomeUnknown, Instant sentAt) {
+        keep(commits, new Commit(transaction, outcomeUnknown), sentAt);
+    }
+
+    /** Tells the watcher, which is another guard, to read the table again. */
+    void addWritten(TableName table, Instant writtenAt) {
+        if (writtenTables.size() < MAX_PENDING && ImpalaStatement.canName(table)) {
+            writtenTables.putIfAbsent(table, writtenAt);
+        }
+    }
+
+    private <K> void keep(Map<K, Instant> waiting, K key, Instant time) {
+        if (waiting.size() < 2 * MAX_PENDING) {
+            waiting.putIfAbsent(key, time);
+        } else {
+            context.metrics().counter(Metric.RECORDS_DROPPED, "store").mark();
+            overflowed.set(true);
+        }
+    }
+
+    synchronized void flush() throws StoreException {
+        // Commits are taken first, so that the tables of each are taken with it at the latest.
+        Map<Commit, Instant> takenCommits = take(commits);
+        Map<TransactionCalls.TableWrite, Instant> takenBegun = take(begun);
+        Map<TableName, Instant> takenTables = take(writtenTables);
+        Map<Write, Instant> takenWrites = take(writes);
+        boolean lost = overflowed.getAndSet(false);
+        try {
+            if (lost
+                    || !takenBegun.isEmpty()
+                    || !takenTables.isEmpty()
+                    || !takenWrites.isEmpty()
+                    || anyWrote(takenCommits)) {
+                context.store().write(handle -> {
+                    Instant now = context.clock().instant();
+                    OpenTransactions.add(handle, takenBegun.keySet(), now);
+                    takenCommits.forEach((commit, time) -> store(handle, commit, time));
+                    takenTables.forEach((table, time) -> WrittenTables.add(handle, table, time));
+                    takenWrites.forEach((write, time) -> store(handle, write, time));
+                    if (lost) {
+                        CrashRecovery.schedule(handle, now);
+                    }
+                });
+            }
+        } catch (StoreException e) {
+            commits.putAll(takenCommits);
+            begun.putAll(takenBegun);
+            writtenTables.putAll(takenTables);
+            writes.putAll(takenWrites);
+            overflowed.compareAndSet(false, lost);
+            throw e;
+        }
+    }
+
+    /** The same write, made again from now on, must be kept: it may follow the refresh. */
+    private static <K> Map<K, Instant> take(Map<K, Instant> waiting) {
+        Map<K, Instant> taken = new HashMap<>(waiting);
+        taken.keySet().forEach(waiting::remove);
+        return taken;
+    }
+
+    /** Hive commits a transaction for every query, and a change to the store would make all guards' writers wait. */
+    private boolean anyWrote(Map<Commit, Instant> taken) throws StoreException {
+        return !taken.isEmpty()
+                && context.store()
+                        .read(handle -> taken.keySet().stream()
+                                .anyMatch(commit -> !OpenTransactions.tablesOf(handle, commit.transaction)
+                                        .isEmpty()));
+    }
+
+    private void store(Handle handle, Commit commit, Instant sentAt) {
+        for (TableName table : OpenTransactions.tablesOf(handle, commit.transaction)) {
+            store(handle, new Write(Effect.on(table, Effect.Kind.TABLE), commit.outcomeUnknown), sentAt);
+            OpenTransactions.remove(handle, commit.transaction, table);
+        }
+    }
+
+    private void store(Handle handle, Write write, Instant sentAt) {
+        context.outbox().add(handle, write.effect, sentAt);
+        if (write.outcomeUnknown) {
+            context.outbox().addRepeats(handle, write.effect, context.clock().instant());
+        }
+    }
+}

@@ -1,0 +1,87 @@
+package io.hmsguard.incident;
+
+import static java.nio.file.StandardOpenOption.APPEND;
+import static java.nio.file.StandardOpenOption.CREATE;
+
+import com.codahale.metrics.Meter;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.google.common.base.Suppliers;
+import com.google.common.base.Ticker;
+import io.hmsguard.metrics.Metric;
+import io.hmsguard.metrics.Metrics;
+import io.hmsguard.metrics.ThrottledLog;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Writes a line for each new incident to the guard's log and, as JSON, to the audit file if there is one. */
+public final class AuditLog {
+    private static final Supplier<JsonMapper> JSON = Suppliers.memoize(JsonMapper::new);
+
+    private final BlockingQueue<Incident> queue = new ArrayBlockingQueue<>(RecordBuffer.MAX_PENDING);
+    private final @Nullable Path file;
+    private final Meter dropped;
+    private final ThrottledLog log;
+    private boolean failing;
+
+    public AuditLog(@Nullable Path file, Metrics metrics, Ticker ticker) {
+        this.file = file;
+        this.dropped = metrics.counter(Metric.RECORDS_DROPPED, "audit_log");
+        this.log = new ThrottledLog(AuditLog.class, ticker);
+    }
+
+    /** Never blocks. */
+    public void add(Incident incident) {
+        if (!queue.offer(incident)) {
+            dropped.mark();
+        }
+    }
+
+    public synchronized void flush() {
+        List<Incident> incidents = new ArrayList<>();
+        queue.drainTo(incidents);
+        incidents.forEach(incident -> log.warn(describe(incident)));
+        if (file != null && !incidents.isEmpty()) {
+            append(file, incidents);
+        }
+    }
+
+    /** Opens the file each time, so that it can be rotated by renaming. */
+    private void append(Path path, List<Incident> incidents) {
+        try {
+            StringBuilder lines = new StringBuilder();
+            for (Incident incident : incidents) {
+                lines.append(JSON.get().writeValueAsString(incident.fields())).append('\n');
+            }
+            Files.write(path, lines.toString().getBytes(StandardCharsets.UTF_8), CREATE, APPEND);
+            failing = false;
+        } catch (IOException e) {
+            dropped.mark(incidents.size());
+            if (!failing) {
+                log.warn("Cannot write the audit log " + path + " (" + e + "); check incidents.audit-log");
+            }
+            failing = true;
+        }
+    }
+
+    private static String describe(Incident incident) {
+        IncidentDetails finding = incident.finding();
+        return "Incident %s, %s: %s of %s by %s at %s, selecting %s: %s"
+                .formatted(
+                        incident.id(),
+                        finding.verdict().label(),
+                        finding.method(),
+                        finding.table(),
+                        finding.caller().user(),
+                        finding.caller().addressText(),
+                        finding.selection(),
+                        finding.reason());
+    }
+}

@@ -1,0 +1,40 @@
+package io.hmsguard.incident;
+
+import com.google.common.base.Ascii;
+import io.hmsguard.config.Caller;
+import io.hmsguard.metastore.Count;
+import io.hmsguard.metastore.ListingMethod.Unit;
+import io.hmsguard.metastore.TableName;
+import java.util.List;
+
+/**
+ * What was found about one call.
+ *
+ * @param selection the filter or partial spec, where it is readable
+ * @param reason the explanation that a refusal gives
+ */
+public record IncidentDetails(
+        Caller caller,
+        TableName table,
+        String rule,
+        Verdict verdict,
+        Cause cause,
+        String method,
+        Unit unit,
+        String selection,
+        Count size,
+        long limit,
+        List<String> keys,
+        String reason) {
+
+    private static final int MAX_TEXT_LENGTH = 2000;
+
+    public IncidentDetails {
+        selection = Ascii.truncate(selection, MAX_TEXT_LENGTH, "...");
+        reason = Ascii.truncate(reason, MAX_TEXT_LENGTH, "...");
+    }
+
+    IncidentDetails withSize(Count measured) {
+        return new IncidentDetails(caller, table, rule, verdict, cause, method, unit, selection, measured, limit, keys, reason);
+    }
+}

@@ -1,0 +1,33 @@
+package io.hmsguard.incident;
+
+import java.time.Instant;
+import java.util.UUID;
+import org.jdbi.v3.core.Handle;
+
+/**
+ * Notes the last batch that one recorder has stored. A commit can succeed although its reply is lost, and the batch
+ * would then be added to the tallies twice.
+ */
+final class LastStoredBatch {
+    private static final String PREFIX = "receipt ";
+
+    private final String name = PREFIX + UUID.randomUUID();
+
+    /** A time, so that the receipts of guards that are gone can be pruned by age. */
+    private long batchNumber;
+
+    void beginBatch(Instant now) {
+        batchNumber = Math.max(batchNumber + 1, now.toEpochMilli());
+    }
+
+    /** Call it in the transaction that stores the batch. Returns false if an earlier one has done so. */
+    boolean sign(Handle handle) {
+        return handle.execute("""
+                INSERT INTO counters VALUES (?, ?)
+                ON CONFLICT (name) DO UPDATE SET value = excluded.value WHERE counters.value < excluded.value""", name, batchNumber) > 0;
+    }
+
+    static void prune(Handle handle, Instant oldest) {
+        handle.execute("DELETE FROM counters WHERE name LIKE ? AND value < ?", PREFIX + "%", oldest.toEpochMilli());
+    }
+}

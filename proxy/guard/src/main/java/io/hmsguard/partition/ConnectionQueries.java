@@ -1,0 +1,62 @@
+package io.hmsguard.partition;
+
+import io.hmsguard.metastore.TableName;
+import io.hmsguard.policy.PartitionLimits;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Hive and Spark list a table's names and then fetch its partitions on the same connection. Such batches are known to be
+ * one query's, so they get a budget of their own, which each new listing starts afresh.
+ */
+final class ConnectionQueries {
+    private static final int MAX_TABLES = 256;
+
+    private final ScanBudgets budgets;
+    private final long connection;
+    /** For each caller's account that this connection has listed: whether a batch has followed. */
+    private final Map<ScanBudgets.Account, Boolean> hasFetched = new LinkedHashMap<>();
+
+    private @Nullable TableName lastSplit;
+
+    ConnectionQueries(ScanBudgets budgets, long connection) {
+        this.budgets = budgets;
+        this.connection = connection;
+    }
+
+    /** The names of a listing within the limit are free for all of the caller's connections. */
+    void listedFewNames(ScanBudgets.Account shared) {
+        hasFetched.remove(shared);
+    }
+
+    void listedManyNames(ScanBudgets.Account shared) {
+        hasFetched.remove(shared);
+        hasFetched.put(shared, false);
+        if (hasFetched.size() > MAX_TABLES) {
+            hasFetched.remove(hasFetched.keySet().iterator().next());
+        }
+    }
+
+    void splitsABatchOf(TableName table) {
+        lastSplit = table;
+    }
+
+    boolean hasSplitABatchOf(TableName table) {
+        return table.equals(lastSplit);
+    }
+
+    /** The account to charge this connection's batch to. */
+    ScanBudgets.Account accountFor(ScanBudgets.Account shared, PartitionLimits limits) {
+        Boolean fetched = hasFetched.replace(shared, true);
+        if (fetched == null) {
+            return shared;
+        }
+        ScanBudgets.Account own = shared.on(connection);
+        if (!fetched) {
+            budgets.update(shared, (budget, now) -> budget.forgetListing(connection));
+            budgets.update(own, (budget, now) -> budget.startQuery(limits, now));
+        }
+        return own;
+    }
+}

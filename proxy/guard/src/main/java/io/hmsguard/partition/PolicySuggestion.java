@@ -1,0 +1,173 @@
+package io.hmsguard.partition;
+
+import static io.hmsguard.config.Values.format;
+
+import io.hmsguard.config.Caller;
+import io.hmsguard.incident.ObservedListing;
+import io.hmsguard.incident.TrafficTable;
+import io.hmsguard.metastore.ListingMethod.Unit;
+import io.hmsguard.metastore.TableName;
+import io.hmsguard.policy.PartitionLimits;
+import io.hmsguard.policy.Policy;
+import io.hmsguard.policy.PolicyEdit;
+import io.hmsguard.policy.RuleText;
+import java.net.InetAddress;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * Drafts a policy from recorded traffic, which must come oldest first. The limit leaves ordinary listings twice the
+ * room they need. A caller that goes beyond it regularly is most likely a job, and is paced; one that did so once or
+ * twice is most likely a person, and is left to be refused.
+ */
+public final class PolicySuggestion implements Consumer<TrafficTable.Row> {
+    private static final List<Long> ROUND_LIMITS =
+            List.of(1000L, 2000L, 5000L, Policy.BUILT_IN.defaults().maxPartitions());
+    private static final double ORDINARY_SHARE = 0.99;
+    private static final int HOURS_OF_A_REGULAR = 3;
+    /** Keeps the policy readable, and far below the size limit of a file. */
+    private static final int MAX_RULES = 200;
+
+    private static final String EARLIER_HEADING = "\\A# Suggested from .*\\R#   hms-guard replay .*\\R(# 99% .*\\R)?";
+
+    /** Who reads what. A user is one reader from any address; a caller with no user is known by its address. */
+    private record Reader(Caller caller, TableName table) {}
+
+    /** A reader's listings above one of the round limits. */
+    private record Excess(long calls, long largest, long hours, Instant lastHour) {
+        Excess then(Excess later) {
+            long newHours = later.lastHour.equals(lastHour) ? 0 : 1;
+            return new Excess(calls + later.calls, Math.max(largest, later.largest), hours + newHours, later.lastHour);
+        }
+    }
+
+    private final Set<String> catalogUsers;
+    private final Policy current;
+    private final UnaryOperator<Caller> grouping;
+    private final TreeMap<Long, Long> callsBySize = new TreeMap<>();
+    private final Map<Long, Map<Reader, Excess>> excessByLimit = new HashMap<>();
+    private long listings;
+
+    /** The grouping gives a caller its groups, for the current policy's rules. */
+    public PolicySuggestion(Set<String> catalogUsers, Policy current, UnaryOperator<Caller> grouping) {
+        this.current = current;
+        this.grouping = grouping;
+        this.catalogUsers = catalogUsers;
+    }
+
+    @Override
+    public void accept(TrafficTable.Row row) {
+        ObservedListing seen = row.sighting();
+        Caller caller = seen.caller();
+        if (seen.unit() == Unit.NAMES || catalogUsers.contains(caller.user())) {
+            return;
+        }
+        // The suggestion keeps the rules that there are, and they come first.
+        String rule = current.rulingFor(seen.table(), grouping.apply(caller), catalogUsers)
+                .inForce()
+                .rule();
+        long size = seen.size().atLeast();
+        listings += row.calls();
+        callsBySize.merge(size, row.calls(), Long::sum);
+        Reader reader = new Reader(
+                caller.user().equals(Caller.NO_USER)
+                        ? caller
+                        : new Caller(caller.user(), InetAddress.getLoopbackAddress()),
+                seen.table());
+        for (long limit : ROUND_LIMITS) {
+            if (size > limit && rule.equals(PartitionLimits.DEFAULT_RULE)) {
+                excessByLimit
+                        .computeIfAbsent(limit, key -> new HashMap<>())
+                        .merge(reader, new Excess(row.calls(), size, 1, row.hour()), Excess::then);
+            }
+        }
+    }
+
+    public long listings() {
+        return listings;
+    }
+
+    /** Returns the current policy, whose text is given, with the suggested limit and rules. */
+    public String toYaml(String currentText, String span) {
+        long ordinary = ordinarySize();
+        long highest = ROUND_LIMITS.get(ROUND_LIMITS.size() - 1);
+        long limit = ROUND_LIMITS.stream()
+                .filter(round -> round >= 2 * ordinary)
+                .findFirst()
+                .orElse(highest);
+        String heading = String.format(Locale.ROOT, """
+                # Suggested from %s partition listings in the last %s. Read it, then try it:
+                #   hms-guard replay --policy THIS_FILE --since %s
+                # 99%% of the listings read at most %s partitions.
+                """, format(listings), span, span, format(ordinary));
+        StringBuilder rules = new StringBuilder();
+        Iterator<String> names = IntStream.iterate(1, number -> number + 1)
+                .mapToObj(number -> "pace-" + number)
+                .filter(name -> current.rules().stream()
+                        .noneMatch(rule -> rule.limits().rule().equals(name)))
+                .iterator();
+        List<Map.Entry<Reader, Excess>> beyond = excessByLimit.getOrDefault(limit, Map.of()).entrySet().stream()
+                .sorted(Comparator.comparingLong((Map.Entry<Reader, Excess> entry) -> -entry.getValue().hours)
+                        .thenComparing(entry -> entry.getKey().toString()))
+                .toList();
+        if (beyond.isEmpty()) {
+            rules.append("# Nobody went beyond that limit, so there is no need for an exception.\n");
+        }
+        for (int i = 0; i < Math.min(beyond.size(), MAX_RULES); i++) {
+            rules.append(
+                    rule(names.next(), beyond.get(i).getKey(), beyond.get(i).getValue())
+                            .indent(0));
+        }
+        if (beyond.size() > MAX_RULES) {
+            rules.append("# And ")
+                    .append(format(beyond.size() - MAX_RULES))
+                    .append(" rarer ones, which replay lists.\n");
+        }
+        return heading
+                + new PolicyEdit(currentText.replaceFirst(EARLIER_HEADING, ""))
+                        .setMode("enforce")
+                        .setMaxPartitions(limit)
+                        .addPartitionRules(rules.toString())
+                        .text();
+    }
+
+    private long ordinarySize() {
+        long seen = 0;
+        for (Map.Entry<Long, Long> entry : callsBySize.entrySet()) {
+            seen += entry.getValue();
+            if (seen >= ORDINARY_SHARE * listings) {
+                return entry.getKey();
+            }
+        }
+        return 0;
+    }
+
+    private static String rule(String name, Reader reader, Excess excess) {
+        String facts = "%s %s over the limit, in %s, the largest of %s partitions."
+                .formatted(
+                        format(excess.calls),
+                        excess.calls == 1 ? "call" : "calls",
+                        excess.hours == 1 ? "one hour" : excess.hours + " different hours",
+                        format(excess.largest));
+        String rule = RuleText.pacing(name, reader.table, reader.caller).orElse(null);
+        if (rule == null) {
+            return "# " + RuleText.quoted(reader.caller.user()) + " on " + RuleText.quoted(reader.table.toString())
+                    + ", which no rule can name: " + facts;
+        }
+        return excess.hours >= HOURS_OF_A_REGULAR
+                ? "# Regular, so it is paced: " + facts + "\n" + rule
+                : "# Occasional, so it will be refused: " + facts + " To allow it:\n"
+                        + rule.lines().map(line -> "# " + line).collect(Collectors.joining("\n"));
+    }
+}

@@ -1,0 +1,114 @@
+package io.hmsguard.partition;
+
+import com.google.common.base.Ascii;
+import com.google.common.base.Ticker;
+import io.hmsguard.config.Values;
+import io.hmsguard.metastore.ConnectionException;
+import io.hmsguard.metastore.MetastoreClient;
+import io.hmsguard.metastore.MetastoreError;
+import io.hmsguard.metastore.Transport;
+import io.hmsguard.metrics.Metric;
+import io.hmsguard.metrics.Metrics;
+import io.hmsguard.partition.SizeUnknownException.Reason;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Runs the probes of one client call: all within one time limit, and none after one has failed. */
+final class ProbeRunner {
+    /** One read from the metastore. It may be run twice. */
+    interface Probe<T> {
+        T run(MetastoreClient metastore) throws IOException;
+    }
+
+    enum Result {
+        COUNTED,
+        ERROR,
+        TIMED_OUT
+    }
+
+    private static final int MAX_ERROR_LENGTH = 200;
+
+    private final Transport transport;
+    private final Ticker ticker;
+    private final Metrics metrics;
+    private final Duration timeout;
+    private final long arrival;
+    private Duration spent = Duration.ZERO;
+    private @Nullable SizeUnknownException failure;
+
+    ProbeRunner(Transport transport, Duration timeout, Ticker ticker, Metrics metrics) {
+        this.transport = transport;
+        this.timeout = timeout;
+        this.ticker = ticker;
+        this.metrics = metrics;
+        this.arrival = ticker.read();
+    }
+
+    /**
+     * Whether the call may still wait for another's probe. That time is not taken from its own, since the other may be
+     * stuck on a connection or a metastore that this call does not use.
+     */
+    boolean mayWaitForAnother() {
+        return failure == null && ticker.read() - arrival < timeout.toNanos() / 2;
+    }
+
+    /**
+     * Runs the probe.
+     *
+     * @throws ConnectionException if the metastore is unreachable, which the client must see as a lost connection
+     */
+    <T> T run(Probe<T> probe) throws IOException, SizeUnknownException {
+        if (failure != null) {
+            throw failure;
+        }
+        try {
+            try {
+                return attempt(probe);
+            } catch (ConnectionException e) {
+                if (e.kind() != ConnectionException.Kind.LOST) {
+                    throw e;
+                }
+                // Only a new connection tells a metastore that is down from one that has restarted, or chokes on this.
+                return attempt(probe);
+            }
+        } catch (MetastoreError e) {
+            String detail = "the metastore could not count them ("
+                    + Ascii.truncate(
+                            String.valueOf(e.getMessage()).lines().findFirst().orElse(""), MAX_ERROR_LENGTH, "...")
+                    + ")";
+            if (e.isUnknownMethod()) {
+                throw new SizeUnknownException(Reason.UNCOUNTABLE, detail); // other probes still work
+            }
+            failure = new SizeUnknownException(e.blamesTheCall() ? Reason.CALL_IS_FAULTY : Reason.PROBE_FAILED, detail);
+        } catch (ConnectionException e) {
+            if (e.kind() == ConnectionException.Kind.UNREACHABLE) {
+                throw e;
+            }
+            failure = new SizeUnknownException(
+                    Reason.PROBE_FAILED,
+                    e.kind() == ConnectionException.Kind.TIMED_OUT
+                            ? "the metastore did not count them within " + Values.format(timeout)
+                            : "the metastore dropped the connection while counting them");
+        }
+        throw failure;
+    }
+
+    private <T> T attempt(Probe<T> probe) throws IOException {
+        long start = ticker.read();
+        Result result = Result.ERROR;
+        try {
+            T answer = probe.run(new MetastoreClient(transport, timeout.minus(spent)));
+            result = Result.COUNTED;
+            return answer;
+        } catch (ConnectionException e) {
+            result = e.kind() == ConnectionException.Kind.TIMED_OUT ? Result.TIMED_OUT : Result.ERROR;
+            throw e;
+        } finally {
+            long nanos = ticker.read() - start;
+            spent = spent.plusNanos(nanos);
+            metrics.timer(Metric.PROBE_SECONDS, result).update(nanos, TimeUnit.NANOSECONDS);
+        }
+    }
+}

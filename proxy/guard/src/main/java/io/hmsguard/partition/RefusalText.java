@@ -1,0 +1,54 @@
+package io.hmsguard.partition;
+
+import io.hmsguard.config.Values;
+import io.hmsguard.incident.Cause;
+import io.hmsguard.metastore.ListingMethod.Unit;
+import io.hmsguard.metastore.Selector;
+import io.hmsguard.metastore.TableName;
+import io.hmsguard.policy.PartitionLimits;
+import java.util.List;
+
+/** What the person at the SQL prompt reads. It may be all that they see, so each text stands alone. */
+final class RefusalText {
+    private RefusalText() {}
+
+    /** One or more sentences that follow the table's name. */
+    static String reason(Cause cause, Unit unit, PartitionLimits limits, List<String> keys, String detail) {
+        String tooMany = "it reads more than " + Values.format(limits.limitOn(unit))
+                + (unit == Unit.NAMES ? " partition names" : " partitions");
+        String filter = "Filter on the partition keys" + (keys.isEmpty() ? "." : " (" + String.join(", ", keys) + ").");
+        return switch (cause) {
+            case OVER_LIMIT -> tooMany + ", " + limits.origin() + ". " + filter;
+            case OVER_BUDGET ->
+                tooMany + ", " + limits.origin() + ", in batches within " + Values.format(limits.window()) + ". "
+                        + filter;
+            case PROBE_FAILED ->
+                "the guard cannot tell whether " + tooMany + ", " + limits.origin() + ": " + detail + ". " + filter
+                        + " Or try again later.";
+            case UNCOUNTABLE ->
+                "the guard cannot tell whether " + tooMany + ", " + limits.origin()
+                        + ": this metastore version cannot count what a Hive expression matches. Ask for an exception, or use another engine.";
+            case BUSY -> "the metastore is busy loading other callers' partitions. Try again in a moment.";
+            case PACING_FAILED ->
+                "it could not be fetched in batches: " + detail + ". Try again, or read fewer partitions.";
+            case INVALID_SCHEMA, INCOMPATIBLE_SCHEMA ->
+                throw new IllegalArgumentException(cause + " is not about partitions");
+        };
+    }
+
+    /** Spark asks for every partition also where a filter is of no help. Empty for other calls. */
+    static String adviceOnWholeTable(Cause cause, String method, Selector selector) {
+        boolean asSparkDoes = method.equals("get_partitions") || method.equals("get_partitions_ps_with_auth");
+        return cause == Cause.OVER_LIMIT && asSparkDoes && selector instanceof Selector.All
+                ? " Spark asks for all partitions in more cases. For max(key), use SHOW PARTITIONS. For a cast, as in"
+                        + " day = date'...' on a string key, give a value of the key's own type. For another function of a key,"
+                        + " set spark.sql.hive.metastorePartitionPruningFastFallback=true. For a dynamic INSERT, set"
+                        + " spark.sql.hive.convertInsertingPartitionedTable=false."
+                : "";
+    }
+
+    static String refusal(String what, TableName table, String reason, PartitionLimits limits, String incident) {
+        String advice = limits.message().isEmpty() ? "" : " " + limits.message();
+        return "hms-guard: refused " + what + " " + table + ": " + reason + advice + " [incident " + incident + "]";
+    }
+}

@@ -1,0 +1,108 @@
+package io.hmsguard.partition;
+
+import com.google.common.base.Ticker;
+import io.hmsguard.config.Caller;
+import io.hmsguard.incident.Cause;
+import io.hmsguard.incident.IncidentTracker;
+import io.hmsguard.metastore.Listing;
+import io.hmsguard.metastore.ListingMethod;
+import io.hmsguard.metastore.Selector;
+import io.hmsguard.metastore.TableName;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Recognises, on one connection, the calls by which an engine tries another way to get what was just refused. */
+final class RetryDetector {
+    private static final long AT_ONCE_NANOS = Duration.ofSeconds(1).toNanos();
+    /** Hive starts its second compile within some tens of milliseconds, which no person does. */
+    private static final long RECOMPILE_NANOS = Duration.ofMillis(500).toNanos();
+
+    /** Between two halvings, a batch may be served. */
+    private static final long HALVING_NANOS = Duration.ofSeconds(5).toNanos();
+
+    /** A refusal, and whether it ended a run of ever smaller batches. */
+    private record Refusal(TableName table, boolean byFilter, int names, boolean halved, String incident, long at) {}
+
+    private final Ticker ticker;
+    private final Recompiles recompiles;
+    private @Nullable String recompiledIncident;
+    private @Nullable Refusal last;
+    private @Nullable TableName refusedTable;
+    private boolean servedSinceRefusal;
+
+    RetryDetector(Ticker ticker, Recompiles recompiles) {
+        this.recompiles = recompiles;
+        this.ticker = ticker;
+    }
+
+    IncidentTracker.Link linkFor(Caller caller, Listing listing, Judgement judgement) {
+        if (last != null && (halves(last, listing) || fallsBack(last, listing))) {
+            return new IncidentTracker.Link.Continues(last.incident);
+        }
+        boolean newScan = judgement.cause() == Cause.OVER_BUDGET && !judgement.retry();
+        Optional<String> firstCompile = newScan ? recompiles.take(caller, listing.table()) : Optional.empty();
+        if (firstCompile.isPresent()) {
+            recompiledIncident = firstCompile.get();
+            return new IncidentTracker.Link.Continues(recompiledIncident);
+        }
+        return newScan || (servedSinceRefusal && listing.table().equals(refusedTable))
+                ? IncidentTracker.Link.NEW_QUERY
+                : IncidentTracker.Link.SAME_CALL;
+    }
+
+    /** A retry follows its refusal directly, so a whole listing that is served in between ends that query. */
+    void served(Listing listing) {
+        if (listing.method().unit() == ListingMethod.Unit.PARTITIONS
+                && !(listing.selector() instanceof Selector.Names)
+                && listing.table().equals(refusedTable)) {
+            servedSinceRefusal = true;
+        }
+    }
+
+    void refused(Listing listing, String incident) {
+        refusedTable = listing.table();
+        servedSinceRefusal = false;
+        boolean halved = last != null && halves(last, listing);
+        boolean byFilter = listing.selector() instanceof Selector.Filter;
+        last = new Refusal(listing.table(), byFilter, names(listing), halved, incident, ticker.read());
+    }
+
+    /** Call it when Hive begins to compile. Straight after a run of halved batches, that may be the same query again. */
+    void compiles(Caller caller) {
+        if (last != null && last.halved && within(last, RECOMPILE_NANOS) && !last.incident.equals(recompiledIncident)) {
+            recompiles.expect(caller, last.table, last.incident);
+        }
+        last = null;
+    }
+
+    boolean hasRefusal() {
+        return last != null;
+    }
+
+    private boolean halves(Refusal before, Listing listing) {
+        int names = names(listing);
+        return before.table.equals(listing.table())
+                && names > 0
+                && names <= (before.names + 1) / 2
+                && within(before, HALVING_NANOS);
+    }
+
+    /** Spark can answer a refused filter by listing everything. */
+    private boolean fallsBack(Refusal before, Listing listing) {
+        return before.table.equals(listing.table())
+                && before.byFilter
+                && listing.selector() instanceof Selector.All
+                && within(before, AT_ONCE_NANOS);
+    }
+
+    private boolean within(Refusal refusal, long nanos) {
+        return ticker.read() - refusal.at < nanos;
+    }
+
+    private static int names(Listing listing) {
+        return listing.selector() instanceof Selector.Names byName
+                ? byName.names().size()
+                : 0;
+    }
+}

@@ -1,0 +1,70 @@
+package io.hmsguard.partition;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.Expiry;
+import com.google.common.base.Ticker;
+import com.google.common.primitives.Ints;
+import io.hmsguard.config.Caller;
+import io.hmsguard.metastore.TableName;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.function.BiFunction;
+import java.util.function.ObjLongConsumer;
+
+/** All callers' ledgers, in bounded memory. When that is full the least used is forgotten, which can only let calls pass. */
+final class ScanBudgets {
+    static final long MAX_BYTES = Math.min(64L << 20, Runtime.getRuntime().maxMemory() / 8);
+    /** The most names that could be held, at 16 bytes each in a table that is half full. */
+    static final long MOST_NAMES = MAX_BYTES / 32;
+
+    private static final int BYTES_PER_ACCOUNT = 1024;
+
+    /** Whose ledger. Trino connects anew for each call, so one is shared by all connections unless it names one. */
+    record Account(Caller caller, TableName table, String rule, OptionalLong connection) {
+        Account(Caller caller, TableName table, String rule) {
+            this(caller, table, rule, OptionalLong.empty());
+        }
+
+        Account on(long oneConnection) {
+            return new Account(caller, table, rule, OptionalLong.of(oneConnection));
+        }
+    }
+
+    private final Ticker ticker;
+    private final Cache<Account, ScanBudget> budgets;
+
+    ScanBudgets(Ticker ticker, long maxBytes) {
+        this.ticker = ticker;
+        this.budgets = Caffeine.newBuilder()
+                .maximumWeight(maxBytes)
+                .weigher((Account account, ScanBudget budget) -> Ints.saturatedCast(BYTES_PER_ACCOUNT + budget.bytes()))
+                .expireAfter(Expiry.writing(
+                        (Account account, ScanBudget budget) -> budget.window().multipliedBy(2)))
+                .ticker(ticker::read)
+                .executor(Runnable::run)
+                .build();
+    }
+
+    /** Runs the action, which is given the time, with the ledger to itself. It must not block. */
+    <T> T read(Account account, BiFunction<ScanBudget, Long, T> action) {
+        List<T> result = new ArrayList<>(1);
+        update(account, (budget, now) -> result.add(action.apply(budget, now)));
+        return result.get(0);
+    }
+
+    void update(Account account, ObjLongConsumer<ScanBudget> action) {
+        budgets.asMap().compute(account, (key, held) -> {
+            ScanBudget budget = Objects.requireNonNullElseGet(held, ScanBudget::new);
+            action.accept(budget, ticker.read());
+            return budget;
+        });
+    }
+
+    long bytes() {
+        budgets.cleanUp();
+        return budgets.policy().eviction().orElseThrow().weightedSize().orElseThrow();
+    }
+}

@@ -1,0 +1,31 @@
+package io.hmsguard.policy;
+
+import io.hmsguard.settings.Settings;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/** Notes in the state folder which policy file the guard runs with, for commands that are not given its flags. */
+public final class PolicyLocation {
+    private static final String FILE = "policy-location";
+
+    private PolicyLocation() {}
+
+    public static void store(Settings settings) throws IOException {
+        Path note = Files.createDirectories(settings.stateDir()).resolve(FILE);
+        if (settings.policy() == null) {
+            Files.deleteIfExists(note);
+        } else {
+            Files.writeString(note, settings.policy().toAbsolutePath().toString());
+        }
+    }
+
+    /** The file of the guard that last ran on this state, or else the one in the settings. */
+    public static Optional<Path> find(Settings settings) throws IOException {
+        Path note = settings.stateDir().resolve(FILE);
+        return Files.exists(note)
+                ? Optional.of(Path.of(Files.readString(note)))
+                : Optional.ofNullable(settings.policy());
+    }
+}

@@ -1,0 +1,140 @@
+package io.hmsguard.schema;
+
+import com.google.common.hash.HashCode;
+import com.google.common.hash.Hashing;
+import io.hmsguard.warehouse.Location;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** One URL in the cache: its last good schema, and how the looks at its file have gone. */
+public final class CachedSchema {
+    /**
+     * What is known at one moment.
+     *
+     * @param schema the last good one, if there has been one
+     * @param problem why the file cannot be used now; empty if it can
+     * @param invalid whether the file was read, and the problem is what it holds
+     * @param confirmedAt when the file was last seen to hold that schema
+     */
+    public record State(
+            @Nullable AvroSchema schema, String stamp, String problem, boolean invalid, Instant confirmedAt) {
+        static final State OUTSIDE = new State(null, "", "leads outside schemas.roots", false, Instant.EPOCH);
+
+        /** As if a file held it. */
+        static State ofLiteral(String text) {
+            try {
+                return new State(AvroSchema.parse(text), "", "", false, Instant.EPOCH);
+            } catch (InvalidSchemaException e) {
+                return new State(null, "", e.problem(), true, Instant.EPOCH);
+            }
+        }
+
+        State unreachable(String why) {
+            return new State(schema, "", why, false, confirmedAt);
+        }
+
+        State holding(InvalidSchemaException fault) {
+            return new State(schema, "", fault.problem(), true, confirmedAt);
+        }
+
+        boolean isUnreachable() {
+            return !problem.isEmpty() && !invalid && !equals(OUTSIDE);
+        }
+    }
+
+    /** However many callers come, the first look delays them only until this long after it began. */
+    private static final Duration FIRST_WAIT = Duration.ofSeconds(3);
+
+    private final Location location;
+    private final LongAdder hits = new LongAdder();
+    private final CompletableFuture<Boolean> firstLook =
+            new CompletableFuture<Boolean>().completeOnTimeout(false, FIRST_WAIT.toMillis(), TimeUnit.MILLISECONDS);
+    private volatile State state = new State(null, "", "", false, Instant.EPOCH);
+    private volatile @Nullable HashCode parsedBytes;
+    private volatile long usedAt;
+    private volatile long lookedAt;
+    private @Nullable CompletableFuture<State> look;
+    private @Nullable CompletableFuture<State> nextLook;
+
+    CachedSchema(Location location, long now) {
+        this.location = location;
+        this.usedAt = now;
+        this.lookedAt = now;
+    }
+
+    public Location location() {
+        return location;
+    }
+
+    public State state() {
+        return state;
+    }
+
+    public long hits() {
+        return hits.sum();
+    }
+
+    /** The last good schema. Waits, briefly, only if the file has never been looked at. */
+    Optional<AvroSchema> await() {
+        firstLook.join();
+        return Optional.ofNullable(state.schema);
+    }
+
+    /** Parses the bytes, unless they are those of the last good schema. Only the running look calls it. */
+    AvroSchema parse(byte[] bytes) throws InvalidSchemaException {
+        HashCode digest = Hashing.sha256().hashBytes(bytes);
+        AvroSchema known = state.schema;
+        AvroSchema schema = known != null && digest.equals(parsedBytes) ? known : AvroSchema.parse(bytes);
+        parsedBytes = digest;
+        return schema;
+    }
+
+    void hit() {
+        hits.increment();
+    }
+
+    void use(long now) {
+        usedAt = now;
+    }
+
+    long usedAt() {
+        return usedAt;
+    }
+
+    long lookedAt() {
+        return lookedAt;
+    }
+
+    synchronized boolean isBeingLookedAt() {
+        return look != null && !look.isDone();
+    }
+
+    /** Returns the state that was replaced. */
+    synchronized State update(UnaryOperator<State> change) {
+        State before = state;
+        state = change.apply(before);
+        return before;
+    }
+
+    /** A look that begins no earlier than now. Only one runs at a time, and callers who come meanwhile share the next. */
+    synchronized CompletableFuture<State> lookAgain(LongSupplier clock, Supplier<CompletableFuture<State>> start) {
+        if (look == null || look.isDone()) {
+            lookedAt = clock.getAsLong();
+            nextLook = null;
+            look = start.get().whenComplete((result, failure) -> firstLook.complete(true));
+            return look;
+        }
+        if (nextLook == null) {
+            nextLook = look.thenCompose(earlier -> lookAgain(clock, start));
+        }
+        return nextLook;
+    }
+}

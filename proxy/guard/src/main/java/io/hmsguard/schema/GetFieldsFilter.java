@@ -1,0 +1,93 @@
+package io.hmsguard.schema;
+
+import io.hmsguard.metastore.Column;
+import io.hmsguard.metastore.HiveTable;
+import io.hmsguard.metastore.MetastoreClient;
+import io.hmsguard.metastore.MetastoreError;
+import io.hmsguard.metastore.TableFields;
+import io.hmsguard.metastore.TableRef;
+import io.hmsguard.relay.CallFilter;
+import io.hmsguard.relay.Connection;
+import io.hmsguard.relay.Exchange;
+import io.hmsguard.wire.Message;
+import io.hmsguard.wire.Struct;
+import io.hmsguard.wire.Value;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.thrift.protocol.TType;
+import org.jspecify.annotations.Nullable;
+
+/** Answers {@code get_fields} and {@code get_schema} from the cache, so that the metastore opens no file. */
+record GetFieldsFilter(Services services, Connection connection) implements CallFilter {
+    private static final Set<String> METHODS = Set.of(
+            "get_fields",
+            "get_fields_with_environment_context",
+            "get_fields_req",
+            "get_schema",
+            "get_schema_with_environment_context",
+            "get_schema_req");
+    private static final String NO_READER = "Storage schema reading not supported";
+    private static final String HINT =
+            ". hms-guard: the guard would answer this if the table's avro.schema.url were below schemas.roots. Or set"
+                    + " metastore.storage.schema.reader.impl=org.apache.hadoop.hive.metastore.SerDeStorageSchemaReader in the metastore.";
+
+    @Override
+    public boolean wants(String method) {
+        return services.hasRoots() && METHODS.contains(method);
+    }
+
+    @Override
+    public void intercept(Exchange exchange) throws IOException {
+        String method = exchange.request().header().method();
+        Struct arguments = exchange.request().body();
+        boolean wrapped = method.endsWith("_req");
+        long askedAt = services.ticker().read();
+        HiveTable table = readAsCaller(
+                wrapped ? TableFields.CATALOG_FIRST.read(arguments.struct(1)) : TableFields.ARGUMENTS.read(arguments));
+        AvroSchema schema = null;
+        if (table != null) {
+            services.tables().saw(table, askedAt, "");
+            schema = SchemaSource.urlOf(table).flatMap(services.cache()::serve).orElse(null);
+        }
+        if (table == null || schema == null) {
+            if (table != null
+                    && SchemaSource.urlOf(table)
+                            .filter(services.cache()::isOutsideRoots)
+                            .isPresent()) {
+                exchange.forwardAndEditReply(GetFieldsFilter::withHint);
+            } else {
+                exchange.forward();
+            }
+            return;
+        }
+        Stream<Value> keys = method.startsWith("get_schema") ? table.encodedKeys() : Stream.empty();
+        Value columns = Value.list(
+                TType.STRUCT,
+                Stream.concat(schema.columns().stream().map(Column::toValue), keys)
+                        .toList());
+        exchange.answer(wrapped ? Struct.EMPTY.with(1, columns).toValue() : columns);
+    }
+
+    /** The metastore's authorisation applies to this read. If it objects, the call goes on to get its own error. */
+    private @Nullable HiveTable readAsCaller(Optional<TableRef> table) throws IOException {
+        try {
+            // The metastore takes what follows a dot for a field's name.
+            return table.isEmpty() || table.get().table().contains(".")
+                    ? null
+                    : new HiveTable(new MetastoreClient(connection.metastore()).table(table.get()));
+        } catch (MetastoreError e) {
+            return null;
+        }
+    }
+
+    private static Message withHint(Message reply) {
+        return reply.edit(result -> result.edit(
+                1,
+                error -> error.string(1)
+                        .filter(text -> text.endsWith(NO_READER))
+                        .map(text -> error.with(1, Value.string(text + HINT)))
+                        .orElse(error)));
+    }
+}

@@ -1,0 +1,63 @@
+package io.hmsguard.schema;
+
+import io.hmsguard.metastore.TableName;
+import io.hmsguard.policy.SchemaPolicy;
+import java.io.IOException;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jdbi.v3.core.Handle;
+import org.jspecify.annotations.Nullable;
+
+/** The stored histories, held in memory so that no schema change waits for a disk or a database. */
+record HistoryCopy(boolean loaded, Map<TableName, Entry> entries) {
+    static final HistoryCopy NONE = new HistoryCopy(false, Map.of());
+
+    private static final long MAX_CHARACTERS = Runtime.getRuntime().maxMemory() / 16;
+
+    /** The stamp changes when the history does. The versions are null if there was no room for them. */
+    record Entry(String stamp, long characters, @Nullable List<SchemaVersion> versions) {
+        static Entry read(Handle handle, TableName table, String stamp) {
+            List<SchemaVersion> versions = VersionTable.historyOf(handle, table);
+            return new Entry(
+                    stamp, versions.stream().mapToLong(it -> it.json().length()).sum(), versions);
+        }
+    }
+
+    /**
+     * Reads only the histories that have changed, or that are known to have been replaced. Gated tables get room
+     * first, and the others have the rest, so that a new rule finds theirs at once.
+     */
+    HistoryCopy refreshed(Handle handle, SchemaPolicy policy, Set<TableName> replaced) {
+        Map<TableName, Entry> fresh = new HashMap<>();
+        long room = MAX_CHARACTERS;
+        for (Map.Entry<TableName, String> stored : VersionTable.stamps(handle).entrySet().stream()
+                .sorted(Comparator.comparing(stored -> !policy.mayGate(stored.getKey())))
+                .toList()) {
+            TableName table = stored.getKey();
+            Entry entry = entries.get(table);
+            if (entry == null
+                    || !entry.stamp.equals(stored.getValue())
+                    || replaced.contains(table)
+                    || (entry.versions == null && entry.characters <= room)) {
+                entry = Entry.read(handle, table, stored.getValue());
+            }
+            boolean fits = entry.characters <= room;
+            fresh.put(table, fits ? entry : new Entry(entry.stamp, entry.characters, null));
+            room -= fits ? entry.characters : 0;
+        }
+        return new HistoryCopy(true, fresh);
+    }
+
+    List<SchemaVersion> of(TableName table) throws IOException {
+        List<SchemaVersion> versions = entries.getOrDefault(table, new Entry("", 0, List.of())).versions;
+        if (!loaded) {
+            throw new IOException("the guard has not been able to read its state yet");
+        } else if (versions == null) {
+            throw new IOException("they do not fit in a sixteenth of the guard's heap");
+        }
+        return versions;
+    }
+}

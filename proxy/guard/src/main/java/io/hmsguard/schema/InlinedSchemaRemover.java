@@ -1,0 +1,82 @@
+package io.hmsguard.schema;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.hmsguard.metastore.HivePartition;
+import io.hmsguard.metastore.HiveTable;
+import io.hmsguard.metastore.TableCalls;
+import io.hmsguard.wire.Message;
+import io.hmsguard.wire.Struct;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Takes inlined schemas out of what a client stores. Stored, one would freeze the table's schema for good. */
+public final class InlinedSchemaRemover {
+    private static final byte[] MARK = InlineMark.KEY.getBytes(UTF_8);
+
+    private InlinedSchemaRemover() {}
+
+    /** Returns the same call if it holds no mark. */
+    static Message clean(Message call) {
+        if (!call.contains(MARK)) {
+            return call;
+        }
+        String method = call.header().method();
+        TableCalls.TableWrite tableWrite = TableCalls.TABLE_WRITES.get(method);
+        List<Integer> partitions = TableCalls.PARTITION_WRITES.get(method);
+        return call.edit(arguments -> tableWrite != null
+                ? TableCalls.edit(arguments, tableWrite.path(), InlinedSchemaRemover::cleanTable)
+                : partitions != null
+                        ? TableCalls.edit(arguments, partitions, InlinedSchemaRemover::cleanPartition)
+                        : arguments.edit(1, InlinedSchemaRemover::cleanSpec));
+    }
+
+    /** Whether a stored table has, beside its URL, a literal just as the guard inlined it. */
+    static boolean holdsInlined(HiveTable table) {
+        return Stream.of(table.parameter(SchemaSource.LITERAL_KEY), table.serdeParameter(SchemaSource.LITERAL_KEY))
+                        .flatMap(Optional::stream)
+                        .anyMatch(InlineMark::isIntactIn)
+                && SchemaSource.valueOf(table, SchemaSource.URL_KEY).isPresent();
+    }
+
+    static HiveTable withoutInlined(HiveTable table) {
+        return holdsInlined(table) ? new HiveTable(cleanTable(table.struct())) : table;
+    }
+
+    /** With no URL left, the literal is all the schema that the table has, so it stays. */
+    public static Struct cleanTable(Struct table) {
+        boolean hasUrl =
+                SchemaSource.valueOf(new HiveTable(table), SchemaSource.URL_KEY).isPresent();
+        return cleanMap(table, HiveTable.PARAMETERS, hasUrl)
+                .edit(HiveTable.STORAGE, storage -> cleanStorage(storage, hasUrl));
+    }
+
+    /** A partition needs no URL of its own: it has its table's. */
+    private static Struct cleanPartition(Struct partition) {
+        return cleanMap(partition, HivePartition.PARAMETERS, true)
+                .edit(HivePartition.STORAGE, storage -> cleanStorage(storage, true));
+    }
+
+    /** A {@code PartitionSpec} holds partitions that share their storage, or a plain list of them. */
+    private static Struct cleanSpec(Struct spec) {
+        return spec.edit(
+                        4,
+                        shared -> shared.edit(1, partition -> cleanMap(partition, 5, true))
+                                .edit(2, storage -> cleanStorage(storage, true)))
+                .edit(5, plain -> plain.edit(1, InlinedSchemaRemover::cleanPartition));
+    }
+
+    private static Struct cleanStorage(Struct storage, boolean hasUrl) {
+        return storage.edit(HiveTable.SERDE, serde -> cleanMap(serde, HiveTable.SERDE_PARAMETERS, hasUrl));
+    }
+
+    private static Struct cleanMap(Struct owner, int id, boolean hasUrl) {
+        return owner.mapValue(id, SchemaSource.LITERAL_KEY)
+                .filter(InlineMark::isIn)
+                .map(literal -> hasUrl && InlineMark.isIntactIn(literal)
+                        ? owner.withoutMapEntry(id, SchemaSource.LITERAL_KEY)
+                        : owner.withMapEntry(id, SchemaSource.LITERAL_KEY, InlineMark.removeFrom(literal)))
+                .orElse(owner);
+    }
+}

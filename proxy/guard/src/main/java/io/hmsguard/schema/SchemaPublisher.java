@@ -1,0 +1,270 @@
+package io.hmsguard.schema;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.collect.Lists;
+import io.hmsguard.files.FailureText;
+import io.hmsguard.files.HadoopFileSystems;
+import io.hmsguard.files.NewFiles;
+import io.hmsguard.metastore.HiveTable;
+import io.hmsguard.metastore.MetastoreClient;
+import io.hmsguard.metastore.MetastoreError;
+import io.hmsguard.metastore.TableName;
+import io.hmsguard.policy.Compatibility;
+import io.hmsguard.warehouse.Location;
+import java.io.IOException;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Checks and publishes a table's next schema, for the command line.
+ *
+ * <p>The numbered files are the log that orders publishers: each takes the next number by creating a file that cannot
+ * be created twice, and one that loses starts again from the winner's schema. Then each points the table at the
+ * highest number, and looks again until that holds. So the table ends at the newest file whoever is slower. Meanwhile
+ * a sign in the folder tells this state from a table that someone has deliberately pointed at an older file.
+ */
+public final class SchemaPublisher {
+    private static final int MAX_ATTEMPTS = 50;
+
+    /** How a publication ended. */
+    public enum Status {
+        PUBLISHED,
+        UNCHANGED,
+        WOULD_PUBLISH,
+        REFUSED
+    }
+
+    /** The URL is the file that holds the schema; empty if it was refused. */
+    public record Result(Status status, String url, CompatibilityReport assessment) {
+        public static Result refused(CompatibilityReport why) {
+            return new Result(Status.REFUSED, "", why);
+        }
+    }
+
+    /** The table and its files at one moment. */
+    private record Snapshot(
+            HiveTable table,
+            String url,
+            Location file,
+            SchemaFolder folder,
+            List<SchemaFolder.File> versions,
+            List<String> notes) {
+        Optional<SchemaFolder.File> newest() {
+            return versions.stream().max(Comparator.comparingInt(SchemaFolder.File::number));
+        }
+
+        /** What the next version builds on. */
+        Optional<SchemaFolder.File> head() {
+            return folder.isBeingPublishedTo()
+                    ? newest()
+                    : versions.stream()
+                            .filter(version -> version.location().equals(file))
+                            .findFirst()
+                            .or(this::newest);
+        }
+
+        /** The others, and then that one. */
+        List<SchemaFolder.File> endingWith(Optional<SchemaFolder.File> last) {
+            return Stream.concat(versions.stream().filter(version -> !last.equals(Optional.of(version))), last.stream())
+                    .toList();
+        }
+
+        /** Written the way that the table writes its URL, which its readers are known to understand. */
+        String urlOf(Location sibling) {
+            return sibling.equals(file) ? url : url.substring(0, url.lastIndexOf('/') + 1) + sibling.name();
+        }
+
+        /** In full, since Flume has a default file system of its own. */
+        String fullUrlOf(Location sibling) {
+            return Location.parse(url).filter(Location::isPartial).isPresent() ? sibling.toString() : urlOf(sibling);
+        }
+    }
+
+    private final StoredTable stored;
+    private final HadoopFileSystems hadoop;
+    private final Compatibility demanded;
+    private final List<SchemaVersion> history;
+
+    /** The history is what a guard has recorded, if its state is at hand. */
+    public SchemaPublisher(
+            MetastoreClient metastore,
+            TableName table,
+            HadoopFileSystems hadoop,
+            Compatibility demanded,
+            List<SchemaVersion> history) {
+        this.stored = new StoredTable(metastore, table);
+        this.hadoop = hadoop;
+        this.demanded = demanded;
+        this.history = history;
+    }
+
+    public CompatibilityReport check(AvroSchema next) throws IOException {
+        HiveTable table = stored.read();
+        SchemaSource source = SchemaSource.of(table).orElse(null);
+        if (source instanceof SchemaSource.Url) {
+            return assess(next, look(next));
+        }
+        List<SchemaEvolution.Earlier> earlier = new ArrayList<>(recorded(table));
+        List<String> notes = new ArrayList<>();
+        try {
+            if (source instanceof SchemaSource.Literal literal) {
+                earlier.add(new SchemaEvolution.Earlier("the table's literal", AvroSchema.parse(literal.text())));
+            } else {
+                notes.add("The table has only columns, and no Avro schema to check against.");
+            }
+        } catch (InvalidSchemaException e) {
+            notes.add("The table's literal is left out, since it " + e.problem());
+        }
+        return CompatibilityReport.of(next, table, earlier, demanded, notes);
+    }
+
+    public Result publish(AvroSchema offered, boolean merge, boolean dryRun)
+            throws IOException, InvalidSchemaException {
+        Location startedFrom = null;
+        for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+            Snapshot now = look(offered);
+            if (now.file.isHttp()) {
+                throw new IOException(
+                        "the table's schema is on a web server, where nothing can be written. Use \"schema check\", and upload the file");
+            }
+            startedFrom = startedFrom == null ? now.file : startedFrom;
+            SchemaFolder.File head = now.head().orElse(null);
+            AvroSchema next = merge && head != null ? SchemaMerge.merge(head.schema(), offered) : offered;
+            SchemaFolder.File same = Lists.reverse(now.endingWith(now.head())).stream()
+                    .filter(file -> file.schema().equals(next))
+                    .findFirst()
+                    .orElse(null);
+            if (same != null && !isAhead(same, now)) {
+                // An application that starts with an older schema gets that version's URL, and the table stays as it
+                // is.
+                return new Result(
+                        Status.UNCHANGED,
+                        now.fullUrlOf(same.location()),
+                        new CompatibilityReport(List.of(), List.of(), now.notes));
+            }
+            CompatibilityReport assessment = assess(next, now);
+            if (head != null && !head.location().equals(startedFrom)) {
+                assessment = assessment.objectingToRemovals(head.location().name());
+            }
+            Location file = same != null ? same.location() : now.file.parent().child(now.folder.nextName());
+            assessment = assessment.objectingToUrl(now.urlOf(file), "Move the folder, and set avro.schema.url.");
+            if (!assessment.isSafe()) {
+                return Result.refused(assessment);
+            } else if (dryRun) {
+                return new Result(Status.WOULD_PUBLISH, now.fullUrlOf(file), assessment);
+            }
+            Location sign = now.folder.announce();
+            Optional<Result> result = same != null
+                            || NewFiles.create(hadoop, file, next.prettyJson().getBytes(UTF_8))
+                    ? finish(now, file, same == null, next, assessment)
+                    : Optional.empty();
+            hadoop.fileSystem(sign).delete(HadoopFileSystems.path(sign), false);
+            if (result.isPresent()) {
+                return result.get();
+            }
+        }
+        throw new IOException("other publishers took the next number " + MAX_ATTEMPTS + " times in a row. Try again");
+    }
+
+    /** Whether it is the newest file, and the table has yet to be pointed to it. */
+    private static boolean isAhead(SchemaFolder.File file, Snapshot now) {
+        boolean follows = SchemaFolder.numberOf(now.file.name()) > 0 || now.folder.isBeingPublishedTo();
+        return follows
+                && now.newest().equals(Optional.of(file))
+                && !file.location().equals(now.file);
+    }
+
+    /** Empty if another publisher has withdrawn the file meanwhile. */
+    private Optional<Result> finish(
+            Snapshot before, Location file, boolean ours, AvroSchema schema, CompatibilityReport assessment) throws IOException {
+        List<String> notes = new ArrayList<>();
+        for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+            Snapshot now = look(schema);
+            SchemaFolder.File newest = now.newest().orElse(null);
+            if (newest == null
+                    || now.versions.stream()
+                            .noneMatch(version -> version.location().equals(file))) {
+                return Optional.empty();
+            } else if (newest.location().equals(now.file)) {
+                now.folder.tidy(InstantSource.system().instant());
+                return Optional.of(
+                        new Result(Status.PUBLISHED, before.fullUrlOf(file), assessment.withWarnings(notes)));
+            }
+            try {
+                stored.repoint(now.table, now.urlOf(newest.location()), newest.schema(), notes::add);
+            } catch (MetastoreError refusal) {
+                if (stored.read().isSameAs(now.table) && !StoredTable.isRace(refusal)) {
+                    if (ours) {
+                        now.folder.withdraw(file);
+                    }
+                    return Optional.of(Result.refused(
+                            assessment.withProblem("The table was not changed: " + refusal.getMessage())));
+                }
+            } catch (IOException e) {
+                throw new IOException(
+                        file + " is written, but the table may not point to it: " + e.getMessage()
+                                + ". Run this again to finish",
+                        e);
+            }
+        }
+        throw new IOException(file + " is written, but others kept changing the table. Run this again to finish");
+    }
+
+    private CompatibilityReport assess(AvroSchema next, Snapshot now) {
+        CompatibilityReport assessment =
+                CompatibilityReport.of(next, now.table, earlier(now, now.endingWith(now.head())), demanded, now.notes);
+        boolean recorded =
+                history.stream().anyMatch(version -> version.source().equals(new SchemaSource.Url(now.url).describe()));
+        return now.folder.lacksCurrent() && !recorded && demanded != Compatibility.NONE
+                ? assessment.withProblem("The table's schema " + now.file + " is missing, so nothing can be checked"
+                        + " against it. Restore it, or pass --compatibility none.")
+                : assessment;
+    }
+
+    private List<SchemaEvolution.Earlier> earlier(Snapshot now, List<SchemaFolder.File> files) {
+        return Stream.concat(recorded(now.table).stream(), files.stream().map(SchemaFolder.File::asEarlier))
+                .toList();
+    }
+
+    private List<SchemaEvolution.Earlier> recorded(HiveTable table) {
+        return SchemaVersion.baseline(history.stream()
+                .filter(version -> version.isOfTableCreatedAt(table.createTime()))
+                .toList());
+    }
+
+    /** Reading the files takes a while, so the table is read before and after, until the two agree. */
+    private Snapshot look(AvroSchema offered) throws IOException {
+        HiveTable table = stored.read();
+        for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+            Snapshot snapshot = look(table, offered);
+            table = stored.read();
+            if (table.isSameAs(snapshot.table)) {
+                return snapshot;
+            }
+        }
+        throw new IOException("others keep changing the table. Try again");
+    }
+
+    private Snapshot look(HiveTable table, AvroSchema offered) throws IOException {
+        SchemaSource.Url url = SchemaSource.urlOf(table)
+                .orElseThrow(() -> new IOException("the table does not take its schema from a URL. Put its schema"
+                        + " in a file named 1.avsc, set avro.schema.url to that, and unset avro.schema.literal"));
+        Location file = Location.parse(url.text())
+                .map(hadoop::qualify)
+                .orElseThrow(
+                        () -> new IOException(
+                                "the table's avro.schema.url is a relative path or holds a password. Set it to an absolute path or URL"));
+        try {
+            List<String> notes = new ArrayList<>();
+            SchemaFolder folder = new SchemaFolder(hadoop, file);
+            return new Snapshot(table, url.text(), file, folder, folder.versions(offered, notes::add), notes);
+        } catch (IOException e) {
+            throw new IOException("cannot read the schemas in " + file.parent() + ": " + FailureText.describe(e), e);
+        }
+    }
+}

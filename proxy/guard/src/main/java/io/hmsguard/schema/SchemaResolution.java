@@ -1,0 +1,235 @@
+package io.hmsguard.schema;
+
+import io.hmsguard.schema.SchemaMismatch.Kind;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.avro.Schema;
+
+/**
+ * What comes of reading files of one schema with another, in Hive and Spark. Both resolve the two with Avro 1.11, and
+ * then turn the record into a row with Hive's SerDe. Avro's own checker is no guide: it ignores logical types, passes
+ * promotions that lose digits, and knows nothing of the SerDe. Each rule here has a case that is run on both engines.
+ */
+final class SchemaResolution {
+    /** A field, and its whole type on either side, which is what a person wants to see of a fault deep inside it. */
+    private record Place(String path, Schema reader, Schema writer) {
+        String below(String name) {
+            return path.isEmpty() ? name : path + "." + name;
+        }
+    }
+
+    private final List<SchemaMismatch> mismatches = new ArrayList<>();
+    private final Set<String> aliased = new HashSet<>();
+    private final Set<String> filled = new HashSet<>();
+
+    /** The writer's types that the reader renames, by full name. */
+    private final Map<String, String> typeAliases = new HashMap<>();
+
+    SchemaResolution(AvroSchema reader, AvroSchema writer) {
+        List<Schema> named = reader.namedTypes();
+        named.forEach(type -> type.getAliases().forEach(alias -> typeAliases.put(alias, type.getFullName())));
+        Place whole = new Place("", reader.avro(), writer.avro());
+        // Engines would not mind, but the files in a schema folder are told apart by this name.
+        if (!hasSameShortName(reader.avro(), writer.avro())) {
+            add(Kind.OTHER_NAME, whole, "");
+        }
+        record(reader.avro(), writer.avro(), whole);
+        boolean hasAliases = !typeAliases.isEmpty()
+                || fieldsOf(named).anyMatch(field -> !field.aliases().isEmpty());
+        if (hasAliases && !reader.avro().equals(writer.avro())) {
+            fieldsOf(writer.namedTypes())
+                    .filter(FieldDefaults::failsValidation)
+                    .forEach(field -> add(
+                            Kind.ALIAS_MEETS_INVALID_DEFAULT,
+                            new Place(field.name(), field.schema(), field.schema()),
+                            ""));
+        }
+    }
+
+    List<SchemaMismatch> mismatches() {
+        return mismatches;
+    }
+
+    /** The paths of the reader's fields that get their values by an alias. */
+    Set<String> aliased() {
+        return aliased;
+    }
+
+    /** The paths of those that the files lack. */
+    Set<String> filled() {
+        return filled;
+    }
+
+    private static Stream<Schema.Field> fieldsOf(List<Schema> types) {
+        return types.stream()
+                .filter(type -> type.getType() == Schema.Type.RECORD)
+                .flatMap(type -> type.getFields().stream());
+    }
+
+    private void add(Kind kind, Place place, String detail) {
+        mismatches.add(new SchemaMismatch(kind, place.path, place.reader, place.writer, detail));
+    }
+
+    private void type(Schema reader, Schema writer, Place place) {
+        if (reader.isUnion() || writer.isUnion()) {
+            union(reader, writer, place);
+        } else if (!ValueTypes.decodes(reader, writer)) {
+            add(Kind.OTHER_TYPE, place, "");
+        } else {
+            switch (reader.getType()) {
+                case RECORD -> record(reader, writer, place);
+                case ARRAY -> type(reader.getElementType(), writer.getElementType(), place);
+                case MAP -> type(reader.getValueType(), writer.getValueType(), place);
+                case ENUM, FIXED -> enumOrFixed(reader, writer, place);
+                default -> value(reader, writer, place);
+            }
+        }
+    }
+
+    private void value(Schema reader, Schema writer, Place place) {
+        if (!ValueTypes.keepsValues(reader, writer)) {
+            add(ValueTypes.changesScale(reader, writer) ? Kind.OTHER_SCALE : Kind.OTHER_VALUES, place, "");
+        }
+    }
+
+    private void enumOrFixed(Schema reader, Schema writer, Place place) {
+        Place here = new Place(place.path, reader, writer);
+        if (!hasSameShortName(reader, writer)) {
+            add(Kind.OTHER_NAME, here, "");
+        } else if (reader.getType() == Schema.Type.ENUM) {
+            List<String> missing = writer.getEnumSymbols().stream()
+                    .filter(symbol -> !reader.hasEnumSymbol(symbol))
+                    .toList();
+            if (!missing.isEmpty()) {
+                add(Kind.MISSING_SYMBOLS, here, missing.toString());
+            }
+        } else if (reader.getFixedSize() != writer.getFixedSize()) {
+            add(Kind.OTHER_SIZE, here, "");
+        } else {
+            value(reader, writer, place);
+        }
+    }
+
+    private void union(Schema reader, Schema writer, Place place) {
+        List<Schema> wanted = HiveColumns.valueBranches(reader);
+        List<Schema> written = HiveColumns.valueBranches(writer);
+        boolean tagged = HiveColumns.isUnionType(reader);
+        if (writer.getType() == Schema.Type.NULL && reader.isNullable()) {
+            return;
+        }
+        // A uniontype's value shows its branch's position, and the SerDe finds that branch by the value's class.
+        if ((writer.isNullable() && !reader.isNullable())
+                || tagged != HiveColumns.isUnionType(writer)
+                || (tagged && !startsWith(wanted, written))) {
+            add(Kind.OTHER_TYPE, place, "");
+            return;
+        }
+        for (int i = 0; i < written.size(); i++) {
+            if (reader.isUnion() && !isFoundIn(reader, wanted.get(i), writer, written.get(i))) {
+                add(Kind.OTHER_NAME, new Place(place.path, wanted.get(i), written.get(i)), "");
+            } else {
+                type(wanted.get(i), written.get(i), place);
+            }
+        }
+    }
+
+    private boolean startsWith(List<Schema> wanted, List<Schema> written) {
+        return wanted.size() >= written.size()
+                && IntStream.range(0, written.size())
+                        .allMatch(i -> wanted.get(i).getFullName().equals(nameAfterAliases(written.get(i))));
+    }
+
+    /** Avro looks for an enum or a fixed in a union by its full name, unless the two unions are alike. */
+    private boolean isFoundIn(Schema reader, Schema wanted, Schema writer, Schema written) {
+        boolean isEnum = written.getType() == Schema.Type.ENUM;
+        if (wanted.getType() != written.getType()
+                || !(isEnum || written.getType() == Schema.Type.FIXED)
+                || wanted.getFullName().equals(nameAfterAliases(written))) {
+            return true;
+        }
+        return writer.isUnion()
+                && reader.getTypes().indexOf(wanted) == writer.getTypes().indexOf(written)
+                && (!isEnum || wanted.getEnumSymbols().equals(written.getEnumSymbols()));
+    }
+
+    private void record(Schema reader, Schema writer, Place place) {
+        Map<String, Schema.Field> sources = sourcesOf(reader, writer, place);
+        Map<String, String> unread = new HashMap<>();
+        Set<Schema.Field> read = new HashSet<>(sources.values());
+        writer.getFields().stream()
+                .filter(field -> !read.contains(field))
+                .forEach(field -> unread.put(field.name().toLowerCase(Locale.ROOT), field.name()));
+        for (Schema.Field field : reader.getFields()) {
+            Schema.Field source = sources.get(field.name());
+            Place here =
+                    new Place(place.below(field.name()), field.schema(), (source == null ? field : source).schema());
+            if (source == null) {
+                Stream.concat(Stream.of(field.name()), field.aliases().stream())
+                        .flatMap(name -> Stream.ofNullable(unread.get(name.toLowerCase(Locale.ROOT))))
+                        .findFirst()
+                        .ifPresentOrElse(name -> add(Kind.OTHER_CASE, here, name), () -> fill(field, here));
+                continue;
+            }
+            if (!source.name().equals(field.name())) {
+                aliased.add(here.path);
+                if (ValueTypes.needsFileSchema(field.schema())) {
+                    add(Kind.ALIAS_NEEDS_FILE_SCHEMA, here, source.name());
+                }
+            }
+            type(field.schema(), source.schema(), here);
+        }
+    }
+
+    /** The writer's field for each of the reader's that has one. */
+    private Map<String, Schema.Field> sourcesOf(Schema reader, Schema writer, Place place) {
+        Map<String, Schema.Field> sources = new HashMap<>();
+        Set<String> claimed = new HashSet<>();
+        for (Schema.Field field : reader.getFields()) {
+            List<Schema.Field> candidates = Stream.concat(Stream.of(field.name()), field.aliases().stream())
+                    .distinct()
+                    .flatMap(name -> Stream.ofNullable(writer.getField(name)))
+                    .toList();
+            for (Schema.Field source : candidates) {
+                Place here = new Place(place.below(field.name()), field.schema(), source.schema());
+                // Avro applies a record's field aliases only to a record of the same full name.
+                if (!source.name().equals(field.name()) && !reader.getFullName().equals(nameAfterAliases(writer))) {
+                    add(Kind.OTHER_NAME, new Place(place.path, reader, writer), "");
+                } else if (!claimed.add(source.name()) || sources.containsKey(field.name())) {
+                    add(Kind.AMBIGUOUS_ALIAS, here, source.name());
+                }
+                sources.putIfAbsent(field.name(), source);
+            }
+        }
+        return sources;
+    }
+
+    private void fill(Schema.Field field, Place place) {
+        filled.add(place.path);
+        if (!field.hasDefaultValue()) {
+            add(Kind.NO_DEFAULT, place, "");
+        } else if (!FieldDefaults.canFill(field)) {
+            add(
+                    Kind.UNUSABLE_DEFAULT,
+                    place,
+                    FieldDefaults.branchOf(field).map(Schema::getName).orElse(""));
+        } else if (FieldDefaults.needsFileSchema(field)) {
+            add(Kind.DEFAULT_NEEDS_FILE_SCHEMA, place, "");
+        }
+    }
+
+    private String nameAfterAliases(Schema written) {
+        return typeAliases.getOrDefault(written.getFullName(), written.getFullName());
+    }
+
+    private boolean hasSameShortName(Schema reader, Schema writer) {
+        String name = nameAfterAliases(writer);
+        return reader.getName().equals(name.substring(name.lastIndexOf('.') + 1));
+    }
+}

@@ -1,0 +1,78 @@
+package io.hmsguard.schema;
+
+import io.hmsguard.metastore.ColumnChange;
+import io.hmsguard.metastore.HiveTable;
+import io.hmsguard.metastore.MetastoreClient;
+import io.hmsguard.metastore.MetastoreError;
+import io.hmsguard.metastore.TableCalls;
+import io.hmsguard.metastore.TableName;
+import io.hmsguard.wire.Struct;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** An Avro table in the metastore, as a publisher reads and changes it. */
+record StoredTable(MetastoreClient metastore, TableName name) {
+    /** As it is stored, even if it is read through a guard that inlines. */
+    HiveTable read() throws IOException {
+        HiveTable table;
+        try {
+            table = new HiveTable(InlinedSchemaRemover.cleanTable(metastore.table(name.toRef())));
+        } catch (MetastoreError e) {
+            throw new IOException("cannot read " + name + ": " + e.getMessage(), e);
+        }
+        if (!table.serde().equals(SchemaSource.SERDE)) {
+            throw new IOException(name + " is not an Avro table: its SerDe is " + table.serde());
+        }
+        return table;
+    }
+
+    /** Sets the URL and the stored columns in one call. Columns that the metastore will not take, or cannot bear, are left, with a note. */
+    void repoint(HiveTable table, String url, AvroSchema schema, Consumer<String> notes) throws IOException {
+        Struct repointed = table.struct();
+        // Not Hive 4's expected_parameter_key, which fails on databases that keep parameters as CLOBs.
+        Struct context = Struct.EMPTY.withMapEntry(1, "DO_NOT_UPDATE_STATS", "true");
+        if (table.parameter(SchemaSource.URL_KEY).isPresent()) {
+            repointed = repointed.withMapEntry(HiveTable.PARAMETERS, SchemaSource.URL_KEY, url);
+        }
+        if (table.serdeParameter(SchemaSource.URL_KEY).isPresent()) {
+            repointed = TableCalls.edit(
+                    repointed,
+                    List.of(HiveTable.STORAGE, HiveTable.SERDE),
+                    serde -> serde.withMapEntry(HiveTable.SERDE_PARAMETERS, SchemaSource.URL_KEY, url));
+        }
+        HiveTable aligned = new HiveTable(repointed).withColumns(schema.columns());
+        Optional<String> objection = new ColumnChange(name.toRef(), table, aligned).objection(metastore);
+        if (objection.isEmpty()) {
+            objection = alterColumns(aligned.struct(), context);
+        }
+        if (objection.isPresent()) {
+            metastore.alterTable(name.toRef(), repointed, context);
+            notes.accept("The stored columns are left as they were, and engines go by the schema: " + objection.get());
+        }
+    }
+
+    /** Returns the metastore's objection to the columns, if it has one. */
+    private Optional<String> alterColumns(Struct table, Struct context) throws IOException {
+        metastore.skipColumnTypeCheck(); // by position, which means nothing for Avro
+        try {
+            metastore.alterTable(name.toRef(), table, context);
+            return Optional.empty();
+        } catch (MetastoreError e) {
+            if (!String.valueOf(e.getMessage())
+                    .matches("(?s).*(types incompatible with the existing columns|Invalid column).*")) {
+                throw e;
+            }
+            return Optional.of("the metastore said: " + e.getMessage());
+        }
+    }
+
+    /** Whether the metastore refused only because someone else was changing the table. */
+    static boolean isRace(MetastoreError refusal) {
+        return !String.valueOf(refusal.getMessage()).startsWith("hms-guard:")
+                && String.valueOf(refusal.getMessage())
+                        .matches(
+                                "(?si).*(concurrent update|duplicate (key|entry)|unique constraint|deadlock (detected|found)|lock could not be obtained|could not serialize).*");
+    }
+}

@@ -1,0 +1,147 @@
+package io.hmsguard.schema;
+
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.google.common.base.Ticker;
+import io.hmsguard.metastore.HiveTable;
+import io.hmsguard.metastore.TableName;
+import io.hmsguard.metrics.ThrottledLog;
+import io.hmsguard.warehouse.Location;
+import java.util.Collections;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which table uses which URL, as far as the guard has seen. It turns what is seen of tables, and what the cache finds
+ * in files, into history. A reply that was read before a change, and is seen after it, is ignored.
+ */
+final class TrackedTables {
+    private static final int MAX_TABLES = 50_000;
+
+    /**
+     * What a table was at one time.
+     *
+     * @param file null if it has no URL below the roots
+     * @param user who stored it so, until that has been recorded
+     * @param recorded the fingerprint of the schema last given to the history
+     */
+    private record Use(
+            long asOf,
+            long created,
+            @Nullable Location file,
+            SchemaSource.@Nullable Url url,
+            String user,
+            String recorded) {
+        static Use none(long asOf) {
+            return new Use(asOf, 0, null, null, "", "");
+        }
+    }
+
+    private final Map<TableName, Use> uses = Caffeine.newBuilder()
+            .maximumSize(MAX_TABLES)
+            .executor(Runnable::run)
+            .<TableName, Use>build()
+            .asMap();
+    private final Set<TableName> withStoredLiteral = Collections.newSetFromMap(Caffeine.newBuilder()
+            .maximumSize(MAX_TABLES)
+            .executor(Runnable::run)
+            .<TableName, Boolean>build()
+            .asMap());
+    private final SchemaCache cache;
+    private final SchemaHistory history;
+    private final ThrottledLog log;
+
+    TrackedTables(SchemaCache cache, SchemaHistory history, Ticker ticker) {
+        this.log = new ThrottledLog(TrackedTables.class, ticker);
+        this.cache = cache;
+        this.history = history;
+        cache.onChange(this::fileChanged);
+    }
+
+    /** The table as it was no earlier than that time on the ticker. The user is empty unless it has just stored it. */
+    void saw(HiveTable table, long asOf, String user) {
+        TableName name = table.name().orElse(null);
+        SchemaSource.Url url = SchemaSource.urlOf(table).orElse(null);
+        CachedSchema entry = url == null ? null : cache.find(url).orElse(null);
+        table.name().ifPresent(known -> noteStoredLiteral(known, table));
+        if (name == null || (entry == null && !uses.containsKey(name))) {
+            return;
+        }
+        uses.compute(name, (key, before) -> {
+            if (before != null && asOf - before.asOf < 0) {
+                return before;
+            } else if (entry == null) {
+                return Use.none(asOf);
+            }
+            boolean same = before != null && Objects.equals(url, before.url) && before.created == table.createTime();
+            Use use = same && before != null
+                    ? before
+                    : new Use(asOf, table.createTime(), entry.location(), url, user, "");
+            return record(name, use, entry.state());
+        });
+    }
+
+    private void noteStoredLiteral(TableName name, HiveTable table) {
+        if (!InlinedSchemaRemover.holdsInlined(table)) {
+            withStoredLiteral.remove(name);
+        } else if (withStoredLiteral.add(name)) {
+            log.warn("An inlined schema is stored in " + name + ", by a client that reads through the guard and writes"
+                    + " directly. The guard serves the URL's schema, but direct readers get the stored one. Any ALTER"
+                    + " TABLE through the guard takes it out");
+        }
+    }
+
+    /** The tables that were last seen with an inlined schema stored in them. */
+    Set<TableName> withStoredLiteral() {
+        return Set.copyOf(withStoredLiteral);
+    }
+
+    /** For a table that has been dropped, or is about to be another of the same name. */
+    void forget(TableName table, long now) {
+        uses.computeIfPresent(table, (key, before) -> Use.none(now));
+        withStoredLiteral.remove(table);
+        history.clear(table);
+    }
+
+    void renamed(TableName from, TableName to, long now) {
+        uses.computeIfPresent(from, (key, before) -> Use.none(now));
+        withStoredLiteral.remove(from);
+        history.rename(from, to);
+    }
+
+    /** The file that the table was last seen to use. */
+    Optional<Location> fileOf(TableName table) {
+        return Optional.ofNullable(uses.get(table)).map(Use::file);
+    }
+
+    Stream<Location> files() {
+        return uses.values().stream()
+                .flatMap(use -> Stream.ofNullable(use.file))
+                .distinct();
+    }
+
+    private void fileChanged(Location file, CachedSchema.State state) {
+        uses.forEach((table, use) -> {
+            if (file.equals(use.file)) {
+                uses.computeIfPresent(
+                        table, (key, latest) -> file.equals(latest.file) ? record(table, latest, state) : latest);
+            }
+        });
+    }
+
+    private Use record(TableName table, Use use, CachedSchema.State file) {
+        AvroSchema schema = file.schema();
+        boolean queued = schema != null
+                && use.url != null
+                && !schema.fingerprint().equals(use.recorded)
+                && history.observe(
+                        new SchemaHistory.Observation(table, use.created, use.url, schema, use.user),
+                        file.confirmedAt());
+        return queued && schema != null
+                ? new Use(use.asOf, use.created, use.file, use.url, "", schema.fingerprint())
+                : use;
+    }
+}

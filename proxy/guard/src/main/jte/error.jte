@@ -1,0 +1,10 @@
+@param io.hmsguard.admin.PageHeader frame
+@param String title
+@param String message
+@template.layout(frame = frame, title = title, content = @`
+    <section id="error" class="panel empty" data-live>
+        <h1>${title}</h1>
+        <p>${message}</p>
+        <p><a href="/">Back to the overview</a></p>
+    </section>
+`)

@@ -1,0 +1,33 @@
+@import io.hmsguard.admin.PageLinks
+@import io.hmsguard.config.Values
+@import io.hmsguard.incident.Incident
+@param java.util.List<Incident> incidents
+<table class="incidents">
+    <thead>
+    <tr>
+        <th scope="col">Incident</th>
+        <th scope="col">Outcome</th>
+        <th scope="col">Table</th>
+        <th scope="col">User</th>
+        <th scope="col" class="wide">Asked for</th>
+        <th scope="col" class="wide">Rule</th>
+        <th scope="col" class="number wide">Size</th>
+        <th scope="col" class="number wide">Calls</th>
+    </tr>
+    </thead>
+    <tbody>
+    @for(Incident incident : incidents)
+        !{var finding = incident.finding();}
+        <tr>
+            <td><a class="id" href="/incidents/${incident.id()}">${incident.id()}</a><small>@template.part.time(at = incident.firstSeen())</small></td>
+            <td>@template.part.verdict(verdict = finding.verdict())</td>
+            <td class="clip"><a href="${PageLinks.table(finding.table())}">${finding.table().toString()}</a></td>
+            <td class="clip">${finding.caller().user()}<small>${finding.caller().addressText()}</small></td>
+            <td class="clip wide" title="${finding.selection()}">${finding.selection()}<small>${finding.method()}</small></td>
+            <td class="clip wide">${finding.rule()}</td>
+            <td class="number wide">${finding.cause().isAboutSchema() ? "" : Values.format(finding.size())}</td>
+            <td class="number wide">${Values.format(incident.calls())}</td>
+        </tr>
+    @endfor
+    </tbody>
+</table>

@@ -1,0 +1,33 @@
+@import io.hmsguard.admin.PageLinks
+@import io.hmsguard.config.Values
+@import io.hmsguard.incident.TotalsTable.Totals
+@param io.hmsguard.policy.SchemaPolicy policy
+@param java.util.Map<String, Totals> hits
+<section class="panel">
+  <h2>Schema rules <span class="note">roots: ${policy.roots().isEmpty() ? "none" : policy.roots().stream().map(String::valueOf).collect(java.util.stream.Collectors.joining(", "))}</span></h2>
+  <div class="scroll" role="region" aria-label="Schema rules" tabindex="0">
+    <table id="schema-rules">
+      <thead>
+        <tr>
+          <th scope="col">Rule</th>
+          <th scope="col">Inline</th>
+          <th scope="col">Compatibility</th>
+          <th scope="col" class="number">Refused</th>
+          <th scope="col" class="number">Would be refused</th>
+        </tr>
+      </thead>
+      <tbody>
+        @for(int i = 0; i <= policy.rules().size(); i++)
+          !{var rule = i < policy.rules().size() ? policy.rules().get(i) : null; var terms = rule == null ? policy.defaults() : rule.terms(); var totals = hits.getOrDefault(terms.label(), Totals.empty());}
+          <tr>
+            <td class="wrap"><a href="${PageLinks.to("/incidents", "rule", terms.label())}">${terms.rule()}</a><small>${rule == null ? "everything else" : rule.match().describe()}</small></td>
+            <td>${terms.inline() ? "yes" : "no"}</td>
+            <td>${Values.format(terms.compatibility())}${terms.observes() ? " (observed)" : ""}</td>
+            <td class="number">${Values.format(totals.refused())}</td>
+            <td class="number">${Values.format(totals.of(io.hmsguard.incident.Verdict.WOULD_REFUSE).incidents())}</td>
+          </tr>
+        @endfor
+      </tbody>
+    </table>
+  </div>
+</section>

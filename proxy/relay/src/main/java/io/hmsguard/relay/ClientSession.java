@@ -1,0 +1,248 @@
+package io.hmsguard.relay;
+
+import io.hmsguard.config.Caller;
+import io.hmsguard.config.RelaySettings;
+import io.hmsguard.config.Values;
+import io.hmsguard.metastore.ConnectionException;
+import io.hmsguard.metastore.OtherMethods;
+import io.hmsguard.metastore.Outcome;
+import io.hmsguard.metastore.RefusalForm;
+import io.hmsguard.metastore.Transport;
+import io.hmsguard.relay.RelayEvents.Closure;
+import io.hmsguard.security.DelegationTokens;
+import io.hmsguard.security.Identity;
+import io.hmsguard.wire.Header;
+import io.hmsguard.wire.Message;
+import io.hmsguard.wire.MessageBuffer;
+import io.hmsguard.wire.Pipe;
+import io.hmsguard.wire.WireException;
+import io.hmsguard.wire.WireReader;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.SocketTimeoutException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Semaphore;
+import java.util.function.UnaryOperator;
+import org.apache.thrift.TApplicationException;
+import org.apache.thrift.protocol.TMessageType;
+import org.jspecify.annotations.Nullable;
+
+/** One client connection, served by one thread, one call after another, as the metastore itself would. */
+final class ClientSession implements Connection {
+    /** What all sessions share. */
+    record Shared(
+            RelaySettings.Limits limits,
+            UpstreamConnector connector,
+            @Nullable DelegationTokens tokens,
+            UnaryOperator<Caller> grouping,
+            DeadlineTimer deadlines,
+            Semaphore requestMemoryKib,
+            List<CallFilter.Factory> features,
+            RelayEvents events) {}
+
+    private static final Header UNREAD = new Header("", TMessageType.CALL, 0);
+
+    private final long id;
+    private final Shared shared;
+    private final TimedSocket link;
+    private final ClientSocket client;
+    private final Pipe pipe;
+    private final SessionState state;
+    private final UpstreamConnection upstream;
+    private final List<CallFilter> interceptors = new ArrayList<>();
+    private volatile Header call = UNREAD;
+    private volatile @Nullable Exchange exchange;
+
+    ClientSession(long id, TimedSocket link, ClientSocket client, ClientAcceptor.Entry entry, Shared shared) {
+        InetAddress address = entry.address();
+        this.id = id;
+        this.shared = shared;
+        this.link = link;
+        this.client = client;
+        this.pipe = entry.pipe();
+        Identity identity = entry.identity();
+        Caller caller =
+                identity == null ? new Caller(Caller.NO_USER, address) : Caller.authenticated(identity.user(), address);
+        this.state = new SessionState(caller, shared.connector.authenticates());
+        if (identity == null && shared.connector.authenticates()) {
+            throw new IllegalStateException("a call would run with the guard's own rights");
+        }
+        this.upstream = new UpstreamConnection(() -> shared.connector.dial(caller.user()), state::setUpCalls, pipe);
+        interceptors.add(state);
+        if (identity != null && shared.tokens != null) {
+            interceptors.add(new TokenCalls(shared.tokens, identity, address));
+        }
+    }
+
+    void serve(ClientConnections.Seat seat) {
+        RelaySettings.Limits limits = shared.limits;
+        try (upstream;
+                WireReader calls =
+                        new WireReader(pipe, shared.connector.buffers(), limits.maxRequestBytes(), limits.maxNesting())) {
+            shared.features.forEach(feature -> interceptors.addAll(feature.open(this)));
+            while (awaitCall(calls) && seat.beginCall()) {
+                serveCall(calls);
+                if (!seat.endCall()) {
+                    client.hangUp();
+                    return;
+                }
+            }
+        } catch (WireException e) {
+            reject(e);
+        } catch (ConnectionException e) {
+            // The client sees what it would see directly: a lost connection, with the outcome unknown.
+            shared.events.lostMetastore(state.caller(), e);
+            if (e.kind() == ConnectionException.Kind.DENIED) {
+                // But this call was never sent, and trying again cannot help.
+                client.sayLastWords(
+                        pipe,
+                        new RefusalForm.UnsupportedClient()
+                                .refuse(call, "hms-guard: " + e.getMessage())
+                                .bytes());
+            }
+        } catch (SocketTimeoutException e) {
+            String timeout = Values.format(limits.stallTimeout());
+            shared.events.closed(
+                    state.caller(), Closure.STALLED, "it stalled for " + timeout + " (limits.stall-timeout)");
+        } catch (IOException e) {
+            // The client has gone, which is its right.
+        }
+    }
+
+    private boolean awaitCall(WireReader calls) throws IOException {
+        call = UNREAD;
+        link.setPatience(shared.limits.idleTimeout(), shared.limits.stallTimeout());
+        try {
+            return calls.awaitMessage();
+        } catch (SocketTimeoutException e) {
+            shared.events.closedIdle();
+            return false;
+        } finally {
+            link.setPatience(shared.limits.stallTimeout());
+        }
+    }
+
+    private void serveCall(WireReader calls) throws IOException {
+        long start = shared.deadlines.now();
+        call = calls.readHeader();
+        Outcome outcome = isWanted(call.method()) ? intercept(calls) : stream(calls);
+        shared.events.called(call.method(), outcome, shared.deadlines.now() - start);
+    }
+
+    private boolean isWanted(String method) {
+        for (CallFilter interceptor : interceptors) {
+            if (interceptor.wants(method)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** The message type is not consulted: the metastore runs and answers these methods whatever it says. */
+    private Outcome intercept(WireReader calls) throws IOException {
+        try (MessageBuffer buffer = new MessageBuffer(shared.requestMemoryKib)) {
+            limitTimeOfHeldRequest();
+            Message request = buffer.read(call, calls);
+            link.clearTimeLimit();
+            Exchange intercepted =
+                    new Exchange(request, interceptors.iterator(), upstream, pipe, shared.requestMemoryKib);
+            exchange = intercepted;
+            Outcome outcome = intercepted.run();
+            pipe.endMessage();
+            return outcome;
+        } finally {
+            exchange = null;
+        }
+    }
+
+    /** One that trickles in must not hold shared memory for long. */
+    private void limitTimeOfHeldRequest() {
+        link.limitTime(shared.limits.stallTimeout());
+    }
+
+    private Outcome stream(WireReader calls) throws IOException {
+        if (shared.connector.holdsRequests()) {
+            limitTimeOfHeldRequest();
+        }
+        calls.copyMessageTo(upstream);
+        calls.skipStruct();
+        calls.finishMessage();
+        link.clearTimeLimit();
+        if (call.type() == TMessageType.ONEWAY || OtherMethods.ONE_WAY.contains(call.method())) {
+            upstream.sentOneWay();
+            return Outcome.UNKNOWN;
+        }
+        return upstream.receive(call, this::relayReply);
+    }
+
+    private Outcome relayReply(Header reply, WireReader body) throws IOException {
+        Outcome outcome = Outcome.of(reply, body);
+        body.copyMessageTo(pipe);
+        body.skipStruct();
+        return outcome;
+    }
+
+    /** The metastore has at most the start of this call, so the error is definite. */
+    private void reject(WireException fault) {
+        String remedy =
+                switch (fault.kind()) {
+                    case TOO_LARGE -> " Send less at once, or raise limits.max-request-size.";
+                    case TOO_DEEP -> " If the client is right, raise limits.max-nesting.";
+                    case NO_MEMORY -> " Send less at once, or give the guard a larger heap.";
+                    case MALFORMED, TRUNCATED -> "";
+                };
+        String text = "cannot take this request: " + fault.getMessage() + "." + remedy;
+        shared.events.closed(caller(), fault.kind(), text);
+        client.sayLastWords(
+                pipe,
+                Message.applicationError(call, TApplicationException.PROTOCOL_ERROR, "hms-guard: " + text)
+                        .bytes());
+    }
+
+    /** Any thread may call this and the next three. */
+    boolean isInCall() {
+        return !call.equals(UNREAD);
+    }
+
+    /** Whether a feature listens for the outcome of the call in progress. The session's own state ends with it. */
+    boolean outcomeIsAwaited() {
+        Exchange current = exchange;
+        return current != null && current.hasListeners() && !state.wants(call.method());
+    }
+
+    boolean metastoreHasFailedCheck() {
+        return upstream.hasFailedCheck();
+    }
+
+    /** Stops waiting for the metastore, and ends the session. */
+    void giveUp() {
+        client.close();
+        upstream.giveUp();
+    }
+
+    @Override
+    public long id() {
+        return id;
+    }
+
+    @Override
+    public Caller caller() {
+        return shared.grouping.apply(state.caller());
+    }
+
+    @Override
+    public String viewpoint() {
+        return state.viewpoint();
+    }
+
+    @Override
+    public Transport metastore() {
+        return upstream;
+    }
+
+    @Override
+    public boolean clientHasLeft() {
+        return client.hasLeft();
+    }
+}

@@ -1,0 +1,166 @@
+package io.hmsguard.relay;
+
+import com.google.common.base.Ticker;
+import com.google.common.net.HostAndPort;
+import io.hmsguard.metastore.ConnectionException;
+import io.hmsguard.metrics.Metric;
+import io.hmsguard.metrics.Metrics;
+import io.hmsguard.security.Credentials;
+import io.hmsguard.security.SaslInitiator;
+import io.hmsguard.wire.Struct;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Asks each metastore whether it answers. An open port is not enough, since one that is out of memory keeps accepting.
+ * Each check uses a new connection, as a new client would.
+ */
+public final class HealthCheck {
+    private static final Logger LOG = LoggerFactory.getLogger(HealthCheck.class);
+    private static final Duration TIMEOUT = Duration.ofSeconds(5);
+
+    /** Up if any metastore answered its last check. The detail says what is wrong with those that did not. */
+    public record Health(boolean up, Duration latency, String detail) {}
+
+    private static final Health UNCHECKED = new Health(false, Duration.ZERO, "");
+
+    private final UpstreamConnector connector;
+    private final Credentials credentials;
+    private final Ticker ticker;
+    private final List<Check> checks;
+
+    public HealthCheck(UpstreamConnector connector, Credentials credentials, Metrics metrics, Ticker ticker) {
+        this.connector = connector;
+        this.credentials = credentials;
+        this.ticker = ticker;
+        this.checks = connector.upstreams().all().stream().map(Check::new).toList();
+        metrics.gauge(Metric.METASTORE_UP, () -> health().up ? 1 : 0);
+        metrics.gauge(
+                Metric.METASTORES_FAILING,
+                () -> checks.stream().filter(check -> !check.last.up).count());
+        metrics.gauge(Metric.CREDENTIALS_FAILING, () -> credentials.problems().size());
+        metrics.gauge(Metric.METASTORE_PING_SECONDS, () -> health().latency.toNanos() / 1e9);
+    }
+
+    /** One for each metastore. Repeat each on a thread of its own, so that one that hangs delays no other. */
+    public List<? extends Runnable> checks() {
+        return checks;
+    }
+
+    public Health health() {
+        List<Health> all = checks.stream().map(check -> check.last).toList();
+        Health slowest = all.stream()
+                .max(Comparator.comparing(Health::up).thenComparing(Health::latency))
+                .orElse(UNCHECKED);
+        String detail = all.stream()
+                .map(Health::detail)
+                .filter(problem -> !problem.isEmpty())
+                .distinct()
+                .collect(Collectors.joining("; "));
+        return new Health(slowest.up, slowest.latency, slowest.up || !detail.isEmpty() ? detail : "not checked yet");
+    }
+
+    /** Why no call can be served, in words that anyone may read; empty if calls can be. */
+    public Optional<String> obstacle() {
+        boolean answers = health().up;
+        return credentials.obstacle(answers).or(() -> {
+            if (answers) {
+                return Optional.empty();
+            }
+            return Optional.of(
+                    checks.stream().anyMatch(check -> check.rejectsLogin)
+                            ? "Kerberos authentication to the metastore fails"
+                            : "no metastore answers");
+        });
+    }
+
+    /** What is wrong with the guard's credentials, whether or not calls need them. It names files and principals. */
+    public List<String> credentialProblems() {
+        return credentials.problems();
+    }
+
+    /** Whether the metastores have refused to let the guard act for a user, and have allowed it for none. */
+    public boolean actsForNobody() {
+        return connector.actsForNobody();
+    }
+
+    /** Fails if a first check finds a metastore that is secured while the guard is not. It waits for those a moment. */
+    public void demandMatchingSecurity() throws IOException {
+        List<CompletableFuture<String>> results = checks.stream()
+                .map(check -> check.firstMismatch.copy().completeOnTimeout("", 2, TimeUnit.SECONDS))
+                .toList();
+        for (CompletableFuture<String> result : results) {
+            if (!result.join().isEmpty()) {
+                throw new IOException(result.join());
+            }
+        }
+    }
+
+    private final class Check implements Runnable {
+        private final HostAndPort metastore;
+
+        /** What the first run found to be wrong with the settings; empty if nothing. */
+        private final CompletableFuture<String> firstMismatch = new CompletableFuture<>();
+
+        private volatile Health last = UNCHECKED;
+        private volatile boolean rejectsLogin;
+        private boolean hasAnswered;
+
+        Check(HostAndPort metastore) {
+            this.metastore = metastore;
+        }
+
+        @Override
+        public void run() {
+            Health before = last;
+            long start = ticker.read();
+            try {
+                ask();
+                connector.upstreams().trust(metastore);
+                hasAnswered = true;
+                firstMismatch.complete("");
+                last = new Health(true, Duration.ofNanos(ticker.read() - start), "");
+                if (!before.detail.isEmpty()) {
+                    LOG.info("The metastore at {} answers again", metastore);
+                }
+            } catch (IOException e) {
+                connector.upstreams().failedCheck(metastore);
+                rejectsLogin = e instanceof ConnectionException failure
+                        && failure.getCause() instanceof SaslInitiator.Rejected;
+                String mismatch = hasAnswered ? "" : mismatchBehind(e);
+                firstMismatch.complete(mismatch);
+                last = new Health(
+                        false, before.latency, mismatch.isEmpty() ? String.valueOf(e.getMessage()) : mismatch);
+                if (before.detail.isEmpty()) {
+                    LOG.warn("{}: {}", health().up ? "Using the other metastores" : "Not ready", last.detail);
+                }
+            }
+        }
+
+        private void ask() throws IOException {
+            connector.withOwnConnectionTo(metastore, TIMEOUT, client -> {
+                // Every version has getStatus, and it leaves no line in the metastore's audit log.
+                client.run("getStatus", Struct.EMPTY);
+                return client;
+            });
+        }
+
+        private String mismatchBehind(IOException failure) {
+            boolean hungUp = failure instanceof ConnectionException lost
+                    && (lost.kind() == ConnectionException.Kind.LOST
+                            || lost.kind() == ConnectionException.Kind.GARBLED);
+            return hungUp && connector.isUnexpectedlySecured(metastore)
+                    ? "the metastore at " + metastore
+                            + " is secured by Kerberos. Set metastore.principal, kerberos.principal and kerberos.keytab"
+                    : "";
+        }
+    }
+}

@@ -1,0 +1,124 @@
+package io.hmsguard.relay;
+
+import com.google.common.net.HostAndPort;
+import io.hmsguard.metastore.ConnectionException;
+import io.hmsguard.metastore.ConnectionException.Kind;
+import io.hmsguard.wire.BufferPool;
+import io.hmsguard.wire.Pipe;
+import io.hmsguard.wire.WireException;
+import io.hmsguard.wire.WireReader;
+import java.io.EOFException;
+import java.io.IOException;
+import java.net.SocketTimeoutException;
+import java.nio.ByteBuffer;
+
+/** A link to a metastore. Its failures are {@link ConnectionException}s, so that they are never taken for a client's. */
+final class MetastoreSocket implements Pipe {
+    /** Guards the stack only. Real replies are nested about ten deep. */
+    private static final int MAX_REPLY_NESTING = 512;
+
+    private static final byte TLS_ALERT = 0x15;
+
+    private final TimedSocket link;
+    private final Pipe pipe;
+    private final HostAndPort address;
+    private final UpstreamAddresses upstreams;
+    private final WireReader replies;
+    private byte firstByte;
+    private volatile int failedChecksBeforeCall;
+
+    /** The pipe is the link, or the top of the layers over it. */
+    MetastoreSocket(TimedSocket link, Pipe pipe, HostAndPort address, UpstreamAddresses upstreams, BufferPool buffers) {
+        this.link = link;
+        this.pipe = pipe;
+        this.address = address;
+        this.upstreams = upstreams;
+        this.failedChecksBeforeCall = upstreams.failedChecks(address);
+        this.replies = new WireReader(this, buffers, Long.MAX_VALUE, MAX_REPLY_NESTING);
+    }
+
+    TimedSocket link() {
+        return link;
+    }
+
+    /** Whether its metastore has failed a health check since the last call was sent. */
+    boolean hasFailedCheck() {
+        return upstreams.failedChecks(address) != failedChecksBeforeCall;
+    }
+
+    WireReader replies() {
+        return replies;
+    }
+
+    @Override
+    public int read(ByteBuffer into) throws ConnectionException {
+        try {
+            int count = pipe.read(into);
+            if (count < 0) {
+                throw new EOFException("it closed the connection");
+            }
+            firstByte = firstByte == 0 && count > 0 ? into.get(into.position() - count) : firstByte;
+            return count;
+        } catch (IOException e) {
+            throw failure(e);
+        }
+    }
+
+    @Override
+    public void write(ByteBuffer bytes) throws ConnectionException {
+        try {
+            pipe.write(bytes);
+        } catch (IOException e) {
+            throw failure(e);
+        }
+    }
+
+    @Override
+    public void endMessage() throws ConnectionException {
+        failedChecksBeforeCall = upstreams.failedChecks(address);
+        try {
+            pipe.endMessage();
+        } catch (IOException e) {
+            throw failure(e);
+        }
+    }
+
+    private ConnectionException failure(IOException cause) {
+        if (cause instanceof SocketTimeoutException) {
+            return new ConnectionException(Kind.TIMED_OUT, "the metastore at " + address + " did not answer in time");
+        }
+        if (cause instanceof WireException fault && fault.kind() == WireException.Kind.NO_MEMORY) {
+            return new ConnectionException(
+                    Kind.LOST,
+                    "cannot take a reply from " + address + ": " + fault.getMessage() + ". Raise -Xmx in JAVA_OPTS");
+        }
+        upstreams.doubt(address); // one that is stopping still accepts, and Hive's client retries only once
+        return new ConnectionException(Kind.LOST, "lost the metastore at " + address + ": " + cause.getMessage());
+    }
+
+    ConnectionException garbled(String problem) {
+        if (firstByte == TLS_ALERT) {
+            return new ConnectionException(
+                    Kind.GARBLED, "the metastore at " + address + " speaks TLS. Set metastore.tls");
+        }
+        return new ConnectionException(
+                Kind.GARBLED,
+                "cannot read a reply from " + address + ": " + problem
+                        + ". Is it a metastore, and are metastore.protocol and metastore.transport right?");
+    }
+
+    @Override
+    public boolean isOpen() {
+        return link.isOpen();
+    }
+
+    @Override
+    public void close() {
+        try {
+            pipe.close();
+        } catch (IOException e) {
+            // No layer has anything to fail on.
+        }
+        replies.close();
+    }
+}

@@ -1,0 +1,131 @@
+package io.hmsguard.relay;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.google.common.net.HostAndPort;
+import com.google.common.util.concurrent.Striped;
+import io.hmsguard.metastore.ConnectionException;
+import io.hmsguard.metastore.MetastoreClient;
+import io.hmsguard.metastore.MetastoreError;
+import io.hmsguard.wire.Struct;
+import io.hmsguard.wire.Value;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.concurrent.locks.Lock;
+import org.apache.thrift.protocol.TType;
+
+/** The metastores' tokens for the guard's callers. By default one is good only in the process that issued it. */
+final class MetastoreTokens {
+    private static final int MAX_TOKENS = 10_000;
+    private static final double USED_SHARE_OF_LIFE = 0.75;
+    private static final Duration USED_IF_LIFE_IS_UNKNOWN = Duration.ofHours(1);
+    private static final Duration FAILURE_SHARED_FOR = Duration.ofMillis(200);
+
+    /** Runs an errand as the guard, on one metastore. */
+    interface Issuer {
+        <T> T run(HostAndPort metastore, UpstreamConnector.Errand<T> errand) throws IOException;
+    }
+
+    private record Holder(String user, HostAndPort metastore) {}
+
+    private record Held(String token, Instant replaceAt) {}
+
+    private record Failure(Instant at, String why) {}
+
+    private final Cache<Holder, Failure> failures = Caffeine.newBuilder()
+            .maximumSize(MAX_TOKENS)
+            .executor(Runnable::run)
+            .build();
+
+    private final Cache<Holder, Held> tokens = Caffeine.newBuilder()
+            .maximumSize(MAX_TOKENS)
+            .executor(Runnable::run)
+            .build();
+
+    /** Trino opens many connections at once, which should share one token. */
+    private final Striped<Lock> locks = Striped.lazyWeakLock(1024);
+
+    private final Issuer issuer;
+    private final String renewer;
+    private final InstantSource clock;
+    private volatile boolean anyDenied;
+    private volatile boolean anyIssued;
+
+    MetastoreTokens(Issuer issuer, String renewer, InstantSource clock) {
+        this.issuer = issuer;
+        this.renewer = renewer;
+        this.clock = clock;
+    }
+
+    /** One that is not near its end, and is not the one given, which the metastore has rejected. */
+    String tokenFor(String user, HostAndPort metastore, String rejected) throws IOException {
+        Holder holder = new Holder(user, metastore);
+        Lock lock = locks.get(holder);
+        lock.lock();
+        try {
+            Held held = tokens.getIfPresent(holder);
+            if (held == null || held.token.equals(rejected) || !clock.instant().isBefore(held.replaceAt)) {
+                held = obtain(holder);
+                tokens.put(holder, held);
+                if (!user.equals(renewer)) { // the guard's own user needs no rule
+                    anyIssued = true;
+                }
+            }
+            return held.token;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Whether a user has been denied and none allowed, as when the guard has no proxy-user rule. */
+    boolean allDenied() {
+        return anyDenied && !anyIssued;
+    }
+
+    /** Those who have waited for an attempt share its failure, or each would wait out a dead metastore in turn. */
+    private Held obtain(Holder holder) throws IOException {
+        Failure last = failures.getIfPresent(holder);
+        if (last != null && clock.instant().isBefore(last.at.plus(FAILURE_SHARED_FOR))) {
+            throw new IOException(last.why);
+        }
+        try {
+            return issuer.run(holder.metastore, client -> ask(client, holder.user));
+        } catch (MetastoreError e) {
+            if (!String.valueOf(e.getMessage())
+                    .matches("(?s).*(not allowed to impersonate|Unauthorized connection).*")) {
+                throw new IOException("it issues no token: " + e.getMessage(), e);
+            }
+            anyDenied = true;
+            throw new ConnectionException(
+                    ConnectionException.Kind.DENIED,
+                    "the metastore does not let the guard act for " + holder.user + ": " + e.getMessage()
+                            + ". See hadoop.proxyuser." + renewer + " in the metastore's core-site.xml");
+        } catch (IOException e) {
+            failures.put(holder, new Failure(clock.instant(), String.valueOf(e.getMessage())));
+            throw e;
+        }
+    }
+
+    /** A token does not say when it expires, but renewing it does. */
+    private Held ask(MetastoreClient metastore, String user) throws IOException {
+        Instant start = clock.instant();
+        String token = metastore
+                .result(
+                        "get_delegation_token",
+                        Struct.EMPTY.with(1, Value.string(user)).with(2, Value.string(renewer)))
+                .string(0)
+                .orElse("");
+        try {
+            long expiry = metastore
+                    .result("renew_delegation_token", Struct.EMPTY.with(1, Value.string(token)))
+                    .number(0, TType.I64)
+                    .orElse(0);
+            return new Held(token, start.plusMillis((long) (USED_SHARE_OF_LIFE * (expiry - start.toEpochMilli()))));
+        } catch (MetastoreError e) {
+            // Hive 2.3 compares the renewer's short name with the caller's full one, so nobody can renew there.
+            return new Held(token, start.plus(USED_IF_LIFE_IS_UNKNOWN));
+        }
+    }
+}

@@ -1,0 +1,184 @@
+package io.hmsguard.relay;
+
+import com.google.common.base.Ticker;
+import com.google.common.net.HostAndPort;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.hmsguard.config.Caller;
+import io.hmsguard.config.RelaySettings;
+import io.hmsguard.metrics.BackgroundErrors;
+import io.hmsguard.metrics.Metric;
+import io.hmsguard.metrics.Metrics;
+import io.hmsguard.security.Credentials;
+import io.hmsguard.wire.Pipe;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.StandardSocketOptions;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
+import java.util.function.UnaryOperator;
+
+/** The Thrift listener. It gives each connection a pooled thread, and knows no feature by name. */
+public final class Relay implements AutoCloseable {
+    private static final int BACKLOG = 4096;
+    /** Requests held whole take at most an eighth of the heap, since reading one copies parts of it. */
+    private static final int HEAP_SHARE_FOR_REQUESTS = 8;
+
+    private static final Duration PAUSE_AFTER_FAILED_ACCEPT = Duration.ofMillis(50);
+
+    private final ClientSession.Shared shared;
+    private final ClientAcceptor clientAcceptor;
+    private final ClientConnections clients = new ClientConnections();
+    private final ServerSocketChannel listener;
+    private final ConnectionSlots slots;
+    private final ExecutorService threads = Executors.newCachedThreadPool(
+            new ThreadFactoryBuilder().setNameFormat("relay-%d").setDaemon(true).build());
+
+    /** Binds the port. Connections wait in its backlog until {@link #start}. The grouping gives a caller its groups, where rules need them. */
+    public Relay(
+            RelaySettings settings,
+            Credentials credentials,
+            UnaryOperator<Caller> grouping,
+            UpstreamConnector connector,
+            List<CallFilter.Factory> features,
+            DeadlineTimer deadlines,
+            Metrics metrics,
+            Ticker ticker)
+            throws IOException {
+        long requestKib = Runtime.getRuntime().maxMemory() / HEAP_SHARE_FOR_REQUESTS / 1024;
+        this.shared = new ClientSession.Shared(
+                settings.limits(),
+                connector,
+                credentials.tokens(),
+                grouping,
+                deadlines,
+                new Semaphore((int) Math.min(Integer.MAX_VALUE, requestKib)),
+                features,
+                new RelayEvents(metrics, ticker));
+        this.clientAcceptor = new ClientAcceptor(settings, credentials, shared.events());
+        this.listener = bind(settings.listen());
+        this.slots = new ConnectionSlots(settings.limits().maxConnections(), connector.upstreams());
+        metrics.gauge(Metric.CONNECTIONS, slots::taken);
+        metrics.gauge(Metric.ABANDONED_CALLS, slots::abandonedCalls);
+    }
+
+    private static ServerSocketChannel bind(HostAndPort address) throws IOException {
+        ServerSocketChannel channel = ServerSocketChannel.open();
+        try {
+            channel.setOption(StandardSocketOptions.SO_REUSEADDR, true);
+            channel.socket().bind(new InetSocketAddress(address.getHost(), address.getPort()), BACKLOG);
+            return channel;
+        } catch (IOException e) {
+            channel.close();
+            throw new IOException(
+                    "cannot listen on " + address + ": " + e.getMessage() + ". Choose another with --listen", e);
+        }
+    }
+
+    public int port() {
+        return listener.socket().getLocalPort();
+    }
+
+    public void start() {
+        Thread accepting = new Thread(this::acceptConnections, "listener");
+        accepting.setDaemon(true);
+        accepting.start();
+    }
+
+    /** Frees the slots of clients that have left in the middle of a call. Its owner calls it every second or so. */
+    public void noticeDepartures() {
+        slots.sweep();
+    }
+
+    /** Whether a new client would be turned away. */
+    public boolean isFull() {
+        return slots.allTaken() && !clientAcceptor.canMakeRoom();
+    }
+
+    private void acceptConnections() {
+        for (long id = 1; listener.isOpen(); id++) {
+            try {
+                admit(id, listener.accept());
+            } catch (Throwable e) {
+                if (listener.isOpen()) {
+                    // Out of descriptors or threads, most likely. Open connections go on, and free some.
+                    BackgroundErrors.report("listener", e);
+                    Uninterruptibles.sleepUninterruptibly(PAUSE_AFTER_FAILED_ACCEPT);
+                }
+            }
+        }
+    }
+
+    private void admit(long id, SocketChannel channel) throws IOException {
+        boolean handedOver = false;
+        try {
+            if (slots.allTaken() && !clientAcceptor.makeRoom()) {
+                Caller caller = new Caller(Caller.NO_USER, channel.socket().getInetAddress());
+                String text =
+                        shared.limits().maxConnections() + " connections are open already (limits.max-connections)";
+                shared.events().closed(caller, RelayEvents.Closure.TOO_MANY_CONNECTIONS, text);
+            } else {
+                handOver(id, channel);
+                handedOver = true;
+            }
+        } finally {
+            if (!handedOver) {
+                clientAcceptor.forget(channel);
+                channel.close();
+            }
+        }
+    }
+
+    private void handOver(long id, SocketChannel channel) {
+        clientAcceptor.expect(channel);
+        ConnectionSlots.Slot slot = slots.take();
+        try {
+            threads.execute(() -> serve(id, channel, slot));
+        } catch (RuntimeException | Error e) {
+            slot.close();
+            throw e;
+        }
+    }
+
+    private void serve(long id, SocketChannel channel, ConnectionSlots.Slot slot) {
+        try (slot;
+                channel;
+                TimedSocket link = new TimedSocket(channel, shared.deadlines(), shared.limits().idleTimeout());
+                ClientConnections.Seat seat = clients.seat(link)) {
+            ClientSocket client = new ClientSocket(link);
+            ClientAcceptor.Entry entry = clientAcceptor.admit(channel, link, client).orElse(null);
+            if (entry != null) {
+                clientAcceptor.forget(channel);
+                try (Pipe layers = entry.pipe()) {
+                    ClientSession session = new ClientSession(id, link, client, entry, shared);
+                    slot.serves(session);
+                    session.serve(seat);
+                }
+            }
+        } catch (IOException e) {
+            // The client left before its session began.
+        } catch (RuntimeException | Error e) {
+            shared.events().failed(e);
+        } finally {
+            clientAcceptor.forget(channel);
+        }
+    }
+
+    /** Takes no more connections, and closes each as soon as it is between calls. Returns how many calls outlast the time. */
+    public long drain(Duration timeout) throws IOException, InterruptedException {
+        listener.close();
+        return clients.drain(timeout);
+    }
+
+    @Override
+    public void close() throws IOException {
+        listener.close();
+        shared.deadlines().closeAll();
+        threads.shutdownNow();
+    }
+}

@@ -1,0 +1,93 @@
+package io.hmsguard.relay;
+
+import com.google.common.base.Ascii;
+import io.hmsguard.config.Caller;
+import io.hmsguard.metastore.MetastoreClient;
+import io.hmsguard.metastore.Outcome;
+import io.hmsguard.wire.Elements;
+import io.hmsguard.wire.Message;
+import io.hmsguard.wire.Value;
+import io.hmsguard.wire.WireException;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** Follows the two calls that bind state to a metastore connection: {@code set_ugi} and {@code setMetaConf}. */
+final class SessionState implements CallFilter {
+    private static final String SET_USER = "set_ugi";
+    private static final String SET_SETTING = "setMetaConf";
+    private static final int MAX_USER_LENGTH = 256;
+    /** Room for a user in several thousand groups. */
+    private static final int MAX_BYTES = 256 * 1024;
+
+    private final Map<String, Message> accepted = new LinkedHashMap<>();
+    private final Map<String, String> settings = new TreeMap<>();
+    private Caller caller;
+
+    /** The name of a caller that is authenticated is told to a metastore that does not authenticate. */
+    SessionState(Caller caller, boolean metastoreAuthenticates) {
+        this.caller = caller;
+        if (caller.authenticated() && !metastoreAuthenticates) {
+            accepted.put(SET_USER, MetastoreClient.setUserRequest(caller.user()));
+        }
+    }
+
+    @Override
+    public boolean wants(String method) {
+        return method.equals(SET_USER) || method.equals(SET_SETTING);
+    }
+
+    @Override
+    public void intercept(Exchange exchange) throws IOException {
+        Message request = exchange.request();
+        if (caller.authenticated() && request.header().method().equals(SET_USER)) {
+            // As a secured metastore does, it changes nothing and echoes the groups and the user.
+            exchange.answer(Value.strings(Stream.concat(
+                            request.body().list(2).map(Elements::strings).orElseGet(Stream::empty),
+                            request.body().string(1).stream())
+                    .toList()));
+            return;
+        }
+        long held = accepted.values().stream()
+                .mapToLong(call -> call.bytes().remaining())
+                .sum();
+        if (held + request.bytes().remaining() > MAX_BYTES) {
+            throw new WireException(
+                    WireException.Kind.MALFORMED, "its user, groups and session settings take more than 256 KB");
+        }
+        exchange.onOutcome(outcome -> {
+            if (outcome == Outcome.SUCCESS) {
+                accept(request);
+            }
+        });
+        exchange.forward();
+    }
+
+    private void accept(Message request) {
+        String first = request.body().string(1).orElse("");
+        if (request.header().method().equals(SET_USER)) {
+            accepted.put(SET_USER, request);
+            String user = first.isEmpty() ? Caller.NO_USER : Ascii.truncate(first, MAX_USER_LENGTH, "...");
+            caller = new Caller(user, caller.address());
+        } else {
+            accepted.put(SET_SETTING + first, request);
+            settings.put(first, request.body().string(2).orElse(""));
+        }
+    }
+
+    Caller caller() {
+        return caller;
+    }
+
+    String viewpoint() {
+        return caller.user() + settings;
+    }
+
+    /** The calls that make a new metastore connection equal to the last. */
+    List<Message> setUpCalls() {
+        return List.copyOf(accepted.values());
+    }
+}

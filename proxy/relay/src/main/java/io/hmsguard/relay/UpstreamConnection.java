@@ -1,0 +1,174 @@
+package io.hmsguard.relay;
+
+import io.hmsguard.metastore.ConnectionException;
+import io.hmsguard.metastore.MetastoreError;
+import io.hmsguard.metastore.Outcome;
+import io.hmsguard.metastore.Transport;
+import io.hmsguard.wire.Header;
+import io.hmsguard.wire.Message;
+import io.hmsguard.wire.Sink;
+import io.hmsguard.wire.WireException;
+import io.hmsguard.wire.WireReader;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One client's connection to the metastore: opened by the first byte sent, and never shared.
+ *
+ * <p>A call that fails halfway closes it, because its reply may still come. If the client is still there, which it is
+ * after a probe has timed out, the next call opens another and first repeats the calls that set up the session. No
+ * other call is ever sent twice.
+ */
+final class UpstreamConnection implements Transport, Sink, AutoCloseable {
+    /** Makes the connection. */
+    interface Opener {
+        MetastoreSocket open() throws IOException;
+    }
+
+    private final Opener opener;
+    private final Supplier<List<Message>> sessionSetUp;
+    private final Sink client;
+    private volatile @Nullable MetastoreSocket current;
+    private volatile boolean givenUp;
+    private boolean sentOneWay;
+
+    UpstreamConnection(Opener opener, Supplier<List<Message>> sessionSetUp, Sink client) {
+        this.opener = opener;
+        this.sessionSetUp = sessionSetUp;
+        this.client = client;
+    }
+
+    @Override
+    public void write(ByteBuffer bytes) throws IOException {
+        open().write(bytes);
+    }
+
+    @Override
+    public void endMessage() throws IOException {
+        open().endMessage();
+    }
+
+    void sentOneWay() {
+        sentOneWay = true;
+    }
+
+    @Override
+    public <T> T call(Message request, ReplyReader<T> reader) throws IOException {
+        try {
+            write(request.bytes());
+            endMessage();
+        } catch (IOException e) {
+            close();
+            throw e;
+        }
+        return receive(request.header(), reader);
+    }
+
+    @Override
+    public <T> T call(Message request, Duration timeout, ReplyReader<T> reader) throws IOException {
+        TimedSocket link = open().link();
+        link.limitTime(timeout);
+        try {
+            return call(request, reader);
+        } finally {
+            link.clearTimeLimit();
+        }
+    }
+
+    /** Reads the reply to a call that has been written. */
+    <T> T receive(Header call, ReplyReader<T> reader) throws IOException {
+        MetastoreSocket metastore = open();
+        WireReader replies = metastore.replies();
+        boolean inStep = false;
+        try {
+            T result = reader.read(awaitReplyTo(call, metastore), replies);
+            replies.finishMessage();
+            inStep = true;
+            return result;
+        } catch (MetastoreError readWhole) {
+            inStep = true;
+            throw readWhole;
+        } catch (WireException e) {
+            throw metastore.garbled(String.valueOf(e.getMessage()));
+        } finally {
+            if (!inStep) {
+                close();
+            }
+        }
+    }
+
+    private Header awaitReplyTo(Header call, MetastoreSocket metastore) throws IOException {
+        WireReader replies = metastore.replies();
+        Header reply = replies.readReplyHeader();
+        while (!reply.answers(call)) {
+            if (!sentOneWay) {
+                throw metastore.garbled("it answers another call");
+            }
+            // A metastore does answer a one-way call if it does not know the method as one.
+            replies.copyMessageTo(client);
+            replies.skipStruct();
+            replies.finishMessage();
+            reply = replies.readReplyHeader();
+        }
+        sentOneWay = false;
+        return reply;
+    }
+
+    private MetastoreSocket open() throws IOException {
+        MetastoreSocket existing = current;
+        if (existing != null) {
+            return existing;
+        } else if (givenUp) {
+            throw new EOFException("the client has left");
+        }
+        MetastoreSocket opened = opener.open();
+        current = opened;
+        if (givenUp) {
+            opened.link().timeOut();
+        }
+        for (Message setUp : sessionSetUp.get()) {
+            Outcome outcome = call(setUp, (reply, body) -> {
+                Outcome ending = Outcome.of(reply, body);
+                body.skipStruct();
+                return ending;
+            });
+            if (outcome != Outcome.SUCCESS) {
+                close();
+                throw new ConnectionException(
+                        ConnectionException.Kind.UNREACHABLE,
+                        "the metastore refused to repeat " + setUp.header().method());
+            }
+        }
+        return opened;
+    }
+
+    /** Whether the metastore has failed a health check since the last call was sent. Any thread may ask. */
+    boolean hasFailedCheck() {
+        MetastoreSocket metastore = current;
+        return metastore != null && metastore.hasFailedCheck();
+    }
+
+    /** Fails the call in progress, and every later one. Any thread may call it. */
+    void giveUp() {
+        givenUp = true;
+        MetastoreSocket metastore = current;
+        if (metastore != null) {
+            metastore.link().timeOut();
+        }
+    }
+
+    @Override
+    public void close() {
+        MetastoreSocket metastore = current;
+        if (metastore != null) {
+            metastore.close();
+            current = null;
+            sentOneWay = false;
+        }
+    }
+}

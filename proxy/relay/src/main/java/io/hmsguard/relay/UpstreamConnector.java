@@ -1,0 +1,182 @@
+package io.hmsguard.relay;
+
+import com.google.common.net.HostAndPort;
+import io.hmsguard.config.RelaySettings;
+import io.hmsguard.metastore.ConnectionException;
+import io.hmsguard.metastore.MetastoreClient;
+import io.hmsguard.security.Credentials;
+import io.hmsguard.security.SaslInitiator;
+import io.hmsguard.security.Tls;
+import io.hmsguard.wire.BufferPool;
+import io.hmsguard.wire.CompactPipe;
+import io.hmsguard.wire.Pipe;
+import io.hmsguard.wire.Sink;
+import io.hmsguard.wire.WholeFramePipe;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+import java.nio.channels.SocketChannel;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Opens connections, spread over the healthy metastores. A failed connect tries the next. */
+public final class UpstreamConnector {
+    private static final Duration TOKEN_TIMEOUT = Duration.ofSeconds(30);
+
+    private final RelaySettings.Metastore settings;
+    private final UpstreamAddresses upstreams;
+    private final DeadlineTimer deadlines;
+    private final BufferPool buffers = new BufferPool();
+
+    private final Credentials credentials;
+    private final @Nullable MetastoreTokens tokens;
+
+    public UpstreamConnector(RelaySettings.Metastore settings, Credentials credentials, DeadlineTimer deadlines, InstantSource clock) {
+        this.settings = settings;
+        this.upstreams = new UpstreamAddresses(settings.uris());
+        this.credentials = credentials;
+        this.deadlines = deadlines;
+        SaslInitiator sasl = credentials.metastore();
+        this.tokens = sasl == null ? null : new MetastoreTokens(this::askForToken, sasl.ownName(), clock);
+    }
+
+    /** Something that the guard asks for itself. */
+    public interface Errand<T> {
+        T run(MetastoreClient metastore) throws IOException;
+    }
+
+    /** Runs the errand on a connection that belongs to no client. The time-out is for each call. */
+    public <T> T withOwnConnection(Duration timeout, Errand<T> errand) throws IOException {
+        return run(() -> dial(null), timeout, errand);
+    }
+
+    <T> T withOwnConnectionTo(HostAndPort address, Duration timeout, Errand<T> errand) throws IOException {
+        return run(() -> dial(List.of(address), null), timeout, errand);
+    }
+
+    private <T> T askForToken(HostAndPort address, Errand<T> errand) throws IOException {
+        return run(() -> connect(address, null), TOKEN_TIMEOUT, errand);
+    }
+
+    private static <T> T run(UpstreamConnection.Opener opener, Duration timeout, Errand<T> errand) throws IOException {
+        try (UpstreamConnection upstream = new UpstreamConnection(opener, List::of, Sink.DISCARD)) {
+            return errand.run(new MetastoreClient(upstream, timeout));
+        }
+    }
+
+    /** Whether the metastore learns who calls from the connection, and not from {@code set_ugi}. */
+    boolean authenticates() {
+        return tokens != null;
+    }
+
+    /** Whether a request is held in memory until its end, to be sent as one frame. */
+    boolean holdsRequests() {
+        return settings.framed();
+    }
+
+    boolean actsForNobody() {
+        return tokens != null && tokens.allDenied();
+    }
+
+    UpstreamAddresses upstreams() {
+        return upstreams;
+    }
+
+    /** Whether it asks for SASL although the guard is not set up for that. */
+    boolean isUnexpectedlySecured(HostAndPort address) {
+        return tokens == null && speaksSasl(address);
+    }
+
+    private boolean speaksSasl(HostAndPort address) {
+        try (TimedSocket link = open(address)) {
+            return SaslInitiator.isSpokenBy(link);
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    /** The pool that both sides of every session draw from. */
+    BufferPool buffers() {
+        return buffers;
+    }
+
+    /** On a secured metastore, it connects as that user; with none, as the guard. */
+    MetastoreSocket dial(@Nullable String user) throws ConnectionException {
+        return dial(upstreams.nextOrder(), user);
+    }
+
+    private MetastoreSocket dial(List<HostAndPort> candidates, @Nullable String user) throws ConnectionException {
+        List<String> failures = new ArrayList<>();
+        IOException last = null;
+        for (HostAndPort address : candidates) {
+            try {
+                return user == null || tokens == null ? connect(address, null) : connectAs(user, address, tokens);
+            } catch (UnknownHostException e) {
+                failures.add(address + ": unknown host");
+            } catch (IOException e) {
+                if (e instanceof ConnectionException failure && failure.kind() == ConnectionException.Kind.DENIED) {
+                    throw failure;
+                }
+                failures.add(address + ": " + e.getMessage());
+                last = e;
+            }
+            upstreams.doubt(address);
+        }
+        ConnectionException unreachable = new ConnectionException(
+                ConnectionException.Kind.UNREACHABLE, "cannot reach the metastore at " + String.join("; ", failures));
+        unreachable.initCause(last);
+        throw unreachable;
+    }
+
+    private MetastoreSocket connectAs(String user, HostAndPort address, MetastoreTokens tokens) throws IOException {
+        String token = tokens.tokenFor(user, address, "");
+        try {
+            return connect(address, token);
+        } catch (SaslInitiator.Rejected forgotten) {
+            return connect(address, tokens.tokenFor(user, address, token));
+        }
+    }
+
+    private MetastoreSocket connect(HostAndPort address, @Nullable String token) throws IOException {
+        TimedSocket link = open(address);
+        try {
+            Pipe pipe = layer(link, address, token);
+            link.setPatience(settings.readTimeout());
+            return new MetastoreSocket(link, pipe, address, upstreams, buffers);
+        } catch (IOException | RuntimeException | Error e) {
+            link.close();
+            throw e;
+        }
+    }
+
+    private TimedSocket open(HostAndPort address) throws IOException {
+        // Resolved each time, so that a metastore that moves is found again.
+        InetSocketAddress resolved = new InetSocketAddress(address.getHost(), address.getPort());
+        if (resolved.isUnresolved()) {
+            throw new UnknownHostException(address.getHost());
+        }
+        TimedSocket link = new TimedSocket(SocketChannel.open(), deadlines, settings.connectTimeout());
+        try {
+            link.connect(resolved);
+            Tls tls = credentials.metastoreTls();
+            if (tls != null) {
+                link.startTls(socket -> tls.connect(socket, address));
+            }
+            return link;
+        } catch (IOException | RuntimeException | Error e) {
+            link.close();
+            throw e;
+        }
+    }
+
+    private Pipe layer(TimedSocket link, HostAndPort address, @Nullable String token) throws IOException {
+        SaslInitiator sasl = credentials.metastore();
+        Pipe framed = sasl != null
+                ? token == null ? sasl.asGuard(link, address.getHost()) : sasl.withToken(link, token)
+                : settings.framed() ? new WholeFramePipe(link) : link;
+        return settings.compact() ? new CompactPipe(framed) : framed;
+    }
+}

@@ -1,2 +1,0 @@
-@param java.time.Instant at
-<time datetime="${at.toString()}">${io.hmsguard.admin.Show.time(at)}</time>
