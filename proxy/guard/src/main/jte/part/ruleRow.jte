@@ -2,7 +2,7 @@
 @import io.hmsguard.config.Values
 @import io.hmsguard.incident.TotalsTable.Totals
 @import io.hmsguard.incident.Verdict
-@param io.hmsguard.policy.PartitionLimits limits
+@param io.hmsguard.partition.PartitionLimits limits
 @param String applies
 @param java.util.Map<String, Totals> hits
 !{var totals = hits.getOrDefault(limits.rule(), Totals.empty());}

@@ -1,7 +1,7 @@
 @import io.hmsguard.admin.PageLinks
 @import io.hmsguard.config.Values
 @import io.hmsguard.incident.TotalsTable.Totals
-@param io.hmsguard.policy.SchemaPolicy policy
+@param io.hmsguard.schema.SchemaPolicy policy
 @param java.util.Map<String, Totals> hits
 <section class="panel">
   <h2>Schema rules <span class="note">roots: ${policy.roots().isEmpty() ? "none" : policy.roots().stream().map(String::valueOf).collect(java.util.stream.Collectors.joining(", "))}</span></h2>

@@ -10,7 +10,7 @@ import io.hmsguard.incident.IncidentTracker;
 import io.hmsguard.incident.RecordBuffer;
 import io.hmsguard.incident.Verdict;
 import io.hmsguard.metastore.Count;
-import io.hmsguard.metastore.ListingMethod.Unit;
+import io.hmsguard.metastore.ListingUnit;
 import io.hmsguard.metastore.TableName;
 import io.hmsguard.metrics.Metrics;
 import io.hmsguard.settings.Settings;
@@ -65,7 +65,7 @@ final class IncidentHistory {
                 random.nextInt(4) == 0 ? Verdict.WOULD_REFUSE : Verdict.REFUSED,
                 Cause.OVER_LIMIT,
                 "get_partitions_by_filter",
-                Unit.PARTITIONS,
+                ListingUnit.PARTITIONS,
                 "day > \"2020-01-01\"",
                 Count.exactly(10_001 + random.nextInt(190_000)),
                 10_000,

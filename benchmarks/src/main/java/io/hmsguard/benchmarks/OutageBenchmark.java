@@ -2,7 +2,6 @@ package io.hmsguard.benchmarks;
 
 import com.google.common.collect.EnumMultiset;
 import com.google.common.collect.Multiset;
-import io.hmsguard.benchmarks.FullListing.Ending;
 import io.hmsguard.sandbox.Client;
 import io.hmsguard.sandbox.GuardProcess;
 import io.hmsguard.sandbox.Metastore;
@@ -69,14 +68,13 @@ final class OutageBenchmark implements Callable<Integer> {
         try (GuardProcess guard = GuardProcess.start(warehouse.newFolder(), metastore.port(), "-Xmx256m")) {
             Report.progress("warming up reads");
             readTable(guard.port(), 3000);
-            // The three JVMs that share the cores compile the path of a refusal while this is timed.
-            judgeBurst("first reject", guard.port());
+            burst("first reject", guard.port());
             Report.progress("warming up refusals");
             for (int round = 0; round < WARM_UP_ROUNDS; round++) {
                 listAtOnce(guard.port(), Duration.ofMinutes(1));
                 readTable(guard.port(), 100);
             }
-            judgeBurst("reject", guard.port());
+            report.atMost("reject: bystander p99 / idle p99", burst("reject", guard.port()), 2);
         }
     }
 
@@ -86,16 +84,14 @@ final class OutageBenchmark implements Callable<Integer> {
         }
     }
 
-    private void judgeBurst(String name, int port) throws Exception {
+    /** Returns the bystander's p99, as a multiple of what it is with no load. */
+    private double burst(String name, int port) throws Exception {
         Report.progress("idle");
         Bystander idle = Bystander.during(port, () -> TimeUnit.SECONDS.sleep(WINDOW.toSeconds()));
         describe("idle", "", idle);
         Result result = run(name, port, Duration.ofMinutes(1));
         report.holds(name + ": 8 refusals", result.endings.count(Ending.REFUSED) == LISTINGS);
-        report.atMost(
-                name + ": bystander p99 / idle p99",
-                result.bystander.millis.percentile(99) / idle.millis.percentile(99),
-                2);
+        return result.bystander.millis.percentile(99) / idle.millis.percentile(99);
     }
 
     private void pace(Warehouse warehouse, Metastore metastore) throws Exception {

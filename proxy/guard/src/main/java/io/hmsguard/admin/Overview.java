@@ -10,6 +10,8 @@ import io.hmsguard.incident.TotalsTable.Dimension;
 import io.hmsguard.incident.TotalsTable.Totals;
 import io.hmsguard.metrics.Metric;
 import io.hmsguard.metrics.Metrics;
+import io.hmsguard.partition.PartitionMetrics;
+import io.hmsguard.relay.RelayMetrics;
 import io.hmsguard.settings.Settings;
 import io.hmsguard.store.StoreException;
 import java.time.Instant;
@@ -54,7 +56,7 @@ public record Overview(
     }
 
     private static Load load(Metrics metrics) {
-        List<Method> methods = metrics.timers(Metric.CALL_SECONDS).entrySet().stream()
+        List<Method> methods = metrics.timers(RelayMetrics.CALL_SECONDS).entrySet().stream()
                 .filter(entry ->
                         entry.getValue().getCount() > 0 && !entry.getKey().equals("other"))
                 .map(entry -> new Method(
@@ -65,9 +67,9 @@ public record Overview(
                 .limit(METHODS)
                 .toList();
         return new Load(
-                (long) metrics.gaugeValue(Metric.CONNECTIONS),
-                (long) metrics.gaugeValue(Metric.PARTITIONS_IN_FLIGHT),
-                (long) metrics.gaugeValue(Metric.CALLS_WAITING),
+                (long) metrics.gaugeValue(RelayMetrics.CONNECTIONS),
+                (long) metrics.gaugeValue(PartitionMetrics.PARTITIONS_IN_FLIGHT),
+                (long) metrics.gaugeValue(PartitionMetrics.CALLS_WAITING),
                 methods);
     }
 }

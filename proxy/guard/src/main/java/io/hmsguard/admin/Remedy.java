@@ -4,8 +4,8 @@ import static io.hmsguard.config.Values.format;
 
 import io.hmsguard.incident.IncidentDetails;
 import io.hmsguard.incident.Verdict;
-import io.hmsguard.metastore.ListingMethod.Unit;
-import io.hmsguard.policy.RuleText;
+import io.hmsguard.metastore.ListingUnit;
+import io.hmsguard.partition.RuleText;
 
 /**
  * What would let an incident's query pass.
@@ -26,7 +26,7 @@ public record Remedy(String forUser, String forAdmin, String rule) {
         String pace = RuleText.pacing("allow-" + finding.table().table(), finding.table(), finding.caller())
                 .orElse("");
         String paceAdvice = "If this caller must read everything, put this rule first"
-                + (finding.unit() == Unit.NAMES
+                + (finding.unit() == ListingUnit.NAMES
                         ? ", or raise max-names."
                         : ". The guard then fetches for it in small batches.");
         return switch (finding.cause()) {

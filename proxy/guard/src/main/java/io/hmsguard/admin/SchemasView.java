@@ -4,6 +4,7 @@ import io.hmsguard.metastore.TableName;
 import io.hmsguard.metrics.Metric;
 import io.hmsguard.metrics.Metrics;
 import io.hmsguard.schema.CachedSchema;
+import io.hmsguard.schema.SchemaMetrics;
 import io.hmsguard.schema.SchemaVersion;
 import io.hmsguard.schema.VersionTable;
 import io.hmsguard.store.StoreException;
@@ -57,8 +58,8 @@ public record SchemasView(
                         .toList(),
                 all.stream().mapToLong(CachedSchema::hits).sum(),
                 all.size(),
-                (long) metrics.gaugeValue(Metric.SCHEMAS_FAILING),
-                (long) metrics.gaugeValue(Metric.SCHEMAS_INCOMPATIBLE));
+                (long) metrics.gaugeValue(SchemaMetrics.SCHEMAS_FAILING),
+                (long) metrics.gaugeValue(SchemaMetrics.SCHEMAS_INCOMPATIBLE));
     }
 
     public boolean isCut() {

@@ -2,7 +2,7 @@ package io.hmsguard.cli;
 
 import io.hmsguard.config.ConfigException;
 import io.hmsguard.metastore.TableName;
-import io.hmsguard.policy.Compatibility;
+import io.hmsguard.schema.Compatibility;
 import io.hmsguard.settings.Settings;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;

@@ -4,7 +4,7 @@ import com.google.common.net.HostAndPort;
 import com.google.common.net.InetAddresses;
 import io.hmsguard.config.Values;
 import io.hmsguard.metastore.TableName;
-import io.hmsguard.policy.Compatibility;
+import io.hmsguard.schema.Compatibility;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.function.Function;

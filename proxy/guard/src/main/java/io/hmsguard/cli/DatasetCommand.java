@@ -10,7 +10,7 @@ import io.hmsguard.dataset.DatasetDropPlanner;
 import io.hmsguard.dataset.DatasetPlan;
 import io.hmsguard.dataset.DatasetReader;
 import io.hmsguard.dataset.ProgressLog;
-import io.hmsguard.policy.Compatibility;
+import io.hmsguard.schema.Compatibility;
 import io.hmsguard.schema.SchemaVersion;
 import io.hmsguard.settings.Settings;
 import java.io.BufferedReader;

@@ -5,10 +5,10 @@ import static io.hmsguard.config.Values.format;
 import io.hmsguard.config.Caller;
 import io.hmsguard.config.ConfigException;
 import io.hmsguard.metastore.Count;
-import io.hmsguard.metastore.ListingMethod.Unit;
+import io.hmsguard.metastore.ListingUnit;
 import io.hmsguard.metastore.TableName;
 import io.hmsguard.partition.Decision;
-import io.hmsguard.policy.PartitionLimits;
+import io.hmsguard.partition.PartitionLimits;
 import io.hmsguard.policy.Policy;
 import io.hmsguard.settings.Settings;
 import java.io.IOException;
@@ -71,20 +71,20 @@ final class ExplainCommand implements Callable<Integer> {
         Policy policy = CommonOptions.policy(file);
         Caller caller = CommonOptions.grouping(settings, policy).apply(new Caller(user, address));
         Policy.Ruling ruling = policy.rulingFor(table, caller, settings.catalogUsers());
-        Decision forecast =
-                partitions == null ? null : Decision.of(ruling, Unit.PARTITIONS, Count.exactly(partitions), false);
+        Decision decision =
+                partitions == null ? null : Decision.of(ruling, ListingUnit.PARTITIONS, Count.exactly(partitions), Decision.Basis.COUNTED);
         if (output.json) {
-            printJson(caller, ruling, forecast);
+            printJson(caller, ruling, decision);
         } else {
-            printText(caller, ruling, forecast);
+            printText(caller, ruling, decision);
             if (settings.catalogUsers().contains(user)) {
                 output.line(user + " is one of impala.catalog-users: paced, never refused, unless a rule names it.");
             }
         }
-        return forecast != null && forecast.result() == Decision.Result.REFUSED ? Main.ANSWER_IS_NO : Main.FINE;
+        return decision != null && decision.action() == Decision.Action.REFUSED ? Main.ANSWER_IS_NO : Main.FINE;
     }
 
-    private void printJson(Caller caller, Policy.Ruling ruling, @Nullable Decision forecast) throws IOException {
+    private void printJson(Caller caller, Policy.Ruling ruling, @Nullable Decision decision) throws IOException {
         Map<String, Object> report = new LinkedHashMap<>();
         report.put("table", table.toString());
         report.put("user", user);
@@ -93,13 +93,13 @@ final class ExplainCommand implements Callable<Integer> {
         report.put(
                 "observed",
                 ruling.trials().stream().map(PartitionLimits::asSettings).toList());
-        if (forecast != null) {
-            report.put("verdict", format(forecast.result()));
+        if (decision != null) {
+            report.put("verdict", format(decision.action()));
         }
         output.printJson(report);
     }
 
-    private void printText(Caller caller, Policy.Ruling ruling, @Nullable Decision forecast) {
+    private void printText(Caller caller, Policy.Ruling ruling, @Nullable Decision decision) {
         output.line("For " + table + ", user " + user + " at " + caller.addressText() + ":");
         output.table(ruling.inForce().asSettings().entrySet().stream()
                 .map(setting -> List.of(
@@ -111,11 +111,11 @@ final class ExplainCommand implements Callable<Integer> {
         ruling.trials()
                 .forEach(trial -> output.line("Also observed: rule \"" + trial.rule() + "\", with max-partitions "
                         + format(trial.maxPartitions()) + "."));
-        if (forecast != null && partitions != null) {
-            String limit = format(forecast.limits().maxPartitions()) + ", "
-                    + forecast.limits().origin();
+        if (decision != null && partitions != null) {
+            String limit = format(decision.limits().maxPartitions()) + ", "
+                    + decision.limits().origin();
             output.line("A listing of " + format(partitions) + " partitions is "
-                    + switch (forecast.result()) {
+                    + switch (decision.action()) {
                         case REFUSED -> "refused: it is over " + limit + ".";
                         case WOULD_REFUSE ->
                             "served, and recorded as one that would be refused: it is over " + limit + ".";

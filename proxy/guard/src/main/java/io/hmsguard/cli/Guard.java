@@ -23,11 +23,13 @@ import io.hmsguard.partition.PartitionFeature;
 import io.hmsguard.partition.TableInspector;
 import io.hmsguard.policy.LivePolicy;
 import io.hmsguard.policy.PolicyLocation;
+import io.hmsguard.policy.PolicyMetrics;
 import io.hmsguard.relay.CallFilter;
 import io.hmsguard.relay.DeadlineTimer;
 import io.hmsguard.relay.HealthCheck;
 import io.hmsguard.relay.Relay;
 import io.hmsguard.relay.UpstreamConnector;
+import io.hmsguard.relay.UpstreamScheduler;
 import io.hmsguard.schema.SchemaFeature;
 import io.hmsguard.security.Credentials;
 import io.hmsguard.security.HadoopSite;
@@ -78,9 +80,9 @@ public final class Guard implements AutoCloseable {
                 settings.policy(),
                 hadoop::demandFileSystem,
                 clock,
-                reload -> metrics.counter(Metric.POLICY_RELOADS, reload).mark());
-        metrics.declare(Metric.POLICY_RELOADS, LivePolicy.Reload.values());
-        metrics.gauge(Metric.POLICY_VALID, () -> policy.status().problems().isEmpty() ? 1 : 0);
+                reload -> metrics.counter(PolicyMetrics.POLICY_RELOADS, reload).mark());
+        metrics.declare(PolicyMetrics.POLICY_RELOADS, LivePolicy.Reload.values());
+        metrics.gauge(PolicyMetrics.POLICY_VALID, () -> policy.status().problems().isEmpty() ? 1 : 0);
         JvmMetrics.register(metrics);
         BackgroundErrors.register(metrics);
 
@@ -109,10 +111,9 @@ public final class Guard implements AutoCloseable {
         // Freshness follows the features that may refuse a write, so that it sees only those that reach the metastore.
         List<CallFilter.Factory> features = List.of(
                 schemas,
-                connection -> List.of(new OldClientFilters(connection)),
-                new PartitionFeature(settings, policy::current, incidents, metrics, ticker),
-                freshness,
-                connection -> List.of(new RemovedTableMethods(connection)));
+                connection -> List.of(new OldClientFilters(connection), new RemovedTableMethods()),
+                new PartitionFeature(settings, new UpstreamScheduler(), policy::current, incidents, metrics, ticker),
+                freshness);
 
         health = new HealthCheck(connector, credentials, metrics, ticker);
         admin = new AdminServer(

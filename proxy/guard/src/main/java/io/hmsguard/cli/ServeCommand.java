@@ -3,7 +3,6 @@ package io.hmsguard.cli;
 import com.google.common.base.Ticker;
 import com.google.common.net.HostAndPort;
 import io.hmsguard.config.ConfigException;
-import io.hmsguard.partition.Rehearsal;
 import io.hmsguard.settings.Settings;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -54,7 +53,6 @@ final class ServeCommand implements Callable<Integer> {
         Signals.handle("TERM", stop::countDown);
         Signals.handle("INT", stop::countDown);
         guard.start();
-        Rehearsal.run(settings);
         stop.await();
         guard.drain();
         Thread closing = new Thread(guard::close, "closing");

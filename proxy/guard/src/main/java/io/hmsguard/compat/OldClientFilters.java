@@ -1,12 +1,14 @@
 package io.hmsguard.compat;
 
+import io.hmsguard.metastore.Call;
+import io.hmsguard.metastore.HiveMethod;
 import io.hmsguard.metastore.MetastoreClient;
 import io.hmsguard.metastore.MetastoreError;
+import io.hmsguard.metastore.Reply;
 import io.hmsguard.metastore.TableFields;
 import io.hmsguard.metastore.TableRef;
 import io.hmsguard.relay.CallFilter;
 import io.hmsguard.relay.Connection;
-import io.hmsguard.relay.Exchange;
 import io.hmsguard.wire.Message;
 import io.hmsguard.wire.Value;
 import java.io.IOException;
@@ -45,30 +47,26 @@ public final class OldClientFilters implements CallFilter {
 
     /** A client that has reconnected may send a filter before it shows its version by reading a table. */
     @Override
-    public boolean wants(String method) {
+    public boolean wants(HiveMethod method) {
         return switch (client) {
-            case UNKNOWN -> method.equals(LISTING) || method.equals("get_table") || method.equals("get_table_req");
-            case BEFORE_HIVE_4 -> method.equals(LISTING) || OTHER_FILTER_METHODS.contains(method);
+            case UNKNOWN -> method.is(LISTING) || method.is("get_table") || method.is("get_table_req");
+            case BEFORE_HIVE_4 -> method.is(LISTING) || OTHER_FILTER_METHODS.contains(method.name());
             case HIVE_4 -> false;
         };
     }
 
     @Override
-    public void intercept(Exchange exchange) throws IOException {
-        Message request = exchange.request();
-        String method = request.header().method();
-        if (method.startsWith("get_table")) {
-            boolean old = method.equals("get_table") || request.body().struct(1).hasOnly(HIVE_3_TABLE_REQUEST);
+    public Reply onCall(Call call, Next next) throws IOException {
+        if (call.method().role() instanceof HiveMethod.ReadsTables) {
+            boolean old = call.method().is("get_table") || call.fields().hasOnly(HIVE_3_TABLE_REQUEST);
             client = old ? ClientVersion.BEFORE_HIVE_4 : ClientVersion.HIVE_4;
-            exchange.forward();
-            return;
+            return next.send(call);
         }
-        String written = request.body().string(FILTER).orElse("");
+        String written = call.arguments().string(FILTER).orElse("");
         String quoted = SparkFilter.withMatchingQuotes(written);
         String translated = SparkFilter.forHive4(quoted);
-        Optional<TableRef> table = TableFields.ARGUMENTS.read(request.body());
-        String sent = !translated.equals(quoted) && table.isPresent() && isHive4(table.get()) ? translated : quoted;
-        exchange.forward(sent.equals(written) ? request : request.edit(body -> body.with(FILTER, Value.string(sent))));
+        String sent = !translated.equals(quoted) && call.table().isPresent() && isHive4(call.table().get()) ? translated : quoted;
+        return next.send(sent.equals(written) ? call : call.edit(arguments -> arguments.with(FILTER, Value.string(sent))));
     }
 
     private boolean isHive4(TableRef table) throws IOException {

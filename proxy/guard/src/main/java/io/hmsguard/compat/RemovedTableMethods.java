@@ -1,12 +1,14 @@
 package io.hmsguard.compat;
 
+import io.hmsguard.metastore.Call;
+import io.hmsguard.metastore.HiveMethod;
 import io.hmsguard.metastore.MetastoreClient;
 import io.hmsguard.metastore.MetastoreError;
 import io.hmsguard.metastore.Outcome;
+import io.hmsguard.metastore.Reply;
 import io.hmsguard.metastore.TableRef;
 import io.hmsguard.relay.CallFilter;
 import io.hmsguard.relay.Connection;
-import io.hmsguard.relay.Exchange;
 import io.hmsguard.wire.Header;
 import io.hmsguard.wire.Message;
 import io.hmsguard.wire.Sink;
@@ -20,85 +22,66 @@ import org.apache.thrift.protocol.TType;
 
 /**
  * Hive 4.0.1 removed {@code get_table} and {@code get_table_objects_by_name}, without which Spark opens no table. When
- * the metastore says that it lacks them, this asks through their {@code _req} forms. It calls the metastore itself, so
- * it comes last in the chain.
+ * the metastore says that it lacks them, this asks through their {@code _req} forms.
  */
 public final class RemovedTableMethods implements CallFilter {
     private static final String GET_TABLE = "get_table";
     private static final int CATALOG_FIELD = 4;
 
-    private final Connection connection;
     /** Learnt for each connection, so that it stays true through an upgrade of the metastore. */
     private boolean removed;
 
-    public RemovedTableMethods(Connection connection) {
-        this.connection = connection;
+    @Override
+    public boolean wants(HiveMethod method) {
+        return method.is(GET_TABLE) || method.is("get_table_objects_by_name");
     }
 
     @Override
-    public boolean wants(String method) {
-        return method.equals(GET_TABLE) || method.equals("get_table_objects_by_name");
-    }
-
-    @Override
-    public void intercept(Exchange exchange) throws IOException {
+    public Reply onCall(Call call, Next next) throws IOException {
         if (!removed) {
-            try {
-                connection
-                        .metastore()
-                        .call(exchange.request(), (reply, body) -> relayUnlessThriftError(exchange, reply, body));
-                return;
-            } catch (MetastoreError error) {
-                if (!error.isUnknownMethod()) {
-                    exchange.fail(error.reply());
-                    return;
-                }
-                removed = true;
+            Reply reply = next.send(call);
+            if (!(reply instanceof Reply.Streamed error) || reply.outcome() != Outcome.APPLICATION_ERROR) {
+                return reply;
+            }
+            Reply.Held held = error.hold();
+            removed = MetastoreError.of(held.message()).isUnknownMethod();
+            if (!removed) {
+                return held;
             }
         }
-        translate(exchange);
+        return translate(call, next);
     }
 
-    private static Outcome relayUnlessThriftError(Exchange exchange, Header reply, WireReader body) throws IOException {
-        Outcome outcome = Outcome.of(reply, body);
-        if (outcome == Outcome.APPLICATION_ERROR) {
-            throw MetastoreError.read(reply, body);
+    private static Reply translate(Call call, Next next) throws IOException {
+        boolean single = call.method().is(GET_TABLE);
+        Reply reply = next.send(Call.of(MetastoreClient.request(
+                call.method().name() + "_req", MetastoreClient.asOnlyArgument(asRequest(call.arguments())))));
+        if (!(reply instanceof Reply.Streamed streamed)) {
+            return reply;
+        } else if (reply.outcome() == Outcome.SUCCESS) {
+            return unwrapped(streamed, call.header().withType(TMessageType.REPLY), single ? TType.STRUCT : TType.LIST);
         }
-        body.copyMessageTo(exchange.beginReply(outcome));
-        body.skipStruct();
-        return outcome;
+        // get_table declares the same errors as its successor. The other declares none in Hive 3, so Thrift made them
+        // its own.
+        Reply.Held error = streamed.hold();
+        return single || reply.outcome() == Outcome.APPLICATION_ERROR
+                ? error.to(call.header())
+                : new Reply.Held(Message.applicationError(
+                        call.header(),
+                        TApplicationException.INTERNAL_ERROR,
+                        String.valueOf(MetastoreError.of(error.message()).getMessage())));
     }
 
-    private void translate(Exchange exchange) throws IOException {
-        Header call = exchange.request().header();
-        boolean single = call.method().equals(GET_TABLE);
-        Struct arguments =
-                MetastoreClient.asOnlyArgument(asRequest(exchange.request().body()));
-        try {
-            Sink client = new MetastoreClient(connection.metastore())
-                    .call(call.method() + "_req", arguments, (reply, body) -> {
-                        byte type = single ? TType.STRUCT : TType.LIST;
-                        Sink out = exchange.beginReply(Outcome.SUCCESS);
-                        out.write(call.withType(TMessageType.REPLY).encode());
-                        body.readField(
-                                0,
-                                TType.STRUCT,
-                                () -> body.readField(1, type, () -> {
-                                    out.write(Value.fieldHeader(0, type));
-                                    body.copy(out, () -> body.skip(type));
-                                }));
-                        return out;
-                    });
+    /** The old methods return what the new ones wrap in field 1 of a struct. */
+    private static Reply unwrapped(Reply.Streamed reply, Header header, byte type) {
+        return reply.rewrite(header, (body, client) -> {
+            client.write(header.encode());
+            body.readField(0, TType.STRUCT, () -> body.readField(1, type, () -> {
+                client.write(Value.fieldHeader(0, type));
+                body.copy(client, () -> body.skip(type));
+            }));
             client.write(Value.stop());
-        } catch (MetastoreError error) {
-            // get_table declares the same errors as its successor. The other declares none in Hive 3, so Thrift made
-            // them its own.
-            exchange.fail(
-                    single || !error.isDeclared()
-                            ? error.asReplyTo(call)
-                            : Message.applicationError(
-                                    call, TApplicationException.INTERNAL_ERROR, String.valueOf(error.getMessage())));
-        }
+        });
     }
 
     /** The requests begin with the old arguments, but take the catalog in a field of its own. */

@@ -1,8 +1,8 @@
 package io.hmsguard.dataset;
 
 import io.hmsguard.metastore.Column;
-import io.hmsguard.policy.Compatibility;
 import io.hmsguard.schema.ColumnDifference;
+import io.hmsguard.schema.Compatibility;
 import io.hmsguard.schema.CompatibilityReport;
 import java.util.ArrayList;
 import java.util.List;

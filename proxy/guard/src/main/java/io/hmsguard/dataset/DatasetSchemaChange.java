@@ -2,8 +2,8 @@ package io.hmsguard.dataset;
 
 import io.hmsguard.files.HadoopFileSystems;
 import io.hmsguard.metastore.HiveTable;
-import io.hmsguard.policy.Compatibility;
 import io.hmsguard.schema.AvroSchema;
+import io.hmsguard.schema.Compatibility;
 import io.hmsguard.schema.CompatibilityReport;
 import io.hmsguard.schema.FirstVersion;
 import io.hmsguard.schema.InvalidSchemaException;

@@ -4,7 +4,7 @@ import com.google.common.collect.Lists;
 import io.hmsguard.config.Values;
 import io.hmsguard.metastore.HivePartition;
 import io.hmsguard.metastore.HiveTable;
-import io.hmsguard.policy.Compatibility;
+import io.hmsguard.schema.Compatibility;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

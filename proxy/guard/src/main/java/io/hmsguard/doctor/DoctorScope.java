@@ -1,8 +1,8 @@
 package io.hmsguard.doctor;
 
+import io.hmsguard.freshness.FreshnessPolicy;
 import io.hmsguard.metastore.Column;
 import io.hmsguard.metastore.TableName;
-import io.hmsguard.policy.FreshnessPolicy;
 import io.hmsguard.policy.TablePattern;
 import io.hmsguard.warehouse.Layout;
 import java.util.List;

@@ -5,7 +5,6 @@ import io.hmsguard.files.HadoopFileSystems;
 import io.hmsguard.metastore.CatalogClient;
 import io.hmsguard.metrics.Metrics;
 import io.hmsguard.metrics.ThrottledLog;
-import io.hmsguard.policy.FreshnessPolicy;
 import io.hmsguard.relay.UpstreamConnector;
 import io.hmsguard.schema.SchemaFeature;
 import io.hmsguard.security.HadoopSite;

@@ -1,7 +1,6 @@
 package io.hmsguard.freshness;
 
 import io.hmsguard.metastore.TableName;
-import io.hmsguard.policy.FreshnessPolicy;
 import io.hmsguard.store.StoreException;
 import java.time.Duration;
 import java.time.Instant;

@@ -2,9 +2,9 @@ package io.hmsguard.freshness;
 
 import io.hmsguard.files.FileThreads;
 import io.hmsguard.files.WorkerPool;
+import io.hmsguard.freshness.FreshnessPolicy.Watch;
 import io.hmsguard.metastore.MetastoreError;
 import io.hmsguard.metastore.TableName;
-import io.hmsguard.policy.FreshnessPolicy.Watch;
 import io.hmsguard.warehouse.Location;
 import java.io.IOException;
 import java.time.Duration;

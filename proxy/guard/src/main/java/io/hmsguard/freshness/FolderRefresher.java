@@ -178,7 +178,7 @@ final class FolderRefresher {
                     .filter(row -> place.folder().equals(row.folder()))
                     .orElseThrow(() -> new InconsistentMetastoreException("it has the partition already, but does not find it there"));
         }
-        context.metrics().counter(Metric.PARTITIONS_ADDED).mark();
+        context.metrics().counter(FreshnessMetrics.PARTITIONS_ADDED).mark();
         LoggerFactory.getLogger(FolderRefresher.class).info("Added the partition {} to {}", place.folder(), table.name);
         locator.added(new PartitionLocation(place.values(), location));
         return new Row(place.values(), place.folder());

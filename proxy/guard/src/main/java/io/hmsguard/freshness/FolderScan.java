@@ -264,7 +264,7 @@ final class FolderScan {
                             .sum()
                     : 0L;
         });
-        context.metrics().counter(Metric.ROLLS, purpose).mark(rolls);
+        context.metrics().counter(FreshnessMetrics.ROLLS, purpose).mark(rolls);
         if (unsaved.stream().map(FolderListing::inUse).anyMatch(file -> file != null && FileNames.isVisible(file.name()))) {
             jobs.mayHaveOpenFiles = true;
         }
@@ -309,7 +309,7 @@ final class FolderScan {
 
     private void finish() throws StoreException {
         save();
-        context.metrics().counter(Metric.SCANS, purpose).mark();
+        context.metrics().counter(FreshnessMetrics.SCANS, purpose).mark();
     }
 
     private @Nullable FolderState stored(String path) throws StoreException {

@@ -7,7 +7,6 @@ import io.hmsguard.impala.ImpalaClient;
 import io.hmsguard.metastore.TableName;
 import io.hmsguard.metrics.Metrics;
 import io.hmsguard.metrics.ThrottledLog;
-import io.hmsguard.policy.FreshnessPolicy;
 import io.hmsguard.relay.CallFilter;
 import io.hmsguard.relay.Connection;
 import io.hmsguard.relay.UpstreamConnector;

@@ -1,7 +1,6 @@
 package io.hmsguard.freshness;
 
 import io.hmsguard.metastore.TableName;
-import io.hmsguard.metastore.TransactionCalls;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -10,6 +9,9 @@ import org.jdbi.v3.core.Handle;
 
 /** The tables that Hive's open transactions write. They are stored, since the commit may pass through another guard. */
 final class OpenTransactions {
+    /** A transaction's intent to write to a table. */
+    record TableWrite(long transaction, TableName table) {}
+
     private static final String PREFIX = "transaction";
 
     /** An older one was aborted or timed out. */
@@ -17,7 +19,7 @@ final class OpenTransactions {
 
     private OpenTransactions() {}
 
-    static void add(Handle handle, Collection<TransactionCalls.TableWrite> writes, Instant now) {
+    static void add(Handle handle, Collection<TableWrite> writes, Instant now) {
         if (!writes.isEmpty()) {
             new Checkpoints(PREFIX).removeUpTo(handle, now.minus(KEPT_FOR).toEpochMilli());
         }

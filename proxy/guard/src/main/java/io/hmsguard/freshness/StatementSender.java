@@ -53,7 +53,7 @@ final class StatementSender {
                 Duration.between(sentAt, context.clock().instant()),
                 result,
                 error.map(Throwable::getMessage).orElse(""));
-        context.metrics().counter(Metric.STATEMENTS, statement.kind(), result).mark();
+        context.metrics().counter(FreshnessMetrics.STATEMENTS, statement.kind(), result).mark();
         context.store().write(handle -> {
             StatementLog.add(handle, entry);
             if (error.isEmpty()) {

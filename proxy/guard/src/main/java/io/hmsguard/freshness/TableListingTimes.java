@@ -3,7 +3,6 @@ package io.hmsguard.freshness;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.hash.Hashing;
-import io.hmsguard.policy.FreshnessPolicy;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;

@@ -3,7 +3,6 @@ package io.hmsguard.freshness;
 import com.google.common.base.Ticker;
 import com.google.common.collect.Streams;
 import io.hmsguard.metastore.TableName;
-import io.hmsguard.policy.FreshnessPolicy;
 import io.hmsguard.warehouse.Layout;
 import io.hmsguard.warehouse.Location;
 import java.time.Duration;

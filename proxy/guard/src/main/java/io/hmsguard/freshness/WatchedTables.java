@@ -6,7 +6,6 @@ import io.hmsguard.metastore.HiveTable;
 import io.hmsguard.metastore.MetastoreError;
 import io.hmsguard.metastore.TableListing;
 import io.hmsguard.metastore.TableName;
-import io.hmsguard.policy.FreshnessPolicy;
 import io.hmsguard.store.StoreException;
 import io.hmsguard.warehouse.Location;
 import java.io.IOException;

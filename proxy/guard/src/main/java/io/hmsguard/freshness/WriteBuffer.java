@@ -1,9 +1,9 @@
 package io.hmsguard.freshness;
 
 import io.hmsguard.impala.ImpalaStatement;
+import io.hmsguard.incident.IncidentMetrics;
 import io.hmsguard.metastore.Effect;
 import io.hmsguard.metastore.TableName;
-import io.hmsguard.metastore.TransactionCalls;
 import io.hmsguard.metrics.Metric;
 import io.hmsguard.store.StoreException;
 import java.time.Instant;
@@ -28,7 +28,7 @@ final class WriteBuffer {
     // Each with the time at which its call was sent.
     private final Map<Write, Instant> writes = new ConcurrentHashMap<>();
     private final Map<TableName, Instant> writtenTables = new ConcurrentHashMap<>();
-    private final Map<TransactionCalls.TableWrite, Instant> begun = new ConcurrentHashMap<>();
+    private final Map<OpenTransactions.TableWrite, Instant> begun = new ConcurrentHashMap<>();
     private final Map<Commit, Instant> commits = new ConcurrentHashMap<>();
 
     private final AtomicInteger callsUnderWay = new AtomicInteger();
@@ -55,7 +55,7 @@ final class WriteBuffer {
         keep(writes, new Write(writes.size() < MAX_PENDING ? effect : effect.widened(), outcomeUnknown), sentAt);
     }
 
-    void addBegun(TransactionCalls.TableWrite write, Instant sentAt) {
+    void addBegun(OpenTransactions.TableWrite write, Instant sentAt) {
         if (ImpalaStatement.canName(write.table())) {
             keep(begun, write, sentAt);
         }
@@ -76,7 +76,7 @@ final class WriteBuffer {
         if (waiting.size() < 2 * MAX_PENDING) {
             waiting.putIfAbsent(key, time);
         } else {
-            context.metrics().counter(Metric.RECORDS_DROPPED, "store").mark();
+            context.metrics().counter(IncidentMetrics.RECORDS_DROPPED, "store").mark();
             overflowed.set(true);
         }
     }
@@ -84,7 +84,7 @@ final class WriteBuffer {
     synchronized void flush() throws StoreException {
         // Commits are taken first, so that the tables of each are taken with it at the latest.
         Map<Commit, Instant> takenCommits = take(commits);
-        Map<TransactionCalls.TableWrite, Instant> takenBegun = take(begun);
+        Map<OpenTransactions.TableWrite, Instant> takenBegun = take(begun);
         Map<TableName, Instant> takenTables = take(writtenTables);
         Map<Write, Instant> takenWrites = take(writes);
         boolean lost = overflowed.getAndSet(false);

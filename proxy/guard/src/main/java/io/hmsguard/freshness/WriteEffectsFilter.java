@@ -1,13 +1,16 @@
 package io.hmsguard.freshness;
 
+import io.hmsguard.metastore.Call;
 import io.hmsguard.metastore.Effect;
-import io.hmsguard.metastore.Effects;
+import io.hmsguard.metastore.HiveMethod;
+import io.hmsguard.metastore.MetastoreError;
 import io.hmsguard.metastore.Outcome;
-import io.hmsguard.metastore.TransactionCalls;
-import io.hmsguard.policy.FreshnessPolicy;
+import io.hmsguard.metastore.Reply;
+import io.hmsguard.metastore.TableRef;
+import io.hmsguard.metastore.WriteCall;
+import io.hmsguard.metastore.WriteOperation;
 import io.hmsguard.relay.CallFilter;
 import io.hmsguard.relay.Connection;
-import io.hmsguard.relay.Exchange;
 import io.hmsguard.wire.Message;
 import java.io.IOException;
 import java.time.Instant;
@@ -27,44 +30,49 @@ record WriteEffectsFilter(
         Connection connection)
         implements CallFilter {
     @Override
-    public boolean wants(String method) {
-        return !context.policy().get().rules().isEmpty()
-                && (Effects.isKnown(method) || TransactionCalls.isKnown(method));
+    public boolean wants(HiveMethod method) {
+        return method.role() instanceof HiveMethod.Writes && !context.policy().get().rules().isEmpty();
     }
 
     @Override
-    public void intercept(Exchange exchange) throws IOException {
-        Message call = exchange.request();
-        Stream<Effect> ofDatabase = Effects.droppedDatabase(call).stream()
+    public Reply onCall(Call call, Next next) {
+        WriteCall write = (WriteCall) call;
+        Stream<Effect> ofDatabase = write.droppedDatabase().stream()
                 .flatMap(database -> watcherView.get().bulletin().tables().stream()
                         .filter(table -> table.name().database().equals(database)))
                 .map(table -> Effect.on(table.name(), Effect.Kind.EXISTENCE));
         FreshnessPolicy policy = context.policy().get();
-        List<Effect> effects = Stream.concat(Effects.of(call).stream(), ofDatabase)
+        List<Effect> effects = Stream.concat(write.effects().stream(), ofDatabase)
                 .filter(effect -> policy.ruleFor(effect.table()).isPresent())
                 .toList();
         Instant sentAt = context.clock().instant();
         feed.callSent();
-        exchange.onOutcome(outcome -> {
-            if (outcome != Outcome.DECLARED_ERROR
-                    || Effects.mayOutlastAnError(call.header().method())) {
-                effects.forEach(effect -> note(effect, outcome != Outcome.SUCCESS, sentAt));
-                noteTransaction(call, policy, outcome != Outcome.SUCCESS, sentAt);
-            }
-            feed.callEnded();
-        });
-        if (!call.header().method().startsWith("drop_")) {
-            exchange.forward();
-            return;
-        }
-        // A drop commits before it deletes the files, and reports a failure of that as a MetaException.
-        int metaException = call.header().method().startsWith("drop_database") ? 3 : 2;
-        exchange.forwardAndEditReply(reply -> {
-            if (reply.body().field(metaException, TType.STRUCT).isPresent()) {
-                effects.forEach(effect -> note(effect, true, sentAt));
+        try {
+            Reply reply = next.send(call);
+            boolean mayHaveHappened = reply.outcome() != Outcome.DECLARED_ERROR
+                    // A truncation deletes files before it can fail, and an insert event tells of files that are there.
+                    || write.operation() == WriteOperation.TRUNCATE
+                    || write.operation() == WriteOperation.INSERT_EVENT;
+            if (mayHaveHappened) {
+                effects.forEach(effect -> note(effect, reply.outcome() != Outcome.SUCCESS, sentAt));
+                noteTransaction(write, policy, reply.outcome() != Outcome.SUCCESS, sentAt);
+            } else if (write.operation().isDrop()) {
+                return reply.whenWhole(error -> {
+                    if (mayFollowACommit(error, call.method())) {
+                        effects.forEach(effect -> note(effect, true, sentAt));
+                    }
+                    return error;
+                });
             }
             return reply;
-        });
+        } finally {
+            feed.callEnded();
+        }
+    }
+
+    /** A drop commits before it deletes the files, and reports a failure of that as a {@code MetaException}. */
+    private static boolean mayFollowACommit(Message error, HiveMethod drop) {
+        return error.body().field(drop.errorField(), TType.STRUCT).isPresent() && !MetastoreError.of(error).isObjection();
     }
 
     private void note(Effect effect, boolean outcomeUnknown, Instant sentAt) {
@@ -81,12 +89,15 @@ record WriteEffectsFilter(
         }
     }
 
-    private void noteTransaction(Message call, FreshnessPolicy policy, boolean outcomeUnknown, Instant sentAt) {
-        if (!isImpalasOwn()) {
-            TransactionCalls.begunBy(call).stream()
-                    .filter(write -> policy.ruleFor(write.table()).isPresent())
-                    .forEach(write -> feed.addBegun(write, sentAt));
-            TransactionCalls.committedBy(call).ifPresent(id -> feed.addCommit(id, outcomeUnknown, sentAt));
+    private void noteTransaction(WriteCall write, FreshnessPolicy policy, boolean outcomeUnknown, Instant sentAt) {
+        if (write.operation() == WriteOperation.COMMIT && !isImpalasOwn()) {
+            write.transactions().forEach(id -> feed.addCommit(id, outcomeUnknown, sentAt));
+        } else if (write.operation() == WriteOperation.ALLOCATE_WRITE_IDS && !isImpalasOwn()) {
+            write.table()
+                    .map(TableRef::name)
+                    .filter(table -> policy.ruleFor(table).isPresent())
+                    .ifPresent(table -> write.transactions()
+                            .forEach(id -> feed.addBegun(new OpenTransactions.TableWrite(id, table), sentAt)));
         }
     }
 

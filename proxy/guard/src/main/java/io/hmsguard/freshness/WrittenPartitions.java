@@ -3,7 +3,6 @@ package io.hmsguard.freshness;
 import io.hmsguard.impala.ImpalaStatement;
 import io.hmsguard.metastore.Effect;
 import io.hmsguard.metastore.TableName;
-import io.hmsguard.policy.FreshnessPolicy;
 import io.hmsguard.store.Store;
 import io.hmsguard.store.StoreException;
 import java.util.List;

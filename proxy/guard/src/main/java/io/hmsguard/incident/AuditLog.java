@@ -33,7 +33,7 @@ public final class AuditLog {
 
     public AuditLog(@Nullable Path file, Metrics metrics, Ticker ticker) {
         this.file = file;
-        this.dropped = metrics.counter(Metric.RECORDS_DROPPED, "audit_log");
+        this.dropped = metrics.counter(IncidentMetrics.RECORDS_DROPPED, "audit_log");
         this.log = new ThrottledLog(AuditLog.class, ticker);
     }
 

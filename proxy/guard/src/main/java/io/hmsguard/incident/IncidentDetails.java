@@ -3,7 +3,7 @@ package io.hmsguard.incident;
 import com.google.common.base.Ascii;
 import io.hmsguard.config.Caller;
 import io.hmsguard.metastore.Count;
-import io.hmsguard.metastore.ListingMethod.Unit;
+import io.hmsguard.metastore.ListingUnit;
 import io.hmsguard.metastore.TableName;
 import java.util.List;
 
@@ -20,7 +20,7 @@ public record IncidentDetails(
         Verdict verdict,
         Cause cause,
         String method,
-        Unit unit,
+        ListingUnit unit,
         String selection,
         Count size,
         long limit,

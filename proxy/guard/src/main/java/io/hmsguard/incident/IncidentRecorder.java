@@ -33,7 +33,7 @@ public final class IncidentRecorder {
         this.store = store;
         this.bounds = bounds;
         this.clock = clock;
-        metrics.gauge(Metric.STORE_UP, () -> problem.isEmpty() ? 1 : 0);
+        metrics.gauge(IncidentMetrics.STORE_UP, () -> problem.isEmpty() ? 1 : 0);
     }
 
     /** Why the last write failed; empty if it did not. */

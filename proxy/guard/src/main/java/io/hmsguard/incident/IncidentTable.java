@@ -2,7 +2,7 @@ package io.hmsguard.incident;
 
 import com.google.common.base.Splitter;
 import io.hmsguard.config.Caller;
-import io.hmsguard.metastore.ListingMethod.Unit;
+import io.hmsguard.metastore.ListingUnit;
 import io.hmsguard.store.LikePattern;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -111,7 +111,7 @@ public final class IncidentTable {
                 Verdict.valueOf(row.getString("verdict")),
                 Cause.valueOf(row.getString("cause")),
                 row.getString("method"),
-                Unit.valueOf(row.getString("unit")),
+                ListingUnit.valueOf(row.getString("unit")),
                 row.getString("selection"),
                 IncidentColumns.size(row),
                 row.getLong("size_limit"),

@@ -16,7 +16,7 @@ public final class RecordBuffer {
     private RecordBatch pending = RecordBatch.empty();
 
     public RecordBuffer(Metrics metrics) {
-        this.dropped = metrics.counter(Metric.RECORDS_DROPPED, "store");
+        this.dropped = metrics.counter(IncidentMetrics.RECORDS_DROPPED, "store");
     }
 
     synchronized void add(Incident incident, long newCalls) {

@@ -1,7 +1,7 @@
 package io.hmsguard.incident;
 
 import io.hmsguard.config.Caller;
-import io.hmsguard.metastore.ListingMethod.Unit;
+import io.hmsguard.metastore.ListingUnit;
 import io.hmsguard.metastore.TableName;
 import java.time.Instant;
 import java.util.EnumMap;
@@ -72,7 +72,7 @@ public final class TotalsTable {
         batch.traffic().forEach((key, volume) -> {
             ObservedListing sighting = key.sighting();
             if (sighting.served()) {
-                Tally tally = new Tally(volume.calls(), 0, sighting.unit() == Unit.PARTITIONS ? volume.rows() : 0);
+                Tally tally = new Tally(volume.calls(), 0, sighting.unit() == ListingUnit.PARTITIONS ? volume.rows() : 0);
                 add(cells, key.minute(), sighting.table(), sighting.caller(), key.rules(), Verdict.SERVED, tally);
             }
         });

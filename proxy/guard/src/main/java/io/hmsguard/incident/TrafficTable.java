@@ -1,7 +1,7 @@
 package io.hmsguard.incident;
 
 import io.hmsguard.config.Caller;
-import io.hmsguard.metastore.ListingMethod.Unit;
+import io.hmsguard.metastore.ListingUnit;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -77,7 +77,7 @@ public final class TrafficTable {
         ObservedListing sighting = new ObservedListing(
                 IncidentColumns.caller(row),
                 IncidentColumns.table(row),
-                Unit.valueOf(row.getString("unit")),
+                ListingUnit.valueOf(row.getString("unit")),
                 row.getInt("served") == 1,
                 IncidentColumns.size(row),
                 row.getInt("uncountable") == 1);

@@ -1,7 +1,6 @@
 package io.hmsguard.partition;
 
 import io.hmsguard.metastore.TableName;
-import io.hmsguard.policy.PartitionLimits;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +17,6 @@ final class ConnectionQueries {
     /** For each caller's account that this connection has listed: whether a batch has followed. */
     private final Map<ScanBudgets.Account, Boolean> hasFetched = new LinkedHashMap<>();
 
-    private @Nullable TableName lastSplit;
 
     ConnectionQueries(ScanBudgets budgets, long connection) {
         this.budgets = budgets;
@@ -36,14 +34,6 @@ final class ConnectionQueries {
         if (hasFetched.size() > MAX_TABLES) {
             hasFetched.remove(hasFetched.keySet().iterator().next());
         }
-    }
-
-    void splitsABatchOf(TableName table) {
-        lastSplit = table;
-    }
-
-    boolean hasSplitABatchOf(TableName table) {
-        return table.equals(lastSplit);
     }
 
     /** The account to charge this connection's batch to. */

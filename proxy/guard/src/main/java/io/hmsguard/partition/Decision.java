@@ -1,48 +1,76 @@
 package io.hmsguard.partition;
 
 import io.hmsguard.config.Values;
+import io.hmsguard.incident.Cause;
 import io.hmsguard.metastore.Count;
-import io.hmsguard.metastore.ListingMethod.Unit;
-import io.hmsguard.policy.PartitionLimits;
+import io.hmsguard.metastore.ListingUnit;
+import io.hmsguard.partition.PartitionLimits.Fallback;
 import io.hmsguard.policy.Policy;
+import org.jspecify.annotations.Nullable;
 
-/** What a policy would do with a listing of a given size, and by which rule. It needs no metastore. */
-public record Decision(Result result, PartitionLimits limits) {
-    /** The guard's verdict, or that what is known of the size cannot decide. */
-    public enum Result {
+/**
+ * What a rule does with a listing: limits and facts in, verdict out. Live calls, {@code explain} and {@code replay} all
+ * decide here, and it needs no metastore.
+ *
+ * @param cause what is wrong with the listing, even if it is served; null if nothing is
+ */
+public record Decision(Action action, @Nullable Cause cause, PartitionLimits limits) {
+    /** What happens to the listing. */
+    public enum Action {
         SERVED,
         PACED,
+        /** It is served, because the rule is only observed. */
         WOULD_REFUSE,
         REFUSED,
+        /** What is known of its size cannot decide. A live call is always counted far enough. */
         UNKNOWN
     }
 
-    public static Decision of(Policy.Ruling ruling, Unit unit, Count size, boolean uncountable) {
-        Decision inForce = under(ruling.inForce(), unit, size, uncountable);
-        if (inForce.result == Result.SERVED || inForce.result == Result.PACED) {
-            for (PartitionLimits trial : ruling.trials()) {
-                Decision tried = under(trial, unit, size, uncountable);
-                if (tried.result == Result.WOULD_REFUSE) {
-                    return tried;
-                }
-            }
-        }
-        return inForce;
+    /** How a listing's size came to be known. */
+    public enum Basis {
+        COUNTED,
+        /** The size is that of the whole query, which fetches batches of names. */
+        ADDED_UP,
+        PROBE_FAILED,
+        /** This metastore version cannot count such a call. */
+        UNCOUNTABLE,
+        /** The metastore objects to the probe, so it will object to the call: no such table, or a bad filter. */
+        INVALID_CALL
     }
 
-    private static Decision under(PartitionLimits limits, Unit unit, Count size, boolean uncountable) {
+    /** The decision of the rule in force, unless it serves the listing and a rule on trial would not. */
+    public static Decision of(Policy.Ruling ruling, ListingUnit unit, Count size, Basis basis) {
+        Decision inForce = of(ruling.inForce(), unit, size, basis);
+        return ruling.trials().stream()
+                .filter(trial -> inForce.action == Action.SERVED || inForce.action == Action.PACED)
+                .map(trial -> of(trial, unit, size, basis))
+                .filter(tried -> tried.action == Action.WOULD_REFUSE)
+                .findFirst()
+                .orElse(inForce);
+    }
+
+    static Decision of(PartitionLimits limits, ListingUnit unit, Count size, Basis basis) {
         long limit = limits.limitOn(unit);
-        Result refusal = limits.observes() ? Result.WOULD_REFUSE : Result.REFUSED;
-        Result result;
+        Cause cause =
+                switch (basis) {
+                    case COUNTED -> size.exceeds(limit) ? Cause.OVER_LIMIT : null;
+                    case ADDED_UP -> size.exceeds(limit) ? Cause.OVER_BUDGET : null;
+                    case PROBE_FAILED -> Cause.PROBE_FAILED;
+                    case UNCOUNTABLE -> limit == Values.UNLIMITED ? null : Cause.UNCOUNTABLE;
+                    case INVALID_CALL -> null;
+                };
+        Action action;
         if (limits.paces()) {
-            result = size.exceeds(limit) && unit == Unit.PARTITIONS && !limits.observes() && !uncountable
-                    ? Result.PACED
-                    : Result.SERVED;
-        } else if (uncountable && limit != Values.UNLIMITED) {
-            result = limits.uncountable() == PartitionLimits.Fallback.REJECT ? refusal : Result.SERVED;
+            boolean large = cause != null && cause != Cause.UNCOUNTABLE;
+            action = large && unit == ListingUnit.PARTITIONS && !limits.observes() ? Action.PACED : Action.SERVED;
+        } else if (cause == null) {
+            action = basis == Basis.INVALID_CALL || size.isWithin(limit) ? Action.SERVED : Action.UNKNOWN;
+        } else if ((cause == Cause.PROBE_FAILED && limits.onProbeFailure() == Fallback.FORWARD)
+                || (cause == Cause.UNCOUNTABLE && limits.uncountable() == Fallback.FORWARD)) {
+            action = Action.SERVED;
         } else {
-            result = size.isWithin(limit) ? Result.SERVED : size.exceeds(limit) ? refusal : Result.UNKNOWN;
+            action = limits.observes() ? Action.WOULD_REFUSE : Action.REFUSED;
         }
-        return new Decision(result, limits);
+        return new Decision(action, cause, limits);
     }
 }

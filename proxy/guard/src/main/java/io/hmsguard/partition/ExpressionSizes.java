@@ -8,7 +8,7 @@ import com.google.common.hash.Hashing;
 import io.hmsguard.metastore.Count;
 import io.hmsguard.metastore.Selection;
 import io.hmsguard.metastore.TableName;
-import io.hmsguard.metastore.Write;
+import io.hmsguard.metastore.WriteCall;
 import java.time.Duration;
 import java.util.Objects;
 
@@ -46,15 +46,16 @@ final class ExpressionSizes {
         return Objects.requireNonNullElse(sizes.getIfPresent(ExpressionKey.of(selection)), Count.UNKNOWN);
     }
 
-    void apply(Write.Change change) {
-        if (change instanceof Write.TableChange write && write.dropped() > 0) {
+    void apply(WriteCall.CountChange change) {
+        if (change.dropped() > 0) {
             sizes.asMap().keySet().stream()
-                    .filter(key -> key.table.equals(write.table()))
+                    .filter(key -> key.table.equals(change.table()))
                     .toList()
-                    .forEach(key ->
-                            sizes.asMap().computeIfPresent(key, (same, size) -> size.after(0, write.dropped())));
-        } else if (change instanceof Write.DatabaseDrop drop) {
-            sizes.asMap().keySet().removeIf(key -> key.table.database().equals(drop.database()));
+                    .forEach(key -> sizes.asMap().computeIfPresent(key, (same, size) -> size.after(0, change.dropped())));
         }
+    }
+
+    void forget(String database) {
+        sizes.asMap().keySet().removeIf(key -> key.table.database().equals(database));
     }
 }

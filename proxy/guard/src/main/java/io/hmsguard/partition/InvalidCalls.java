@@ -1,8 +1,10 @@
 package io.hmsguard.partition;
 
-import io.hmsguard.metastore.Listing;
+import io.hmsguard.metastore.HiveMethod;
+import io.hmsguard.metastore.ListingCall;
 import io.hmsguard.metastore.MetastoreClient;
 import io.hmsguard.metastore.MetastoreError;
+import io.hmsguard.metastore.Reply;
 import io.hmsguard.metastore.Selector;
 import io.hmsguard.metastore.TableRef;
 import io.hmsguard.wire.Elements;
@@ -12,6 +14,7 @@ import io.hmsguard.wire.Value;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 
@@ -20,10 +23,6 @@ import java.util.Set;
  * refusal or a paced reply: on "unknown method", for one, it falls back to an older method.
  */
 final class InvalidCalls {
-    /** The listings with a request struct that Hive 2.3 and 3.1 have too. */
-    private static final Set<String> OLD_REQUESTS =
-            Set.of("get_partitions_by_expr", "get_partitions_statistics_req", "get_partition_values");
-
     /** Where each method has its partial spec. Its maximum is the next field. */
     private static final Map<String, Integer> SPEC_FIELDS = Map.of(
             "get_partitions_ps", 3,
@@ -37,19 +36,19 @@ final class InvalidCalls {
 
     private boolean metastoreIsHive4;
 
-    /** The keys are the table's, or empty if they are not known. */
-    Optional<Message> errorFor(Listing listing, List<String> keys, ProbeRunner prober) throws IOException {
+    Optional<Reply> errorFor(ListingCall listing, PartitionCounter counter) throws IOException {
+        ProbeRunner prober = counter.prober();
+        List<String> keys = counter.keys();
         String method = listing.method().name();
         try {
             // A vendor's Hive 3 has some of Hive 4's methods, so the method itself is tried, on a table that cannot
             // exist.
-            if (listing.method().inRequest()
-                    && !OLD_REQUESTS.contains(method)
+            if (listing.method().since() == 4
                     && !isHive4(listing.selection().table(), prober)) {
-                Struct harmless = listing.fields().with(listing.method().table().table(), Value.string(NO_TABLE));
+                Struct harmless = listing.fields().with(Objects.requireNonNull(listing.method().table()).fields().table(), Value.string(NO_TABLE));
                 Optional<MetastoreError> error = attempt(listing, harmless, prober);
                 if (error.filter(MetastoreError::isUnknownMethod).isPresent()) {
-                    return error.map(unknown -> unknown.asReplyTo(listing.header()));
+                    return error.map(unknown -> new Reply.Held(unknown.reply()).to(listing.header()));
                 }
             }
             Integer spec = SPEC_FIELDS.get(method);
@@ -58,7 +57,7 @@ final class InvalidCalls {
                 int values = listing.fields().list(spec).map(Elements::size).orElse(0);
                 if (values == 0 || (!keys.isEmpty() && values > keys.size())) {
                     return attempt(listing, listing.fields().with(spec + 1, Value.i16(1)), prober)
-                            .map(error -> error.asReplyTo(listing.header()));
+                            .map(error -> new Reply.Held(error.reply()).to(listing.header()));
                 }
             }
         } catch (SizeUnknownException cannotAsk) {
@@ -68,13 +67,11 @@ final class InvalidCalls {
     }
 
     /** A write is never tried, so the metastore's version must tell. */
-    boolean lacksWrite(String method, TableRef table, ProbeRunner prober) throws IOException {
+    boolean lacks(HiveMethod write, PartitionCounter counter) throws IOException {
         try {
-            return switch (method) {
-                case "alter_table_req", "truncate_table_req" -> !isHive4(table, prober);
-                case "truncate_table" -> !prober.run(MetastoreClient::isHive3OrLater);
-                default -> false;
-            };
+            return write.since() == 4
+                    ? !isHive4(counter.selection().table(), counter.prober())
+                    : write.since() == 3 && !counter.prober().run(MetastoreClient::isHive3OrLater);
         } catch (SizeUnknownException cannotAsk) {
             return false;
         }
@@ -85,13 +82,13 @@ final class InvalidCalls {
         return metastoreIsHive4;
     }
 
-    private static Optional<MetastoreError> attempt(Listing listing, Struct fields, ProbeRunner prober)
+    private static Optional<MetastoreError> attempt(ListingCall listing, Struct fields, ProbeRunner prober)
             throws IOException, SizeUnknownException {
         return prober.run(metastore -> {
             try {
                 metastore.run(
                         listing.method().name(),
-                        listing.method().inRequest() ? MetastoreClient.asOnlyArgument(fields) : fields);
+                        listing.method().takesRequest() ? MetastoreClient.asOnlyArgument(fields) : fields);
                 return Optional.empty();
             } catch (MetastoreError error) {
                 return Optional.of(error);

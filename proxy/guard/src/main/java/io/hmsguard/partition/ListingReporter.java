@@ -3,96 +3,83 @@ package io.hmsguard.partition;
 import io.hmsguard.config.Caller;
 import io.hmsguard.incident.Cause;
 import io.hmsguard.incident.IncidentDetails;
+import io.hmsguard.incident.IncidentMetrics;
 import io.hmsguard.incident.IncidentTracker;
 import io.hmsguard.incident.ObservedListing;
 import io.hmsguard.incident.Verdict;
 import io.hmsguard.metastore.Count;
-import io.hmsguard.metastore.ListingMethod.Unit;
+import io.hmsguard.metastore.HiveMethod;
+import io.hmsguard.metastore.ListingCall;
+import io.hmsguard.metastore.ListingUnit;
 import io.hmsguard.metastore.Selection;
 import io.hmsguard.metrics.Metric;
 import io.hmsguard.metrics.Metrics;
-import io.hmsguard.policy.PartitionLimits;
 import io.hmsguard.policy.Policy;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.Stream;
 
-/** Tells the incident record and the metrics what was decided about one call. */
-final class ListingReporter {
-    private final IncidentTracker incidents;
-    private final Metrics metrics;
-    private final Caller caller;
-    private final String method;
-    private final Unit unit;
-    private final Selection selection;
-    private final PartitionCounter counter;
-
-    ListingReporter(Services services, Caller caller, String method, Unit unit, Selection selection, PartitionCounter counter) {
-        this.incidents = services.incidents();
-        this.metrics = services.metrics();
-        this.caller = caller;
-        this.method = method;
-        this.unit = unit;
-        this.selection = selection;
-        this.counter = counter;
-    }
-
-    /** Describes a judgement that has a cause. */
-    IncidentDetails finding(Verdict verdict, Judgement judgement) {
-        Cause cause = Objects.requireNonNull(judgement.cause());
-        PartitionLimits limits = judgement.limits();
-        String reason = RefusalText.reason(cause, unit, limits, counter.keys(), judgement.detail())
-                + RefusalText.adviceOnWholeTable(cause, method, selection.selector());
+/** Tells the incident record and the metrics what was decided about calls that load partitions. */
+record ListingReporter(IncidentTracker incidents, Metrics metrics) {
+    static IncidentDetails details(
+            Caller caller, HiveMethod method, PartitionCounter counter, PartitionLimits limits, Verdict verdict, Cause cause, Measurement measured) {
+        ListingUnit unit = method.role() instanceof HiveMethod.ListsPartitions lists ? lists.unit() : ListingUnit.PARTITIONS;
+        Selection selection = counter.selection();
+        String reason = RefusalText.reason(cause, unit, limits, counter.keys(), measured.detail());
         return new IncidentDetails(
                 caller,
                 selection.table().name(),
                 limits.rule(),
                 verdict,
                 cause,
-                method,
+                method.name(),
                 unit,
                 selection.selector().describe(),
-                judgement.judgedSize(),
+                measured.judgedSize(),
                 limits.limitOn(unit),
                 counter.keys(),
-                reason);
+                verdict == Verdict.PACED ? reason : reason + RefusalText.adviceOnWholeTable(cause, method.name(), selection.selector()));
     }
 
     /** Returns the incident's id. */
-    String report(IncidentDetails finding, IncidentTracker.Link link) {
-        decided(finding.rule(), finding.verdict());
-        return incidents.report(finding, link);
+    String report(IncidentDetails details, IncidentTracker.Link link) {
+        decided(details.rule(), details.verdict());
+        return incidents.report(details, link);
     }
 
     void decided(String rule, Verdict verdict) {
-        metrics.counter(Metric.DECISIONS, rule, verdict).mark();
+        metrics.counter(IncidentMetrics.DECISIONS, rule, verdict).mark();
     }
 
-    void sawRefused(Policy.Ruling ruling, Judgement judgement) {
-        saw(ruling, false, 0, judgement.judgedSize(), judgement);
+    void sawRefused(ListingCall listing, Caller caller, Policy.Ruling ruling, Measurement measured) {
+        saw(observed(listing, caller, false, measured.judgedSize(), measured), 0, ruling);
     }
 
-    /** Records the listing at its true size, and returns the size that a limit would apply to. */
-    Count sawServed(Policy.Ruling ruling, Judgement judgement, long replyRows) {
-        long rows = unit == Unit.STATISTICS ? judgement.size().atMost() : replyRows;
+    /** Records the listing at its true size, and gives that size to the incidents that it caused. */
+    void sawServed(
+            ListingCall listing, Caller caller, Policy.Ruling ruling, Measurement measured, long replyRows, List<String> caused) {
+        long rows = listing.unit() == ListingUnit.STATISTICS ? measured.size().atMost() : replyRows;
         Count size = Count.exactly(rows);
-        Count scan = judgement.scan();
-        if (scan != null) {
-            long unmatched = scan.isExact() ? Math.max(0, judgement.size().atMost() - rows) : 0;
-            size = new Count(Math.max(rows, scan.atLeast() - unmatched), Math.max(rows, scan.atMost() - unmatched));
+        Count query = measured.query();
+        if (query != null) {
+            long unmatched = query.isExact() ? Math.max(0, measured.size().atMost() - rows) : 0;
+            size = new Count(Math.max(rows, query.atLeast() - unmatched), Math.max(rows, query.atMost() - unmatched));
         }
-        if (unit == Unit.PARTITIONS) {
-            metrics.counter(Metric.PARTITIONS_SERVED).mark(rows);
+        if (listing.unit() == ListingUnit.PARTITIONS) {
+            metrics.counter(PartitionMetrics.PARTITIONS_SERVED).mark(rows);
         }
-        saw(ruling, true, rows, size, judgement);
-        return size;
+        saw(observed(listing, caller, true, size, measured), rows, ruling);
+        for (String incident : caused) {
+            incidents.measured(incident, size);
+        }
     }
 
-    private void saw(Policy.Ruling ruling, boolean served, long rows, Count size, Judgement judgement) {
-        List<String> rules = Stream.concat(Stream.of(ruling.inForce()), ruling.trials().stream())
-                .map(PartitionLimits::rule)
-                .toList();
-        boolean uncountable = judgement.cause() == Cause.UNCOUNTABLE;
-        incidents.saw(new ObservedListing(caller, selection.table().name(), unit, served, size, uncountable), rows, rules);
+    private static ObservedListing observed(ListingCall listing, Caller caller, boolean served, Count size, Measurement measured) {
+        return new ObservedListing(
+                caller, listing.tableName(), listing.unit(), served, size, measured.basis() == Decision.Basis.UNCOUNTABLE);
+    }
+
+    private void saw(ObservedListing listing, long rows, Policy.Ruling ruling) {
+        incidents.saw(
+                listing, rows, Stream.concat(Stream.of(ruling.inForce()), ruling.trials().stream()).map(PartitionLimits::rule).toList());
     }
 }

@@ -2,68 +2,82 @@ package io.hmsguard.partition;
 
 import com.google.common.base.Ticker;
 import io.hmsguard.metastore.Count;
-import io.hmsguard.policy.PartitionLimits;
 import io.hmsguard.relay.Connection;
+import io.hmsguard.relay.UpstreamScheduler;
 import java.io.EOFException;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
 
-/** Gets one call its share of the {@link LoadPool}. Create it when the call arrives. */
+/** Gets one connection's calls their share of {@code max-in-flight}. */
 final class LoadAdmission {
+    /** Reads of up to this many partitions never wait. */
+    static final long SMALL = 1000;
+
     /** From the call's arrival, probes included. Trino gives up on a call after 10 seconds. */
     static final Duration LONGEST_WAIT = Duration.ofSeconds(5);
 
-    private final LoadPool pool;
+    private final UpstreamScheduler.Lane pool;
+    private final UpstreamScheduler.Lane uncounted;
     private final Connection connection;
     private final Ticker ticker;
-    private final long arrival;
+    private long arrival;
 
-    LoadAdmission(LoadPool pool, Connection connection, Ticker ticker) {
+    /** The first lane counts partitions. The second has room for one call. */
+    LoadAdmission(UpstreamScheduler.Lane pool, UpstreamScheduler.Lane uncounted, Connection connection, Ticker ticker) {
         this.pool = pool;
+        this.uncounted = uncounted;
         this.connection = connection;
         this.ticker = ticker;
-        this.arrival = ticker.read();
+    }
+
+    void callArrives() {
+        arrival = ticker.read();
     }
 
     /** Empty if the call must be refused as busy. */
-    Optional<LoadPool.Share> admit(PartitionCounter counter, Count known, PartitionLimits limits) throws IOException {
+    Optional<UpstreamScheduler.Share> admit(PartitionCounter counter, Count known, PartitionLimits limits) throws IOException {
         Count size = known;
         try {
             if (!size.decides(pool.largestShare()) && !pool.isUnlimited()) {
                 size = counter.count(pool.largestShare());
             }
-            if (size.isWithin(LoadPool.SMALL) || limits.observes() || pool.isUnlimited()) {
+            if (size.isWithin(SMALL) || limits.observes() || pool.isUnlimited()) {
                 return Optional.of(pool.take(size.atMost() == Count.UNBOUNDED ? size.atLeast() : size.atMost()));
             }
-            Optional<LoadPool.Share> atOnce = pool.tryTake(size.atMost());
+            Optional<UpstreamScheduler.Share> atOnce = pool.tryTake(size.atMost());
             if (atOnce.isPresent()) {
                 return atOnce;
             }
             // The bound may be the whole table's. That will do while there is room, but not as a reason to wait.
-            Count closer = size.exceeds(LoadPool.SMALL) ? size : counter.count(LoadPool.SMALL);
-            if (closer.isWithin(LoadPool.SMALL)) {
+            Count closer = size.exceeds(SMALL) ? size : counter.count(SMALL);
+            if (closer.isWithin(SMALL)) {
                 return Optional.of(pool.take(closer.atMost()));
             }
             size = size.cappedAt(closer.atMost());
         } catch (SizeUnknownException unknown) {
             // Every filtered query of Hive 3 is uncountable, and must not be refused as busy.
-            if (unknown.reason() != SizeUnknownException.Reason.PROBE_FAILED
-                    || size.isWithin(LoadPool.SMALL)
+            if (unknown.reason() != Decision.Basis.PROBE_FAILED
+                    || size.isWithin(SMALL)
                     || limits.observes()) {
-                return Optional.of(pool.take(Math.min(size.atMost(), LoadPool.SMALL)));
+                return Optional.of(pool.take(Math.min(size.atMost(), SMALL)));
             }
         }
         return limits.paces() ? Optional.of(await(size.atMost())) : pool.await(size.atMost(), this::hasTimeLeft);
     }
 
     /** Waits for as long as the client does. */
-    LoadPool.Share await(long partitions) throws IOException {
+    UpstreamScheduler.Share await(long partitions) throws IOException {
         return await(pool, partitions);
     }
 
-    LoadPool.Share await(LoadPool from, long partitions) throws IOException {
-        Optional<LoadPool.Share> share = connection.clientHasLeft()
+    /** Waits until no other call that cannot be counted is running. */
+    UpstreamScheduler.Share awaitSoleTurn() throws IOException {
+        return await(uncounted, 1);
+    }
+
+    private UpstreamScheduler.Share await(UpstreamScheduler.Lane from, long partitions) throws IOException {
+        Optional<UpstreamScheduler.Share> share = connection.clientHasLeft()
                 ? Optional.empty()
                 : from.await(partitions, () -> !connection.clientHasLeft());
         return share.orElseThrow(() -> new EOFException("the client has left"));

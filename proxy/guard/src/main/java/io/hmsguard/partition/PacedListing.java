@@ -1,16 +1,21 @@
 package io.hmsguard.partition;
 
 import io.hmsguard.metastore.BatchRequest;
-import io.hmsguard.metastore.Listing;
+import io.hmsguard.metastore.ListingCall;
 import io.hmsguard.metastore.MetastoreClient;
+import io.hmsguard.metastore.Outcome;
+import io.hmsguard.metastore.Reply;
 import io.hmsguard.metastore.ReplyShape;
 import io.hmsguard.metastore.Selection;
 import io.hmsguard.partition.BatchFetcher.Extent;
+import io.hmsguard.relay.UpstreamScheduler;
 import io.hmsguard.wire.Sink;
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Optional;
+import org.apache.thrift.protocol.TMessageType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A batch that comes back short means that the table has changed: a partition may have been renamed into a part of
  * the list already fetched. So the names are listed again, until one pass finds every batch whole.
  */
-final class PacedListing implements AutoCloseable {
+final class PacedListing implements Closeable {
     private static final int MAX_PASSES = 5;
 
     /** The table changed during every pass. */
@@ -31,20 +36,20 @@ final class PacedListing implements AutoCloseable {
         }
     }
 
-    private final Listing listing;
+    private final ListingCall listing;
     private final MetastoreClient metastore;
     private final LoadAdmission admission;
     private final long limit;
-    private final Services services;
+    private final SpoolSpace spools;
     private SpoolSpace.@Nullable Spool opened;
-    private List<Extent> reply = List.of();
+    private List<Extent> extents = List.of();
 
-    PacedListing(Listing listing, long limit, MetastoreClient metastore, LoadAdmission admission, Services services) {
+    PacedListing(ListingCall listing, long limit, MetastoreClient metastore, LoadAdmission admission, SpoolSpace spools) {
         this.listing = listing;
         this.metastore = metastore;
         this.admission = admission;
         this.limit = limit;
-        this.services = services;
+        this.spools = spools;
     }
 
     /** Returns false if the listing cannot be split exactly, and must run whole. */
@@ -57,14 +62,14 @@ final class PacedListing implements AutoCloseable {
         if (request.isEmpty()) {
             return false;
         }
-        BatchFetcher fetcher = new BatchFetcher(request.get(), limit, metastore, admission, spool(), services.ticker());
+        BatchFetcher fetcher = new BatchFetcher(request.get(), metastore, admission, spool());
         for (int pass = 0; pass < MAX_PASSES; pass++) {
             NameBatches names = new NameBatches(spool(), (int) Math.min(NameBatches.LARGEST, limit));
             if (!list(filter.get(), names)) {
                 return false;
             }
-            reply = fetcher.fetchAll(names);
-            if (reply.stream().allMatch(Extent::settled)) {
+            extents = fetcher.fetchAll(names);
+            if (extents.stream().allMatch(Extent::settled)) {
                 return true;
             }
         }
@@ -74,7 +79,7 @@ final class PacedListing implements AutoCloseable {
     /** Not before it is needed, since a call that runs whole must not fail for want of it. */
     private SpoolSpace.Spool spool() throws IOException {
         if (opened == null) {
-            opened = services.spools().open();
+            opened = spools.open();
         }
         return opened;
     }
@@ -93,7 +98,7 @@ final class PacedListing implements AutoCloseable {
             }
         };
         // Millions of names are a load too, and their number is not known yet.
-        try (LoadPool.Share share = admission.await(Long.MAX_VALUE)) {
+        try (UpstreamScheduler.Share share = admission.await(Long.MAX_VALUE)) {
             metastore.sortedNames(selection.table(), rows);
         }
         // With no names the table may be gone, and each method has its own way of saying so.
@@ -101,13 +106,17 @@ final class PacedListing implements AutoCloseable {
     }
 
     int partitions() {
-        return reply.stream().mapToInt(Extent::partitions).sum();
+        return extents.stream().mapToInt(Extent::partitions).sum();
     }
 
-    void sendTo(Sink client) throws IOException {
-        ReplyShape shape = listing.method().reply();
+    Reply reply() {
+        return new Reply.Streamed(listing.header().withType(TMessageType.REPLY), Outcome.SUCCESS, (client, copier) -> sendTo(client));
+    }
+
+    private void sendTo(Sink client) throws IOException {
+        ReplyShape shape = listing.replyShape();
         client.write(shape.opening(listing.header(), partitions()));
-        for (Extent extent : reply) {
+        for (Extent extent : extents) {
             spool().copy(extent.start(), extent.end(), client);
         }
         client.write(shape.closing());

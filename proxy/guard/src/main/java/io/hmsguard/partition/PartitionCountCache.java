@@ -8,7 +8,7 @@ import com.google.common.hash.Hashing;
 import io.hmsguard.metastore.Count;
 import io.hmsguard.metastore.Selector;
 import io.hmsguard.metastore.TableName;
-import io.hmsguard.metastore.Write;
+import io.hmsguard.metastore.WriteCall;
 import java.io.InterruptedIOException;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -57,15 +57,15 @@ final class PartitionCountCache {
         return tables.get(table, name -> new Facts());
     }
 
-    void apply(Write.Change change) {
-        if (change instanceof Write.TableChange write) {
-            Facts facts = tables.getIfPresent(write.table());
-            if (facts != null) {
-                facts.widen(write.added(), write.dropped());
-            }
-        } else if (change instanceof Write.DatabaseDrop drop) {
-            tables.asMap().keySet().removeIf(table -> table.database().equals(drop.database()));
+    void apply(WriteCall.CountChange change) {
+        Facts facts = tables.getIfPresent(change.table());
+        if (facts != null) {
+            facts.widen(change.added(), change.dropped());
         }
+    }
+
+    void forget(String database) {
+        tables.asMap().keySet().removeIf(table -> table.database().equals(database));
     }
 
     /** What is known of one table. */
@@ -149,7 +149,7 @@ final class PartitionCountCache {
                 size = new Fact(size.count.after(added, dropped), size.measuredAt);
             }
             counts.replaceAll((question, fact) -> new Fact(fact.count.after(added, dropped), fact.measuredAt));
-            if (added == Write.ANY && dropped == Write.ANY) {
+            if (added == WriteCall.ANY && dropped == WriteCall.ANY) {
                 keys = List.of();
             }
         }

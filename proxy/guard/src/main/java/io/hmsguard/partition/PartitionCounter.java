@@ -80,6 +80,10 @@ final class PartitionCounter {
                 selection.atMost(), facts.recall(viewpoint, Selector.ALL).atMost()));
     }
 
+    Selection selection() {
+        return selection;
+    }
+
     ProbeRunner prober() {
         return prober;
     }
@@ -165,7 +169,7 @@ final class PartitionCounter {
             return count.decides(limit) ? count : measure(selector, limit);
         } catch (SizeUnknownException unknown) {
             Count returnedBefore = expressions.recall(selection);
-            if (unknown.reason() == SizeUnknownException.Reason.UNCOUNTABLE
+            if (unknown.reason() == Decision.Basis.UNCOUNTABLE
                     && returnedBefore.exceeds(limit)
                     && seesPartitions()) {
                 return returnedBefore;

@@ -7,50 +7,58 @@ import io.hmsguard.metrics.Metrics;
 import io.hmsguard.policy.Policy;
 import io.hmsguard.relay.CallFilter;
 import io.hmsguard.relay.Connection;
+import io.hmsguard.relay.UpstreamScheduler;
 import io.hmsguard.settings.Settings;
+import io.hmsguard.wire.MemoryBudget;
 import java.util.List;
 import java.util.function.Supplier;
 
 /** The feature that limits, budgets and paces partition listings. */
 public final class PartitionFeature implements CallFilter.Factory {
-    private final Services services;
+    private final PartitionRules rules;
+    private final PartitionCounts counts;
+    private final ScanBudgets budgets;
+    private final UpstreamScheduler.Lane partitionsLane;
+    private final UpstreamScheduler.Lane uncountedLane;
+    private final SpoolSpace spools;
+    private final Recompiles recompiles;
+    private final ListingReporter reporter;
+    private final Ticker ticker;
 
     public PartitionFeature(
-            Settings settings, Supplier<Policy> policy, IncidentTracker incidents, Metrics metrics, Ticker ticker) {
-        this.services = new Services(
-                policy,
-                settings.catalogUsers(),
-                new PartitionCountCache(ticker),
-                new ExpressionSizes(ticker),
-                new ScanBudgets(ticker, ScanBudgets.MAX_BYTES),
-                new LoadPool(() -> policy.get().maxInFlight()),
-                new LoadPool(() -> 1), // calls that cannot be counted run one at a time
-                new SpoolSpace(
-                        settings.stateDir().resolve("spool"), settings.limits().maxSpoolBytes()),
-                new Recompiles(ticker),
-                incidents,
-                metrics,
-                ticker);
-        metrics.gauge(Metric.PARTITIONS_IN_FLIGHT, services.pool()::used);
-        metrics.gauge(
-                Metric.CALLS_WAITING,
-                () -> services.pool().waiting() + services.uncountedPool().waiting());
-        metrics.gauge(Metric.BUDGET_BYTES, services.budgets()::bytes);
-        metrics.gauge(Metric.SPOOL_BYTES, services.spools()::used);
-        metrics.counter(Metric.PARTITIONS_SERVED);
-        metrics.declareTimers(Metric.PROBE_SECONDS, ProbeRunner.Result.values());
+            Settings settings,
+            UpstreamScheduler scheduler,
+            Supplier<Policy> policy,
+            IncidentTracker incidents,
+            Metrics metrics,
+            Ticker ticker) {
+        this.rules = new PartitionRules(policy, settings.catalogUsers());
+        this.counts = new PartitionCounts(metrics, ticker);
+        this.budgets = new ScanBudgets(ticker, MemoryBudget.HEAP);
+        this.partitionsLane = scheduler.addLane(() -> policy.get().maxInFlight());
+        this.uncountedLane = scheduler.addLane(() -> 1);
+        this.spools = new SpoolSpace(settings.stateDir().resolve("spool"), settings.limits().maxSpoolBytes());
+        this.recompiles = new Recompiles(ticker);
+        this.reporter = new ListingReporter(incidents, metrics);
+        this.ticker = ticker;
+        metrics.gauge(PartitionMetrics.PARTITIONS_IN_FLIGHT, partitionsLane::used);
+        metrics.gauge(PartitionMetrics.CALLS_WAITING, scheduler::waiting);
+        metrics.gauge(PartitionMetrics.BUDGET_BYTES, budgets::bytes);
+        metrics.gauge(PartitionMetrics.SPOOL_BYTES, spools::used);
+        metrics.counter(PartitionMetrics.PARTITIONS_SERVED);
+        metrics.declareTimers(PartitionMetrics.PROBE_SECONDS, ProbeRunner.Result.values());
     }
 
     @Override
     public List<CallFilter> open(Connection connection) {
-        ClientState client = new ClientState(
-                new RetryDetector(services.ticker(), services.recompiles()),
-                new RecentWrites(services.ticker()),
-                new ConnectionQueries(services.budgets(), connection.id()),
-                new InvalidCalls());
+        LoadAdmission admission = new LoadAdmission(partitionsLane, uncountedLane, connection, ticker);
+        RetryDetector retries = new RetryDetector(ticker, recompiles);
+        StatementFilter statements = new StatementFilter(connection, retries, ticker);
+        InvalidCalls invalidCalls = new InvalidCalls();
         return List.of(
-                new ListingInterceptor(services, connection, client),
-                new WriteInterceptor(services, connection, client.invalidCalls()),
-                new StatementInterceptor(connection, client));
+                new ListingFilter(
+                        connection, rules, counts, new ListingMeasurer(connection, rules, budgets), spools, admission, statements, retries, invalidCalls, reporter),
+                new PartitionWriteFilter(connection, rules, counts, admission, invalidCalls, reporter),
+                statements);
     }
 }

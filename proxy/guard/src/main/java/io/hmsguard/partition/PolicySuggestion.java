@@ -5,12 +5,9 @@ import static io.hmsguard.config.Values.format;
 import io.hmsguard.config.Caller;
 import io.hmsguard.incident.ObservedListing;
 import io.hmsguard.incident.TrafficTable;
-import io.hmsguard.metastore.ListingMethod.Unit;
+import io.hmsguard.metastore.ListingUnit;
 import io.hmsguard.metastore.TableName;
-import io.hmsguard.policy.PartitionLimits;
 import io.hmsguard.policy.Policy;
-import io.hmsguard.policy.PolicyEdit;
-import io.hmsguard.policy.RuleText;
 import java.net.InetAddress;
 import java.time.Instant;
 import java.util.Comparator;
@@ -70,7 +67,7 @@ public final class PolicySuggestion implements Consumer<TrafficTable.Row> {
     public void accept(TrafficTable.Row row) {
         ObservedListing seen = row.sighting();
         Caller caller = seen.caller();
-        if (seen.unit() == Unit.NAMES || catalogUsers.contains(caller.user())) {
+        if (seen.unit() == ListingUnit.NAMES || catalogUsers.contains(caller.user())) {
             return;
         }
         // The suggestion keeps the rules that there are, and they come first.

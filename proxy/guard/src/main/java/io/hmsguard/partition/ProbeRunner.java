@@ -9,7 +9,6 @@ import io.hmsguard.metastore.MetastoreError;
 import io.hmsguard.metastore.Transport;
 import io.hmsguard.metrics.Metric;
 import io.hmsguard.metrics.Metrics;
-import io.hmsguard.partition.SizeUnknownException.Reason;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
@@ -79,15 +78,15 @@ final class ProbeRunner {
                             String.valueOf(e.getMessage()).lines().findFirst().orElse(""), MAX_ERROR_LENGTH, "...")
                     + ")";
             if (e.isUnknownMethod()) {
-                throw new SizeUnknownException(Reason.UNCOUNTABLE, detail); // other probes still work
+                throw new SizeUnknownException(Decision.Basis.UNCOUNTABLE, detail); // other probes still work
             }
-            failure = new SizeUnknownException(e.blamesTheCall() ? Reason.CALL_IS_FAULTY : Reason.PROBE_FAILED, detail);
+            failure = new SizeUnknownException(e.blamesTheCall() ? Decision.Basis.INVALID_CALL : Decision.Basis.PROBE_FAILED, detail);
         } catch (ConnectionException e) {
             if (e.kind() == ConnectionException.Kind.UNREACHABLE) {
                 throw e;
             }
             failure = new SizeUnknownException(
-                    Reason.PROBE_FAILED,
+                    Decision.Basis.PROBE_FAILED,
                     e.kind() == ConnectionException.Kind.TIMED_OUT
                             ? "the metastore did not count them within " + Values.format(timeout)
                             : "the metastore dropped the connection while counting them");
@@ -108,7 +107,7 @@ final class ProbeRunner {
         } finally {
             long nanos = ticker.read() - start;
             spent = spent.plusNanos(nanos);
-            metrics.timer(Metric.PROBE_SECONDS, result).update(nanos, TimeUnit.NANOSECONDS);
+            metrics.timer(PartitionMetrics.PROBE_SECONDS, result).update(nanos, TimeUnit.NANOSECONDS);
         }
     }
 }

@@ -2,10 +2,9 @@ package io.hmsguard.partition;
 
 import io.hmsguard.config.Values;
 import io.hmsguard.incident.Cause;
-import io.hmsguard.metastore.ListingMethod.Unit;
+import io.hmsguard.metastore.ListingUnit;
 import io.hmsguard.metastore.Selector;
 import io.hmsguard.metastore.TableName;
-import io.hmsguard.policy.PartitionLimits;
 import java.util.List;
 
 /** What the person at the SQL prompt reads. It may be all that they see, so each text stands alone. */
@@ -13,9 +12,9 @@ final class RefusalText {
     private RefusalText() {}
 
     /** One or more sentences that follow the table's name. */
-    static String reason(Cause cause, Unit unit, PartitionLimits limits, List<String> keys, String detail) {
+    static String reason(Cause cause, ListingUnit unit, PartitionLimits limits, List<String> keys, String detail) {
         String tooMany = "it reads more than " + Values.format(limits.limitOn(unit))
-                + (unit == Unit.NAMES ? " partition names" : " partitions");
+                + (unit == ListingUnit.NAMES ? " partition names" : " partitions");
         String filter = "Filter on the partition keys" + (keys.isEmpty() ? "." : " (" + String.join(", ", keys) + ").");
         return switch (cause) {
             case OVER_LIMIT -> tooMany + ", " + limits.origin() + ". " + filter;
@@ -43,7 +42,7 @@ final class RefusalText {
                 ? " Spark asks for all partitions in more cases. For max(key), use SHOW PARTITIONS. For a cast, as in"
                         + " day = date'...' on a string key, give a value of the key's own type. For another function of a key,"
                         + " set spark.sql.hive.metastorePartitionPruningFastFallback=true. For a dynamic INSERT, set"
-                        + " spark.sql.hive.convertInsertingPartitionedTable=false."
+                        + " spark.sql.hive.convertInsertingPartitionedTable=false, or for a table made with USING ask to be paced."
                 : "";
     }
 

@@ -4,8 +4,8 @@ import com.google.common.base.Ticker;
 import io.hmsguard.config.Caller;
 import io.hmsguard.incident.Cause;
 import io.hmsguard.incident.IncidentTracker;
-import io.hmsguard.metastore.Listing;
-import io.hmsguard.metastore.ListingMethod;
+import io.hmsguard.metastore.ListingCall;
+import io.hmsguard.metastore.ListingUnit;
 import io.hmsguard.metastore.Selector;
 import io.hmsguard.metastore.TableName;
 import java.time.Duration;
@@ -36,36 +36,35 @@ final class RetryDetector {
         this.ticker = ticker;
     }
 
-    IncidentTracker.Link linkFor(Caller caller, Listing listing, Judgement judgement) {
+    IncidentTracker.Link linkFor(Caller caller, ListingCall listing, boolean newScan) {
         if (last != null && (halves(last, listing) || fallsBack(last, listing))) {
             return new IncidentTracker.Link.Continues(last.incident);
         }
-        boolean newScan = judgement.cause() == Cause.OVER_BUDGET && !judgement.retry();
-        Optional<String> firstCompile = newScan ? recompiles.take(caller, listing.table()) : Optional.empty();
+        Optional<String> firstCompile = newScan ? recompiles.take(caller, listing.tableName()) : Optional.empty();
         if (firstCompile.isPresent()) {
             recompiledIncident = firstCompile.get();
             return new IncidentTracker.Link.Continues(recompiledIncident);
         }
-        return newScan || (servedSinceRefusal && listing.table().equals(refusedTable))
+        return newScan || (servedSinceRefusal && listing.tableName().equals(refusedTable))
                 ? IncidentTracker.Link.NEW_QUERY
                 : IncidentTracker.Link.SAME_CALL;
     }
 
     /** A retry follows its refusal directly, so a whole listing that is served in between ends that query. */
-    void served(Listing listing) {
-        if (listing.method().unit() == ListingMethod.Unit.PARTITIONS
+    void served(ListingCall listing) {
+        if (listing.unit() == ListingUnit.PARTITIONS
                 && !(listing.selector() instanceof Selector.Names)
-                && listing.table().equals(refusedTable)) {
+                && listing.tableName().equals(refusedTable)) {
             servedSinceRefusal = true;
         }
     }
 
-    void refused(Listing listing, String incident) {
-        refusedTable = listing.table();
+    void refused(ListingCall listing, String incident) {
+        refusedTable = listing.tableName();
         servedSinceRefusal = false;
         boolean halved = last != null && halves(last, listing);
         boolean byFilter = listing.selector() instanceof Selector.Filter;
-        last = new Refusal(listing.table(), byFilter, names(listing), halved, incident, ticker.read());
+        last = new Refusal(listing.tableName(), byFilter, names(listing), halved, incident, ticker.read());
     }
 
     /** Call it when Hive begins to compile. Straight after a run of halved batches, that may be the same query again. */
@@ -80,17 +79,17 @@ final class RetryDetector {
         return last != null;
     }
 
-    private boolean halves(Refusal before, Listing listing) {
+    private boolean halves(Refusal before, ListingCall listing) {
         int names = names(listing);
-        return before.table.equals(listing.table())
+        return before.table.equals(listing.tableName())
                 && names > 0
                 && names <= (before.names + 1) / 2
                 && within(before, HALVING_NANOS);
     }
 
     /** Spark can answer a refused filter by listing everything. */
-    private boolean fallsBack(Refusal before, Listing listing) {
-        return before.table.equals(listing.table())
+    private boolean fallsBack(Refusal before, ListingCall listing) {
+        return before.table.equals(listing.tableName())
                 && before.byFilter
                 && listing.selector() instanceof Selector.All
                 && within(before, AT_ONCE_NANOS);
@@ -100,7 +99,7 @@ final class RetryDetector {
         return ticker.read() - refusal.at < nanos;
     }
 
-    private static int names(Listing listing) {
+    private static int names(ListingCall listing) {
         return listing.selector() instanceof Selector.Names byName
                 ? byName.names().size()
                 : 0;

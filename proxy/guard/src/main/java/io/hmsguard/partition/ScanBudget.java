@@ -1,7 +1,6 @@
 package io.hmsguard.partition;
 
 import com.carrotsearch.hppc.LongHashSet;
-import io.hmsguard.policy.PartitionLimits;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Arrays;

@@ -7,6 +7,7 @@ import com.google.common.base.Ticker;
 import com.google.common.primitives.Ints;
 import io.hmsguard.config.Caller;
 import io.hmsguard.metastore.TableName;
+import io.hmsguard.wire.MemoryBudget;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -16,9 +17,11 @@ import java.util.function.ObjLongConsumer;
 
 /** All callers' ledgers, in bounded memory. When that is full the least used is forgotten, which can only let calls pass. */
 final class ScanBudgets {
-    static final long MAX_BYTES = Math.min(64L << 20, Runtime.getRuntime().maxMemory() / 8);
-    /** The most names that could be held, at 16 bytes each in a table that is half full. */
-    static final long MOST_NAMES = MAX_BYTES / 32;
+    private static final int PARTS_OF_THE_BUDGET = 6;
+    private static final long MAX_BYTES = 64L << 20;
+
+    /** A name takes 16 bytes, in a table that is half full. */
+    private static final int BYTES_PER_NAME = 32;
 
     private static final int BYTES_PER_ACCOUNT = 1024;
 
@@ -34,12 +37,14 @@ final class ScanBudgets {
     }
 
     private final Ticker ticker;
+    private final MemoryBudget.CacheShare share;
     private final Cache<Account, ScanBudget> budgets;
 
-    ScanBudgets(Ticker ticker, long maxBytes) {
+    ScanBudgets(Ticker ticker, MemoryBudget memory) {
+        this.share = memory.addCache(PARTS_OF_THE_BUDGET, MAX_BYTES);
         this.ticker = ticker;
         this.budgets = Caffeine.newBuilder()
-                .maximumWeight(maxBytes)
+                .maximumWeight(share.ceiling())
                 .weigher((Account account, ScanBudget budget) -> Ints.saturatedCast(BYTES_PER_ACCOUNT + budget.bytes()))
                 .expireAfter(Expiry.writing(
                         (Account account, ScanBudget budget) -> budget.window().multipliedBy(2)))
@@ -56,6 +61,8 @@ final class ScanBudgets {
     }
 
     void update(Account account, ObjLongConsumer<ScanBudget> action) {
+        var eviction = budgets.policy().eviction().orElseThrow();
+        eviction.setMaximum(share.limitWhenHolding(eviction.weightedSize().orElseThrow()));
         budgets.asMap().compute(account, (key, held) -> {
             ScanBudget budget = Objects.requireNonNullElseGet(held, ScanBudget::new);
             action.accept(budget, ticker.read());
@@ -63,8 +70,14 @@ final class ScanBudgets {
         });
     }
 
+    long mostNames() {
+        return share.ceiling() / BYTES_PER_NAME;
+    }
+
     long bytes() {
         budgets.cleanUp();
-        return budgets.policy().eviction().orElseThrow().weightedSize().orElseThrow();
+        long held = budgets.policy().eviction().orElseThrow().weightedSize().orElseThrow();
+        share.limitWhenHolding(held);
+        return held;
     }
 }

@@ -47,20 +47,20 @@ public final class TrafficReplay implements Consumer<TrafficTable.Row> {
     public void accept(TrafficTable.Row row) {
         listings += row.calls();
         ObservedListing seen = row.sighting();
-        Decision forecast = Decision.of(
+        Decision decision = Decision.of(
                 policy.rulingFor(seen.table(), grouping.apply(seen.caller()), catalogUsers),
                 seen.unit(),
                 seen.size(),
-                seen.uncountable());
+                seen.uncountable() ? Decision.Basis.UNCOUNTABLE : Decision.Basis.COUNTED);
         Change change =
-                switch (forecast.result()) {
+                switch (decision.action()) {
                     case REFUSED -> seen.served() ? Change.NEWLY_REFUSED : Change.UNCHANGED;
                     case WOULD_REFUSE -> seen.served() ? Change.WOULD_BE_REFUSED : Change.NEWLY_PASSED;
                     case SERVED, PACED -> seen.served() ? Change.UNCHANGED : Change.NEWLY_PASSED;
                     case UNKNOWN -> Change.UNKNOWN;
                 };
         if (change != Change.UNCHANGED) {
-            String rule = forecast.limits().rule();
+            String rule = decision.limits().rule();
             groups.merge(
                     new Key(change, seen.table(), seen.caller(), rule),
                     new Group(change, seen.table(), seen.caller(), rule, row.calls(), seen.size()),

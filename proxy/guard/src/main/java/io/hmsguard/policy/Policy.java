@@ -1,7 +1,10 @@
 package io.hmsguard.policy;
 
 import io.hmsguard.config.Caller;
+import io.hmsguard.freshness.FreshnessPolicy;
 import io.hmsguard.metastore.TableName;
+import io.hmsguard.partition.PartitionLimits;
+import io.hmsguard.schema.SchemaPolicy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;

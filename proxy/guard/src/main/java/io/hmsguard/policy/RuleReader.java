@@ -22,7 +22,7 @@ public final class RuleReader {
     private RuleReader() {}
 
     /** Adds it to the names that are taken. */
-    static String name(YamlSection rule, Set<String> taken) {
+    public static String name(YamlSection rule, Set<String> taken) {
         Optional<String> name = rule.prose("name", text -> line(text, MAX_NAME_LENGTH));
         if (!rule.has("name")) {
             rule.problem("name", "missing; refusals and the dashboard show a rule by its name");
@@ -32,7 +32,7 @@ public final class RuleReader {
         return name.orElse("");
     }
 
-    static RuleMatch match(YamlSection rule) {
+    public static RuleMatch match(YamlSection rule) {
         return new RuleMatch(
                 rule.list("tables", TablePattern::new),
                 rule.list("users", RuleReader::user),
@@ -49,7 +49,7 @@ public final class RuleReader {
         return text;
     }
 
-    static Optional<String> faultInName(String text) {
+    public static Optional<String> faultInName(String text) {
         if (QUOTES.matcher(text).find()) {
             return Optional.of("has quotes inside it, which no name has; remove them");
         } else if (NOT_ONE_NAME.matcher(text).find() && !text.equals(Caller.NO_USER)) {

@@ -7,7 +7,6 @@ import io.hmsguard.incident.Cause;
 import io.hmsguard.metastore.HiveTable;
 import io.hmsguard.metastore.TableName;
 import io.hmsguard.metrics.ThrottledLog;
-import io.hmsguard.policy.Compatibility;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;

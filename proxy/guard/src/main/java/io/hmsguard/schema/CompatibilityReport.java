@@ -2,7 +2,6 @@ package io.hmsguard.schema;
 
 import io.hmsguard.metastore.Column;
 import io.hmsguard.metastore.HiveTable;
-import io.hmsguard.policy.Compatibility;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;

@@ -8,7 +8,6 @@ import io.hmsguard.files.HadoopFileSystems;
 import io.hmsguard.files.NewFiles;
 import io.hmsguard.files.SmallFiles;
 import io.hmsguard.metastore.HiveTable;
-import io.hmsguard.policy.Compatibility;
 import io.hmsguard.warehouse.Location;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -1,14 +1,16 @@
 package io.hmsguard.schema;
 
+import io.hmsguard.metastore.Call;
 import io.hmsguard.metastore.Column;
+import io.hmsguard.metastore.HiveMethod;
 import io.hmsguard.metastore.HiveTable;
 import io.hmsguard.metastore.MetastoreClient;
 import io.hmsguard.metastore.MetastoreError;
+import io.hmsguard.metastore.Reply;
 import io.hmsguard.metastore.TableFields;
 import io.hmsguard.metastore.TableRef;
 import io.hmsguard.relay.CallFilter;
 import io.hmsguard.relay.Connection;
-import io.hmsguard.relay.Exchange;
 import io.hmsguard.wire.Message;
 import io.hmsguard.wire.Struct;
 import io.hmsguard.wire.Value;
@@ -21,31 +23,20 @@ import org.jspecify.annotations.Nullable;
 
 /** Answers {@code get_fields} and {@code get_schema} from the cache, so that the metastore opens no file. */
 record GetFieldsFilter(Services services, Connection connection) implements CallFilter {
-    private static final Set<String> METHODS = Set.of(
-            "get_fields",
-            "get_fields_with_environment_context",
-            "get_fields_req",
-            "get_schema",
-            "get_schema_with_environment_context",
-            "get_schema_req");
     private static final String NO_READER = "Storage schema reading not supported";
     private static final String HINT =
             ". hms-guard: the guard would answer this if the table's avro.schema.url were below schemas.roots. Or set"
                     + " metastore.storage.schema.reader.impl=org.apache.hadoop.hive.metastore.SerDeStorageSchemaReader in the metastore.";
 
     @Override
-    public boolean wants(String method) {
-        return services.hasRoots() && METHODS.contains(method);
+    public boolean wants(HiveMethod method) {
+        return method.role() == HiveMethod.PlainRole.READ_COLUMNS && services.hasRoots();
     }
 
     @Override
-    public void intercept(Exchange exchange) throws IOException {
-        String method = exchange.request().header().method();
-        Struct arguments = exchange.request().body();
-        boolean wrapped = method.endsWith("_req");
+    public Reply onCall(Call call, Next next) throws IOException {
         long askedAt = services.ticker().read();
-        HiveTable table = readAsCaller(
-                wrapped ? TableFields.CATALOG_FIRST.read(arguments.struct(1)) : TableFields.ARGUMENTS.read(arguments));
+        HiveTable table = readAsCaller(call.table());
         AvroSchema schema = null;
         if (table != null) {
             services.tables().saw(table, askedAt, "");
@@ -56,18 +47,16 @@ record GetFieldsFilter(Services services, Connection connection) implements Call
                     && SchemaSource.urlOf(table)
                             .filter(services.cache()::isOutsideRoots)
                             .isPresent()) {
-                exchange.forwardAndEditReply(GetFieldsFilter::withHint);
-            } else {
-                exchange.forward();
+                return next.send(call).whenWhole(GetFieldsFilter::withHint);
             }
-            return;
+            return next.send(call);
         }
-        Stream<Value> keys = method.startsWith("get_schema") ? table.encodedKeys() : Stream.empty();
+        Stream<Value> keys = call.method().name().startsWith("get_schema") ? table.encodedKeys() : Stream.empty();
         Value columns = Value.list(
                 TType.STRUCT,
                 Stream.concat(schema.columns().stream().map(Column::toValue), keys)
                         .toList());
-        exchange.answer(wrapped ? Struct.EMPTY.with(1, columns).toValue() : columns);
+        return call.answer(Struct.EMPTY.with(0, call.method().takesRequest() ? Struct.EMPTY.with(1, columns).toValue() : columns));
     }
 
     /** The metastore's authorisation applies to this read. If it objects, the call goes on to get its own error. */

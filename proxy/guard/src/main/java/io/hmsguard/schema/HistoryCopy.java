@@ -1,7 +1,7 @@
 package io.hmsguard.schema;
 
 import io.hmsguard.metastore.TableName;
-import io.hmsguard.policy.SchemaPolicy;
+import io.hmsguard.wire.MemoryBudget;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -14,8 +14,6 @@ import org.jspecify.annotations.Nullable;
 /** The stored histories, held in memory so that no schema change waits for a disk or a database. */
 record HistoryCopy(boolean loaded, Map<TableName, Entry> entries) {
     static final HistoryCopy NONE = new HistoryCopy(false, Map.of());
-
-    private static final long MAX_CHARACTERS = Runtime.getRuntime().maxMemory() / 16;
 
     /** The stamp changes when the history does. The versions are null if there was no room for them. */
     record Entry(String stamp, long characters, @Nullable List<SchemaVersion> versions) {
@@ -30,9 +28,9 @@ record HistoryCopy(boolean loaded, Map<TableName, Entry> entries) {
      * Reads only the histories that have changed, or that are known to have been replaced. Gated tables get room
      * first, and the others have the rest, so that a new rule finds theirs at once.
      */
-    HistoryCopy refreshed(Handle handle, SchemaPolicy policy, Set<TableName> replaced) {
+    HistoryCopy refreshed(Handle handle, SchemaPolicy policy, Set<TableName> replaced, MemoryBudget.CacheShare memory) {
         Map<TableName, Entry> fresh = new HashMap<>();
-        long room = MAX_CHARACTERS;
+        long room = memory.limitWhenHolding(entries.values().stream().filter(entry -> entry.versions != null).mapToLong(Entry::characters).sum());
         for (Map.Entry<TableName, String> stored : VersionTable.stamps(handle).entrySet().stream()
                 .sorted(Comparator.comparing(stored -> !policy.mayGate(stored.getKey())))
                 .toList()) {

@@ -4,7 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.hmsguard.metastore.HivePartition;
 import io.hmsguard.metastore.HiveTable;
-import io.hmsguard.metastore.TableCalls;
+import io.hmsguard.metastore.WriteCall;
+import io.hmsguard.metastore.WriteOperation;
 import io.hmsguard.wire.Message;
 import io.hmsguard.wire.Struct;
 import java.util.List;
@@ -18,18 +19,15 @@ public final class InlinedSchemaRemover {
     private InlinedSchemaRemover() {}
 
     /** Returns the same call if it holds no mark. */
-    static Message clean(Message call) {
-        if (!call.contains(MARK)) {
+    static WriteCall clean(WriteCall call) {
+        if (!call.message().contains(MARK)) {
             return call;
+        } else if (call.operation().storesTable()) {
+            return call.editStored(InlinedSchemaRemover::cleanTable);
         }
-        String method = call.header().method();
-        TableCalls.TableWrite tableWrite = TableCalls.TABLE_WRITES.get(method);
-        List<Integer> partitions = TableCalls.PARTITION_WRITES.get(method);
-        return call.edit(arguments -> tableWrite != null
-                ? TableCalls.edit(arguments, tableWrite.path(), InlinedSchemaRemover::cleanTable)
-                : partitions != null
-                        ? TableCalls.edit(arguments, partitions, InlinedSchemaRemover::cleanPartition)
-                        : arguments.edit(1, InlinedSchemaRemover::cleanSpec));
+        return call.editStored(call.operation() == WriteOperation.ADD_PARTITION_SPECS
+                ? InlinedSchemaRemover::cleanSpec
+                : InlinedSchemaRemover::cleanPartition);
     }
 
     /** Whether a stored table has, beside its URL, a literal just as the guard inlined it. */

@@ -1,21 +1,25 @@
 package io.hmsguard.schema;
 
 import io.hmsguard.config.Caller;
+import io.hmsguard.metastore.Call;
+import io.hmsguard.metastore.HiveMethod;
 import io.hmsguard.metastore.HiveTable;
-import io.hmsguard.metastore.TableCalls;
+import io.hmsguard.metastore.Reply;
 import io.hmsguard.metrics.Metric;
 import io.hmsguard.relay.CallFilter;
 import io.hmsguard.relay.Connection;
-import io.hmsguard.relay.Exchange;
 import io.hmsguard.wire.Struct;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
+import org.apache.thrift.protocol.TType;
 
 /** Learns from table replies which URLs are in use, and inlines their schemas. */
 final class InliningFilter implements CallFilter {
     /** Past this much added to one reply, further tables pass as they are. */
     private static final int MAX_ADDED_CHARS = 4 << 20;
+
+    private static final int PROJECTION = 7;
 
     private final Services services;
     private final Connection connection;
@@ -27,27 +31,23 @@ final class InliningFilter implements CallFilter {
     }
 
     @Override
-    public boolean wants(String method) {
-        return services.hasRoots() && TableCalls.TABLE_READS.containsKey(method);
+    public boolean wants(HiveMethod method) {
+        return method.role() instanceof HiveMethod.ReadsTables && services.hasRoots();
     }
 
     @Override
-    public void intercept(Exchange exchange) throws IOException {
-        if (TableCalls.isProjected(exchange.request())) {
-            exchange.forward(); // the fields left out may hold the user's own literal
-            return;
+    public Reply onCall(Call call, Next next) {
+        if (call.method().is("get_table_objects_by_name_req")
+                && call.arguments().struct(1).field(PROJECTION, TType.STRUCT).isPresent()) {
+            return next.send(call); // the fields left out may hold the user's own literal
         }
-        List<Integer> path = Objects.requireNonNull(
-                TableCalls.TABLE_READS.get(exchange.request().header().method()));
+        List<Integer> path = ((HiveMethod.ReadsTables) call.method().role()).path();
         long askedAt = services.ticker().read();
         addedChars = 0;
-        exchange.forwardAndEditReply(reply -> {
-            // A pass of its own, so that the files of many tables are read side by side.
-            TableCalls.edit(reply.body(), path, table -> {
-                services.tables().saw(new HiveTable(table), askedAt, "");
-                return table;
-            });
-            return reply.edit(result -> TableCalls.edit(result, path, this::inline));
+        return next.send(call).whenWhole(reply -> {
+            // This is a pass of its own, so that the files of many tables are read side by side.
+            reply.body().structsAt(path).forEach(table -> services.tables().saw(new HiveTable(table), askedAt, ""));
+            return reply.edit(result -> result.editAt(path, this::inline));
         });
     }
 
@@ -57,7 +57,7 @@ final class InliningFilter implements CallFilter {
         Struct struct = table.struct();
         if (InlinedSchemaRemover.holdsInlined(new HiveTable(stored))) {
             services.metrics()
-                    .counter(Metric.LITERALS, Services.Literal.IGNORED)
+                    .counter(SchemaMetrics.LITERALS, Services.Literal.IGNORED)
                     .mark();
         }
         Caller caller = connection.caller();
@@ -74,7 +74,7 @@ final class InliningFilter implements CallFilter {
             return struct;
         }
         addedChars += schema.literal().length();
-        services.metrics().counter(Metric.LITERALS, Services.Literal.INLINED).mark();
+        services.metrics().counter(SchemaMetrics.LITERALS, Services.Literal.INLINED).mark();
         return struct.withMapEntry(HiveTable.PARAMETERS, SchemaSource.LITERAL_KEY, schema.literal());
     }
 }

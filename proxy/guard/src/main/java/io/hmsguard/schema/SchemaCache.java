@@ -13,9 +13,9 @@ import io.hmsguard.files.SmallFiles;
 import io.hmsguard.metrics.Metric;
 import io.hmsguard.metrics.Metrics;
 import io.hmsguard.metrics.ThrottledLog;
-import io.hmsguard.policy.SchemaPolicy;
 import io.hmsguard.schema.CachedSchema.State;
 import io.hmsguard.warehouse.Location;
+import io.hmsguard.wire.MemoryBudget;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -56,11 +56,11 @@ public final class SchemaCache implements AutoCloseable {
     static final Duration PATIENCE = Duration.ofSeconds(10);
 
     private static final Duration KEPT_UNUSED = Duration.ofHours(24);
-    private static final long MAX_WEIGHT = Runtime.getRuntime().maxMemory() / 8;
 
-    /** Holds the cache to 10,000 URLs, since each is also a call to its server at every recheck. */
-    private static final int LEAST_WEIGHT = Ints.saturatedCast(MAX_WEIGHT / 10_000);
+    /** Each URL is also a call to its server at every recheck. */
+    private static final int MAX_URLS = 10_000;
 
+    private final MemoryBudget.CacheShare memory = MemoryBudget.HEAP.addCache(6, Long.MAX_VALUE);
     private final Supplier<SchemaPolicy> policy;
     private final HadoopFileSystems hadoop;
     private final SmallFiles files;
@@ -72,7 +72,7 @@ public final class SchemaCache implements AutoCloseable {
     private final List<BiConsumer<Location, State>> listeners = new CopyOnWriteArrayList<>();
     private final Set<String> warmedUp = ConcurrentHashMap.newKeySet();
     private final Cache<Location, CachedSchema> entries = Caffeine.newBuilder()
-            .maximumWeight(MAX_WEIGHT)
+            .maximumWeight(memory.ceiling())
             .weigher((Location location, CachedSchema entry) ->
                     weigh(entry.state().schema()))
             .executor(Runnable::run)
@@ -86,13 +86,13 @@ public final class SchemaCache implements AutoCloseable {
         this.clock = clock;
         this.ticker = ticker;
         this.log = new ThrottledLog(SchemaCache.class, ticker);
-        metrics.declare(Metric.SCHEMA_LOOKUPS, Lookup.values());
-        metrics.declare(Metric.SCHEMA_CHECKS, Check.values());
-        metrics.gauge(Metric.SCHEMAS_CACHED, entries::estimatedSize);
+        metrics.declare(SchemaMetrics.SCHEMA_LOOKUPS, Lookup.values());
+        metrics.declare(SchemaMetrics.SCHEMA_CHECKS, Check.values());
+        metrics.gauge(SchemaMetrics.SCHEMAS_CACHED, entries::estimatedSize);
     }
 
-    private static int weigh(@Nullable AvroSchema schema) {
-        return Math.max(LEAST_WEIGHT, schema == null ? 0 : schema.weight());
+    private int weigh(@Nullable AvroSchema schema) {
+        return Math.max(Ints.saturatedCast(memory.ceiling() / MAX_URLS), schema == null ? 0 : schema.weight());
     }
 
     /** The listener is told of each URL's first schema and of every later one, and must not block. */
@@ -123,7 +123,7 @@ public final class SchemaCache implements AutoCloseable {
         Optional<AvroSchema> schema = entry.flatMap(CachedSchema::await);
         schema.flatMap(found -> entry).ifPresent(CachedSchema::hit);
         metrics.counter(
-                        Metric.SCHEMA_LOOKUPS,
+                        SchemaMetrics.SCHEMA_LOOKUPS,
                         entry.isEmpty() ? Lookup.OUTSIDE_ROOTS : schema.isEmpty() ? Lookup.MISS : Lookup.HIT)
                 .mark();
         return schema;
@@ -163,6 +163,8 @@ public final class SchemaCache implements AutoCloseable {
 
     /** Starts the looks that are due. Its owner calls it several times a second. */
     void recheck() {
+        var eviction = entries.policy().eviction().orElseThrow();
+        eviction.setMaximum(memory.limitWhenHolding(eviction.weightedSize().orElseThrow()));
         AllowedRoots roots = roots();
         roots.folders().forEach(this::warmUp);
         long now = ticker.read();
@@ -217,7 +219,7 @@ public final class SchemaCache implements AutoCloseable {
         State fresh = new State(schema, content == null ? known.stamp() : content.stamp(), "", false, clock.instant());
         entry.update(before -> fresh);
         boolean changed = !Objects.equals(schema, known.schema());
-        metrics.counter(Metric.SCHEMA_CHECKS, changed ? Check.CHANGED : Check.UNCHANGED)
+        metrics.counter(SchemaMetrics.SCHEMA_CHECKS, changed ? Check.CHANGED : Check.UNCHANGED)
                 .mark();
         if (changed && schema != null) {
             entries.asMap().replace(entry.location(), entry, entry); // weighs it again
@@ -227,7 +229,7 @@ public final class SchemaCache implements AutoCloseable {
     }
 
     private State fail(CachedSchema entry, UnaryOperator<State> change) {
-        metrics.counter(Metric.SCHEMA_CHECKS, Check.FAILED).mark();
+        metrics.counter(SchemaMetrics.SCHEMA_CHECKS, Check.FAILED).mark();
         State before = entry.update(change);
         State after = change.apply(before);
         if (!after.problem().equals(before.problem())) {

@@ -3,19 +3,20 @@ package io.hmsguard.schema;
 import io.hmsguard.config.Values;
 import io.hmsguard.files.FailureText;
 import io.hmsguard.incident.IncidentDetails;
+import io.hmsguard.incident.IncidentMetrics;
 import io.hmsguard.incident.IncidentTracker;
 import io.hmsguard.incident.Verdict;
 import io.hmsguard.metastore.CatalogClient;
 import io.hmsguard.metastore.Count;
 import io.hmsguard.metastore.HiveTable;
-import io.hmsguard.metastore.ListingMethod;
+import io.hmsguard.metastore.ListingUnit;
 import io.hmsguard.metastore.MetastoreClient;
 import io.hmsguard.metastore.MetastoreError;
-import io.hmsguard.metastore.TableCalls;
 import io.hmsguard.metastore.TableName;
 import io.hmsguard.metastore.TableRef;
+import io.hmsguard.metastore.WriteCall;
+import io.hmsguard.metastore.WriteOperation;
 import io.hmsguard.metrics.Metric;
-import io.hmsguard.policy.SchemaPolicy;
 import io.hmsguard.relay.Connection;
 import java.io.IOException;
 import java.util.List;
@@ -28,7 +29,9 @@ record SchemaChangeCheck(Services services, Connection connection) {
     private static final int NO_SUCH_OBJECT = 2;
 
     /** Returns the text of a refusal. */
-    Optional<String> judge(String method, TableCalls.Kind kind, TableRef target, HiveTable next) throws IOException {
+    Optional<String> judge(WriteCall write) throws IOException {
+        TableRef target = write.table().orElseThrow();
+        HiveTable next = write.storedTable();
         TableName name = target.name();
         List<SchemaPolicy.Terms> gates = services.policy().get().gatesFor(name, connection.caller());
         SchemaSource source = SchemaSource.of(next).orElse(null);
@@ -40,7 +43,7 @@ record SchemaChangeCheck(Services services, Connection connection) {
                         terms -> terms.compatibility() == terms.compatibility().transitive());
         CompatibilityGate.Change change;
         try {
-            HiveTable stored = kind == TableCalls.Kind.ALTER
+            HiveTable stored = write.operation() == WriteOperation.ALTER_TABLE
                     ? new HiveTable(new MetastoreClient(connection.metastore()).table(target))
                     : null;
             change = services.gate().examine(name, stored, next, source, transitive);
@@ -56,7 +59,7 @@ record SchemaChangeCheck(Services services, Connection connection) {
                     change.judge(terms.compatibility()).orElse(null);
             Verdict verdict =
                     objection == null ? Verdict.SERVED : terms.observes() ? Verdict.WOULD_REFUSE : Verdict.REFUSED;
-            services.metrics().counter(Metric.DECISIONS, terms.label(), verdict).mark();
+            services.metrics().counter(IncidentMetrics.DECISIONS, terms.label(), verdict).mark();
             if (objection != null) {
                 IncidentDetails finding = new IncidentDetails(
                         connection.caller(),
@@ -64,8 +67,8 @@ record SchemaChangeCheck(Services services, Connection connection) {
                         terms.label(),
                         verdict,
                         objection.cause(),
-                        method,
-                        ListingMethod.Unit.PARTITIONS,
+                        write.method().name(),
+                        ListingUnit.PARTITIONS,
                         "schema: " + source.describe(),
                         Count.UNKNOWN,
                         Values.UNLIMITED,

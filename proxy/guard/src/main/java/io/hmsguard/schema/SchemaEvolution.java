@@ -3,7 +3,6 @@ package io.hmsguard.schema;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
 import io.hmsguard.metastore.Column;
-import io.hmsguard.policy.Compatibility;
 import io.hmsguard.schema.SchemaMismatch.Kind;
 import java.util.LinkedHashSet;
 import java.util.List;

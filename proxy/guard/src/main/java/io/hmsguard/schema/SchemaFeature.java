@@ -8,7 +8,6 @@ import io.hmsguard.metastore.TableName;
 import io.hmsguard.metrics.Metric;
 import io.hmsguard.metrics.Metrics;
 import io.hmsguard.metrics.ThrottledLog;
-import io.hmsguard.policy.SchemaPolicy;
 import io.hmsguard.relay.CallFilter;
 import io.hmsguard.relay.Connection;
 import io.hmsguard.settings.Settings;
@@ -48,7 +47,7 @@ public final class SchemaFeature implements CallFilter.Factory, AutoCloseable {
                 new ThrottledLog(SchemaFeature.class, ticker));
         // Only what a table is known to use, so that a mistyped URL or a dropped table raises no alert.
         metrics.gauge(
-                Metric.SCHEMAS_FAILING,
+                SchemaMetrics.SCHEMAS_FAILING,
                 () -> services.tables()
                         .files()
                         .map(cache::peek)
@@ -56,12 +55,12 @@ public final class SchemaFeature implements CallFilter.Factory, AutoCloseable {
                         .filter(file -> !file.state().problem().isEmpty())
                         .count());
         metrics.gauge(
-                Metric.SCHEMAS_INCOMPATIBLE,
+                SchemaMetrics.SCHEMAS_INCOMPATIBLE,
                 () -> history.incompatible().stream()
                         .map(this::fileOf)
                         .filter(Optional::isPresent)
                         .count());
-        metrics.declare(Metric.LITERALS, Services.Literal.values());
+        metrics.declare(SchemaMetrics.LITERALS, Services.Literal.values());
     }
 
     @Override

@@ -3,15 +3,15 @@ package io.hmsguard.schema;
 import com.codahale.metrics.Meter;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
+import io.hmsguard.incident.IncidentMetrics;
 import io.hmsguard.metastore.TableName;
 import io.hmsguard.metrics.Metric;
 import io.hmsguard.metrics.Metrics;
-import io.hmsguard.policy.Compatibility;
-import io.hmsguard.policy.SchemaPolicy;
 import io.hmsguard.schema.SchemaVersion.Origin;
 import io.hmsguard.store.ChangeCounter;
 import io.hmsguard.store.StateStore;
 import io.hmsguard.store.StoreException;
+import io.hmsguard.wire.MemoryBudget;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -53,6 +53,7 @@ final class SchemaHistory {
 
     private static final ChangeCounter CHANGES = new ChangeCounter("schemas");
 
+    private final MemoryBudget.CacheShare memory = MemoryBudget.HEAP.addCache(12, Long.MAX_VALUE);
     private final BlockingQueue<Change> pending = new ArrayBlockingQueue<>(MAX_PENDING);
 
     /** Stored, but not in the copy yet. Its lock is never held while the store is used. */
@@ -74,7 +75,7 @@ final class SchemaHistory {
         this.store = store;
         this.policy = policy;
         this.clock = clock;
-        this.dropped = metrics.counter(Metric.RECORDS_DROPPED, "store");
+        this.dropped = metrics.counter(IncidentMetrics.RECORDS_DROPPED, "store");
     }
 
     /** Returns false if there is no room for it. */
@@ -178,7 +179,7 @@ final class SchemaHistory {
                             ? Stream.concat(Stream.of(moved.from), Stream.ofNullable(moved.to))
                             : Stream.empty())
                     .collect(Collectors.toSet());
-            HistoryCopy fresh = store.read(handle -> copy.refreshed(handle, current, replaced));
+            HistoryCopy fresh = store.read(handle -> copy.refreshed(handle, current, replaced, memory));
             synchronized (uncopied) {
                 copy = fresh;
                 uncopied.clear();

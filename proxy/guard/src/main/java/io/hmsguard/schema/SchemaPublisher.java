@@ -10,7 +10,6 @@ import io.hmsguard.metastore.HiveTable;
 import io.hmsguard.metastore.MetastoreClient;
 import io.hmsguard.metastore.MetastoreError;
 import io.hmsguard.metastore.TableName;
-import io.hmsguard.policy.Compatibility;
 import io.hmsguard.warehouse.Location;
 import java.io.IOException;
 import java.time.InstantSource;

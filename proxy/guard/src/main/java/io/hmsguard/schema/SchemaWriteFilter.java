@@ -1,15 +1,18 @@
 package io.hmsguard.schema;
 
 import io.hmsguard.config.Values;
+import io.hmsguard.metastore.Call;
+import io.hmsguard.metastore.HiveMethod;
 import io.hmsguard.metastore.HiveTable;
 import io.hmsguard.metastore.Outcome;
-import io.hmsguard.metastore.TableCalls;
+import io.hmsguard.metastore.Reply;
 import io.hmsguard.metastore.TableName;
 import io.hmsguard.metastore.TableRef;
+import io.hmsguard.metastore.WriteCall;
+import io.hmsguard.metastore.WriteOperation;
 import io.hmsguard.metrics.Metric;
 import io.hmsguard.relay.CallFilter;
 import io.hmsguard.relay.Connection;
-import io.hmsguard.relay.Exchange;
 import io.hmsguard.wire.Message;
 import java.io.IOException;
 import java.util.Optional;
@@ -20,52 +23,37 @@ import java.util.Optional;
  */
 record SchemaWriteFilter(Services services, Connection connection) implements CallFilter {
     @Override
-    public boolean wants(String method) {
-        return TableCalls.TABLE_WRITES.containsKey(method)
-                || TableCalls.PARTITION_WRITES.containsKey(method)
-                || method.equals(TableCalls.ADD_PARTITION_SPECS)
-                || (method.startsWith("drop_table") && services.policy().get().isUsed());
+    public boolean wants(HiveMethod method) {
+        return method.role() instanceof HiveMethod.Writes writes
+                && (!writes.stored().isEmpty()
+                        || (writes.operation() == WriteOperation.DROP_TABLE && services.policy().get().isUsed()));
     }
 
     @Override
-    public void intercept(Exchange exchange) throws IOException {
-        Message call = InlinedSchemaRemover.clean(exchange.request());
-        if (call != exchange.request()) {
-            services.metrics()
-                    .counter(Metric.LITERALS, Services.Literal.STRIPPED)
-                    .mark();
+    public Reply onCall(Call call, Next next) throws IOException {
+        WriteCall write = InlinedSchemaRemover.clean((WriteCall) call);
+        if (write != call) {
+            services.metrics().counter(SchemaMetrics.LITERALS, Services.Literal.STRIPPED).mark();
         }
-        TableCalls.dropped(call)
-                .ifPresent(table -> onSuccess(
-                        exchange,
-                        () -> services.tables()
-                                .forget(table.name(), services.ticker().read())));
-        TableCalls.TableWrite write = TableCalls.TABLE_WRITES.get(call.header().method());
-        TableRef target = write == null || write.kind() == TableCalls.Kind.DRY_RUN
-                ? null
-                : write.target(call.body()).orElse(null);
-        if (write != null && target != null) {
-            HiveTable next = new HiveTable(write.table(call.body()));
-            warnOfLongLiteral(target.name(), next);
-            Optional<String> refusal =
-                    new SchemaChangeCheck(services, connection).judge(call.header().method(), write.kind(), target, next);
+        WriteOperation operation = write.operation();
+        TableName table = write.table().map(TableRef::name).orElse(null);
+        boolean storesTable = operation == WriteOperation.CREATE_TABLE || operation == WriteOperation.ALTER_TABLE;
+        if (table != null && storesTable) {
+            warnOfLongLiteral(table, write.storedTable());
+            Optional<String> refusal = new SchemaChangeCheck(services, connection).judge(write);
             if (refusal.isPresent()) {
-                exchange.fail(write.refusal().refuse(call.header(), refusal.get()));
-                return;
-            }
-            if (services.policy().get().isUsed()) {
-                onSuccess(exchange, () -> stored(write.kind(), target.name(), next));
+                return write.refuse(refusal.get());
             }
         }
-        exchange.forward(call);
-    }
-
-    private static void onSuccess(Exchange exchange, Runnable action) {
-        exchange.onOutcome(outcome -> {
-            if (outcome == Outcome.SUCCESS) {
-                action.run();
+        Reply reply = next.send(write);
+        if (table != null && reply.outcome() == Outcome.SUCCESS && services.policy().get().isUsed()) {
+            if (storesTable) {
+                stored(operation, table, write.storedTable());
+            } else if (operation == WriteOperation.DROP_TABLE) {
+                services.tables().forget(table, services.ticker().read());
             }
-        });
+        }
+        return reply;
     }
 
     private void warnOfLongLiteral(TableName name, HiveTable table) {
@@ -78,13 +66,13 @@ record SchemaWriteFilter(Services services, Connection connection) implements Ca
                                         .formatted(name, Values.format(literal.length()))));
     }
 
-    private void stored(TableCalls.Kind kind, TableName before, HiveTable table) {
+    private void stored(WriteOperation operation, TableName before, HiveTable table) {
         long now = services.ticker().read();
         // A table that leaves out its catalog stays in the one that the call names.
         TableName name = table.name()
                 .filter(after -> !after.withoutCatalog().equals(before.withoutCatalog()))
                 .orElse(before);
-        if (kind == TableCalls.Kind.CREATE) {
+        if (operation == WriteOperation.CREATE_TABLE) {
             services.tables().forget(name, now);
         } else if (!name.equals(before)) {
             services.tables().renamed(before, name, now);

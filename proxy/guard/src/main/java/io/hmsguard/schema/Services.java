@@ -4,7 +4,6 @@ import com.google.common.base.Ticker;
 import io.hmsguard.incident.IncidentTracker;
 import io.hmsguard.metrics.Metrics;
 import io.hmsguard.metrics.ThrottledLog;
-import io.hmsguard.policy.SchemaPolicy;
 import java.util.Set;
 import java.util.function.Supplier;
 

@@ -4,7 +4,6 @@ import io.hmsguard.metastore.ColumnChange;
 import io.hmsguard.metastore.HiveTable;
 import io.hmsguard.metastore.MetastoreClient;
 import io.hmsguard.metastore.MetastoreError;
-import io.hmsguard.metastore.TableCalls;
 import io.hmsguard.metastore.TableName;
 import io.hmsguard.wire.Struct;
 import java.io.IOException;
@@ -37,9 +36,7 @@ record StoredTable(MetastoreClient metastore, TableName name) {
             repointed = repointed.withMapEntry(HiveTable.PARAMETERS, SchemaSource.URL_KEY, url);
         }
         if (table.serdeParameter(SchemaSource.URL_KEY).isPresent()) {
-            repointed = TableCalls.edit(
-                    repointed,
-                    List.of(HiveTable.STORAGE, HiveTable.SERDE),
+            repointed = repointed.editAt(List.of(HiveTable.STORAGE, HiveTable.SERDE),
                     serde -> serde.withMapEntry(HiveTable.SERDE_PARAMETERS, SchemaSource.URL_KEY, url));
         }
         HiveTable aligned = new HiveTable(repointed).withColumns(schema.columns());

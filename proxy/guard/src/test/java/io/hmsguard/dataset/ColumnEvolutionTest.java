@@ -2,7 +2,7 @@ package io.hmsguard.dataset;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.hmsguard.policy.Compatibility;
+import io.hmsguard.schema.Compatibility;
 import io.hmsguard.schema.CompatibilityReport;
 import java.util.Map;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hmsguard.config.Caller;
 import io.hmsguard.metastore.Count;
-import io.hmsguard.metastore.ListingMethod.Unit;
+import io.hmsguard.metastore.ListingUnit;
 import io.hmsguard.metastore.TableName;
 import io.hmsguard.metrics.Metric;
 import io.hmsguard.metrics.Metrics;
@@ -69,7 +69,7 @@ class RecorderTest {
                 Verdict.REFUSED,
                 Cause.OVER_LIMIT,
                 "get_partitions",
-                Unit.PARTITIONS,
+                ListingUnit.PARTITIONS,
                 "all",
                 Count.atLeast(11),
                 10,
@@ -153,7 +153,7 @@ class RecorderTest {
         }
 
         assertThat(stored()).hasSize(RecordBuffer.MAX_PENDING + 1);
-        assertThat(metrics.counter(Metric.RECORDS_DROPPED, "store").getCount()).isEqualTo(7);
+        assertThat(metrics.counter(IncidentMetrics.RECORDS_DROPPED, "store").getCount()).isEqualTo(7);
         assertThat(recorder.problem()).isEmpty();
     }
 
@@ -166,7 +166,7 @@ class RecorderTest {
         IncidentDetails odd = finding("nul\0" + noise.substring(0, 250), "risk." + noise);
         incidents.report(odd, IncidentTracker.Link.SAME_CALL);
         journal.add(
-                new ObservedListing(odd.caller(), odd.table(), Unit.PARTITIONS, true, Count.atLeast(1), false),
+                new ObservedListing(odd.caller(), odd.table(), ListingUnit.PARTITIONS, true, Count.atLeast(1), false),
                 clock.instant(),
                 1,
                 List.of("default"));

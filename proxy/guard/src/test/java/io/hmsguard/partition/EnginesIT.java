@@ -108,6 +108,8 @@ class EnginesIT {
             admin = new AdminClient(guard.adminUrl());
             insert(t, "first", desk(1), day(3));
             insert(t, "second", desk(11), day(45));
+            // The first whole listing after a write would be paced, so it is made while there is no limit.
+            assertThat(engine.rows(scans.get(1))).containsExactly("2");
             List<List<String>> unlimited = rowsOf(goodQueries);
             assertThat(unlimited).map(List::size).containsExactly(1, 1, 2, 1200);
 
@@ -194,9 +196,10 @@ class EnginesIT {
                 spark.rows("set " + setting);
             }
             spark.rows(needSettings.get(0));
-            rig.clock.advance(RecentWrites.LIFETIME);
+            rig.clock.advance(StatementFilter.AFTER_A_WRITE);
             assertThat(spark.rows(needSettings.get(1))).containsExactly("dynamic");
 
+            spark.rows("reset spark.sql.hive.convertInsertingPartitionedTable");
             spark.rows("set spark.sql.statistics.size.autoUpdate.enabled=true");
             String partition = "partition (desk = '%s', day = '%s')".formatted(desk(1), day(3));
             String read = "select field_1 from %s where day = '%s'".formatted(t, day(3));

@@ -10,7 +10,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Lists;
 import io.hmsguard.sandbox.Client;
+import io.hmsguard.sandbox.Messages;
 import io.hmsguard.sandbox.SampleTable;
+import io.hmsguard.testing.HiveApi;
 import io.hmsguard.testing.InMemoryCatalog;
 import io.hmsguard.testing.Rig;
 import io.hmsguard.testing.ScriptedMetastore;
@@ -65,11 +67,27 @@ class InnocentCallsTest {
     }
 
     @Test
+    void soIsOneThatEndsSparksLongInsertIntoAnExistingPartitionWhileItsOtherThreadsQuery() throws Exception {
+        Client spark = rig.connect();
+        spark.raw().call(Messages.call("get_table", new HiveApi("2.3.10").newStruct("ThriftHiveMetastore$get_table_args")));
+        spark.api().get_partitions_ps_with_auth(DB, "big", OLD.getValues(), ALL, "spark", List.of());
+        rig.clock.advance(Duration.ofHours(3));
+        spark.api().get_partitions_by_filter(DB, "big", "desk = 'desk001'", ALL);
+
+        assertThat(spark.api().get_partitions(DB, "big", ALL)).hasSize(50);
+        rig.clock.advance(Duration.ofMinutes(1));
+        assertRefused(() -> spark.api().get_partitions(DB, "big", ALL));
+    }
+
+    @Test
     void aWriteExcusesNoLaterStatement() throws Exception {
         var session = rig.as("spark");
         List<Client.Call> laterStatements = List.of(
                 api -> api.flushCache(),
-                api -> api.get_partitions_by_filter(DB, "big", "desk = 'desk001'", ALL),
+                api -> {
+                    api.get_partitions(DB, "big", ALL);
+                    api.get_partitions_by_filter(DB, "big", "desk = 'desk001'", ALL);
+                },
                 api -> rig.clock.advance(Duration.ofMinutes(1)));
         for (Client.Call later : laterStatements) {
             session.alter_partition(DB, "big", OLD);

@@ -12,7 +12,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.google.common.collect.Sets;
-import io.hmsguard.metastore.ListingMethods;
+import io.hmsguard.metastore.HiveMethod;
+import io.hmsguard.metastore.HiveMethods;
 import io.hmsguard.sandbox.Client;
 import io.hmsguard.sandbox.HiveVersion;
 import io.hmsguard.sandbox.PartitionTally;
@@ -97,7 +98,7 @@ abstract class ListingContract {
 
     @Test
     void theSamplesCoverEveryListingMethod() {
-        Set<String> wanted = Sets.intersection(ListingMethods.BY_NAME.keySet(), methods);
+        Set<String> wanted = Sets.filter(methods, name -> HiveMethods.named(name).role() instanceof HiveMethod.ListsPartitions);
 
         assertThat(SampleCall.wholeOf(TEN)).map(SampleCall::method).containsAll(wanted);
     }

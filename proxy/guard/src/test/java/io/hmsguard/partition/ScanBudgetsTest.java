@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hmsguard.config.Caller;
 import io.hmsguard.metastore.TableName;
-import io.hmsguard.policy.PartitionLimits;
 import io.hmsguard.policy.Policy;
 import io.hmsguard.testing.ManualClock;
+import io.hmsguard.wire.MemoryBudget;
 import java.math.BigInteger;
 import java.net.InetAddress;
 import java.util.stream.LongStream;
@@ -17,7 +17,7 @@ class ScanBudgetsTest {
     private static final long MAX_BYTES = 1 << 20;
 
     private final ManualClock clock = new ManualClock();
-    private final ScanBudgets budgets = new ScanBudgets(clock, MAX_BYTES);
+    private final ScanBudgets budgets = new ScanBudgets(clock, new MemoryBudget(6 * MAX_BYTES));
 
     @Test
     void memoryIsBoundedAndIsFreedAfterTheWindow() {

@@ -13,6 +13,7 @@ import io.hmsguard.config.ConfigException;
 import io.hmsguard.config.ConfigFile;
 import io.hmsguard.config.ConfigProblem;
 import io.hmsguard.metastore.TableName;
+import io.hmsguard.partition.PartitionLimits;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

@@ -119,7 +119,7 @@ final class BareRelay implements AutoCloseable {
     }
 
     int connections() {
-        return (int) metrics.gaugeValue(Metric.CONNECTIONS);
+        return (int) metrics.gaugeValue(RelayMetrics.CONNECTIONS);
     }
 
     @Override

@@ -6,7 +6,6 @@ import static io.hmsguard.testing.Schemas.record;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.hmsguard.policy.Compatibility;
 import java.util.Arrays;
 import java.util.List;
 import net.jqwik.api.ForAll;

@@ -4,6 +4,8 @@ import io.hmsguard.sandbox.Checkout;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.reflect.Method;
+import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.Type;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.util.Arrays;
@@ -63,6 +65,20 @@ public final class HiveApi {
             }
         }
         return Optional.empty();
+    }
+
+    /** The name of a field in the struct that the path leads to from the method's arguments. */
+    public String argumentName(String method, List<Integer> path, int id) throws ReflectiveOperationException {
+        Class<?> struct = loader.loadClass(PACKAGE + "ThriftHiveMetastore$" + method + "_args");
+        for (int step : path) {
+            Type type = struct.getDeclaredField(fieldName(struct, step)).getGenericType();
+            struct = (Class<?>) (type instanceof ParameterizedType list ? list.getActualTypeArguments()[0] : type);
+        }
+        return fieldName(struct, id);
+    }
+
+    private static String fieldName(Class<?> struct, int id) throws ReflectiveOperationException {
+        return ((TBase<?, ?>) struct.getConstructor().newInstance()).fieldForId(id).getFieldName();
     }
 
     /** An empty struct, such as {@code ThriftHiveMetastore$get_table_args}. */

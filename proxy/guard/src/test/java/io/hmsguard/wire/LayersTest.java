@@ -126,7 +126,7 @@ class LayersTest {
         Random random = new Random(10);
         byte[] large = new byte[size];
         random.nextBytes(large);
-        Semaphore allowance = new Semaphore(allowanceKib);
+        MemoryBudget allowance = new MemoryBudget(1024L * MessageBuffer.COPIES * allowanceKib);
         Memory sent = new Memory(new byte[0], random);
         List<String> warnings = new ArrayList<>();
         Pipe pipe = new WholeFramePipe(sent, allowance, warnings::add);
@@ -139,18 +139,18 @@ class LayersTest {
         assertThat(ByteBuffer.wrap(frames).getInt()).isLessThan(size);
         assertThat(drain(new FramedPipe(new Memory(frames, random)))).isEqualTo(large);
         assertThat(sent.written.size()).as("the next message, in one frame").isEqualTo(Integer.BYTES + 40_000);
-        assertThat(allowance.availablePermits()).isEqualTo(allowanceKib);
+        assertThat(allowance.free()).isEqualTo(allowance.capacity());
         assertThat(warnings).singleElement().asString().contains("several frames", cause);
     }
 
     @Test
     void aConnectionThatEndsWithinAMessageReturnsItsMemory() throws Exception {
-        Semaphore allowance = new Semaphore(1000);
+        MemoryBudget allowance = new MemoryBudget(1024L * MessageBuffer.COPIES * 1000);
         try (Pipe pipe = new WholeFramePipe(new Memory(new byte[0], new Random(11)), allowance, warning -> {})) {
             pipe.write(ByteBuffer.allocate(100_000));
-            assertThat(allowance.availablePermits()).isLessThan(1000);
+            assertThat(allowance.free()).isLessThan(allowance.capacity());
         }
-        assertThat(allowance.availablePermits()).isEqualTo(1000);
+        assertThat(allowance.free()).isEqualTo(allowance.capacity());
     }
 
     @Property(tries = 200, seed = "7")

@@ -97,7 +97,7 @@ class WireReaderTest {
             message[random.nextInt(Math.min(message.length, 200))] = (byte) random.nextInt();
         }
         try (WireReader reader = reader(message, source, 1 << 24, 64);
-                MessageBuffer buffer = new MessageBuffer(new Semaphore(1 << 16))) {
+                MessageBuffer buffer = new MessageBuffer(Long.MAX_VALUE)) {
             Throwable failure = catchThrowable(() -> {
                 Message read = buffer.read(reader.readHeader(), reader);
                 assertThat(read.bytes())
@@ -123,9 +123,9 @@ class WireReaderTest {
             out.writeI32(claimed);
             out.writeI64(0);
         });
-        Semaphore nothingToDrawOn = new Semaphore(0);
+        MemoryBudget nothingToDrawOn = new MemoryBudget(0);
         try (WireReader reader = reader(message, new RandomMessages(random), Long.MAX_VALUE, 64)) {
-            assertFails(Kind.TRUNCATED, () -> new MessageBuffer(nothingToDrawOn).read(reader.readHeader(), reader));
+            assertFails(Kind.TRUNCATED, () -> new MessageBuffer(nothingToDrawOn, Long.MAX_VALUE).read(reader.readHeader(), reader));
         }
     }
 
@@ -136,15 +136,15 @@ class WireReaderTest {
             out.writeString("x".repeat(600_000));
             out.writeFieldStop();
         });
-        Semaphore kib = new Semaphore(1000);
+        MemoryBudget budget = new MemoryBudget(1_024_000L * MessageBuffer.COPIES);
         try (WireReader reader =
                         reader(Bytes.concat(message, message), new RandomMessages(random), Long.MAX_VALUE, 64);
-                MessageBuffer first = new MessageBuffer(kib);
-                MessageBuffer second = new MessageBuffer(kib)) {
+                MessageBuffer first = new MessageBuffer(budget, Long.MAX_VALUE);
+                MessageBuffer second = new MessageBuffer(budget, Long.MAX_VALUE)) {
             assertThat(first.read(reader.readHeader(), reader).bytes()).isEqualTo(ByteBuffer.wrap(message));
             assertFails(Kind.NO_MEMORY, () -> second.read(reader.readHeader(), reader));
         }
-        assertThat(kib.availablePermits()).isEqualTo(1000);
+        assertThat(budget.free()).isEqualTo(budget.capacity());
     }
 
     @Property(seed = "8", tries = 200)

@@ -34,7 +34,7 @@ public record BatchRequest(String method, ReplyShape reply, Function<Value, Stru
             "get_partitions_by_names_req", new Splittable(13, 0, 0));
 
     /** Empty if batches might differ from the listing in any way. */
-    public static Optional<BatchRequest> of(Listing listing, MetastoreClient metastore) throws IOException {
+    public static Optional<BatchRequest> of(ListingCall listing, MetastoreClient metastore) throws IOException {
         Splittable form = SPLITTABLE.get(listing.method().name());
         Struct fields = listing.fields();
         if (form == null
@@ -53,7 +53,7 @@ public record BatchRequest(String method, ReplyShape reply, Function<Value, Stru
                 return Optional.empty();
             }
         }
-        if (!listing.method().inRequest()) {
+        if (!listing.method().takesRequest()) {
             return Optional.of(new BatchRequest(
                     "get_partitions_by_names",
                     ReplyShape.LIST,

@@ -27,7 +27,7 @@ public final class MetastoreClient {
     /** Clients count up from zero, so this marks the guard's own calls in a packet capture. */
     private static final int SEQUENCE = -1;
 
-    private static final int MAX_TABLE_KIB = 16 * 1024;
+    private static final int MAX_RESULT_BYTES = 16 << 20;
 
     /** {@code INSERT_ONLY_TABLES}, without which the metastore does not describe such a table. */
     private static final Value CAPABILITIES =
@@ -187,8 +187,7 @@ public final class MetastoreClient {
         return call(
                 method,
                 arguments,
-                (reply, body) -> new MessageBuffer(new Semaphore(MAX_TABLE_KIB))
-                        .read(reply, body)
+                (reply, body) -> MessageBuffer.readSmall(reply, body, MAX_RESULT_BYTES)
                         .body());
     }
 

@@ -16,7 +16,7 @@ import org.apache.thrift.protocol.TType;
 
 /** The metastore answered a call with an error. The connection is still good. */
 public final class MetastoreError extends IOException {
-    private static final int MAX_KIB = 4096;
+    private static final int MAX_BYTES = 4 << 20;
     private static final int MAX_DECLARED_ERRORS = 8;
 
     /** In every call that the guard uses as a probe, this field is "no such object". */
@@ -42,7 +42,10 @@ public final class MetastoreError extends IOException {
 
     /** Reads a reply that is not a success. */
     public static MetastoreError read(Header header, WireReader body) throws IOException {
-        Message reply = new MessageBuffer(new Semaphore(MAX_KIB)).read(header, body);
+        return of(MessageBuffer.readSmall(header, body, MAX_BYTES));
+    }
+
+    public static MetastoreError of(Message reply) {
         Struct fields = reply.body();
         String text = fields.string(1)
                 .or(() -> IntStream.rangeClosed(1, MAX_DECLARED_ERRORS)
@@ -69,12 +72,12 @@ public final class MetastoreError extends IOException {
         return isDeclared()
                 && (notFound
                         ? !DATABASE_FAILURE.matcher(text).find()
-                        : OBJECTION.matcher(text).find());
+                        : isObjection());
     }
 
-    /** The same error, as the answer to a client's call of the same method. */
-    public Message asReplyTo(Header call) {
-        return Message.of(call.withType(reply.header().type()), reply.body());
+    /** Whether the text is one by which the metastore says that a call is wrong or not allowed, before it does anything. */
+    public boolean isObjection() {
+        return OBJECTION.matcher(String.valueOf(getMessage())).find();
     }
 
     public boolean isUnknownMethod() {

@@ -1,8 +1,10 @@
 package io.hmsguard.metastore;
 
 import io.hmsguard.wire.Header;
+import io.hmsguard.wire.Message;
 import io.hmsguard.wire.WireReader;
 import java.io.IOException;
+import java.util.Set;
 import org.apache.thrift.protocol.TMessageType;
 import org.apache.thrift.protocol.TType;
 
@@ -15,6 +17,13 @@ public enum Outcome {
     APPLICATION_ERROR,
     /** No reply came. A write may or may not have happened. */
     UNKNOWN;
+
+    static Outcome of(Message reply) {
+        if (reply.header().type() != TMessageType.REPLY) {
+            return APPLICATION_ERROR;
+        }
+        return reply.body().hasOnly(Set.of(0)) ? SUCCESS : DECLARED_ERROR;
+    }
 
     /** Reads it from the start of a reply's body, without moving the reader. */
     public static Outcome of(Header reply, WireReader body) throws IOException {

@@ -8,9 +8,10 @@ import io.hmsguard.wire.Value;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.ToLongFunction;
 import org.apache.thrift.protocol.TType;
 
-/** Reads selectors from requests as the metastore does, including its many ways of understanding "all". */
+/** Reads selectors and maximums from requests as the metastore does, including its many ways of understanding "all". */
 final class Selectors {
     /** A spec with more values than the table has keys is an error, so the rest need not be kept. */
     private static final int MAX_SPEC_VALUES = 256;
@@ -20,7 +21,39 @@ final class Selectors {
     private static final int BY_EXPR = 2;
     private static final Selector NO_NAMES = names(1).apply(Struct.EMPTY.with(1, Value.strings(List.of())));
 
+    /** Also for expressions: one that the metastore cannot turn into SQL ignores its maximum, and only a probe can tell. */
+    static final ToLongFunction<Struct> NO_MAX = request -> Selection.NO_MAX;
+
     private Selectors() {}
+
+    static ToLongFunction<Struct> i16(int id) {
+        return request -> negativeIsAll(request.number(id, TType.I16).orElse(-1));
+    }
+
+    /** The metastore cuts these to 16 bits, so 40,000 means all. */
+    static ToLongFunction<Struct> i32(int id) {
+        return request -> negativeIsAll((short) request.number(id, TType.I32).orElse(-1));
+    }
+
+    /** Zero means all without a filter, and none with one. */
+    static long maxValues(Struct request) {
+        long max = request.number(8, TType.I64).orElse(-1);
+        return max == 0 && keyValues(request) instanceof Selector.KeyValues ? Selection.NO_MAX : negativeIsAll(max);
+    }
+
+    private static long negativeIsAll(long max) {
+        return max < 0 ? Selection.NO_MAX : max;
+    }
+
+    /** The spec is a {@code RequestPartsSpec}. Several expressions cannot be counted together, so they count as all. */
+    static Selector dropped(TableRef table, Struct spec) {
+        return spec.list(2)
+                .filter(expressions -> expressions.size() == 1)
+                .flatMap(expressions -> expressions.structs().findFirst())
+                .flatMap(expression -> expression.binary(1))
+                .map(bytes -> expression(new TableFields(6, 1, 2).write(table).with(3, Value.binary(bytes))))
+                .orElseGet(() -> namesOr(1, all()).apply(spec));
+    }
 
     static Function<Struct, Selector> all() {
         return request -> Selector.ALL;

@@ -21,10 +21,6 @@ public record TableFields(int catalog, int database, int table) {
     public static final TableFields ADD_REQUEST = new TableFields(6, 1, 2);
     public static final TableFields DROP_REQUEST = new TableFields(9, 1, 2);
     static final TableFields VALUES_REQUEST = new TableFields(9, 1, 2);
-    static final TableFields PARTITION = new TableFields(9, 2, 3);
-    static final TableFields PARTITION_SPEC = new TableFields(6, 1, 2);
-    static final TableFields EXCHANGE_FROM = new TableFields(NONE, 2, 3);
-    static final TableFields EXCHANGE_TO = new TableFields(NONE, 4, 5);
 
     /** Well above the 256 characters that the metastore's schema holds. */
     private static final int MAX_NAME_BYTES = 2048;

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Thrift's frames, which SASL uses too: a length, then that many bytes. Peers put a whole message in one frame, but SASL
  * ones read across frames, so this sends small ones. A plain frame streams through. A sealed one can be opened only
- * whole, so it draws on an allowance of memory as it arrives.
+ * whole, so it draws on the {@link MemoryBudget} as it arrives.
  */
 public final class FramedPipe extends Pipe.Layer {
     /** Signs or encrypts a frame, and the reverse. */
@@ -32,23 +32,15 @@ public final class FramedPipe extends Pipe.Layer {
     /** Below the 64 KB that SASL peers accept by default, with room for the seal. */
     private static final int SENT_BYTES = 32 * 1024;
 
-    private static final int KIB = 1024;
-
     /** Opening a frame takes many times its size, but only for a moment, so others wait their turn. */
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(10);
-
-    /** All sealed frames that are held, in the whole process. */
-    private static final int ALLOWANCE_KIB =
-            Ints.saturatedCast(Runtime.getRuntime().maxMemory() * 3 / 4 / KIB);
-
-    private static final Semaphore SEALED_KIB = new Semaphore(ALLOWANCE_KIB);
 
     private final @Nullable Seal seal;
     private final long maxSealedBytes;
     private final ByteBuffer length = ByteBuffer.allocate(Integer.BYTES);
     private int leftInFrame;
     private ByteBuffer opened = ByteBuffer.allocate(0);
-    private int drawnKib;
+    private long drawn;
 
     public FramedPipe(Pipe below) {
         this(below, null, 0);
@@ -99,35 +91,35 @@ public final class FramedPipe extends Pipe.Layer {
         } else if (size <= SENT_BYTES) {
             return seal.unwrap(join(readPieces(size)));
         }
-        int neededKib = size / KIB * seal.heapToOpen();
-        if (neededKib > ALLOWANCE_KIB) {
+        long needed = (long) size * seal.heapToOpen();
+        if (needed > MemoryBudget.HEAP.capacity()) {
             // One that can never fit must not starve the others on its way to failing.
             throw noRoom(size);
         } else if (maxSealedBytes == TRUSTED) {
             // Frames that each held a part of what they need would wait for each other.
-            drawUpTo(neededKib, size);
+            drawUpTo(needed, size);
         }
         List<ByteBuffer> pieces = readPieces(size);
-        drawUpTo(neededKib, size);
+        drawUpTo(needed, size);
         byte[] plain = seal.unwrap(join(pieces));
-        SEALED_KIB.release(drawnKib - size / KIB);
-        drawnKib = size / KIB;
+        MemoryBudget.HEAP.release(drawn - size);
+        drawn = size;
         return plain;
     }
 
-    private void drawUpTo(int kib, int size) throws WireException {
-        if (kib > drawnKib) {
-            if (!Uninterruptibles.tryAcquireUninterruptibly(SEALED_KIB, kib - drawnKib, LONGEST_WAIT)) {
+    private void drawUpTo(long bytes, int size) throws IOException {
+        if (bytes > drawn) {
+            if (!MemoryBudget.HEAP.take(bytes - drawn, LONGEST_WAIT)) {
                 throw noRoom(size);
             }
-            drawnKib = kib;
+            drawn = bytes;
         }
     }
 
     private List<ByteBuffer> readPieces(int size) throws IOException {
         List<ByteBuffer> pieces = new ArrayList<>();
         for (int left = size; left > 0; left -= SENT_BYTES) {
-            drawUpTo((size - left) / KIB, size);
+            drawUpTo(size - left, size);
             ByteBuffer piece = ByteBuffer.allocate(Math.min(left, SENT_BYTES));
             if (!fill(piece)) {
                 throw new WireException(WireException.Kind.TRUNCATED, "the connection ended in the middle of it");
@@ -153,8 +145,8 @@ public final class FramedPipe extends Pipe.Layer {
 
     private void letGo() {
         opened = ByteBuffer.allocate(0);
-        SEALED_KIB.release(drawnKib);
-        drawnKib = 0;
+        MemoryBudget.HEAP.release(drawn);
+        drawn = 0;
     }
 
     private boolean fill(ByteBuffer buffer) throws IOException {

@@ -1,23 +1,38 @@
 package io.hmsguard.wire;
 
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.concurrent.Semaphore;
 
 /**
  * Collects one message in memory. It grows with the bytes that arrive, never with a length that they declare, and
- * growth beyond a small size draws on an allowance shared with other connections. Closing it returns that.
+ * growth beyond a small size draws on the {@link MemoryBudget}. Closing it returns that.
  */
-public final class MessageBuffer implements Sink, AutoCloseable {
+public final class MessageBuffer implements Sink, Closeable {
     private static final int FREE_BYTES = BufferPool.SMALL_BYTES;
-    private static final int KIB = 1024;
+    /** Growing copies a message, and each level of an edit copies it twice more. */
+    static final int COPIES = 6;
 
-    private final Semaphore allowanceKib;
+    private final MemoryBudget budget;
+    private final long maxBytes;
     private ByteBuffer bytes = ByteBuffer.allocate(0);
-    private int drawnKib;
+    private long taken;
 
-    public MessageBuffer(Semaphore allowanceKib) {
-        this.allowanceKib = allowanceKib;
+    public MessageBuffer(long maxBytes) {
+        this(MemoryBudget.HEAP, maxBytes);
+    }
+
+    MessageBuffer(MemoryBudget budget, long maxBytes) {
+        this.budget = budget;
+        this.maxBytes = maxBytes;
+    }
+
+    /** Reads a message that its reader will soon drop, so it counts against the budget only while it arrives. */
+    public static Message readSmall(Header header, WireReader reader, long maxBytes) throws IOException {
+        try (MessageBuffer buffer = new MessageBuffer(maxBytes)) {
+            return buffer.read(header, reader);
+        }
     }
 
     /** Reads the rest of the message whose header has just been read. */
@@ -39,40 +54,36 @@ public final class MessageBuffer implements Sink, AutoCloseable {
 
     @Override
     public void write(ByteBuffer more) throws WireException {
-        if (more.remaining() > bytes.remaining()) {
-            grow(Math.max(bytes.position() + more.remaining(), bytes.capacity() + bytes.capacity() / 2));
-        }
-        bytes.put(more);
-    }
-
-    /** Takes nothing, and returns false, if the total would pass that size or the allowance is spent. */
-    public boolean tryWrite(ByteBuffer more, int maxBytes) {
-        if (more.remaining() > maxBytes - bytes.position()) {
-            return false;
-        }
-        try {
-            write(more);
-            return true;
-        } catch (WireException noMemory) {
-            return false;
-        }
-    }
-
-    private void grow(int capacity) throws WireException {
-        int neededKib = Math.max(0, capacity - FREE_BYTES) / KIB - drawnKib;
-        if (neededKib > 0 && !allowanceKib.tryAcquire(neededKib)) {
+        if (!tryWrite(more)) {
             throw new WireException(
                     WireException.Kind.NO_MEMORY, "the guard has no memory left for large messages at the moment");
         }
-        drawnKib += neededKib;
-        bytes = ByteBuffer.allocate(capacity).put(bytes.flip());
+    }
+
+    /** Takes nothing, and returns false, if the message would be too large or the budget is spent. */
+    public boolean tryWrite(ByteBuffer more) {
+        if (isTooLargeWith(more)) {
+            return false;
+        } else if (more.remaining() > bytes.remaining()) {
+            int capacity = Math.max(bytes.position() + more.remaining(), bytes.capacity() + bytes.capacity() / 2);
+            long needed = (long) COPIES * Math.max(0, capacity - FREE_BYTES) - taken;
+            if (needed > 0 && !budget.tryTake(needed)) {
+                return false;
+            }
+            taken += needed;
+            bytes = ByteBuffer.allocate(capacity).put(bytes.flip());
+        }
+        bytes.put(more);
+        return true;
+    }
+
+    boolean isTooLargeWith(ByteBuffer more) {
+        return more.remaining() > maxBytes - bytes.position();
     }
 
     @Override
     public void close() {
-        if (drawnKib > 0) {
-            allowanceKib.release(drawnKib);
-            drawnKib = 0;
-        }
+        budget.release(taken);
+        taken = 0;
     }
 }

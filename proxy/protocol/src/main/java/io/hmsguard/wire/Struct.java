@@ -8,6 +8,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.apache.thrift.protocol.TType;
 
 /**
@@ -144,6 +145,22 @@ public final class Struct {
             elements.add(after.toValue());
         }
         return changed ? with(id, Value.list(TType.STRUCT, elements)) : this;
+    }
+
+    /** The structs at the end of a path of field ids. Where a field holds a list, the path goes through each element. */
+    public Stream<Struct> structsAt(List<Integer> path) {
+        Stream<Struct> found = Stream.of(this);
+        for (int id : path) {
+            found = found.flatMap(outer -> outer.field(id, TType.STRUCT)
+                    .map(value -> Stream.of(new Struct(value.bytes())))
+                    .orElseGet(() -> outer.list(id).map(Elements::structs).orElseGet(Stream::empty)));
+        }
+        return found;
+    }
+
+    /** Edits each of {@link #structsAt}. */
+    public Struct editAt(List<Integer> path, UnaryOperator<Struct> change) {
+        return path.isEmpty() ? change.apply(this) : edit(path.get(0), inner -> inner.editAt(path.subList(1, path.size()), change));
     }
 
     public boolean hasOnly(Set<Integer> ids) {

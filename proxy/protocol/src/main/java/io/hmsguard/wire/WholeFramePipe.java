@@ -18,29 +18,25 @@ public final class WholeFramePipe extends Pipe.Layer {
     /** The largest frame that Thrift accepts by default. */
     private static final int MAX_FRAME_BYTES = 16_384_000;
 
-    /** All frames that are held, in the whole process. */
-    private static final Semaphore HELD_KIB =
-            new Semaphore(Ints.saturatedCast(Runtime.getRuntime().maxMemory() / 8 / 1024));
-
     private static final Logger LOG = LoggerFactory.getLogger(WholeFramePipe.class);
     private static final RateLimiter WARNINGS = RateLimiter.create(1);
 
     private final Pipe smallFrames;
     private final Consumer<String> warnings;
-    private final Semaphore allowanceKib;
+    private final MemoryBudget budget;
     private MessageBuffer frame;
     private boolean streaming;
 
     public WholeFramePipe(Pipe below) {
-        this(below, HELD_KIB, WholeFramePipe::warn);
+        this(below, MemoryBudget.HEAP, WholeFramePipe::warn);
     }
 
-    WholeFramePipe(Pipe below, Semaphore allowanceKib, Consumer<String> warnings) {
+    WholeFramePipe(Pipe below, MemoryBudget budget, Consumer<String> warnings) {
         super(below);
         this.warnings = warnings;
         this.smallFrames = new FramedPipe(below);
-        this.allowanceKib = allowanceKib;
-        this.frame = new MessageBuffer(allowanceKib);
+        this.budget = budget;
+        this.frame = new MessageBuffer(budget, Integer.BYTES + MAX_FRAME_BYTES);
     }
 
     @Override
@@ -53,7 +49,7 @@ public final class WholeFramePipe extends Pipe.Layer {
         if (!frame.written().hasRemaining()) {
             frame.write(ByteBuffer.allocate(Integer.BYTES)); // for the length
         }
-        if (!streaming && !frame.tryWrite(bytes, Integer.BYTES + MAX_FRAME_BYTES)) {
+        if (!streaming && !frame.tryWrite(bytes)) {
             streaming = true;
             warnings.accept("A message goes in several frames, which some peers cannot read: " + whyNoRoom(bytes));
             sendHeld();
@@ -64,9 +60,8 @@ public final class WholeFramePipe extends Pipe.Layer {
     }
 
     private String whyNoRoom(ByteBuffer more) {
-        return more.remaining()
-                        > Integer.BYTES + MAX_FRAME_BYTES - frame.written().remaining()
-                ? String.format(Locale.ROOT, "it is larger than %,d bytes. Ask for less at once", MAX_FRAME_BYTES)
+        return frame.isTooLargeWith(more)
+? String.format(Locale.ROOT, "it is larger than %,d bytes. Ask for less at once", MAX_FRAME_BYTES)
                 : "there is no memory to hold it whole. Give the guard a larger heap";
     }
 
@@ -88,7 +83,7 @@ public final class WholeFramePipe extends Pipe.Layer {
         if (length > 0) {
             below.write(held.putInt(0, length));
             frame.close();
-            frame = new MessageBuffer(allowanceKib);
+            frame = new MessageBuffer(budget, Integer.BYTES + MAX_FRAME_BYTES);
         }
     }
 

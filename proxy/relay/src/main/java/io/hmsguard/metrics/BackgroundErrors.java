@@ -5,13 +5,15 @@ import com.google.common.base.Ticker;
 
 /** Failures that background tasks did not expect. Like the JVM's own metrics, the count is the whole process's. */
 public final class BackgroundErrors {
+    public static final Metric BACKGROUND_ERRORS = Metric.of("background_errors", "Unexpected failures of background tasks, which then run again.");
+
     private static final Meter COUNT = new Meter();
     private static final ThrottledLog LOG = new ThrottledLog(BackgroundErrors.class, Ticker.systemTicker());
 
     private BackgroundErrors() {}
 
     public static void register(Metrics metrics) {
-        metrics.share(Metric.BACKGROUND_ERRORS, COUNT);
+        metrics.share(BACKGROUND_ERRORS, COUNT);
     }
 
     /** Never throws, so the caller lives to run the task again. */

@@ -8,27 +8,34 @@ import java.lang.management.ManagementFactory;
 
 /** The JVM's side of the metrics: its own gauges, and JMX. */
 public final class JvmMetrics {
+    public static final Metric JVM_HEAP_USED_BYTES = Metric.of("jvm_heap_used_bytes", "Heap in use.");
+    public static final Metric JVM_HEAP_MAX_BYTES = Metric.of("jvm_heap_max_bytes", "Largest heap allowed.");
+    public static final Metric JVM_DIRECT_BYTES = Metric.of("jvm_direct_bytes", "Memory in direct buffers.");
+    public static final Metric JVM_GC_SECONDS = Metric.of("jvm_gc_seconds", "Time spent collecting garbage since the start.");
+    public static final Metric JVM_THREADS = Metric.of("jvm_threads", "Live threads.");
+    public static final Metric JVM_UPTIME_SECONDS = Metric.of("jvm_uptime_seconds", "Time since the start.");
+
     private JvmMetrics() {}
 
     public static void register(Metrics metrics) {
         Runtime runtime = Runtime.getRuntime();
-        metrics.gauge(Metric.JVM_HEAP_USED_BYTES, () -> runtime.totalMemory() - runtime.freeMemory());
-        metrics.gauge(Metric.JVM_HEAP_MAX_BYTES, runtime::maxMemory);
+        metrics.gauge(JVM_HEAP_USED_BYTES, () -> runtime.totalMemory() - runtime.freeMemory());
+        metrics.gauge(JVM_HEAP_MAX_BYTES, runtime::maxMemory);
         metrics.gauge(
-                Metric.JVM_DIRECT_BYTES,
+                JVM_DIRECT_BYTES,
                 () -> ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class).stream()
                         .mapToLong(BufferPoolMXBean::getMemoryUsed)
                         .sum());
         metrics.gauge(
-                Metric.JVM_GC_SECONDS,
+                JVM_GC_SECONDS,
                 () -> ManagementFactory.getGarbageCollectorMXBeans().stream()
                                 .mapToLong(GarbageCollectorMXBean::getCollectionTime)
                                 .sum()
                         / 1000.0);
         metrics.gauge(
-                Metric.JVM_THREADS, () -> ManagementFactory.getThreadMXBean().getThreadCount());
+                JVM_THREADS, () -> ManagementFactory.getThreadMXBean().getThreadCount());
         metrics.gauge(
-                Metric.JVM_UPTIME_SECONDS,
+                JVM_UPTIME_SECONDS,
                 () -> ManagementFactory.getRuntimeMXBean().getUptime() / 1000.0);
     }
 

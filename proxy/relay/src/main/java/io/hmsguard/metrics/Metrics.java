@@ -13,6 +13,7 @@ import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.DoubleSupplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Dropwizard metrics with labels. A label is a string, or an enum constant, which is written in lower case. */
 public final class Metrics {
@@ -54,7 +55,7 @@ public final class Metrics {
 
     /** A timer's series, by the value of its one label. */
     public Map<String, Timer> timers(Metric metric) {
-        return registry.getTimers((name, timer) -> series(name).metric == metric).entrySet().stream()
+        return registry.getTimers((name, timer) -> series(name).metric.equals(metric)).entrySet().stream()
                 .collect(Collectors.toMap(entry -> series(entry.getKey()).labels.get(0), Map.Entry::getValue));
     }
 
@@ -76,6 +77,10 @@ public final class Metrics {
 
     private static String label(Object value) {
         return value instanceof Enum<?> constant ? constant.name().toLowerCase(Locale.ROOT) : value.toString();
+    }
+
+    Stream<Metric> all() {
+        return seriesByName.values().stream().map(Series::metric);
     }
 
     MetricRegistry registry() {

@@ -28,7 +28,7 @@ public final class PrometheusExport {
 
     public String render() throws IOException {
         List<MetricFamilySamples> families = exports.collect().stream()
-                .map(PrometheusExport::withHelp)
+                .map(this::withHelp)
                 .sorted(Comparator.comparing(family -> family.name))
                 .toList();
         StringWriter text = new StringWriter();
@@ -56,8 +56,8 @@ public final class PrometheusExport {
                 : Stream.concat(first.stream(), second.stream()).toList();
     }
 
-    private static MetricFamilySamples withHelp(MetricFamilySamples family) {
-        String help = Arrays.stream(Metric.values())
+    private MetricFamilySamples withHelp(MetricFamilySamples family) {
+        String help = metrics.all()
                 .filter(metric -> metric.baseName().equals(family.name))
                 .map(Metric::help)
                 .findFirst()

@@ -1,12 +1,15 @@
 package io.hmsguard.relay;
 
+import com.google.common.io.Closer;
 import io.hmsguard.config.Caller;
 import io.hmsguard.config.RelaySettings;
 import io.hmsguard.config.Values;
+import io.hmsguard.metastore.Call;
 import io.hmsguard.metastore.ConnectionException;
-import io.hmsguard.metastore.OtherMethods;
+import io.hmsguard.metastore.HiveMethod;
+import io.hmsguard.metastore.HiveMethods;
 import io.hmsguard.metastore.Outcome;
-import io.hmsguard.metastore.RefusalForm;
+import io.hmsguard.metastore.Reply;
 import io.hmsguard.metastore.Transport;
 import io.hmsguard.relay.RelayEvents.Closure;
 import io.hmsguard.security.DelegationTokens;
@@ -37,7 +40,6 @@ final class ClientSession implements Connection {
             @Nullable DelegationTokens tokens,
             UnaryOperator<Caller> grouping,
             DeadlineTimer deadlines,
-            Semaphore requestMemoryKib,
             List<CallFilter.Factory> features,
             RelayEvents events) {}
 
@@ -50,9 +52,9 @@ final class ClientSession implements Connection {
     private final Pipe pipe;
     private final SessionState state;
     private final UpstreamConnection upstream;
-    private final List<CallFilter> interceptors = new ArrayList<>();
+    private final List<CallFilter> filters = new ArrayList<>();
     private volatile Header call = UNREAD;
-    private volatile @Nullable Exchange exchange;
+    private volatile boolean inFilteredWrite;
 
     ClientSession(long id, TimedSocket link, ClientSocket client, ClientAcceptor.Entry entry, Shared shared) {
         InetAddress address = entry.address();
@@ -69,9 +71,9 @@ final class ClientSession implements Connection {
             throw new IllegalStateException("a call would run with the guard's own rights");
         }
         this.upstream = new UpstreamConnection(() -> shared.connector.dial(caller.user()), state::setUpCalls, pipe);
-        interceptors.add(state);
+        filters.add(state);
         if (identity != null && shared.tokens != null) {
-            interceptors.add(new TokenCalls(shared.tokens, identity, address));
+            filters.add(new TokenCalls(shared.tokens, identity, address));
         }
     }
 
@@ -80,7 +82,7 @@ final class ClientSession implements Connection {
         try (upstream;
                 WireReader calls =
                         new WireReader(pipe, shared.connector.buffers(), limits.maxRequestBytes(), limits.maxNesting())) {
-            shared.features.forEach(feature -> interceptors.addAll(feature.open(this)));
+            shared.features.forEach(feature -> filters.addAll(feature.open(this)));
             while (awaitCall(calls) && seat.beginCall()) {
                 serveCall(calls);
                 if (!seat.endCall()) {
@@ -97,8 +99,7 @@ final class ClientSession implements Connection {
                 // But this call was never sent, and trying again cannot help.
                 client.sayLastWords(
                         pipe,
-                        new RefusalForm.UnsupportedClient()
-                                .refuse(call, "hms-guard: " + e.getMessage())
+                        Reply.Refused.encode(call, 0, "hms-guard: " + e.getMessage())
                                 .bytes());
             }
         } catch (SocketTimeoutException e) {
@@ -126,13 +127,14 @@ final class ClientSession implements Connection {
     private void serveCall(WireReader calls) throws IOException {
         long start = shared.deadlines.now();
         call = calls.readHeader();
-        Outcome outcome = isWanted(call.method()) ? intercept(calls) : stream(calls);
+        HiveMethod method = HiveMethods.named(call.method());
+        Outcome outcome = isWanted(method) ? filter(method, calls) : stream(method, calls);
         shared.events.called(call.method(), outcome, shared.deadlines.now() - start);
     }
 
-    private boolean isWanted(String method) {
-        for (CallFilter interceptor : interceptors) {
-            if (interceptor.wants(method)) {
+    private boolean isWanted(HiveMethod method) {
+        for (CallFilter filter : filters) {
+            if (filter.wants(method)) {
                 return true;
             }
         }
@@ -140,19 +142,18 @@ final class ClientSession implements Connection {
     }
 
     /** The message type is not consulted: the metastore runs and answers these methods whatever it says. */
-    private Outcome intercept(WireReader calls) throws IOException {
-        try (MessageBuffer buffer = new MessageBuffer(shared.requestMemoryKib)) {
+    private Outcome filter(HiveMethod method, WireReader calls) throws IOException {
+        try (Closer resources = Closer.create()) {
             limitTimeOfHeldRequest();
-            Message request = buffer.read(call, calls);
+            Message request = resources.register(new MessageBuffer(Long.MAX_VALUE)).read(call, calls);
             link.clearTimeLimit();
-            Exchange intercepted =
-                    new Exchange(request, interceptors.iterator(), upstream, pipe, shared.requestMemoryKib);
-            exchange = intercepted;
-            Outcome outcome = intercepted.run();
+            inFilteredWrite = method.isWrite();
+            Reply reply = new FilterChain(filters, 0, upstream, resources).send(Call.of(request));
+            reply.writeTo(pipe);
             pipe.endMessage();
-            return outcome;
+            return reply.outcome();
         } finally {
-            exchange = null;
+            inFilteredWrite = false;
         }
     }
 
@@ -161,7 +162,7 @@ final class ClientSession implements Connection {
         link.limitTime(shared.limits.stallTimeout());
     }
 
-    private Outcome stream(WireReader calls) throws IOException {
+    private Outcome stream(HiveMethod method, WireReader calls) throws IOException {
         if (shared.connector.holdsRequests()) {
             limitTimeOfHeldRequest();
         }
@@ -169,18 +170,13 @@ final class ClientSession implements Connection {
         calls.skipStruct();
         calls.finishMessage();
         link.clearTimeLimit();
-        if (call.type() == TMessageType.ONEWAY || OtherMethods.ONE_WAY.contains(call.method())) {
+        if (call.type() == TMessageType.ONEWAY || method.role() == HiveMethod.PlainRole.ONE_WAY) {
             upstream.sentOneWay();
             return Outcome.UNKNOWN;
         }
-        return upstream.receive(call, this::relayReply);
-    }
-
-    private Outcome relayReply(Header reply, WireReader body) throws IOException {
-        Outcome outcome = Outcome.of(reply, body);
-        body.copyMessageTo(pipe);
-        body.skipStruct();
-        return outcome;
+        Reply reply = upstream.receive(call);
+        reply.writeTo(pipe);
+        return reply.outcome();
     }
 
     /** The metastore has at most the start of this call, so the error is definite. */
@@ -205,10 +201,9 @@ final class ClientSession implements Connection {
         return !call.equals(UNREAD);
     }
 
-    /** Whether a feature listens for the outcome of the call in progress. The session's own state ends with it. */
+    /** Whether the call in progress is a write whose outcome a filter waits for. */
     boolean outcomeIsAwaited() {
-        Exchange current = exchange;
-        return current != null && current.hasListeners() && !state.wants(call.method());
+        return inFilteredWrite;
     }
 
     boolean metastoreHasFailedCheck() {

@@ -42,12 +42,12 @@ public final class HealthCheck {
         this.credentials = credentials;
         this.ticker = ticker;
         this.checks = connector.upstreams().all().stream().map(Check::new).toList();
-        metrics.gauge(Metric.METASTORE_UP, () -> health().up ? 1 : 0);
+        metrics.gauge(RelayMetrics.METASTORE_UP, () -> health().up ? 1 : 0);
         metrics.gauge(
-                Metric.METASTORES_FAILING,
+                RelayMetrics.METASTORES_FAILING,
                 () -> checks.stream().filter(check -> !check.last.up).count());
-        metrics.gauge(Metric.CREDENTIALS_FAILING, () -> credentials.problems().size());
-        metrics.gauge(Metric.METASTORE_PING_SECONDS, () -> health().latency.toNanos() / 1e9);
+        metrics.gauge(RelayMetrics.CREDENTIALS_FAILING, () -> credentials.problems().size());
+        metrics.gauge(RelayMetrics.METASTORE_PING_SECONDS, () -> health().latency.toNanos() / 1e9);
     }
 
     /** One for each metastore. Repeat each on a thread of its own, so that one that hangs delays no other. */

@@ -27,7 +27,6 @@ import java.util.function.UnaryOperator;
 public final class Relay implements AutoCloseable {
     private static final int BACKLOG = 4096;
     /** Requests held whole take at most an eighth of the heap, since reading one copies parts of it. */
-    private static final int HEAP_SHARE_FOR_REQUESTS = 8;
 
     private static final Duration PAUSE_AFTER_FAILED_ACCEPT = Duration.ofMillis(50);
 
@@ -50,21 +49,19 @@ public final class Relay implements AutoCloseable {
             Metrics metrics,
             Ticker ticker)
             throws IOException {
-        long requestKib = Runtime.getRuntime().maxMemory() / HEAP_SHARE_FOR_REQUESTS / 1024;
         this.shared = new ClientSession.Shared(
                 settings.limits(),
                 connector,
                 credentials.tokens(),
                 grouping,
                 deadlines,
-                new Semaphore((int) Math.min(Integer.MAX_VALUE, requestKib)),
                 features,
                 new RelayEvents(metrics, ticker));
         this.clientAcceptor = new ClientAcceptor(settings, credentials, shared.events());
         this.listener = bind(settings.listen());
         this.slots = new ConnectionSlots(settings.limits().maxConnections(), connector.upstreams());
-        metrics.gauge(Metric.CONNECTIONS, slots::taken);
-        metrics.gauge(Metric.ABANDONED_CALLS, slots::abandonedCalls);
+        metrics.gauge(RelayMetrics.CONNECTIONS, slots::taken);
+        metrics.gauge(RelayMetrics.ABANDONED_CALLS, slots::abandonedCalls);
     }
 
     private static ServerSocketChannel bind(HostAndPort address) throws IOException {

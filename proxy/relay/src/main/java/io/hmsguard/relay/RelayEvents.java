@@ -36,12 +36,12 @@ final class RelayEvents {
 
     RelayEvents(Metrics metrics, Ticker ticker) {
         this.metrics = metrics;
-        this.otherMethods = metrics.timer(Metric.CALL_SECONDS, "other");
+        this.otherMethods = metrics.timer(RelayMetrics.CALL_SECONDS, "other");
         this.clientLog = new ThrottledLog(Relay.class, ticker);
         this.upstreamLog = new ThrottledLog(Relay.class, ticker);
-        metrics.declare(Metric.CLIENT_ERRORS, Closure.values());
-        metrics.declare(Metric.CLIENT_ERRORS, WireException.Kind.values());
-        metrics.declare(Metric.UPSTREAM_ERRORS, ConnectionException.Kind.values());
+        metrics.declare(RelayMetrics.CLIENT_ERRORS, Closure.values());
+        metrics.declare(RelayMetrics.CLIENT_ERRORS, WireException.Kind.values());
+        metrics.declare(RelayMetrics.UPSTREAM_ERRORS, ConnectionException.Kind.values());
     }
 
     /** A method gets a label of its own only when a reply shows that it exists. */
@@ -50,28 +50,28 @@ final class RelayEvents {
         if (timer == null) {
             boolean exists = outcome == Outcome.SUCCESS || outcome == Outcome.DECLARED_ERROR;
             timer = exists && timers.size() < MAX_METHOD_LABELS
-                    ? timers.computeIfAbsent(method, name -> metrics.timer(Metric.CALL_SECONDS, name))
+                    ? timers.computeIfAbsent(method, name -> metrics.timer(RelayMetrics.CALL_SECONDS, name))
                     : otherMethods;
         }
         timer.update(nanos, TimeUnit.NANOSECONDS);
     }
 
     void closedIdle() {
-        metrics.counter(Metric.CLIENT_ERRORS, Closure.IDLE).mark();
+        metrics.counter(RelayMetrics.CLIENT_ERRORS, Closure.IDLE).mark();
     }
 
     void closed(Caller caller, Enum<?> cause, String explanation) {
-        metrics.counter(Metric.CLIENT_ERRORS, cause).mark();
+        metrics.counter(RelayMetrics.CLIENT_ERRORS, cause).mark();
         clientLog.warn("Closed the connection from " + caller.addressText() + ": " + explanation);
     }
 
     void failed(Throwable failure) {
-        metrics.counter(Metric.CLIENT_ERRORS, Closure.INTERNAL_ERROR).mark();
+        metrics.counter(RelayMetrics.CLIENT_ERRORS, Closure.INTERNAL_ERROR).mark();
         clientLog.error("A connection failed", failure);
     }
 
     void lostMetastore(Caller caller, ConnectionException failure) {
-        metrics.counter(Metric.UPSTREAM_ERRORS, failure.kind()).mark();
+        metrics.counter(RelayMetrics.UPSTREAM_ERRORS, failure.kind()).mark();
         upstreamLog.warn("Closed the connection from " + caller.addressText() + ": " + failure.getMessage());
     }
 }

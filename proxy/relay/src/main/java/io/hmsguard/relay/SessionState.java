@@ -2,10 +2,14 @@ package io.hmsguard.relay;
 
 import com.google.common.base.Ascii;
 import io.hmsguard.config.Caller;
+import io.hmsguard.metastore.Call;
+import io.hmsguard.metastore.HiveMethod;
 import io.hmsguard.metastore.MetastoreClient;
 import io.hmsguard.metastore.Outcome;
+import io.hmsguard.metastore.Reply;
 import io.hmsguard.wire.Elements;
 import io.hmsguard.wire.Message;
+import io.hmsguard.wire.Struct;
 import io.hmsguard.wire.Value;
 import io.hmsguard.wire.WireException;
 import java.io.IOException;
@@ -36,34 +40,32 @@ final class SessionState implements CallFilter {
     }
 
     @Override
-    public boolean wants(String method) {
-        return method.equals(SET_USER) || method.equals(SET_SETTING);
+    public boolean wants(HiveMethod method) {
+        return method.is(SET_USER) || method.is(SET_SETTING);
     }
 
     @Override
-    public void intercept(Exchange exchange) throws IOException {
-        Message request = exchange.request();
+    public Reply onCall(Call call, Next next) throws IOException {
+        Message request = call.message();
         if (caller.authenticated() && request.header().method().equals(SET_USER)) {
             // As a secured metastore does, it changes nothing and echoes the groups and the user.
-            exchange.answer(Value.strings(Stream.concat(
+            return call.answer(Struct.EMPTY.with(0, Value.strings(Stream.concat(
                             request.body().list(2).map(Elements::strings).orElseGet(Stream::empty),
                             request.body().string(1).stream())
-                    .toList()));
-            return;
+                    .toList())));
         }
         long held = accepted.values().stream()
-                .mapToLong(call -> call.bytes().remaining())
+                .mapToLong(setUp -> setUp.bytes().remaining())
                 .sum();
         if (held + request.bytes().remaining() > MAX_BYTES) {
             throw new WireException(
                     WireException.Kind.MALFORMED, "its user, groups and session settings take more than 256 KB");
         }
-        exchange.onOutcome(outcome -> {
-            if (outcome == Outcome.SUCCESS) {
-                accept(request);
-            }
-        });
-        exchange.forward();
+        Reply reply = next.send(call);
+        if (reply.outcome() == Outcome.SUCCESS) {
+            accept(request);
+        }
+        return reply;
     }
 
     private void accept(Message request) {

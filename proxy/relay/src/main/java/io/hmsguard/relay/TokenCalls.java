@@ -1,6 +1,8 @@
 package io.hmsguard.relay;
 
-import io.hmsguard.metastore.RefusalForm;
+import io.hmsguard.metastore.Call;
+import io.hmsguard.metastore.HiveMethod;
+import io.hmsguard.metastore.Reply;
 import io.hmsguard.security.DelegationTokens;
 import io.hmsguard.security.Identity;
 import io.hmsguard.wire.Header;
@@ -12,26 +14,18 @@ import java.util.Set;
 
 /** Answers the calls about delegation tokens. Clients authenticate to the guard, so a metastore's token would be of no use to them. */
 record TokenCalls(DelegationTokens tokens, Identity identity, InetAddress address) implements CallFilter {
-    private static final Set<String> METHODS =
-            Set.of("get_delegation_token", "renew_delegation_token", "cancel_delegation_token");
-    private static final RefusalForm REFUSAL = new RefusalForm.MetaException(1);
-
     @Override
-    public boolean wants(String method) {
-        return METHODS.contains(method);
+    public boolean wants(HiveMethod method) {
+        return method.role() == HiveMethod.PlainRole.TOKEN;
     }
 
     @Override
-    public void intercept(Exchange exchange) throws IOException {
-        Header call = exchange.request().header();
-        Struct result;
+    public Reply onCall(Call call, Next next) {
         try {
-            result = run(call.method(), exchange.request().body());
+            return call.answer(run(call.method().name(), call.arguments()));
         } catch (IOException e) {
-            exchange.fail(REFUSAL.refuse(call, "hms-guard: " + e.getMessage()));
-            return;
+            return call.refuse("hms-guard: " + e.getMessage());
         }
-        exchange.answerWith(result);
     }
 
     private Struct run(String method, Struct arguments) throws IOException {

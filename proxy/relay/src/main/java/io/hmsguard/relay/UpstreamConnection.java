@@ -3,6 +3,7 @@ package io.hmsguard.relay;
 import io.hmsguard.metastore.ConnectionException;
 import io.hmsguard.metastore.MetastoreError;
 import io.hmsguard.metastore.Outcome;
+import io.hmsguard.metastore.Reply;
 import io.hmsguard.metastore.Transport;
 import io.hmsguard.wire.Header;
 import io.hmsguard.wire.Message;
@@ -59,6 +60,17 @@ final class UpstreamConnection implements Transport, Sink, AutoCloseable {
 
     @Override
     public <T> T call(Message request, ReplyReader<T> reader) throws IOException {
+        send(request);
+        return readBody(awaitReplyTo(request.header()), reader);
+    }
+
+    /** Returns as soon as the reply has begun. */
+    Reply.Streamed forward(Message request) throws IOException {
+        send(request);
+        return receive(request.header());
+    }
+
+    private void send(Message request) throws IOException {
         try {
             write(request.bytes());
             endMessage();
@@ -66,7 +78,6 @@ final class UpstreamConnection implements Transport, Sink, AutoCloseable {
             close();
             throw e;
         }
-        return receive(request.header(), reader);
     }
 
     @Override
@@ -80,14 +91,54 @@ final class UpstreamConnection implements Transport, Sink, AutoCloseable {
         }
     }
 
-    /** Reads the reply to a call that has been written. */
-    <T> T receive(Header call, ReplyReader<T> reader) throws IOException {
+    /** The same, for a call that has been written. */
+    Reply.Streamed receive(Header call) throws IOException {
+        Header reply = awaitReplyTo(call);
+        return new Reply.Streamed(
+                reply,
+                reading(replies -> Outcome.of(reply, replies)),
+                (sink, copier) -> readBody(reply, (header, body) -> {
+                    copier.copy(body, sink);
+                    return header;
+                }));
+    }
+
+    private <T> T readBody(Header reply, ReplyReader<T> reader) throws IOException {
+        return reading(replies -> {
+            T result = reader.read(reply, replies);
+            replies.finishMessage();
+            return result;
+        });
+    }
+
+    private Header awaitReplyTo(Header call) throws IOException {
+        return reading(replies -> {
+            Header reply = replies.readReplyHeader();
+            while (!reply.answers(call)) {
+                if (!sentOneWay) {
+                    throw open().garbled("it answers another call");
+                }
+                // A metastore does answer a one-way call if it does not know the method as one.
+                replies.copyMessageTo(client);
+                replies.skipStruct();
+                replies.finishMessage();
+                reply = replies.readReplyHeader();
+            }
+            sentOneWay = false;
+            return reply;
+        });
+    }
+
+    private interface ReadStep<T> {
+        T read(WireReader replies) throws IOException;
+    }
+
+    /** Closes the connection if the step fails, since the rest of the reply may still come. */
+    private <T> T reading(ReadStep<T> step) throws IOException {
         MetastoreSocket metastore = open();
-        WireReader replies = metastore.replies();
         boolean inStep = false;
         try {
-            T result = reader.read(awaitReplyTo(call, metastore), replies);
-            replies.finishMessage();
+            T result = step.read(metastore.replies());
             inStep = true;
             return result;
         } catch (MetastoreError readWhole) {
@@ -100,23 +151,6 @@ final class UpstreamConnection implements Transport, Sink, AutoCloseable {
                 close();
             }
         }
-    }
-
-    private Header awaitReplyTo(Header call, MetastoreSocket metastore) throws IOException {
-        WireReader replies = metastore.replies();
-        Header reply = replies.readReplyHeader();
-        while (!reply.answers(call)) {
-            if (!sentOneWay) {
-                throw metastore.garbled("it answers another call");
-            }
-            // A metastore does answer a one-way call if it does not know the method as one.
-            replies.copyMessageTo(client);
-            replies.skipStruct();
-            replies.finishMessage();
-            reply = replies.readReplyHeader();
-        }
-        sentOneWay = false;
-        return reply;
     }
 
     private MetastoreSocket open() throws IOException {

@@ -1,0 +1,88 @@
+package io.hmsguard.metastore;
+
+import com.google.common.base.Suppliers;
+import io.hmsguard.wire.Header;
+import io.hmsguard.wire.Message;
+import io.hmsguard.wire.Struct;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.apache.thrift.protocol.TMessageType;
+
+/** A client's request: its original bytes, and what they mean. It is parsed at most once, and only as far as asked. */
+public sealed class Call permits ListingCall, WriteCall {
+    private final HiveMethod method;
+    private final Message message;
+    private final Supplier<Struct> fields = Suppliers.memoize(this::readFields);
+    private final Supplier<Optional<TableRef>> table = Suppliers.memoize(this::readTable);
+
+    Call(HiveMethod method, Message message) {
+        this.method = method;
+        this.message = message;
+    }
+
+    /** A listing that names no table is a plain call, to which the metastore gives its own error. */
+    public static Call of(Message message) {
+        HiveMethod method = HiveMethods.named(message.header().method());
+        if (method.role() instanceof HiveMethod.Writes writes) {
+            return new WriteCall(method, writes, message);
+        } else if (method.role() instanceof HiveMethod.ListsPartitions lists) {
+            ListingCall listing = new ListingCall(method, lists, message);
+            if (listing.table().isPresent()) {
+                return listing;
+            }
+        }
+        return new Call(method, message);
+    }
+
+    public HiveMethod method() {
+        return method;
+    }
+
+    public Message message() {
+        return message;
+    }
+
+    public Header header() {
+        return message.header();
+    }
+
+    public Struct arguments() {
+        return message.body();
+    }
+
+    /** The struct that names the table: the arguments themselves, or one inside them. */
+    public Struct fields() {
+        return fields.get();
+    }
+
+    /** The table under the name that it has before the call. */
+    public Optional<TableRef> table() {
+        return table.get();
+    }
+
+    private Struct readFields() {
+        TableLocator locator = method.table();
+        return locator == null ? arguments() : locator.structIn(arguments());
+    }
+
+    private Optional<TableRef> readTable() {
+        return Optional.ofNullable(method.table()).flatMap(locator -> locator.fields().read(fields()));
+    }
+
+    /** The same call with edited arguments. If the edit returns what it was given, so does this. */
+    public Call edit(UnaryOperator<Struct> change) {
+        Message edited = message.edit(change);
+        return edited == message ? this : of(edited);
+    }
+
+    /** A successful reply with this body, in which field 0 is the method's return value. */
+    public Reply answer(Struct body) {
+        return new Reply.Held(Message.of(header().withType(TMessageType.REPLY), body));
+    }
+
+    /** An error that the method's clients show to their user, and never take for an empty result. */
+    public Reply refuse(String text) {
+        return new Reply.Refused(Reply.Refused.encode(header(), method.errorField(), text));
+    }
+}

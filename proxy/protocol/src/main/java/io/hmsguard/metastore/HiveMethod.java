@@ -1,0 +1,64 @@
+package io.hmsguard.metastore;
+
+import io.hmsguard.wire.Struct;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One row of {@link HiveMethods}. A path is a chain of field ids, and leads through each element of a list on its way.
+ *
+ * @param since the first major version of Hive that has the method, counting from 2
+ * @param errorField the field of the {@code MetaException} that carries a refusal; 0 if Thrift's own error does
+ */
+public record HiveMethod(String name, int since, int errorField, @Nullable TableLocator table, Role role) {
+    /** What a method does, as far as the guard needs to know. */
+    public sealed interface Role {}
+
+    /** Roles that need no more detail. */
+    public enum PlainRole implements Role {
+        READ,
+        /** Returns a table's columns, for which the metastore may open a schema file. */
+        READ_COLUMNS,
+        WRITE,
+        /** Concerns the connection: its user, its settings, or its next statement. */
+        SESSION,
+        TOKEN,
+        /** The metastore never answers it, whatever message type the client gives it. */
+        ONE_WAY
+    }
+
+    /** The functions read the struct that names the table. */
+    public record ListsPartitions(
+            ListingUnit unit, Function<Struct, Selector> selector, ToLongFunction<Struct> max, ReplyShape reply)
+            implements Role {}
+
+    /** The path leads from the reply to each {@code Table}. */
+    public record ReadsTables(List<Integer> path) implements Role {}
+
+    /**
+     * A write to tables or partitions.
+     *
+     * @param partitions reads those that the call gives by name or by values, from the struct that names the table
+     * @param stored the path from the arguments to the tables or partitions that it stores; empty if there are none
+     */
+    public record Writes(WriteOperation operation, NamedPartitions partitions, List<Integer> stored) implements Role {}
+
+    public boolean is(String other) {
+        return name.equals(other);
+    }
+
+    public boolean isWrite() {
+        return role == PlainRole.WRITE || role instanceof Writes;
+    }
+
+    public boolean changesTables() {
+        return role instanceof Writes writes && writes.operation.changesTables();
+    }
+
+    /** Whether its only argument is a request struct. */
+    public boolean takesRequest() {
+        return table != null && !table.path().isEmpty();
+    }
+}

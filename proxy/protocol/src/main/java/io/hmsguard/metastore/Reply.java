@@ -1,0 +1,161 @@
+package io.hmsguard.metastore;
+
+import com.google.common.base.Throwables;
+import io.hmsguard.wire.Header;
+import io.hmsguard.wire.Message;
+import io.hmsguard.wire.MessageBuffer;
+import io.hmsguard.wire.Sink;
+import io.hmsguard.wire.Struct;
+import io.hmsguard.wire.Value;
+import io.hmsguard.wire.WireReader;
+import java.io.IOException;
+import java.util.function.UnaryOperator;
+import org.apache.thrift.TApplicationException;
+import org.apache.thrift.protocol.TMessageType;
+
+/** How a call ended. A filter has the reply, and so knows the outcome, before the client gets any of it. */
+public sealed interface Reply {
+    Outcome outcome();
+
+    /** Sends it to the client. Only a reply that is in memory can be sent more than once. */
+    void writeTo(Sink client) throws IOException;
+
+    /** Returns a reply that the editor sees whole before it is sent. One that is too large for that is sent as it is. */
+    default Reply whenWhole(UnaryOperator<Message> editor) {
+        return this;
+    }
+
+    /** A whole reply in memory, which can be kept, and given to other callers. */
+    record Held(Message message) implements Reply {
+        @Override
+        public Outcome outcome() {
+            return Outcome.of(message);
+        }
+
+        @Override
+        public void writeTo(Sink client) throws IOException {
+            client.write(message.bytes());
+        }
+
+        @Override
+        public Reply whenWhole(UnaryOperator<Message> editor) {
+            return new Held(editor.apply(message));
+        }
+
+        /** The same reply, to another call of the same method. */
+        public Held to(Header call) {
+            return new Held(Message.of(call.withType(message.header().type()), message.body()));
+        }
+    }
+
+    /** The guard's own error. The call has not reached the metastore. */
+    record Refused(Message error) implements Reply {
+        /** The field is that of the method's {@code MetaException}. With 0, it is the one error of Thrift's own that clients neither retry nor answer with a fallback. */
+        public static Message encode(Header call, int field, String text) {
+            // Hive's and Spark's clients reconnect and retry when a message names certain exception classes.
+            String safe = text.replace("Exception", "exception");
+            return field == 0
+                    ? Message.applicationError(call, TApplicationException.UNSUPPORTED_CLIENT_TYPE, safe)
+                    : Message.of(
+                            call.withType(TMessageType.REPLY),
+                            Struct.EMPTY.with(field, Struct.EMPTY.with(1, Value.string(safe)).toValue()));
+        }
+
+        @Override
+        public Outcome outcome() {
+            return Outcome.of(error);
+        }
+
+        @Override
+        public void writeTo(Sink client) throws IOException {
+            client.write(error.bytes());
+        }
+    }
+
+    /** No reply came, so a write may or may not have happened. The client must see a lost connection. */
+    record Lost(Throwable cause) implements Reply {
+        @Override
+        public Outcome outcome() {
+            return Outcome.UNKNOWN;
+        }
+
+        @Override
+        public void writeTo(Sink client) throws IOException {
+            Throwables.throwIfUnchecked(cause);
+            throw (IOException) cause;
+        }
+    }
+
+    /** A reply that has begun to arrive. Its body is read only as it is sent on, so it may have any size. */
+    record Streamed(Header header, Outcome outcome, Source source) implements Reply {
+        private static final int MAX_HELD_BYTES = 8 << 20;
+
+        /** Sends the whole message. One that comes from the metastore passes through the copier. */
+        public interface Source {
+            void send(Sink client, Copier copier) throws IOException;
+        }
+
+        /** Reads a body to its end, and writes the client's message. */
+        public interface Copier {
+            void copy(WireReader body, Sink client) throws IOException;
+        }
+
+        /** Reads a body to its end. */
+        public interface Walker {
+            void walk(WireReader body) throws IOException;
+        }
+
+        @Override
+        public void writeTo(Sink client) throws IOException {
+            source.send(client, unchanged(WireReader::skipStruct));
+        }
+
+        /** The walker reads the body as it passes, and ends before the client has the last byte. One filter may do so. */
+        public Streamed watch(Walker walker) {
+            return rewrite(header, unchanged(walker));
+        }
+
+        /** The client gets what the copier writes, which must begin with that header. */
+        public Streamed rewrite(Header written, Copier copier) {
+            return new Streamed(written, outcome, (client, replaced) -> source.send(client, copier));
+        }
+
+        /** Reads it into memory now. Use it for a reply that must be small: a large one fails the connection. */
+        public Held hold() throws IOException {
+            try (MessageBuffer buffer = new MessageBuffer(MAX_HELD_BYTES)) {
+                writeTo(buffer);
+                return new Held(buffer.toMessage(header));
+            }
+        }
+
+        @Override
+        public Reply whenWhole(UnaryOperator<Message> editor) {
+            return new Streamed(header, outcome, (client, copier) -> {
+                try (MessageBuffer buffer = new MessageBuffer(MAX_HELD_BYTES)) {
+                    boolean[] tooLarge = {false};
+                    source.send(
+                            bytes -> {
+                                if (!tooLarge[0] && !buffer.tryWrite(bytes)) {
+                                    tooLarge[0] = true;
+                                    client.write(buffer.written());
+                                }
+                                if (tooLarge[0]) {
+                                    client.write(bytes);
+                                }
+                            },
+                            copier);
+                    if (!tooLarge[0]) {
+                        client.write(editor.apply(buffer.toMessage(header)).bytes());
+                    }
+                }
+            });
+        }
+
+        private static Copier unchanged(Walker walker) {
+            return (body, client) -> {
+                body.copyMessageTo(client);
+                walker.walk(body);
+            };
+        }
+    }
+}

@@ -1,0 +1,95 @@
+package io.hmsguard.wire;
+
+import java.io.InterruptedIOException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.Set;
+import java.util.WeakHashMap;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * The heap that the guard may fill with messages and caches, all together. The rest is for the guard itself, and for
+ * the garbage collector. A message takes bytes and gives them back; a cache counts for what it holds at the moment.
+ */
+public final class MemoryBudget {
+    /** A process has one heap, and so one budget. */
+    public static final MemoryBudget HEAP = new MemoryBudget(Runtime.getRuntime().maxMemory() / 4 * 3);
+
+    private final long capacity;
+    private final Set<CacheShare> caches = Collections.newSetFromMap(new WeakHashMap<>());
+    private long taken;
+
+    public MemoryBudget(long capacity) {
+        this.capacity = capacity;
+    }
+
+    /** One cache's part of the budget. It counts for as long as the cache refers to it. */
+    public final class CacheShare {
+        private final long ceiling;
+        private long held;
+
+        private CacheShare(long ceiling) {
+            this.ceiling = ceiling;
+        }
+
+        public long ceiling() {
+            return ceiling;
+        }
+
+        /** Notes what the cache holds, and returns the size to which it may grow now. */
+        public long limitWhenHolding(long bytes) {
+            synchronized (MemoryBudget.this) {
+                held = bytes;
+                return Math.min(ceiling, held + Math.max(0, free()));
+            }
+        }
+    }
+
+    /** The cache may hold at most one part in so many of the budget, and at most so many bytes. */
+    public synchronized CacheShare addCache(int parts, long maxBytes) {
+        CacheShare share = new CacheShare(Math.min(capacity / parts, maxBytes));
+        caches.add(share);
+        return share;
+    }
+
+    long capacity() {
+        return capacity;
+    }
+
+    public synchronized long free() {
+        return capacity - taken - caches.stream().mapToLong(cache -> cache.held).sum();
+    }
+
+    synchronized boolean tryTake(long bytes) {
+        boolean fits = bytes <= free();
+        taken += fits ? bytes : 0;
+        return fits;
+    }
+
+    /** Waits that long at most for others to give bytes back. */
+    synchronized boolean take(long bytes, Duration patience) throws InterruptedIOException {
+        long deadline = System.nanoTime() + patience.toNanos();
+        while (!tryTake(bytes)) {
+            long left = deadline - System.nanoTime();
+            if (left <= 0) {
+                return false;
+            }
+            try {
+                TimeUnit.NANOSECONDS.timedWait(this, left);
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                throw new InterruptedIOException("the guard is stopping");
+            }
+        }
+        return true;
+    }
+
+    void release(long bytes) {
+        if (bytes > 0) {
+            synchronized (this) {
+                taken -= bytes;
+                notifyAll();
+            }
+        }
+    }
+}
