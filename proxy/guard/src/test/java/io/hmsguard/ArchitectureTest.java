@@ -17,8 +17,10 @@ import org.junit.jupiter.api.Test;
 
 /** Holds the code to the table of packages in docs/architecture.md. */
 class ArchitectureTest {
-    private static final JavaClasses CODE =
-            new ClassFileImporter().importPaths(Stream.of("protocol", "relay", "guard").map(module -> Checkout.root().resolve("proxy/" + module + "/target/classes")).toList());
+    private static final JavaClasses CODE = new ClassFileImporter()
+            .importPaths(Stream.of("protocol", "relay", "guard")
+                    .map(module -> Checkout.root().resolve("proxy/" + module + "/target/classes"))
+                    .toList());
 
     private static List<List<String>> rows() throws IOException {
         return Files.readAllLines(Checkout.root().resolve("docs/architecture.md")).stream()

@@ -104,7 +104,8 @@ public final class AdminServer implements AutoCloseable {
 
         routes.exception(
                 HttpResponseException.class,
-                (failure, context) -> renderer.error(context, failure.getStatus(), String.valueOf(failure.getMessage())));
+                (failure, context) ->
+                        renderer.error(context, failure.getStatus(), String.valueOf(failure.getMessage())));
         routes.exception(
                 StoreException.class,
                 (failure, context) -> renderer.error(

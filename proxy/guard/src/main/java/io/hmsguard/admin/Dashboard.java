@@ -29,11 +29,12 @@ record Dashboard(Sources sources, PageRenderer renderer) {
                         Map.of(
                                 "view",
                                 SchemasView.read(
-                                        sources, IncidentFilters.parameter(context, "q").strip()))));
+                                        sources,
+                                        IncidentFilters.parameter(context, "q").strip()))));
         routes.get(
                 "/schemas/table",
-                context ->
-                        renderer.page(context, "history", Map.of("view", HistoryView.read(sources, tableName(context)))));
+                context -> renderer.page(
+                        context, "history", Map.of("view", HistoryView.read(sources, tableName(context)))));
         routes.get(
                 "/freshness",
                 context -> renderer.page(
@@ -43,7 +44,8 @@ record Dashboard(Sources sources, PageRenderer renderer) {
                                 "view",
                                 FreshnessView.read(
                                         sources,
-                                        IncidentFilters.parameter(context, "table").toLowerCase(Locale.ROOT)))));
+                                        IncidentFilters.parameter(context, "table")
+                                                .toLowerCase(Locale.ROOT)))));
         routes.get("/policy", this::policy);
     }
 

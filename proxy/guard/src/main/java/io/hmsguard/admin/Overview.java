@@ -8,7 +8,6 @@ import io.hmsguard.incident.IncidentTable;
 import io.hmsguard.incident.TotalsTable;
 import io.hmsguard.incident.TotalsTable.Dimension;
 import io.hmsguard.incident.TotalsTable.Totals;
-import io.hmsguard.metrics.Metric;
 import io.hmsguard.metrics.Metrics;
 import io.hmsguard.partition.PartitionMetrics;
 import io.hmsguard.relay.RelayMetrics;

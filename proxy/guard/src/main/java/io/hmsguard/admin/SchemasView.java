@@ -1,7 +1,6 @@
 package io.hmsguard.admin;
 
 import io.hmsguard.metastore.TableName;
-import io.hmsguard.metrics.Metric;
 import io.hmsguard.metrics.Metrics;
 import io.hmsguard.schema.CachedSchema;
 import io.hmsguard.schema.SchemaMetrics;

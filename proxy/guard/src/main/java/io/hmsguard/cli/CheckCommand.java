@@ -77,7 +77,8 @@ final class CheckCommand implements Callable<Integer> {
     }
 
     private void demandFileSystem(Location root, @Nullable Settings owner) {
-        try (HadoopFileSystems hadoop = new HadoopFileSystems(new HadoopSite((owner != null ? owner : common.offlineSettings()).relay()))) {
+        try (HadoopFileSystems hadoop =
+                new HadoopFileSystems(new HadoopSite((owner != null ? owner : common.offlineSettings()).relay()))) {
             hadoop.demandFileSystem(root);
         } catch (ConfigException | IOException e) {
             // The settings may be for another host, which matters only for a file system that they could add.

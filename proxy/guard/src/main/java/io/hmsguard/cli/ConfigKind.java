@@ -17,7 +17,10 @@ public enum ConfigKind {
     public static ConfigKind of(ConfigFile file) throws ConfigException {
         YamlSection root = new YamlDocument(file, text -> text).root();
         // One of a dataset's keys may be a slip in a policy, so it takes two.
-        if (Stream.of("table", "location", "format", "schema", "columns", "partition-by").filter(root::has).count() > 1) {
+        if (Stream.of("table", "location", "format", "schema", "columns", "partition-by")
+                        .filter(root::has)
+                        .count()
+                > 1) {
             return DATASET;
         }
         return !root.has("version") && SettingsReader.TOP_KEYS.stream().anyMatch(root::has) ? SETTINGS : POLICY;

@@ -147,7 +147,8 @@ final class DatasetCommand {
                 throws ConfigException, IOException {
             Compatibility demanded = compatibility.demandedOf(dataset.table(), settings);
             List<SchemaVersion> history = CommonOptions.schemaHistory(settings, dataset.table());
-            return (metastore, hadoop) -> new DatasetApplyPlanner(dataset, metastore, hadoop, progress).apply(demanded, history);
+            return (metastore, hadoop) ->
+                    new DatasetApplyPlanner(dataset, metastore, hadoop, progress).apply(demanded, history);
         }
     }
 

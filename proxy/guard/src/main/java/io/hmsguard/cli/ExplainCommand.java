@@ -71,8 +71,9 @@ final class ExplainCommand implements Callable<Integer> {
         Policy policy = CommonOptions.policy(file);
         Caller caller = CommonOptions.grouping(settings, policy).apply(new Caller(user, address));
         Policy.Ruling ruling = policy.rulingFor(table, caller, settings.catalogUsers());
-        Decision decision =
-                partitions == null ? null : Decision.of(ruling, ListingUnit.PARTITIONS, Count.exactly(partitions), Decision.Basis.COUNTED);
+        Decision decision = partitions == null
+                ? null
+                : Decision.of(ruling, ListingUnit.PARTITIONS, Count.exactly(partitions), Decision.Basis.COUNTED);
         if (output.json) {
             printJson(caller, ruling, decision);
         } else {

@@ -17,7 +17,6 @@ import io.hmsguard.incident.IncidentTracker;
 import io.hmsguard.incident.RecordBuffer;
 import io.hmsguard.metrics.BackgroundErrors;
 import io.hmsguard.metrics.JvmMetrics;
-import io.hmsguard.metrics.Metric;
 import io.hmsguard.metrics.Metrics;
 import io.hmsguard.partition.PartitionFeature;
 import io.hmsguard.partition.TableInspector;
@@ -82,7 +81,8 @@ public final class Guard implements AutoCloseable {
                 clock,
                 reload -> metrics.counter(PolicyMetrics.POLICY_RELOADS, reload).mark());
         metrics.declare(PolicyMetrics.POLICY_RELOADS, LivePolicy.Reload.values());
-        metrics.gauge(PolicyMetrics.POLICY_VALID, () -> policy.status().problems().isEmpty() ? 1 : 0);
+        metrics.gauge(
+                PolicyMetrics.POLICY_VALID, () -> policy.status().problems().isEmpty() ? 1 : 0);
         JvmMetrics.register(metrics);
         BackgroundErrors.register(metrics);
 
@@ -92,7 +92,14 @@ public final class Guard implements AutoCloseable {
         auditLog = new AuditLog(settings.incidents().auditLog(), metrics, ticker);
         IncidentTracker incidents = new IncidentTracker(journal, auditLog::add, clock, ticker);
 
-        credentials = Credentials.forGuard(settings.relay(), site, new TokenTable(store), Stream.of(settings.impala().tls(), settings.admin().tls()).filter(Objects::nonNull).toList(), clock);
+        credentials = Credentials.forGuard(
+                settings.relay(),
+                site,
+                new TokenTable(store),
+                Stream.of(settings.impala().tls(), settings.admin().tls())
+                        .filter(Objects::nonNull)
+                        .toList(),
+                clock);
         schemas = new SchemaFeature(
                 settings, () -> policy.current().schemas(), hadoop, store, incidents, metrics, clock, ticker);
         deadlines = new DeadlineTimer(ticker);

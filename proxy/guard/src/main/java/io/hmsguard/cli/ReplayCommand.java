@@ -58,7 +58,9 @@ final class ReplayCommand implements Callable<Integer> {
         Settings settings = common.offlineSettings();
         Policy policy = PolicyReader.read(ConfigFile.read(policyFile));
         TrafficReplay replay = CommonOptions.feedTraffic(
-                settings, since, new TrafficReplay(policy, settings.catalogUsers(), CommonOptions.grouping(settings, policy)));
+                settings,
+                since,
+                new TrafficReplay(policy, settings.catalogUsers(), CommonOptions.grouping(settings, policy)));
         if (output.json) {
             printJson(replay);
         } else {

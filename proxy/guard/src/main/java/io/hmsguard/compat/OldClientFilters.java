@@ -5,14 +5,11 @@ import io.hmsguard.metastore.HiveMethod;
 import io.hmsguard.metastore.MetastoreClient;
 import io.hmsguard.metastore.MetastoreError;
 import io.hmsguard.metastore.Reply;
-import io.hmsguard.metastore.TableFields;
 import io.hmsguard.metastore.TableRef;
 import io.hmsguard.relay.CallFilter;
 import io.hmsguard.relay.Connection;
-import io.hmsguard.wire.Message;
 import io.hmsguard.wire.Value;
 import java.io.IOException;
-import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -65,8 +62,13 @@ public final class OldClientFilters implements CallFilter {
         String written = call.arguments().string(FILTER).orElse("");
         String quoted = SparkFilter.withMatchingQuotes(written);
         String translated = SparkFilter.forHive4(quoted);
-        String sent = !translated.equals(quoted) && call.table().isPresent() && isHive4(call.table().get()) ? translated : quoted;
-        return next.send(sent.equals(written) ? call : call.edit(arguments -> arguments.with(FILTER, Value.string(sent))));
+        String sent = !translated.equals(quoted)
+                        && call.table().isPresent()
+                        && isHive4(call.table().get())
+                ? translated
+                : quoted;
+        return next.send(
+                sent.equals(written) ? call : call.edit(arguments -> arguments.with(FILTER, Value.string(sent))));
     }
 
     private boolean isHive4(TableRef table) throws IOException {

@@ -8,13 +8,10 @@ import io.hmsguard.metastore.Outcome;
 import io.hmsguard.metastore.Reply;
 import io.hmsguard.metastore.TableRef;
 import io.hmsguard.relay.CallFilter;
-import io.hmsguard.relay.Connection;
 import io.hmsguard.wire.Header;
 import io.hmsguard.wire.Message;
-import io.hmsguard.wire.Sink;
 import io.hmsguard.wire.Struct;
 import io.hmsguard.wire.Value;
-import io.hmsguard.wire.WireReader;
 import java.io.IOException;
 import org.apache.thrift.TApplicationException;
 import org.apache.thrift.protocol.TMessageType;
@@ -76,10 +73,13 @@ public final class RemovedTableMethods implements CallFilter {
     private static Reply unwrapped(Reply.Streamed reply, Header header, byte type) {
         return reply.rewrite(header, (body, client) -> {
             client.write(header.encode());
-            body.readField(0, TType.STRUCT, () -> body.readField(1, type, () -> {
-                client.write(Value.fieldHeader(0, type));
-                body.copy(client, () -> body.skip(type));
-            }));
+            body.readField(
+                    0,
+                    TType.STRUCT,
+                    () -> body.readField(1, type, () -> {
+                        client.write(Value.fieldHeader(0, type));
+                        body.copy(client, () -> body.skip(type));
+                    }));
             client.write(Value.stop());
         });
     }

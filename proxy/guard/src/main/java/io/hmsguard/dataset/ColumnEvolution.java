@@ -18,7 +18,8 @@ final class ColumnEvolution {
 
     private ColumnEvolution() {}
 
-    static CompatibilityReport assess(List<Column> stored, List<Column> next, StorageFormat storage, Compatibility demanded) {
+    static CompatibilityReport assess(
+            List<Column> stored, List<Column> next, StorageFormat storage, Compatibility demanded) {
         List<ColumnDifference> differences = ColumnDifference.between(normalised(stored), next);
         List<String> faults = new ArrayList<>();
         List<String> moved = new ArrayList<>();
@@ -58,7 +59,8 @@ final class ColumnEvolution {
                 .toList();
     }
 
-    private static Optional<String> objectionTo(ColumnDifference change, StorageFormat storage, Compatibility demanded) {
+    private static Optional<String> objectionTo(
+            ColumnDifference change, StorageFormat storage, Compatibility demanded) {
         if (!widens(change.before(), change.after())) {
             return Optional.of("which not every reader follows");
         } else if (storage.is(StorageFormat.Format.PARQUET) && !change.before().startsWith("varchar")) {

@@ -35,7 +35,8 @@ public final class DatasetApplyPlanner {
     private final DatasetPlan plan = new DatasetPlan();
 
     /** Makes one plan. */
-    public DatasetApplyPlanner(Dataset dataset, MetastoreClient metastore, HadoopFileSystems hadoop, ProgressLog progress) {
+    public DatasetApplyPlanner(
+            Dataset dataset, MetastoreClient metastore, HadoopFileSystems hadoop, ProgressLog progress) {
         this.dataset = dataset;
         this.definition = new DatasetTable(dataset);
         this.store = new DatasetTableClient(metastore, dataset.table());
@@ -49,7 +50,8 @@ public final class DatasetApplyPlanner {
         HiveTable table = store.find().orElse(null);
         checkLocation();
         if (TableFormat.of(definition.draft(location, "")) != TableFormat.PLAIN) {
-            plan.refuse("The file declares a table that is " + TableOwnership.NOT_PLAIN + ". Create it with an engine.");
+            plan.refuse(
+                    "The file declares a table that is " + TableOwnership.NOT_PLAIN + ". Create it with an engine.");
         }
         if (plan.isRefused()) {
             return plan;
@@ -87,7 +89,8 @@ public final class DatasetApplyPlanner {
             plan.add("create the database " + dataset.table().database(), () -> store.createDatabase(owner));
         }
         HiveTable table = schema.start(definition.draft(location, owner));
-        plan.include(new CompatibilityReport(ColumnDifference.between(List.of(), dataset.columns()), List.of(), List.of()));
+        plan.include(
+                new CompatibilityReport(ColumnDifference.between(List.of(), dataset.columns()), List.of(), List.of()));
         if (dataset.partitioning().keys().stream().anyMatch(key -> key.type().equals("timestamp"))) {
             plan.warn("Impala cannot load a table with a timestamp as a partition key. A string serves every engine.");
         }
@@ -151,8 +154,8 @@ public final class DatasetApplyPlanner {
     }
 
     /** A folder that spells a new partition may be the location of another, whose rows would then count twice. */
-    private List<MissingPartitionFinder.Found> withoutOwnLocations(List<MissingPartitionFinder.Found> missing, MissingPartitionFinder scan)
-            throws IOException {
+    private List<MissingPartitionFinder.Found> withoutOwnLocations(
+            List<MissingPartitionFinder.Found> missing, MissingPartitionFinder scan) throws IOException {
         Set<String> taken = new HashSet<>();
         for (List<String> values : missing.isEmpty() ? List.<List<String>>of() : scan.withoutFolder()) {
             progress.update("Finding the location of " + values);

@@ -17,7 +17,8 @@ public final class DatasetDropPlanner {
     private final DatasetPlan plan = new DatasetPlan();
 
     /** Makes one plan. */
-    public DatasetDropPlanner(Dataset dataset, MetastoreClient metastore, HadoopFileSystems hadoop, ProgressLog progress) {
+    public DatasetDropPlanner(
+            Dataset dataset, MetastoreClient metastore, HadoopFileSystems hadoop, ProgressLog progress) {
         this.dataset = dataset;
         this.store = new DatasetTableClient(metastore, dataset.table());
         this.hadoop = hadoop;

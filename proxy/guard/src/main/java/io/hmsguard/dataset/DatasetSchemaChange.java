@@ -55,8 +55,8 @@ record DatasetSchemaChange(
                 plan.warn("The stored columns are left as they are, and engines go by the schema: " + reason + "."));
         plan.add(
                 "point " + dataset.table() + " to " + file,
-                () -> store.alterColumns(
-                        now -> DatasetTable.withSchemaAt(file, objection.isEmpty() ? definition.withColumns(now) : now)));
+                () -> store.alterColumns(now ->
+                        DatasetTable.withSchemaAt(file, objection.isEmpty() ? definition.withColumns(now) : now)));
     }
 
     /** For any other format, a schema only gives the columns. */

@@ -57,7 +57,9 @@ record DatasetTable(Dataset dataset) {
         }
         Struct descriptor = Struct.EMPTY
                 .with(HiveTable.COLUMNS, encode(dataset.columns()))
-                .with(HiveTable.LOCATION, Value.string(HadoopFileSystems.path(location).toString()))
+                .with(
+                        HiveTable.LOCATION,
+                        Value.string(HadoopFileSystems.path(location).toString()))
                 .with(INPUT_FORMAT, Value.string(storage.inputFormat()))
                 .with(OUTPUT_FORMAT, Value.string(storage.outputFormat()))
                 .with(BUCKETS, Value.i32(-1))

@@ -41,7 +41,9 @@ record DatasetTableClient(MetastoreClient metastore, TableName name) {
 
     /** As it is stored, even if it is read through a guard that inlines. */
     Optional<HiveTable> find() throws IOException {
-        return new CatalogClient(metastore).table(name).map(table -> new HiveTable(InlinedSchemaRemover.cleanTable(table.struct())));
+        return new CatalogClient(metastore)
+                .table(name)
+                .map(table -> new HiveTable(InlinedSchemaRemover.cleanTable(table.struct())));
     }
 
     /** For when {@link #find} is empty. Fails if the metastore's listings do not bear that out. */

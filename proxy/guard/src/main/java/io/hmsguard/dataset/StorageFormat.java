@@ -4,7 +4,8 @@ import io.hmsguard.schema.SchemaSource;
 import java.util.Map;
 
 /** The classes that read and write a dataset's files. */
-public record StorageFormat(String serde, String inputFormat, String outputFormat, Map<String, String> serdeProperties) {
+public record StorageFormat(
+        String serde, String inputFormat, String outputFormat, Map<String, String> serdeProperties) {
     static final String DELIMITER = "field.delim";
 
     private static final String HIVE_IO = "org.apache.hadoop.hive.ql.io.";

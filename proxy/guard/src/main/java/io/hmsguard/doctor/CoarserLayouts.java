@@ -86,7 +86,8 @@ public record CoarserLayouts(long partitions, List<Key> keys, List<Coarser> coar
     private static Coarser byPeriod(
             PartitionIndex partitionIndex, TimeKeys time, Period period, @Nullable KeyColumn dropped, YearMonth now) {
         List<KeyColumn> kept = except(
-                except(partitionIndex.keys(), time.keys()), Stream.ofNullable(dropped).toList());
+                except(partitionIndex.keys(), time.keys()),
+                Stream.ofNullable(dropped).toList());
         long count = partitionIndex.countDistinct(row -> {
             int date = time.dateOfRow().applyAsInt(row);
             // A partition with no date, such as the one for null, is merged with no other.

@@ -20,8 +20,8 @@ final class ColumnComparison {
 
     static List<ColumnDifference> between(List<Column> before, List<Column> after) {
         return ColumnDifference.between(plain(before), plain(after)).stream()
-                .filter(it ->
-                        it.kind() != ColumnDifference.Kind.RETYPED || !it.before().equals(NOT_STORED))
+                .filter(it -> it.kind() != ColumnDifference.Kind.RETYPED
+                        || !it.before().equals(NOT_STORED))
                 .toList();
     }
 

@@ -27,7 +27,8 @@ public final class Doctor {
     private final List<DoctorFinding> findings = new ArrayList<>();
 
     /** The user is named again whenever the connection has to be replaced. */
-    public Doctor(MetastoreClient metastore, String user, DoctorScope scope, InstantSource clock, Consumer<String> progress) {
+    public Doctor(
+            MetastoreClient metastore, String user, DoctorScope scope, InstantSource clock, Consumer<String> progress) {
         this.metastore = metastore;
         this.user = user;
         this.scope = scope;

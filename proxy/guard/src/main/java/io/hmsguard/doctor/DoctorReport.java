@@ -17,7 +17,12 @@ import java.util.stream.Collectors;
  * @param advice about the metastore itself. It is no finding, since nothing in the warehouse is wrong
  */
 public record DoctorReport(
-        Instant time, long tables, long partitions, List<DoctorFinding> findings, boolean finished, List<String> advice) {
+        Instant time,
+        long tables,
+        long partitions,
+        List<DoctorFinding> findings,
+        boolean finished,
+        List<String> advice) {
     public DoctorReport {
         findings = findings.stream()
                 .sorted(Comparator.comparing(DoctorFinding::severity)

@@ -16,7 +16,8 @@ import java.util.List;
  * @param page the most names or values that one call asks for
  * @param freshness its path templates say how folders spell partitions
  */
-public record DoctorScope(List<TablePattern> tables, long maxPartitions, int sample, int page, FreshnessPolicy freshness) {
+public record DoctorScope(
+        List<TablePattern> tables, long maxPartitions, int sample, int page, FreshnessPolicy freshness) {
     public static final int PAGE = 30_000;
 
     boolean mayCover(String database) {

@@ -68,7 +68,8 @@ final class FileCheck {
         }
         if (tiny >= CROWD) {
             crowdedFiles += tiny;
-            crowded.add(folder + ": " + FindingCounter.counted(tiny, "file") + " of " + size(tinyBytes / tiny) + " on average");
+            crowded.add(folder + ": " + FindingCounter.counted(tiny, "file") + " of " + size(tinyBytes / tiny)
+                    + " on average");
         }
     }
 
@@ -113,7 +114,10 @@ final class FileCheck {
                     crowded,
                     "%s of %s are under %s and share a folder with many such%s. Queries pay for opening each."
                             .formatted(
-                                    Values.format(crowdedFiles), FindingCounter.counted(files, "file"), size(TINY_FILE), among),
+                                    Values.format(crowdedFiles),
+                                    FindingCounter.counted(files, "file"),
+                                    size(TINY_FILE),
+                                    among),
                     "Make the writer roll less often: in Flume, raise hdfs.rollInterval and hdfs.rollSize, and set"
                             + " hdfs.rollCount=0. Compact with INSERT OVERWRITE only where nothing is written any more,"
                             + " since it deletes files that arrive meanwhile.");

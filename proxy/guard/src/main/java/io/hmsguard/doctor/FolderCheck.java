@@ -39,7 +39,13 @@ final class FolderCheck {
     private final FindingCounter unjudged = new FindingCounter();
     private final boolean judgesStrangers;
 
-    FolderCheck(FolderLister folders, Location root, Layout declared, PartitionIndex partitionIndex, List<Known> known, boolean allKnown) {
+    FolderCheck(
+            FolderLister folders,
+            Location root,
+            Layout declared,
+            PartitionIndex partitionIndex,
+            List<Known> known,
+            boolean allKnown) {
         this.folders = folders;
         this.root = root;
         this.partitionIndex = partitionIndex;

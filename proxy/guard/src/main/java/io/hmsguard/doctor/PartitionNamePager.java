@@ -47,7 +47,8 @@ final class PartitionNamePager {
     }
 
     /** Either passes on the page's names, or returns the slices to ask for instead. */
-    private List<PartitionRange> take(PartitionRange slice, List<String> page, Consumer<String> action) throws IOException {
+    private List<PartitionRange> take(PartitionRange slice, List<String> page, Consumer<String> action)
+            throws IOException {
         if (page.size() >= pageSize) {
             List<String> sample =
                     page.stream().flatMap(name -> slice.valueIn(name).stream()).toList();

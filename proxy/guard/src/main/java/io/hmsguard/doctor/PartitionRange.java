@@ -40,7 +40,8 @@ record PartitionRange(List<String> fixed, String prefix, int length) {
     }
 
     PartitionRange withValue(String value) {
-        return new PartitionRange(Stream.concat(fixed.stream(), Stream.of(value)).toList(), "", ANY_LENGTH);
+        return new PartitionRange(
+                Stream.concat(fixed.stream(), Stream.of(value)).toList(), "", ANY_LENGTH);
     }
 
     /** Matches these partitions and perhaps others: a dot is any character, and a short spec ends in a prefix. */

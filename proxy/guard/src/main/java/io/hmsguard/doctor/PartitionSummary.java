@@ -12,17 +12,19 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a pass over a table's partition names has learnt.
  *
- * @param census null unless it holds every partition
+ * @param partitionIndex null unless it holds every partition
  */
 record PartitionSummary(long partitions, @Nullable PartitionIndex partitionIndex, List<String> sample) {
     private static final double SHARE_OF_HEAP = 0.75;
 
-    static PartitionSummary take(BoundedReads reads, Layout layout, DoctorScope scope, TableFindings notes, Consumer<String> progress)
+    static PartitionSummary take(
+            BoundedReads reads, Layout layout, DoctorScope scope, TableFindings notes, Consumer<String> progress)
             throws IOException {
         PartitionNamePager walk = new PartitionNamePager(reads, layout.keys(), scope.page());
         long count = walk.count();
         long heap = (long) (PartitionIndex.heapNeeded(count, layout.keys().size()) / SHARE_OF_HEAP);
-        PartitionIndex partitionIndex = heap <= Runtime.getRuntime().maxMemory() ? new PartitionIndex(layout, (int) count) : null;
+        PartitionIndex partitionIndex =
+                heap <= Runtime.getRuntime().maxMemory() ? new PartitionIndex(layout, (int) count) : null;
         PartitionSample sample = new PartitionSample(scope.sample(), layout.keys());
         long[] seen = {0};
         walk.forEach(name -> {

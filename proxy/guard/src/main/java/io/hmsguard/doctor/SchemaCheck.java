@@ -85,8 +85,8 @@ record SchemaCheck(HiveTable table, TimedFileSystems storage, TableFindings note
         if (schema.isPresent() && inImpala.isPresent()) {
             notes.addIfAny(
                     FindingKind.COLUMN_DRIFT,
-                    FindingCounter.of(
-                            ColumnComparison.between(schema.get().columns(), inImpala.get().columns())),
+                    FindingCounter.of(ColumnComparison.between(
+                            schema.get().columns(), inImpala.get().columns())),
                     "Hive takes its schema from " + source.describe() + " and Impala from " + impalas.describe()
                             + ", which has other columns.",
                     "Keep one avro.schema.url or avro.schema.literal, in the table's or the SerDe's parameters.");
@@ -129,6 +129,7 @@ record SchemaCheck(HiveTable table, TimedFileSystems storage, TableFindings note
     }
 
     private void reportForImpala(List<String> obstacles) {
-        notes.addIfAny(FindingKind.UNREADABLE_BY_IMPALA, FindingCounter.of(obstacles), "Impala cannot read it.", FOR_IMPALA);
+        notes.addIfAny(
+                FindingKind.UNREADABLE_BY_IMPALA, FindingCounter.of(obstacles), "Impala cannot read it.", FOR_IMPALA);
     }
 }

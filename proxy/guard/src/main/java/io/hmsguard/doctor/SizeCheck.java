@@ -16,7 +16,8 @@ record SizeCheck(PartitionSummary inventory, long limit, YearMonth now, TableFin
             add(
                     FindingKind.TOO_MANY_PARTITIONS,
                     "It has %s, more than %s. A query with no filter on its keys makes the metastore load them all."
-                            .formatted(FindingCounter.counted(inventory.partitions(), "partition"), Values.format(limit)),
+                            .formatted(
+                                    FindingCounter.counted(inventory.partitions(), "partition"), Values.format(limit)),
                     limit,
                     " Until then, hold its scans to a limit with the guard's max-partitions.");
         }

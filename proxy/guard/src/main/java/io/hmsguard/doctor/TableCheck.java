@@ -36,7 +36,13 @@ final class TableCheck {
     private final FolderLister folders;
     private long partitions;
 
-    TableCheck(BoundedReads reads, TimedFileSystems storage, DoctorScope scope, Instant now, TableFindings notes, Consumer<String> progress) {
+    TableCheck(
+            BoundedReads reads,
+            TimedFileSystems storage,
+            DoctorScope scope,
+            Instant now,
+            TableFindings notes,
+            Consumer<String> progress) {
         this.reads = reads;
         this.storage = storage;
         this.scope = scope;
@@ -124,7 +130,8 @@ final class TableCheck {
         PartitionIndex partitionIndex = inventory.partitionIndex();
         Optional<Location> root = rootOf(table);
         if (partitionIndex != null && root.isPresent()) {
-            FolderCheck check = new FolderCheck(folders, root.get(), layout, partitionIndex, known, inventory.isSampledWhole());
+            FolderCheck check =
+                    new FolderCheck(folders, root.get(), layout, partitionIndex, known, inventory.isSampledWhole());
             SchemaSource.of(table)
                     .flatMap(source -> SchemaReading.fileOf(source, storage))
                     .ifPresent(check::allowSchemaAt);

@@ -56,7 +56,8 @@ final class TimedFileSystems implements AutoCloseable {
         return await(folder, () -> {
             List<Entry> entries = new ArrayList<>();
             try {
-                RemoteIterator<FileStatus> listing = hadoop.fileSystem(folder).listStatusIterator(HadoopFileSystems.path(folder));
+                RemoteIterator<FileStatus> listing =
+                        hadoop.fileSystem(folder).listStatusIterator(HadoopFileSystems.path(folder));
                 while (entries.size() < MAX_ENTRIES && listing.hasNext()) {
                     FileStatus status = listing.next();
                     entries.add(new Entry(

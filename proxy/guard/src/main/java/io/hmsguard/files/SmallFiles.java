@@ -80,7 +80,9 @@ public final class SmallFiles {
     private Location followLinks(Location location) throws IOException {
         String real = location.isLocal() && location.authority().isEmpty()
                 ? "file:" + Path.of(location.path()).toRealPath()
-                : hadoop.fileSystem(location).resolvePath(HadoopFileSystems.path(location)).toString();
+                : hadoop.fileSystem(location)
+                        .resolvePath(HadoopFileSystems.path(location))
+                        .toString();
         return Location.parse(real).orElseThrow(AllowedRoots.OutsideException::new);
     }
 

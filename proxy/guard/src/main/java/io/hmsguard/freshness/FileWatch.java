@@ -176,7 +176,8 @@ final class FileWatch implements AutoCloseable {
         }
     }
 
-    private static void reread(WatchedTable table, PartitionLocationSync locator, List<WrittenPartitions.Written> writes)
+    private static void reread(
+            WatchedTable table, PartitionLocationSync locator, List<WrittenPartitions.Written> writes)
             throws IOException {
         for (WrittenPartitions.Written write : writes) {
             try {

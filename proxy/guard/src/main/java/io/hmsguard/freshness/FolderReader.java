@@ -92,7 +92,10 @@ record FolderReader(FileSystem files, Location root, WatchedTable table) {
         // An object store has no time for a folder, and may give the present one.
         long time = timesTell()
                 ? modified
-                : readable.stream().mapToLong(FolderListing.File::modified).max().orElse(0);
+                : readable.stream()
+                        .mapToLong(FolderListing.File::modified)
+                        .max()
+                        .orElse(0);
         boolean settled = inUse == null && empty.isEmpty() && listedAt - time > TICK_MILLIS;
         return new FolderListing(path, listedAt, time, settled, subfolders, readable, inUse, empty, noticed);
     }

@@ -7,7 +7,6 @@ import io.hmsguard.metastore.Effect;
 import io.hmsguard.metastore.HiveTable;
 import io.hmsguard.metastore.MetastoreError;
 import io.hmsguard.metastore.PartitionLocation;
-import io.hmsguard.metrics.Metric;
 import io.hmsguard.store.StoreException;
 import io.hmsguard.warehouse.Layout;
 import java.io.IOException;
@@ -167,7 +166,9 @@ final class FolderRefresher {
     private Row register(Layout.Place place) throws IOException {
         HiveTable current = catalogClient.table(table.name).orElse(null);
         if (current == null
-                || !WatchedTableDefinition.of(current, context.hadoop()).identity().equals(table.definition.identity())) {
+                || !WatchedTableDefinition.of(current, context.hadoop())
+                        .identity()
+                        .equals(table.definition.identity())) {
             throw new InconsistentMetastoreException("it does not find the table as it was");
         }
         String location =
@@ -176,7 +177,8 @@ final class FolderRefresher {
             // Another writer was quicker, or "not found" was false.
             return locator.find(place.values())
                     .filter(row -> place.folder().equals(row.folder()))
-                    .orElseThrow(() -> new InconsistentMetastoreException("it has the partition already, but does not find it there"));
+                    .orElseThrow(() -> new InconsistentMetastoreException(
+                            "it has the partition already, but does not find it there"));
         }
         context.metrics().counter(FreshnessMetrics.PARTITIONS_ADDED).mark();
         LoggerFactory.getLogger(FolderRefresher.class).info("Added the partition {} to {}", place.folder(), table.name);

@@ -1,7 +1,6 @@
 package io.hmsguard.freshness;
 
 import io.hmsguard.metastore.Effect;
-import io.hmsguard.metrics.Metric;
 import io.hmsguard.store.StoreException;
 import io.hmsguard.warehouse.FileNames;
 import io.hmsguard.warehouse.Layout;
@@ -70,7 +69,8 @@ final class FolderScan {
     private SweepSample relisted = SweepSample.NONE;
     private boolean caughtUp;
 
-    FolderScan(Context context, WatchedTable table, FolderTasks jobs, Location root, Purpose purpose) throws IOException {
+    FolderScan(Context context, WatchedTable table, FolderTasks jobs, Location root, Purpose purpose)
+            throws IOException {
         this.context = context;
         this.table = table;
         this.jobs = jobs;
@@ -101,7 +101,8 @@ final class FolderScan {
     /** Looks at active folders, the newest ones, and those above them. Its cost does not follow the table's size. */
     void poll() throws IOException {
         Instant activeSince = context.clock().instant().minus(ACTIVE_FOR);
-        SortedMap<String, Optional<FolderState>> folders = context.store().read(handle -> worthPolling(handle, activeSince));
+        SortedMap<String, Optional<FolderState>> folders =
+                context.store().read(handle -> worthPolling(handle, activeSince));
         for (Map.Entry<String, Optional<FolderState>> entry : folders.entrySet()) {
             String path = entry.getKey();
             FolderState stored = entry.getValue().orElse(null);
@@ -241,7 +242,8 @@ final class FolderScan {
     }
 
     private void reportFaultyFiles(@Nullable FolderState before, FolderState after) {
-        List<FileFindings.Item> faults = after.faultyFiles(context.clock().instant().minus(table.rule.stuckAfter()))
+        List<FileFindings.Item> faults = after.faultyFiles(
+                        context.clock().instant().minus(table.rule.stuckAfter()))
                 .toList();
         if (before != null) {
             before.faultyFiles(context.clock().instant())
@@ -265,7 +267,9 @@ final class FolderScan {
                     : 0L;
         });
         context.metrics().counter(FreshnessMetrics.ROLLS, purpose).mark(rolls);
-        if (unsaved.stream().map(FolderListing::inUse).anyMatch(file -> file != null && FileNames.isVisible(file.name()))) {
+        if (unsaved.stream()
+                .map(FolderListing::inUse)
+                .anyMatch(file -> file != null && FileNames.isVisible(file.name()))) {
             jobs.mayHaveOpenFiles = true;
         }
         unsaved.clear();

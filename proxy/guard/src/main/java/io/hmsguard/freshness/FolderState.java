@@ -115,7 +115,8 @@ record FolderState(
                                 !inUse.isEmpty() && inUseSince < stuckBefore.toEpochMilli()
                                         ? FileNames.join(path, inUse)
                                         : ""),
-                        FileFindings.Item.of(FileFindings.Kind.EMPTY, empty.isEmpty() ? "" : FileNames.join(path, empty)))
+                        FileFindings.Item.of(
+                                FileFindings.Kind.EMPTY, empty.isEmpty() ? "" : FileNames.join(path, empty)))
                 .filter(item -> !item.path().isEmpty());
     }
 }

@@ -99,7 +99,8 @@ public final class FreshnessFeature implements CallFilter.Factory, AutoCloseable
 
     @Override
     public List<CallFilter> open(Connection connection) {
-        return List.of(new WriteEffectsFilter(context, this::watcherView, feed, partitions, settings.catalogUsers(), connection));
+        return List.of(new WriteEffectsFilter(
+                context, this::watcherView, feed, partitions, settings.catalogUsers(), connection));
     }
 
     /** Its owner calls it before the first client is served. */

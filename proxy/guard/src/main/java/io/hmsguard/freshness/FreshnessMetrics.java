@@ -8,16 +8,22 @@ import java.util.function.Supplier;
 
 /** This feature's metrics. Every guard of a fleet shows the same gauges, and only the watcher counts. */
 public final class FreshnessMetrics {
-    public static final Metric WATCHER = Metric.of("watcher", "1 on the guard that watches files and refreshes Impala.");
+    public static final Metric WATCHER =
+            Metric.of("watcher", "1 on the guard that watches files and refreshes Impala.");
     public static final Metric WATCHED_TABLES = Metric.of("watched_tables", "Tables under freshness rules.");
     public static final Metric SCANS = Metric.of("scans", "Passes over a watched table's folders.", "kind");
     public static final Metric ROLLS = Metric.of("rolls", "New files found in watched tables.", "by");
-    public static final Metric PARTITIONS_ADDED = Metric.of("partitions_added", "Partitions that the guard has registered.");
+    public static final Metric PARTITIONS_ADDED =
+            Metric.of("partitions_added", "Partitions that the guard has registered.");
     public static final Metric STATEMENTS = Metric.of("impala_statements", "Statements for Impala.", "kind", "result");
-    public static final Metric FRESHNESS_PENDING = Metric.of("freshness_pending", "Changes that Impala has yet to be told of.");
-    public static final Metric FRESHNESS_LAG_SECONDS = Metric.of("freshness_lag_seconds", "How long the oldest of them has waited.");
-    public static final Metric FRESHNESS_FAILING = Metric.of("freshness_failing", "Tables whose watching or refreshing fails now.");
-    public static final Metric FRESHNESS_FINDINGS = Metric.of("freshness_findings", "Stuck or empty files, and folders that are no partition.");
+    public static final Metric FRESHNESS_PENDING =
+            Metric.of("freshness_pending", "Changes that Impala has yet to be told of.");
+    public static final Metric FRESHNESS_LAG_SECONDS =
+            Metric.of("freshness_lag_seconds", "How long the oldest of them has waited.");
+    public static final Metric FRESHNESS_FAILING =
+            Metric.of("freshness_failing", "Tables whose watching or refreshing fails now.");
+    public static final Metric FRESHNESS_FINDINGS =
+            Metric.of("freshness_findings", "Stuck or empty files, and folders that are no partition.");
 
     private FreshnessMetrics() {}
 

@@ -37,7 +37,11 @@ public final class FreshnessPolicyReader {
     }
 
     private static Rule rule(
-            YamlSection section, String name, List<TablePattern> tables, @Nullable PathTemplate template, Rule inherited) {
+            YamlSection section,
+            String name,
+            List<TablePattern> tables,
+            @Nullable PathTemplate template,
+            Rule inherited) {
         return new Rule(
                 name,
                 tables,

@@ -71,8 +71,9 @@ final class HdfsEditStream {
         }
         long newest = hdfs.getClient().getNamenode().getCurrentEditLogTxid();
         // A position beyond the newest is that of an HDFS that has since been formatted.
-        Optional<Long> stored =
-                context.store().read(handle -> WatchedTableRows.mark(handle, mark)).filter(txid -> txid <= newest);
+        Optional<Long> stored = context.store()
+                .read(handle -> WatchedTableRows.mark(handle, mark))
+                .filter(txid -> txid <= newest);
         position = stored.orElse(newest);
         saved = stored.orElse(-1L);
         if (stored.isEmpty()) {
@@ -116,7 +117,8 @@ final class HdfsEditStream {
     }
 
     /** One for each folder. A table's folder that is moved or deleted is one edit, with none for what it holds. */
-    private Collection<FolderNotices.Notice> noticesAbout(Set<Location> paths, List<WatchedTable> tables) throws IOException {
+    private Collection<FolderNotices.Notice> noticesAbout(Set<Location> paths, List<WatchedTable> tables)
+            throws IOException {
         TableRoots roots = new TableRoots(WatchedTable.rootsOf(tables), true);
         Set<TableName> moved =
                 paths.stream().flatMap(path -> roots.atOrBelow(path.path())).collect(Collectors.toSet());

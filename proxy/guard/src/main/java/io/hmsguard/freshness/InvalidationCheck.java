@@ -20,14 +20,16 @@ import java.util.concurrent.atomic.AtomicBoolean;
  */
 record InvalidationCheck(Context context, StatementSender sender) {
     /** The keys are empty if the table cannot be refreshed by partition. */
-    boolean mayHelp(TableName table, List<Column> keys, ImpalaStatement failed, ImpalaException error) throws IOException {
+    boolean mayHelp(TableName table, List<Column> keys, ImpalaStatement failed, ImpalaException error)
+            throws IOException {
         if (!sourcesAreReadable(table)) {
             return false;
         }
         boolean ofFilesOrSchema = failed.kind() == ImpalaStatement.Kind.REFRESH_PARTITION
                 || error.says("file and block metadata", "Avro schema", "avro.schema", "SchemaParseException");
         // Refreshing one partition fails only if the table or that partition does, and the null one seldom exists.
-        ImpalaStatement probe = ImpalaStatement.refresh(table, keys, Collections.nCopies(keys.size(), PartitionNames.NULL_VALUE))
+        ImpalaStatement probe = ImpalaStatement.refresh(
+                        table, keys, Collections.nCopies(keys.size(), PartitionNames.NULL_VALUE))
                 .orElse(null);
         if (ofFilesOrSchema && probe != null) {
             Optional<ImpalaException> answer = sender.send(table, probe, handle -> {});

@@ -39,7 +39,9 @@ record PartitionLocationSync(Context context, WatchedTable table, FolderPaths pa
     boolean updateIfSmall() throws IOException {
         return table.partitionCount <= SMALL_TABLE
                 && !context.store().read(handle -> stored(handle).hasMoreThan(SMALL_TABLE))
-                && update(SMALL_TABLE + 1, count -> count <= REREAD_BEFORE_REGISTERING ? SweepSample.ALL : SweepSample.NONE);
+                && update(
+                        SMALL_TABLE + 1,
+                        count -> count <= REREAD_BEFORE_REGISTERING ? SweepSample.ALL : SweepSample.NONE);
     }
 
     /**
@@ -96,7 +98,8 @@ record PartitionLocationSync(Context context, WatchedTable table, FolderPaths pa
                                 .toList()));
         if (!dropped.isEmpty()
                 && catalogClient.partition(table.name, dropped.get(0).values()).isPresent()) {
-            throw new InconsistentMetastoreException("the metastore leaves out a partition that it has from the list of names");
+            throw new InconsistentMetastoreException(
+                    "the metastore leaves out a partition that it has from the list of names");
         }
         for (List<Row> batch : Lists.partition(dropped, BATCH)) {
             forget(batch);

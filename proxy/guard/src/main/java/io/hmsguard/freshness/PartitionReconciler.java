@@ -19,8 +19,9 @@ record PartitionReconciler(Context context, WatchedTable table, FolderPaths path
         boolean altered = table.surveys.begin();
         if (!paths.layout().keys().isEmpty()) {
             boolean[] complete = {false};
-            context.withMetastore(catalogClient -> complete[0] =
-                    new PartitionLocationSync(context, table, paths, catalogClient).update(count -> toReread(count, altered, sweptAt)));
+            context.withMetastore(
+                    catalogClient -> complete[0] = new PartitionLocationSync(context, table, paths, catalogClient)
+                            .update(count -> toReread(count, altered, sweptAt)));
             table.surveyedSweep = sweptAt;
             if (!complete[0]) {
                 table.survey.hasten();

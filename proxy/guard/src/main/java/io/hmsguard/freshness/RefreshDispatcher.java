@@ -151,7 +151,8 @@ final class RefreshDispatcher implements AutoCloseable {
     }
 
     /** Returns false if the same statement is to be tried again. */
-    private boolean settle(Pending pending, RefreshPlan.Step step, Instant readAt, ImpalaException error) throws IOException {
+    private boolean settle(Pending pending, RefreshPlan.Step step, Instant readAt, ImpalaException error)
+            throws IOException {
         ImpalaStatement statement = step.statement();
         ErrorCause cause = ErrorCause.of(statement, error);
         boolean invalidated = statement.kind() == ImpalaStatement.Kind.INVALIDATE;

@@ -22,7 +22,11 @@ record RefreshPlan(Optional<Step> whole, List<Step> partitions) {
 
     /** The keys are empty where the table is not known, or cannot be refreshed by partition. */
     static RefreshPlan of(
-            TableName table, List<Column> keys, List<RefreshQueue.Item> items, int maxPartitions, ReaddedPartitions readded) {
+            TableName table,
+            List<Column> keys,
+            List<RefreshQueue.Item> items,
+            int maxPartitions,
+            ReaddedPartitions readded) {
         if (items.stream().anyMatch(item -> item.effect().kind() == Effect.Kind.EXISTENCE)) {
             return new RefreshPlan(Optional.of(new Step(ImpalaStatement.invalidate(table), items)), List.of());
         }
@@ -43,6 +47,7 @@ record RefreshPlan(Optional<Step> whole, List<Step> partitions) {
         boolean knownPartitionsToo =
                 items.stream().anyMatch(item -> item.effect().kind().altersKnownPartitions())
                         || readded.mayBeAmong(table, keys, items);
-        return new RefreshPlan(Optional.of(new Step(ImpalaStatement.refresh(table, knownPartitionsToo), items)), partitions);
+        return new RefreshPlan(
+                Optional.of(new Step(ImpalaStatement.refresh(table, knownPartitionsToo), items)), partitions);
     }
 }

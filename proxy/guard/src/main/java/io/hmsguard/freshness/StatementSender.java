@@ -5,7 +5,6 @@ import io.hmsguard.impala.ImpalaClient;
 import io.hmsguard.impala.ImpalaException;
 import io.hmsguard.impala.ImpalaStatement;
 import io.hmsguard.metastore.TableName;
-import io.hmsguard.metrics.Metric;
 import io.hmsguard.settings.ImpalaSettings;
 import io.hmsguard.store.StoreException;
 import java.time.Duration;
@@ -53,7 +52,9 @@ final class StatementSender {
                 Duration.between(sentAt, context.clock().instant()),
                 result,
                 error.map(Throwable::getMessage).orElse(""));
-        context.metrics().counter(FreshnessMetrics.STATEMENTS, statement.kind(), result).mark();
+        context.metrics()
+                .counter(FreshnessMetrics.STATEMENTS, statement.kind(), result)
+                .mark();
         context.store().write(handle -> {
             StatementLog.add(handle, entry);
             if (error.isEmpty()) {

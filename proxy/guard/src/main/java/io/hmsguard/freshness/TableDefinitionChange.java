@@ -17,7 +17,8 @@ import org.jdbi.v3.core.Handle;
  * @param since when the guard would last have found the table
  * @param knownWrite whether it was just written through a guard, which has seen to its refresh
  */
-record TableDefinitionChange(Context context, TableName name, WatchedTableDefinition definition, Instant since, boolean knownWrite) {
+record TableDefinitionChange(
+        Context context, TableName name, WatchedTableDefinition definition, Instant since, boolean knownWrite) {
     /** After a longer time without a rule, what came meanwhile is old: retention may have dropped its partitions. */
     private static final Duration RESUMED_WITHIN = Duration.ofDays(1);
 

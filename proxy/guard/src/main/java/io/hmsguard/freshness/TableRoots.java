@@ -71,7 +71,8 @@ final class TableRoots {
         for (Location path : paths) {
             urlsOf(path)
                     .forEach(url -> candidatesFor(url).stream()
-                            .filter(folder -> folder.equals(url) || FolderNotices.isRead(url.substring(folder.length() + 1)))
+                            .filter(folder ->
+                                    folder.equals(url) || FolderNotices.isRead(url.substring(folder.length() + 1)))
                             .forEach(folder -> tables.get(folder).stream()
                                     .filter(table -> !complete || roots.containsKey(table))
                                     .forEach(table -> notices.computeIfAbsent(path, none -> new ArrayList<>())

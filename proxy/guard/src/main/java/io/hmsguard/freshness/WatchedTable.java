@@ -60,7 +60,11 @@ final class WatchedTable {
     volatile String schema;
 
     WatchedTable(
-            TableName name, WatchedTableDefinition definition, FreshnessPolicy.Rule rule, WatchedTableRows.Row stored, Context context) {
+            TableName name,
+            WatchedTableDefinition definition,
+            FreshnessPolicy.Rule rule,
+            WatchedTableRows.Row stored,
+            Context context) {
         this.name = name;
         this.definition = definition;
         this.rule = rule;

@@ -183,7 +183,12 @@ final class WatchedTables {
         for (Map.Entry<TableName, Instant> write : Map.copyOf(written).entrySet()) {
             written.remove(write.getKey());
             try {
-                read(catalogClient, new TableListing(catalogClient), List.of(write.getKey()), name -> write.getValue(), true);
+                read(
+                        catalogClient,
+                        new TableListing(catalogClient),
+                        List.of(write.getKey()),
+                        name -> write.getValue(),
+                        true);
             } catch (IOException e) {
                 written.putIfAbsent(write.getKey(), write.getValue());
                 throw e;
@@ -195,7 +200,8 @@ final class WatchedTables {
     private void list(CatalogClient catalogClient) throws IOException {
         FreshnessPolicy listed = policy;
         Instant start = context.clock().instant();
-        TableListingTimes discovery = context.store().update(handle -> TableListingTimes.begin(handle, listed, coveredSince));
+        TableListingTimes discovery =
+                context.store().update(handle -> TableListingTimes.begin(handle, listed, coveredSince));
         Set<TableName> stored = new LinkedHashSet<>(context.store().read(WatchedTableRows::names));
         discoveredSince = name -> discovery.since(stored.contains(name));
 
@@ -228,7 +234,8 @@ final class WatchedTables {
     }
 
     /** Writes do not wait for the end. */
-    private void read(CatalogClient catalogClient, TableListing listing, Collection<TableName> names) throws IOException {
+    private void read(CatalogClient catalogClient, TableListing listing, Collection<TableName> names)
+            throws IOException {
         order.begin(names);
         for (List<TableName> batch = order.next(); !batch.isEmpty(); batch = order.next()) {
             read(catalogClient, listing, batch, discoveredSince, false);
@@ -267,8 +274,8 @@ final class WatchedTables {
         rootsChanged();
     }
 
-    private Optional<HiveTable> readAlone(CatalogClient catalogClient, TableListing listing, TableName name, boolean knownWrite)
-            throws IOException {
+    private Optional<HiveTable> readAlone(
+            CatalogClient catalogClient, TableListing listing, TableName name, boolean knownWrite) throws IOException {
         Optional<HiveTable> table;
         try {
             table = catalogClient.table(name);

@@ -4,7 +4,6 @@ import io.hmsguard.impala.ImpalaStatement;
 import io.hmsguard.incident.IncidentMetrics;
 import io.hmsguard.metastore.Effect;
 import io.hmsguard.metastore.TableName;
-import io.hmsguard.metrics.Metric;
 import io.hmsguard.store.StoreException;
 import java.time.Instant;
 import java.util.HashMap;

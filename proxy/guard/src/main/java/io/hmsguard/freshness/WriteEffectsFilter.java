@@ -12,7 +12,6 @@ import io.hmsguard.metastore.WriteOperation;
 import io.hmsguard.relay.CallFilter;
 import io.hmsguard.relay.Connection;
 import io.hmsguard.wire.Message;
-import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
@@ -31,7 +30,8 @@ record WriteEffectsFilter(
         implements CallFilter {
     @Override
     public boolean wants(HiveMethod method) {
-        return method.role() instanceof HiveMethod.Writes && !context.policy().get().rules().isEmpty();
+        return method.role() instanceof HiveMethod.Writes
+                && !context.policy().get().rules().isEmpty();
     }
 
     @Override
@@ -72,7 +72,8 @@ record WriteEffectsFilter(
 
     /** A drop commits before it deletes the files, and reports a failure of that as a {@code MetaException}. */
     private static boolean mayFollowACommit(Message error, HiveMethod drop) {
-        return error.body().field(drop.errorField(), TType.STRUCT).isPresent() && !MetastoreError.of(error).isObjection();
+        return error.body().field(drop.errorField(), TType.STRUCT).isPresent()
+                && !MetastoreError.of(error).isObjection();
     }
 
     private void note(Effect effect, boolean outcomeUnknown, Instant sentAt) {

@@ -56,8 +56,8 @@ final class ImpalaDialer {
 
     Line dial(HostAndPort coordinator) throws IOException, TException {
         if (settings.http()) {
-            HttpTransport http =
-                    new HttpTransport(coordinator, settings, credentials.tls(settings.tls()), () -> authorization(coordinator));
+            HttpTransport http = new HttpTransport(
+                    coordinator, settings, credentials.tls(settings.tls()), () -> authorization(coordinator));
             return new Line(http, http::setPatience);
         }
         int patience = Ints.saturatedCast(settings.connectTimeout().toMillis());

@@ -7,7 +7,6 @@ import com.codahale.metrics.Meter;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.google.common.base.Suppliers;
 import com.google.common.base.Ticker;
-import io.hmsguard.metrics.Metric;
 import io.hmsguard.metrics.Metrics;
 import io.hmsguard.metrics.ThrottledLog;
 import java.io.IOException;

@@ -35,6 +35,7 @@ public record IncidentDetails(
     }
 
     IncidentDetails withSize(Count measured) {
-        return new IncidentDetails(caller, table, rule, verdict, cause, method, unit, selection, measured, limit, keys, reason);
+        return new IncidentDetails(
+                caller, table, rule, verdict, cause, method, unit, selection, measured, limit, keys, reason);
     }
 }

@@ -4,8 +4,10 @@ import io.hmsguard.metrics.Metric;
 
 /** The metrics of this package. Their names are a contract. */
 public final class IncidentMetrics {
-    public static final Metric DECISIONS = Metric.of("decisions", "Listings, large writes and schema changes, by the rule that judged them.", "rule", "outcome");
-    public static final Metric RECORDS_DROPPED = Metric.of("records_dropped", "Records that could not be stored.", "destination");
+    public static final Metric DECISIONS = Metric.of(
+            "decisions", "Listings, large writes and schema changes, by the rule that judged them.", "rule", "outcome");
+    public static final Metric RECORDS_DROPPED =
+            Metric.of("records_dropped", "Records that could not be stored.", "destination");
     public static final Metric STORE_UP = Metric.of("store_up", "0 while the state store cannot be written.");
 
     private IncidentMetrics() {}

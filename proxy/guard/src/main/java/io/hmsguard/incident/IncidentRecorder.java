@@ -1,6 +1,5 @@
 package io.hmsguard.incident;
 
-import io.hmsguard.metrics.Metric;
 import io.hmsguard.metrics.Metrics;
 import io.hmsguard.settings.Settings;
 import io.hmsguard.store.StateStore;

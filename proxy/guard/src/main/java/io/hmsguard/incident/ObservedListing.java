@@ -11,4 +11,5 @@ import io.hmsguard.metastore.TableName;
  * @param size what a limit applies to; for a batch of names, the scan so far
  * @param uncountable whether the metastore had no way to count it beforehand
  */
-public record ObservedListing(Caller caller, TableName table, ListingUnit unit, boolean served, Count size, boolean uncountable) {}
+public record ObservedListing(
+        Caller caller, TableName table, ListingUnit unit, boolean served, Count size, boolean uncountable) {}

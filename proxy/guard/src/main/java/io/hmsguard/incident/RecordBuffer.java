@@ -1,7 +1,6 @@
 package io.hmsguard.incident;
 
 import com.codahale.metrics.Meter;
-import io.hmsguard.metrics.Metric;
 import io.hmsguard.metrics.Metrics;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;

@@ -72,7 +72,8 @@ public final class TotalsTable {
         batch.traffic().forEach((key, volume) -> {
             ObservedListing sighting = key.sighting();
             if (sighting.served()) {
-                Tally tally = new Tally(volume.calls(), 0, sighting.unit() == ListingUnit.PARTITIONS ? volume.rows() : 0);
+                Tally tally =
+                        new Tally(volume.calls(), 0, sighting.unit() == ListingUnit.PARTITIONS ? volume.rows() : 0);
                 add(cells, key.minute(), sighting.table(), sighting.caller(), key.rules(), Verdict.SERVED, tally);
             }
         });

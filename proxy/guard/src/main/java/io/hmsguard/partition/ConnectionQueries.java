@@ -1,9 +1,7 @@
 package io.hmsguard.partition;
 
-import io.hmsguard.metastore.TableName;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Hive and Spark list a table's names and then fetch its partitions on the same connection. Such batches are known to be
@@ -16,7 +14,6 @@ final class ConnectionQueries {
     private final long connection;
     /** For each caller's account that this connection has listed: whether a batch has followed. */
     private final Map<ScanBudgets.Account, Boolean> hasFetched = new LinkedHashMap<>();
-
 
     ConnectionQueries(ScanBudgets budgets, long connection) {
         this.budgets = budgets;

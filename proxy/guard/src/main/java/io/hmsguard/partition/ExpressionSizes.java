@@ -51,7 +51,8 @@ final class ExpressionSizes {
             sizes.asMap().keySet().stream()
                     .filter(key -> key.table.equals(change.table()))
                     .toList()
-                    .forEach(key -> sizes.asMap().computeIfPresent(key, (same, size) -> size.after(0, change.dropped())));
+                    .forEach(key ->
+                            sizes.asMap().computeIfPresent(key, (same, size) -> size.after(0, change.dropped())));
         }
     }
 

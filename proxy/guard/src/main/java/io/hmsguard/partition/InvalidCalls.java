@@ -8,7 +8,6 @@ import io.hmsguard.metastore.Reply;
 import io.hmsguard.metastore.Selector;
 import io.hmsguard.metastore.TableRef;
 import io.hmsguard.wire.Elements;
-import io.hmsguard.wire.Message;
 import io.hmsguard.wire.Struct;
 import io.hmsguard.wire.Value;
 import java.io.IOException;
@@ -16,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 
 /**
  * Finds the error with which the metastore itself would end a large listing. The client must get that error, and not a
@@ -43,9 +41,13 @@ final class InvalidCalls {
         try {
             // A vendor's Hive 3 has some of Hive 4's methods, so the method itself is tried, on a table that cannot
             // exist.
-            if (listing.method().since() == 4
-                    && !isHive4(listing.selection().table(), prober)) {
-                Struct harmless = listing.fields().with(Objects.requireNonNull(listing.method().table()).fields().table(), Value.string(NO_TABLE));
+            if (listing.method().since() == 4 && !isHive4(listing.selection().table(), prober)) {
+                Struct harmless = listing.fields()
+                        .with(
+                                Objects.requireNonNull(listing.method().table())
+                                        .fields()
+                                        .table(),
+                                Value.string(NO_TABLE));
                 Optional<MetastoreError> error = attempt(listing, harmless, prober);
                 if (error.filter(MetastoreError::isUnknownMethod).isPresent()) {
                     return error.map(unknown -> new Reply.Held(unknown.reply()).to(listing.header()));

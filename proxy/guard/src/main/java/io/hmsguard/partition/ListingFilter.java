@@ -66,15 +66,20 @@ record ListingFilter(
             this.listing = listing;
             this.next = next;
             this.ruling = rules.rulingFor(listing.tableName(), caller);
-            this.limits = statements.mayFollowACommit(listing) ? ruling.inForce().paced() : ruling.inForce();
+            this.limits =
+                    statements.mayFollowACommit(listing) ? ruling.inForce().paced() : ruling.inForce();
             this.counter = counts.counterFor(
-                    listing.selection(), listing.unit() != ListingUnit.NAMES, counts.probesFor(connection, limits), connection);
+                    listing.selection(),
+                    listing.unit() != ListingUnit.NAMES,
+                    counts.probesFor(connection, limits),
+                    connection);
         }
 
         Reply run() throws IOException {
             Measurement measured = measurer.measure(listing, counter, limits);
             Decision decision = decide(limits, measured);
-            Optional<Reply> invalid = decision.cause() == null ? Optional.empty() : invalidCalls.errorFor(listing, counter);
+            Optional<Reply> invalid =
+                    decision.cause() == null ? Optional.empty() : invalidCalls.errorFor(listing, counter);
             if (invalid.isPresent()) {
                 return invalid.get();
             }
@@ -111,7 +116,10 @@ record ListingFilter(
                     switch (decision.action()) {
                         case PACED -> Verdict.PACED;
                         case WOULD_REFUSE -> Verdict.WOULD_REFUSE;
-                        default -> cause == Cause.PROBE_FAILED || cause == Cause.UNCOUNTABLE ? Verdict.UNCOUNTABLE : Verdict.SERVED;
+                        default ->
+                            cause == Cause.PROBE_FAILED || cause == Cause.UNCOUNTABLE
+                                    ? Verdict.UNCOUNTABLE
+                                    : Verdict.SERVED;
                     };
             if (cause == null || verdict == Verdict.SERVED) {
                 reporter.decided(decision.limits().rule(), Verdict.SERVED);
@@ -145,7 +153,8 @@ record ListingFilter(
                     return Optional.empty();
                 }
             } catch (MetastoreError | SpoolSpace.SpoolException | PacedListing.KeepsChanging e) {
-                return Optional.of(refuse(Verdict.REFUSED, Cause.PACING_FAILED, measured.withDetail(String.valueOf(e.getMessage()))));
+                return Optional.of(refuse(
+                        Verdict.REFUSED, Cause.PACING_FAILED, measured.withDetail(String.valueOf(e.getMessage()))));
             }
             served(measured, paced.partitions());
             return Optional.of(paced.reply());
@@ -155,15 +164,18 @@ record ListingFilter(
             if (listing.unit() == ListingUnit.PARTITIONS) {
                 Optional<UpstreamScheduler.Share> share = admission.admit(counter, measured.size(), limits);
                 if (share.isEmpty()) {
-                    return invalidCalls.errorFor(listing, counter)
+                    return invalidCalls
+                            .errorFor(listing, counter)
                             .orElseGet(() -> refuse(Verdict.BUSY, Cause.BUSY, Measurement.counted(measured.size())));
                 }
-                // The share lasts until the reply has been read, since the metastore does not stop when a client leaves.
+                // The share lasts until the reply has been read, since the metastore does not stop when a client
+                // leaves.
                 next.closeAfterReply(share.get());
             }
             Reply reply = next.send(listing);
             return reply instanceof Reply.Streamed streamed && reply.outcome() == Outcome.SUCCESS
-                    ? streamed.watch(body -> served(measured, listing.replyShape().walk(body, rowWatcher(measured))))
+                    ? streamed.watch(
+                            body -> served(measured, listing.replyShape().walk(body, rowWatcher(measured))))
                     : reply;
         }
 

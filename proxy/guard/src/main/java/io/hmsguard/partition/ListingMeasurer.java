@@ -71,7 +71,11 @@ final class ListingMeasurer {
     }
 
     private Measurement addUp(
-            ScanBudgets.Account account, Selector.Names byName, Count size, PartitionCounter counter, PartitionLimits limits)
+            ScanBudgets.Account account,
+            Selector.Names byName,
+            Count size,
+            PartitionCounter counter,
+            PartitionLimits limits)
             throws IOException, SizeUnknownException {
         long limit = limits.maxPartitions();
         // A longer list has come this far only because most of its names match nothing.
@@ -110,8 +114,11 @@ final class ListingMeasurer {
 
     /** Call it with the number of partitions that the listing returned. */
     void served(ListingCall listing, Policy.Ruling ruling, long rows) {
-        if (listing.unit() == ListingUnit.PARTITIONS && listing.selector() instanceof Selector.Names && rows < listing.selection().atMost()) {
-            budgeted(ruling).forEach(rule -> budgets.update(accountFor(listing, rule), (budget, now) -> budget.noteMissing()));
+        if (listing.unit() == ListingUnit.PARTITIONS
+                && listing.selector() instanceof Selector.Names
+                && rows < listing.selection().atMost()) {
+            budgeted(ruling)
+                    .forEach(rule -> budgets.update(accountFor(listing, rule), (budget, now) -> budget.noteMissing()));
         }
     }
 
@@ -119,7 +126,8 @@ final class ListingMeasurer {
     ReplyShape.Rows nameWatcher(ListingCall listing, Policy.Ruling ruling) {
         List<PartitionLimits> budgeted = budgeted(ruling);
         return (reader, type, count) -> {
-            boolean narrowForAny = count <= budgets.mostNames() && budgeted.stream().anyMatch(rule -> count <= rule.maxPartitions());
+            boolean narrowForAny =
+                    count <= budgets.mostNames() && budgeted.stream().anyMatch(rule -> count <= rule.maxPartitions());
             long[] names = new long[narrowForAny ? count : 0];
             for (int i = 0; i < names.length; i++) {
                 names[i] = NameHash.of(reader.readShortBinary());
@@ -139,6 +147,8 @@ final class ListingMeasurer {
     }
 
     private static List<PartitionLimits> budgeted(Policy.Ruling ruling) {
-        return Stream.concat(Stream.of(ruling.inForce()), ruling.trials().stream()).filter(PartitionLimits::hasBudget).toList();
+        return Stream.concat(Stream.of(ruling.inForce()), ruling.trials().stream())
+                .filter(PartitionLimits::hasBudget)
+                .toList();
     }
 }

@@ -12,7 +12,6 @@ import io.hmsguard.metastore.HiveMethod;
 import io.hmsguard.metastore.ListingCall;
 import io.hmsguard.metastore.ListingUnit;
 import io.hmsguard.metastore.Selection;
-import io.hmsguard.metrics.Metric;
 import io.hmsguard.metrics.Metrics;
 import io.hmsguard.policy.Policy;
 import java.util.List;
@@ -21,8 +20,15 @@ import java.util.stream.Stream;
 /** Tells the incident record and the metrics what was decided about calls that load partitions. */
 record ListingReporter(IncidentTracker incidents, Metrics metrics) {
     static IncidentDetails details(
-            Caller caller, HiveMethod method, PartitionCounter counter, PartitionLimits limits, Verdict verdict, Cause cause, Measurement measured) {
-        ListingUnit unit = method.role() instanceof HiveMethod.ListsPartitions lists ? lists.unit() : ListingUnit.PARTITIONS;
+            Caller caller,
+            HiveMethod method,
+            PartitionCounter counter,
+            PartitionLimits limits,
+            Verdict verdict,
+            Cause cause,
+            Measurement measured) {
+        ListingUnit unit =
+                method.role() instanceof HiveMethod.ListsPartitions lists ? lists.unit() : ListingUnit.PARTITIONS;
         Selection selection = counter.selection();
         String reason = RefusalText.reason(cause, unit, limits, counter.keys(), measured.detail());
         return new IncidentDetails(
@@ -37,7 +43,9 @@ record ListingReporter(IncidentTracker incidents, Metrics metrics) {
                 measured.judgedSize(),
                 limits.limitOn(unit),
                 counter.keys(),
-                verdict == Verdict.PACED ? reason : reason + RefusalText.adviceOnWholeTable(cause, method.name(), selection.selector()));
+                verdict == Verdict.PACED
+                        ? reason
+                        : reason + RefusalText.adviceOnWholeTable(cause, method.name(), selection.selector()));
     }
 
     /** Returns the incident's id. */
@@ -56,7 +64,12 @@ record ListingReporter(IncidentTracker incidents, Metrics metrics) {
 
     /** Records the listing at its true size, and gives that size to the incidents that it caused. */
     void sawServed(
-            ListingCall listing, Caller caller, Policy.Ruling ruling, Measurement measured, long replyRows, List<String> caused) {
+            ListingCall listing,
+            Caller caller,
+            Policy.Ruling ruling,
+            Measurement measured,
+            long replyRows,
+            List<String> caused) {
         long rows = listing.unit() == ListingUnit.STATISTICS ? measured.size().atMost() : replyRows;
         Count size = Count.exactly(rows);
         Count query = measured.query();
@@ -73,13 +86,23 @@ record ListingReporter(IncidentTracker incidents, Metrics metrics) {
         }
     }
 
-    private static ObservedListing observed(ListingCall listing, Caller caller, boolean served, Count size, Measurement measured) {
+    private static ObservedListing observed(
+            ListingCall listing, Caller caller, boolean served, Count size, Measurement measured) {
         return new ObservedListing(
-                caller, listing.tableName(), listing.unit(), served, size, measured.basis() == Decision.Basis.UNCOUNTABLE);
+                caller,
+                listing.tableName(),
+                listing.unit(),
+                served,
+                size,
+                measured.basis() == Decision.Basis.UNCOUNTABLE);
     }
 
     private void saw(ObservedListing listing, long rows, Policy.Ruling ruling) {
         incidents.saw(
-                listing, rows, Stream.concat(Stream.of(ruling.inForce()), ruling.trials().stream()).map(PartitionLimits::rule).toList());
+                listing,
+                rows,
+                Stream.concat(Stream.of(ruling.inForce()), ruling.trials().stream())
+                        .map(PartitionLimits::rule)
+                        .toList());
     }
 }

@@ -36,7 +36,8 @@ final class LoadAdmission {
     }
 
     /** Empty if the call must be refused as busy. */
-    Optional<UpstreamScheduler.Share> admit(PartitionCounter counter, Count known, PartitionLimits limits) throws IOException {
+    Optional<UpstreamScheduler.Share> admit(PartitionCounter counter, Count known, PartitionLimits limits)
+            throws IOException {
         Count size = known;
         try {
             if (!size.decides(pool.largestShare()) && !pool.isUnlimited()) {
@@ -57,9 +58,7 @@ final class LoadAdmission {
             size = size.cappedAt(closer.atMost());
         } catch (SizeUnknownException unknown) {
             // Every filtered query of Hive 3 is uncountable, and must not be refused as busy.
-            if (unknown.reason() != Decision.Basis.PROBE_FAILED
-                    || size.isWithin(SMALL)
-                    || limits.observes()) {
+            if (unknown.reason() != Decision.Basis.PROBE_FAILED || size.isWithin(SMALL) || limits.observes()) {
                 return Optional.of(pool.take(Math.min(size.atMost(), SMALL)));
             }
         }

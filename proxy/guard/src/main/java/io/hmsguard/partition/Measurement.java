@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
  * @param retry whether it repeats a batch that was refused
  * @param detail why the size is unknown, if it is
  */
-record Measurement(Decision.Basis basis, Count size, @Nullable Count query, boolean retry, String detail) {
+record Measurement(
+        Decision.Basis basis, Count size, @Nullable Count query, boolean retry, String detail) {
     static Measurement counted(Count size) {
         return new Measurement(Decision.Basis.COUNTED, size, null, false, "");
     }

@@ -44,7 +44,8 @@ final class PacedListing implements Closeable {
     private SpoolSpace.@Nullable Spool opened;
     private List<Extent> extents = List.of();
 
-    PacedListing(ListingCall listing, long limit, MetastoreClient metastore, LoadAdmission admission, SpoolSpace spools) {
+    PacedListing(
+            ListingCall listing, long limit, MetastoreClient metastore, LoadAdmission admission, SpoolSpace spools) {
         this.listing = listing;
         this.metastore = metastore;
         this.admission = admission;
@@ -110,7 +111,8 @@ final class PacedListing implements Closeable {
     }
 
     Reply reply() {
-        return new Reply.Streamed(listing.header().withType(TMessageType.REPLY), Outcome.SUCCESS, (client, copier) -> sendTo(client));
+        return new Reply.Streamed(
+                listing.header().withType(TMessageType.REPLY), Outcome.SUCCESS, (client, copier) -> sendTo(client));
     }
 
     private void sendTo(Sink client) throws IOException {

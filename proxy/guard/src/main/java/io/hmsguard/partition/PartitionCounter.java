@@ -169,9 +169,7 @@ final class PartitionCounter {
             return count.decides(limit) ? count : measure(selector, limit);
         } catch (SizeUnknownException unknown) {
             Count returnedBefore = expressions.recall(selection);
-            if (unknown.reason() == Decision.Basis.UNCOUNTABLE
-                    && returnedBefore.exceeds(limit)
-                    && seesPartitions()) {
+            if (unknown.reason() == Decision.Basis.UNCOUNTABLE && returnedBefore.exceeds(limit) && seesPartitions()) {
                 return returnedBefore;
             }
             throw unknown;

@@ -21,7 +21,8 @@ final class PartitionCounts {
     }
 
     /** For one call. The flag is false for a call that lists names alone. */
-    PartitionCounter counterFor(Selection selection, boolean loadsPartitions, ProbeRunner probes, Connection connection) {
+    PartitionCounter counterFor(
+            Selection selection, boolean loadsPartitions, ProbeRunner probes, Connection connection) {
         return new PartitionCounter(selection, loadsPartitions, cache, expressions, connection.viewpoint(), probes);
     }
 

@@ -2,7 +2,6 @@ package io.hmsguard.partition;
 
 import com.google.common.base.Ticker;
 import io.hmsguard.incident.IncidentTracker;
-import io.hmsguard.metrics.Metric;
 import io.hmsguard.metrics.Metrics;
 import io.hmsguard.policy.Policy;
 import io.hmsguard.relay.CallFilter;
@@ -37,7 +36,8 @@ public final class PartitionFeature implements CallFilter.Factory {
         this.budgets = new ScanBudgets(ticker, MemoryBudget.HEAP);
         this.partitionsLane = scheduler.addLane(() -> policy.get().maxInFlight());
         this.uncountedLane = scheduler.addLane(() -> 1);
-        this.spools = new SpoolSpace(settings.stateDir().resolve("spool"), settings.limits().maxSpoolBytes());
+        this.spools = new SpoolSpace(
+                settings.stateDir().resolve("spool"), settings.limits().maxSpoolBytes());
         this.recompiles = new Recompiles(ticker);
         this.reporter = new ListingReporter(incidents, metrics);
         this.ticker = ticker;
@@ -57,7 +57,16 @@ public final class PartitionFeature implements CallFilter.Factory {
         InvalidCalls invalidCalls = new InvalidCalls();
         return List.of(
                 new ListingFilter(
-                        connection, rules, counts, new ListingMeasurer(connection, rules, budgets), spools, admission, statements, retries, invalidCalls, reporter),
+                        connection,
+                        rules,
+                        counts,
+                        new ListingMeasurer(connection, rules, budgets),
+                        spools,
+                        admission,
+                        statements,
+                        retries,
+                        invalidCalls,
+                        reporter),
                 new PartitionWriteFilter(connection, rules, counts, admission, invalidCalls, reporter),
                 statements);
     }

@@ -60,7 +60,13 @@ record PartitionWriteFilter(
             return Optional.empty();
         }
         IncidentDetails details = ListingReporter.details(
-                connection.caller(), write.method(), counter, limits, Verdict.BUSY, Cause.BUSY, Measurement.counted(Count.UNKNOWN));
+                connection.caller(),
+                write.method(),
+                counter,
+                limits,
+                Verdict.BUSY,
+                Cause.BUSY,
+                Measurement.counted(Count.UNKNOWN));
         String incident = reporter.report(details, IncidentTracker.Link.SAME_CALL);
         return Optional.of(write.refuse(RefusalText.refusal("a change to", table, details.reason(), limits, incident)));
     }

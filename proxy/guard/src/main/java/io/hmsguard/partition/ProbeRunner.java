@@ -7,7 +7,6 @@ import io.hmsguard.metastore.ConnectionException;
 import io.hmsguard.metastore.MetastoreClient;
 import io.hmsguard.metastore.MetastoreError;
 import io.hmsguard.metastore.Transport;
-import io.hmsguard.metrics.Metric;
 import io.hmsguard.metrics.Metrics;
 import java.io.IOException;
 import java.time.Duration;
@@ -80,7 +79,8 @@ final class ProbeRunner {
             if (e.isUnknownMethod()) {
                 throw new SizeUnknownException(Decision.Basis.UNCOUNTABLE, detail); // other probes still work
             }
-            failure = new SizeUnknownException(e.blamesTheCall() ? Decision.Basis.INVALID_CALL : Decision.Basis.PROBE_FAILED, detail);
+            failure = new SizeUnknownException(
+                    e.blamesTheCall() ? Decision.Basis.INVALID_CALL : Decision.Basis.PROBE_FAILED, detail);
         } catch (ConnectionException e) {
             if (e.kind() == ConnectionException.Kind.UNREACHABLE) {
                 throw e;

@@ -2,7 +2,6 @@ package io.hmsguard.partition;
 
 import com.google.common.base.Ticker;
 import io.hmsguard.config.Caller;
-import io.hmsguard.incident.Cause;
 import io.hmsguard.incident.IncidentTracker;
 import io.hmsguard.metastore.ListingCall;
 import io.hmsguard.metastore.ListingUnit;

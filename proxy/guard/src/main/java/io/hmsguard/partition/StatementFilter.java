@@ -76,7 +76,10 @@ final class StatementFilter implements CallFilter {
             open(table, AFTER_A_LOOKUP);
         } else if (isOpen && selector instanceof Selector.All && listing.unit() == ListingUnit.PARTITIONS) {
             // Spark lists a table that it has cached twice, so the first listing does not end the statement.
-            writes.computeIfPresent(table, (same, open) -> open.wasListed ? open : new OpenWrite(ticker.read() + AFTER_A_WRITE.toNanos(), true));
+            writes.computeIfPresent(
+                    table,
+                    (same, open) ->
+                            open.wasListed ? open : new OpenWrite(ticker.read() + AFTER_A_WRITE.toNanos(), true));
         } else if (selector instanceof Selector.Filter || selector instanceof Selector.Expression) {
             // Before the whole listing, a filter may be that of another thread on the same connection.
             writes.computeIfPresent(table, (same, open) -> open.wasListed ? null : open);

@@ -5,7 +5,8 @@ import io.hmsguard.metrics.Metric;
 /** The metrics of this package. Their names are a contract. */
 public final class PolicyMetrics {
     public static final Metric POLICY_RELOADS = Metric.of("policy_reloads", "Attempts to reload the policy.", "result");
-    public static final Metric POLICY_VALID = Metric.of("policy_valid", "0 while the policy file is broken and an older policy is in force.");
+    public static final Metric POLICY_VALID =
+            Metric.of("policy_valid", "0 while the policy file is broken and an older policy is in force.");
 
     private PolicyMetrics() {}
 }

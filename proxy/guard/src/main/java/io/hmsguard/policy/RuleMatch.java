@@ -9,7 +9,8 @@ import java.util.List;
 import java.util.stream.Collectors;
 
 /** Which calls a rule is about. An empty list asks nothing; of the others, each must have a match. */
-public record RuleMatch(List<TablePattern> tables, List<String> users, List<String> groups, List<AddressRange> addresses) {
+public record RuleMatch(
+        List<TablePattern> tables, List<String> users, List<String> groups, List<AddressRange> addresses) {
     public boolean matches(TableName table, Caller caller) {
         return covers(table)
                 && (users.isEmpty() || users.contains(caller.user()))

@@ -55,7 +55,8 @@ public final class RuleReader {
         } else if (NOT_ONE_NAME.matcher(text).find() && !text.equals(Caller.NO_USER)) {
             return Optional.of("is not one name; write exact names, and several as a list: [ann, bob]");
         }
-        return PastedCharacters.firstIn(text, NOT_IN_A_NAME).map(name -> "has the character " + name + "; type it anew");
+        return PastedCharacters.firstIn(text, NOT_IN_A_NAME)
+                .map(name -> "has the character " + name + "; type it anew");
     }
 
     static String line(String text, int maxLength) {

@@ -39,8 +39,8 @@ public record ColumnDifference(Kind kind, String column, String before, String a
                         Kind.RETYPED, column.name(), before.get(was).type(), column.type()));
             }
             if (was != i) {
-                differences.add(
-                        new ColumnDifference(Kind.MOVED, column.name(), "position " + (was + 1), "position " + (i + 1)));
+                differences.add(new ColumnDifference(
+                        Kind.MOVED, column.name(), "position " + (was + 1), "position " + (i + 1)));
             }
         }
         positions.forEach((name, was) -> differences.add(

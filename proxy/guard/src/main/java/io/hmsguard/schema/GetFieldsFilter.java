@@ -7,7 +7,6 @@ import io.hmsguard.metastore.HiveTable;
 import io.hmsguard.metastore.MetastoreClient;
 import io.hmsguard.metastore.MetastoreError;
 import io.hmsguard.metastore.Reply;
-import io.hmsguard.metastore.TableFields;
 import io.hmsguard.metastore.TableRef;
 import io.hmsguard.relay.CallFilter;
 import io.hmsguard.relay.Connection;
@@ -16,7 +15,6 @@ import io.hmsguard.wire.Struct;
 import io.hmsguard.wire.Value;
 import java.io.IOException;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.thrift.protocol.TType;
 import org.jspecify.annotations.Nullable;
@@ -56,7 +54,8 @@ record GetFieldsFilter(Services services, Connection connection) implements Call
                 TType.STRUCT,
                 Stream.concat(schema.columns().stream().map(Column::toValue), keys)
                         .toList());
-        return call.answer(Struct.EMPTY.with(0, call.method().takesRequest() ? Struct.EMPTY.with(1, columns).toValue() : columns));
+        return call.answer(Struct.EMPTY.with(
+                0, call.method().takesRequest() ? Struct.EMPTY.with(1, columns).toValue() : columns));
     }
 
     /** The metastore's authorisation applies to this read. If it objects, the call goes on to get its own error. */

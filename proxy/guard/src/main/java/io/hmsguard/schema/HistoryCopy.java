@@ -30,7 +30,10 @@ record HistoryCopy(boolean loaded, Map<TableName, Entry> entries) {
      */
     HistoryCopy refreshed(Handle handle, SchemaPolicy policy, Set<TableName> replaced, MemoryBudget.CacheShare memory) {
         Map<TableName, Entry> fresh = new HashMap<>();
-        long room = memory.limitWhenHolding(entries.values().stream().filter(entry -> entry.versions != null).mapToLong(Entry::characters).sum());
+        long room = memory.limitWhenHolding(entries.values().stream()
+                .filter(entry -> entry.versions != null)
+                .mapToLong(Entry::characters)
+                .sum());
         for (Map.Entry<TableName, String> stored : VersionTable.stamps(handle).entrySet().stream()
                 .sorted(Comparator.comparing(stored -> !policy.mayGate(stored.getKey())))
                 .toList()) {

@@ -6,9 +6,7 @@ import io.hmsguard.metastore.HivePartition;
 import io.hmsguard.metastore.HiveTable;
 import io.hmsguard.metastore.WriteCall;
 import io.hmsguard.metastore.WriteOperation;
-import io.hmsguard.wire.Message;
 import io.hmsguard.wire.Struct;
-import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -25,9 +23,10 @@ public final class InlinedSchemaRemover {
         } else if (call.operation().storesTable()) {
             return call.editStored(InlinedSchemaRemover::cleanTable);
         }
-        return call.editStored(call.operation() == WriteOperation.ADD_PARTITION_SPECS
-                ? InlinedSchemaRemover::cleanSpec
-                : InlinedSchemaRemover::cleanPartition);
+        return call.editStored(
+                call.operation() == WriteOperation.ADD_PARTITION_SPECS
+                        ? InlinedSchemaRemover::cleanSpec
+                        : InlinedSchemaRemover::cleanPartition);
     }
 
     /** Whether a stored table has, beside its URL, a literal just as the guard inlined it. */

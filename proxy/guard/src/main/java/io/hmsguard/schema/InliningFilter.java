@@ -5,13 +5,10 @@ import io.hmsguard.metastore.Call;
 import io.hmsguard.metastore.HiveMethod;
 import io.hmsguard.metastore.HiveTable;
 import io.hmsguard.metastore.Reply;
-import io.hmsguard.metrics.Metric;
 import io.hmsguard.relay.CallFilter;
 import io.hmsguard.relay.Connection;
 import io.hmsguard.wire.Struct;
-import java.io.IOException;
 import java.util.List;
-import java.util.Objects;
 import org.apache.thrift.protocol.TType;
 
 /** Learns from table replies which URLs are in use, and inlines their schemas. */
@@ -74,7 +71,9 @@ final class InliningFilter implements CallFilter {
             return struct;
         }
         addedChars += schema.literal().length();
-        services.metrics().counter(SchemaMetrics.LITERALS, Services.Literal.INLINED).mark();
+        services.metrics()
+                .counter(SchemaMetrics.LITERALS, Services.Literal.INLINED)
+                .mark();
         return struct.withMapEntry(HiveTable.PARAMETERS, SchemaSource.LITERAL_KEY, schema.literal());
     }
 }

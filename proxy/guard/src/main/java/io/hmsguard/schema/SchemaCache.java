@@ -10,7 +10,6 @@ import io.hmsguard.files.FailureText;
 import io.hmsguard.files.FileThreads;
 import io.hmsguard.files.HadoopFileSystems;
 import io.hmsguard.files.SmallFiles;
-import io.hmsguard.metrics.Metric;
 import io.hmsguard.metrics.Metrics;
 import io.hmsguard.metrics.ThrottledLog;
 import io.hmsguard.schema.CachedSchema.State;
@@ -78,7 +77,12 @@ public final class SchemaCache implements AutoCloseable {
             .executor(Runnable::run)
             .build();
 
-    SchemaCache(Supplier<SchemaPolicy> policy, HadoopFileSystems hadoop, Metrics metrics, InstantSource clock, Ticker ticker) {
+    SchemaCache(
+            Supplier<SchemaPolicy> policy,
+            HadoopFileSystems hadoop,
+            Metrics metrics,
+            InstantSource clock,
+            Ticker ticker) {
         this.policy = policy;
         this.hadoop = hadoop;
         this.files = new SmallFiles(hadoop, SchemaJson.MAX_BYTES);
@@ -246,7 +250,8 @@ public final class SchemaCache implements AutoCloseable {
     }
 
     private AllowedRoots roots() {
-        return AllowedRoots.below(policy.get().roots().stream().map(hadoop::qualify).toList());
+        return AllowedRoots.below(
+                policy.get().roots().stream().map(hadoop::qualify).toList());
     }
 
     @Override

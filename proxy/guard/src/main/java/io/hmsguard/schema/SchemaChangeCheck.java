@@ -16,7 +16,6 @@ import io.hmsguard.metastore.TableName;
 import io.hmsguard.metastore.TableRef;
 import io.hmsguard.metastore.WriteCall;
 import io.hmsguard.metastore.WriteOperation;
-import io.hmsguard.metrics.Metric;
 import io.hmsguard.relay.Connection;
 import java.io.IOException;
 import java.util.List;
@@ -59,7 +58,9 @@ record SchemaChangeCheck(Services services, Connection connection) {
                     change.judge(terms.compatibility()).orElse(null);
             Verdict verdict =
                     objection == null ? Verdict.SERVED : terms.observes() ? Verdict.WOULD_REFUSE : Verdict.REFUSED;
-            services.metrics().counter(IncidentMetrics.DECISIONS, terms.label(), verdict).mark();
+            services.metrics()
+                    .counter(IncidentMetrics.DECISIONS, terms.label(), verdict)
+                    .mark();
             if (objection != null) {
                 IncidentDetails finding = new IncidentDetails(
                         connection.caller(),

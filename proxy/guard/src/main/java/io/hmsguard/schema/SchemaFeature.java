@@ -5,7 +5,6 @@ import io.hmsguard.files.HadoopFileSystems;
 import io.hmsguard.incident.IncidentTracker;
 import io.hmsguard.metastore.HiveTable;
 import io.hmsguard.metastore.TableName;
-import io.hmsguard.metrics.Metric;
 import io.hmsguard.metrics.Metrics;
 import io.hmsguard.metrics.ThrottledLog;
 import io.hmsguard.relay.CallFilter;

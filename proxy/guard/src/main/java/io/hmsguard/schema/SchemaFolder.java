@@ -108,7 +108,9 @@ final class SchemaFolder {
     /** Hides a file that the table may not have. Its number stays taken, since a cache may hold what was in it. */
     void withdraw(Location file) throws IOException {
         hadoop.fileSystem(file)
-                .rename(HadoopFileSystems.path(file), HadoopFileSystems.path(file.parent().child(REFUSED + file.name())));
+                .rename(
+                        HadoopFileSystems.path(file),
+                        HadoopFileSystems.path(file.parent().child(REFUSED + file.name())));
     }
 
     static int numberOf(String name) {
@@ -132,8 +134,8 @@ final class SchemaFolder {
         names.forEach(name -> locations.add(current.parent().child(name)));
         for (Location location : locations) {
             try {
-                AvroSchema schema =
-                        AvroSchema.parse(new SmallFiles(hadoop, SchemaJson.MAX_BYTES).read(location, AllowedRoots.ANYWHERE));
+                AvroSchema schema = AvroSchema.parse(
+                        new SmallFiles(hadoop, SchemaJson.MAX_BYTES).read(location, AllowedRoots.ANYWHERE));
                 files.add(new File(numberOf(location.name()), location, schema));
                 if (location.equals(current)) {
                     records.add(schema.avro().getName());

@@ -5,7 +5,6 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.hmsguard.incident.IncidentMetrics;
 import io.hmsguard.metastore.TableName;
-import io.hmsguard.metrics.Metric;
 import io.hmsguard.metrics.Metrics;
 import io.hmsguard.schema.SchemaVersion.Origin;
 import io.hmsguard.store.ChangeCounter;
@@ -267,7 +266,8 @@ final class SchemaHistory {
     }
 
     /** What the gate would have refused it for. */
-    private static List<String> problems(AvroSchema schema, List<SchemaEvolution.Earlier> earlier, Compatibility demanded) {
+    private static List<String> problems(
+            AvroSchema schema, List<SchemaEvolution.Earlier> earlier, Compatibility demanded) {
         try {
             if (demanded != Compatibility.NONE && !earlier.isEmpty()) {
                 schema.checkAfter(earlier);

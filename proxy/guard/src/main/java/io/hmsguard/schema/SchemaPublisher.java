@@ -180,7 +180,8 @@ public final class SchemaPublisher {
 
     /** Empty if another publisher has withdrawn the file meanwhile. */
     private Optional<Result> finish(
-            Snapshot before, Location file, boolean ours, AvroSchema schema, CompatibilityReport assessment) throws IOException {
+            Snapshot before, Location file, boolean ours, AvroSchema schema, CompatibilityReport assessment)
+            throws IOException {
         List<String> notes = new ArrayList<>();
         for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
             Snapshot now = look(schema);

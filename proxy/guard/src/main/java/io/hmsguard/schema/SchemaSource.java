@@ -33,7 +33,9 @@ public sealed interface SchemaSource {
 
     /** By Hive's precedence, which Spark and Trino share. Empty for a table that is not Avro, or has only columns. A literal that the guard inlined, and that came to be stored, does not count. */
     static Optional<SchemaSource> of(HiveTable table) {
-        return table.serde().equals(SERDE) ? in(InlinedSchemaRemover.withoutInlined(table)::property) : Optional.empty();
+        return table.serde().equals(SERDE)
+                ? in(InlinedSchemaRemover.withoutInlined(table)::property)
+                : Optional.empty();
     }
 
     /** By Impala's precedence, in which the SerDe's parameters come first. */

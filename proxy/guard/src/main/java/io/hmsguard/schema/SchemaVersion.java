@@ -43,8 +43,8 @@ public record SchemaVersion(
     public static List<SchemaEvolution.Earlier> baseline(List<SchemaVersion> history) {
         return history.stream()
                 .filter(version -> version.problem.isEmpty() || version.origin != Origin.OVERWRITTEN)
-                .flatMap(version ->
-                        version
+                .flatMap(
+                        version -> version
                                 .schema()
                                 .map(schema -> new SchemaEvolution.Earlier("version " + version.number, schema))
                                 .stream())

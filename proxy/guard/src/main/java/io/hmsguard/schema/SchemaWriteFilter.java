@@ -10,10 +10,8 @@ import io.hmsguard.metastore.TableName;
 import io.hmsguard.metastore.TableRef;
 import io.hmsguard.metastore.WriteCall;
 import io.hmsguard.metastore.WriteOperation;
-import io.hmsguard.metrics.Metric;
 import io.hmsguard.relay.CallFilter;
 import io.hmsguard.relay.Connection;
-import io.hmsguard.wire.Message;
 import java.io.IOException;
 import java.util.Optional;
 
@@ -26,14 +24,17 @@ record SchemaWriteFilter(Services services, Connection connection) implements Ca
     public boolean wants(HiveMethod method) {
         return method.role() instanceof HiveMethod.Writes writes
                 && (!writes.stored().isEmpty()
-                        || (writes.operation() == WriteOperation.DROP_TABLE && services.policy().get().isUsed()));
+                        || (writes.operation() == WriteOperation.DROP_TABLE
+                                && services.policy().get().isUsed()));
     }
 
     @Override
     public Reply onCall(Call call, Next next) throws IOException {
         WriteCall write = InlinedSchemaRemover.clean((WriteCall) call);
         if (write != call) {
-            services.metrics().counter(SchemaMetrics.LITERALS, Services.Literal.STRIPPED).mark();
+            services.metrics()
+                    .counter(SchemaMetrics.LITERALS, Services.Literal.STRIPPED)
+                    .mark();
         }
         WriteOperation operation = write.operation();
         TableName table = write.table().map(TableRef::name).orElse(null);
@@ -46,7 +47,9 @@ record SchemaWriteFilter(Services services, Connection connection) implements Ca
             }
         }
         Reply reply = next.send(write);
-        if (table != null && reply.outcome() == Outcome.SUCCESS && services.policy().get().isUsed()) {
+        if (table != null
+                && reply.outcome() == Outcome.SUCCESS
+                && services.policy().get().isUsed()) {
             if (storesTable) {
                 stored(operation, table, write.storedTable());
             } else if (operation == WriteOperation.DROP_TABLE) {

@@ -36,7 +36,8 @@ record StoredTable(MetastoreClient metastore, TableName name) {
             repointed = repointed.withMapEntry(HiveTable.PARAMETERS, SchemaSource.URL_KEY, url);
         }
         if (table.serdeParameter(SchemaSource.URL_KEY).isPresent()) {
-            repointed = repointed.editAt(List.of(HiveTable.STORAGE, HiveTable.SERDE),
+            repointed = repointed.editAt(
+                    List.of(HiveTable.STORAGE, HiveTable.SERDE),
                     serde -> serde.withMapEntry(HiveTable.SERDE_PARAMETERS, SchemaSource.URL_KEY, url));
         }
         HiveTable aligned = new HiveTable(repointed).withColumns(schema.columns());

@@ -3,7 +3,6 @@ package io.hmsguard.settings;
 import com.google.common.net.HostAndPort;
 import io.hmsguard.config.AddressRange;
 import io.hmsguard.config.KerberosSettings;
-import io.hmsguard.config.Protection;
 import io.hmsguard.config.RelaySettings;
 import io.hmsguard.config.TlsSettings;
 import java.nio.file.Path;

@@ -15,7 +15,9 @@ public record TokenTable(StateStore store) implements TokenStore {
 
     @Override
     public List<byte[]> keys() throws StoreException {
-        return store.read(handle -> handle.select("SELECT secret FROM token_keys").mapTo(byte[].class).list());
+        return store.read(handle -> handle.select("SELECT secret FROM token_keys")
+                .mapTo(byte[].class)
+                .list());
     }
 
     @Override
@@ -28,7 +30,9 @@ public record TokenTable(StateStore store) implements TokenStore {
 
     private static void saveKey(Handle handle, int id, byte[] key) {
         handle.execute(
-                "INSERT INTO token_keys VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET secret = excluded.secret", id, key);
+                "INSERT INTO token_keys VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET secret = excluded.secret",
+                id,
+                key);
     }
 
     @Override

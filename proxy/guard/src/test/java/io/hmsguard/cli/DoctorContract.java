@@ -265,7 +265,8 @@ abstract class DoctorContract {
             CoarserLayouts layouts = layoutsIn(examine(tap.port(), "risk.big", 11));
 
             assertThat(layouts.partitions()).isEqualTo(50);
-            assertThat(layouts.keys()).containsExactly(new CoarserLayouts.Key("desk", 5), new CoarserLayouts.Key("day", 10));
+            assertThat(layouts.keys())
+                    .containsExactly(new CoarserLayouts.Key("desk", 5), new CoarserLayouts.Key("day", 10));
             assertThat(tap.methods()).contains("get_partition_values");
             assertThat(tap.partitionsServed()).isEqualTo(20);
             assertBounded(tap.calls(), 11);

@@ -7,7 +7,6 @@ import io.hmsguard.config.Caller;
 import io.hmsguard.metastore.Count;
 import io.hmsguard.metastore.ListingUnit;
 import io.hmsguard.metastore.TableName;
-import io.hmsguard.metrics.Metric;
 import io.hmsguard.metrics.Metrics;
 import io.hmsguard.settings.Settings;
 import io.hmsguard.store.ChangeCounter;
@@ -87,7 +86,8 @@ class RecorderTest {
     }
 
     TotalsTable.Tally refusalsOf(String user, StateStore source) throws StoreException {
-        return source.read(handle -> TotalsTable.byName(handle, DashboardPeriod.DAY, TotalsTable.Dimension.USER, clock.instant()))
+        return source.read(handle ->
+                        TotalsTable.byName(handle, DashboardPeriod.DAY, TotalsTable.Dimension.USER, clock.instant()))
                 .get(user)
                 .of(Verdict.REFUSED);
     }
@@ -153,7 +153,8 @@ class RecorderTest {
         }
 
         assertThat(stored()).hasSize(RecordBuffer.MAX_PENDING + 1);
-        assertThat(metrics.counter(IncidentMetrics.RECORDS_DROPPED, "store").getCount()).isEqualTo(7);
+        assertThat(metrics.counter(IncidentMetrics.RECORDS_DROPPED, "store").getCount())
+                .isEqualTo(7);
         assertThat(recorder.problem()).isEmpty();
     }
 

@@ -2,15 +2,11 @@ package io.hmsguard.metastore;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
 import io.hmsguard.testing.HiveApi;
 import io.hmsguard.wire.Struct;
 import io.hmsguard.wire.Value;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -50,7 +46,8 @@ class HiveMethodsTest {
         for (String version : HiveApi.VERSIONS) {
             new HiveApi(version).methods().forEach(name -> since.putIfAbsent(name, version.charAt(0) - '0'));
         }
-        assertThat(HiveMethods.ALL.stream().collect(Collectors.toMap(HiveMethod::name, HiveMethod::since))).isEqualTo(since);
+        assertThat(HiveMethods.ALL.stream().collect(Collectors.toMap(HiveMethod::name, HiveMethod::since)))
+                .isEqualTo(since);
     }
 
     @Test
@@ -68,13 +65,15 @@ class HiveMethodsTest {
         assertThat(HiveMethods.ALL)
                 .filteredOn(method -> method.name().matches("(create|alter|add|rename)_(table|partition).*"))
                 .isNotEmpty()
-                .allMatch(method -> method.role() instanceof HiveMethod.Writes writes && !writes.stored().isEmpty());
+                .allMatch(method -> method.role() instanceof HiveMethod.Writes writes
+                        && !writes.stored().isEmpty());
     }
 
     @Test
     void noMethodThatChangesSomethingIsTakenForARead() {
         assertThat(HiveMethods.ALL)
-                .filteredOn(method -> method.name().matches("(add|alter|append|create|delete|drop|grant|revoke|set|update)_(?!ugi).*"))
+                .filteredOn(method -> method.name()
+                        .matches("(add|alter|append|create|delete|drop|grant|revoke|set|update)_(?!ugi).*"))
                 .hasSizeGreaterThan(100)
                 .allMatch(HiveMethod::isWrite);
         assertThat(HiveMethods.named("from_the_future").isWrite()).isTrue();
@@ -84,11 +83,15 @@ class HiveMethodsTest {
     @FieldSource("io.hmsguard.testing.HiveApi#VERSIONS")
     void refusalsUseEachMethodsOwnMetaException(String version) throws Exception {
         HiveApi api = new HiveApi(version);
-        Set<String> byThriftsError = Set.of("get_partitions_by_filter", "get_partition_names", "get_table_objects_by_name");
+        Set<String> byThriftsError =
+                Set.of("get_partitions_by_filter", "get_partition_names", "get_table_objects_by_name");
         for (String name : api.methods()) {
             assertThat(HiveMethods.named(name).errorField())
                     .as(name)
-                    .isEqualTo(byThriftsError.contains(name) ? 0 : api.metaExceptionField(name).orElse(0));
+                    .isEqualTo(
+                            byThriftsError.contains(name)
+                                    ? 0
+                                    : api.metaExceptionField(name).orElse(0));
         }
     }
 
@@ -99,8 +102,12 @@ class HiveMethodsTest {
         for (String name : api.methods()) {
             TableLocator table = HiveMethods.named(name).table();
             if (table != null) {
-                assertThat(api.argumentName(name, table.path(), table.fields().database())).as(name).matches("(?i).*(db|database).*");
-                assertThat(api.argumentName(name, table.path(), table.fields().table())).as(name).matches("(?i)name|.*(tbl|table).*");
+                assertThat(api.argumentName(name, table.path(), table.fields().database()))
+                        .as(name)
+                        .matches("(?i).*(db|database).*");
+                assertThat(api.argumentName(name, table.path(), table.fields().table()))
+                        .as(name)
+                        .matches("(?i)name|.*(tbl|table).*");
             }
         }
     }

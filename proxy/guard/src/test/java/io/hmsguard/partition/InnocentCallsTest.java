@@ -69,7 +69,9 @@ class InnocentCallsTest {
     @Test
     void soIsOneThatEndsSparksLongInsertIntoAnExistingPartitionWhileItsOtherThreadsQuery() throws Exception {
         Client spark = rig.connect();
-        spark.raw().call(Messages.call("get_table", new HiveApi("2.3.10").newStruct("ThriftHiveMetastore$get_table_args")));
+        spark.raw()
+                .call(Messages.call(
+                        "get_table", new HiveApi("2.3.10").newStruct("ThriftHiveMetastore$get_table_args")));
         spark.api().get_partitions_ps_with_auth(DB, "big", OLD.getValues(), ALL, "spark", List.of());
         rig.clock.advance(Duration.ofHours(3));
         spark.api().get_partitions_by_filter(DB, "big", "desk = 'desk001'", ALL);

@@ -98,7 +98,8 @@ abstract class ListingContract {
 
     @Test
     void theSamplesCoverEveryListingMethod() {
-        Set<String> wanted = Sets.filter(methods, name -> HiveMethods.named(name).role() instanceof HiveMethod.ListsPartitions);
+        Set<String> wanted =
+                Sets.filter(methods, name -> HiveMethods.named(name).role() instanceof HiveMethod.ListsPartitions);
 
         assertThat(SampleCall.wholeOf(TEN)).map(SampleCall::method).containsAll(wanted);
     }

@@ -32,14 +32,18 @@ class PacedBatchesTest {
         metastore.on("get_partitions_by_names", call -> {
             sizes.add(call.args(get_partitions_by_names_args.class).getNamesSize());
             if (sizes.size() == 30) {
-                metastore.catalog.drop_partition(DB, "long", List.of(SampleTable.desk(10), SampleTable.day(500)), false);
-                metastore.catalog.add_partition(TABLE.toPartition(List.of(SampleTable.desk(4), "moved"), InMemoryCatalog.WAREHOUSE));
+                metastore.catalog.drop_partition(
+                        DB, "long", List.of(SampleTable.desk(10), SampleTable.day(500)), false);
+                metastore.catalog.add_partition(
+                        TABLE.toPartition(List.of(SampleTable.desk(4), "moved"), InMemoryCatalog.WAREHOUSE));
             }
             return call.proceed();
         });
 
-        assertThat(rig.api().get_partitions(DB, "long", ALL)).isEqualTo(metastore.catalog.get_partitions(DB, "long", ALL));
+        assertThat(rig.api().get_partitions(DB, "long", ALL))
+                .isEqualTo(metastore.catalog.get_partitions(DB, "long", ALL));
         assertThat(sizes).allMatch(size -> size <= 300);
-        assertThat(sizes.stream().mapToInt(size -> size).sum()).isBetween(TABLE.partitions() + 1, TABLE.partitions() + 3000);
+        assertThat(sizes.stream().mapToInt(size -> size).sum())
+                .isBetween(TABLE.partitions() + 1, TABLE.partitions() + 3000);
     }
 }

@@ -1,7 +1,6 @@
 package io.hmsguard.relay;
 
 import io.hmsguard.config.ConfigFile;
-import io.hmsguard.metrics.Metric;
 import io.hmsguard.metrics.Metrics;
 import io.hmsguard.sandbox.Client;
 import io.hmsguard.sandbox.LoopbackServer;
@@ -57,7 +56,8 @@ final class BareRelay implements AutoCloseable {
                         .formatted(urisBefore, server.port(), metastoreKeys, limits);
         Settings settings =
                 new SettingsReader(Map.of()).read(new ConfigFile(Path.of("settings"), yaml), SettingsReader.Flags.NONE);
-        relay = new Relay(settings.relay(),
+        relay = new Relay(
+                settings.relay(),
                 Credentials.NONE,
                 caller -> caller,
                 new UpstreamConnector(settings.metastore(), Credentials.NONE, deadlines, clock),

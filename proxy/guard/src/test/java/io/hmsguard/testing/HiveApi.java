@@ -78,7 +78,9 @@ public final class HiveApi {
     }
 
     private static String fieldName(Class<?> struct, int id) throws ReflectiveOperationException {
-        return ((TBase<?, ?>) struct.getConstructor().newInstance()).fieldForId(id).getFieldName();
+        return ((TBase<?, ?>) struct.getConstructor().newInstance())
+                .fieldForId(id)
+                .getFieldName();
     }
 
     /** An empty struct, such as {@code ThriftHiveMetastore$get_table_args}. */

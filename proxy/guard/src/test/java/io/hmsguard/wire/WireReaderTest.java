@@ -18,7 +18,6 @@ import java.nio.channels.ReadableByteChannel;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Random;
-import java.util.concurrent.Semaphore;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
@@ -125,7 +124,9 @@ class WireReaderTest {
         });
         MemoryBudget nothingToDrawOn = new MemoryBudget(0);
         try (WireReader reader = reader(message, new RandomMessages(random), Long.MAX_VALUE, 64)) {
-            assertFails(Kind.TRUNCATED, () -> new MessageBuffer(nothingToDrawOn, Long.MAX_VALUE).read(reader.readHeader(), reader));
+            assertFails(
+                    Kind.TRUNCATED,
+                    () -> new MessageBuffer(nothingToDrawOn, Long.MAX_VALUE).read(reader.readHeader(), reader));
         }
     }
 

@@ -67,7 +67,8 @@ public sealed class Call permits ListingCall, WriteCall {
     }
 
     private Optional<TableRef> readTable() {
-        return Optional.ofNullable(method.table()).flatMap(locator -> locator.fields().read(fields()));
+        return Optional.ofNullable(method.table())
+                .flatMap(locator -> locator.fields().read(fields()));
     }
 
     /** The same call with edited arguments. If the edit returns what it was given, so does this. */

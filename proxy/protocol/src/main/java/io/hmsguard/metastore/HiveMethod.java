@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  * @param since the first major version of Hive that has the method, counting from 2
  * @param errorField the field of the {@code MetaException} that carries a refusal; 0 if Thrift's own error does
  */
-public record HiveMethod(String name, int since, int errorField, @Nullable TableLocator table, Role role) {
+public record HiveMethod(
+        String name, int since, int errorField, @Nullable TableLocator table, Role role) {
     /** What a method does, as far as the guard needs to know. */
     public sealed interface Role {}
 

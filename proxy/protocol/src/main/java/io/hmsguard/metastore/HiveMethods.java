@@ -374,7 +374,8 @@ public final class HiveMethods {
         return known != null ? known : row(name, Integer.MAX_VALUE, 0, NO_TABLE, WRITE);
     }
 
-    private static HiveMethod row(String name, int since, int errorField, @Nullable TableLocator table, HiveMethod.Role role) {
+    private static HiveMethod row(
+            String name, int since, int errorField, @Nullable TableLocator table, HiveMethod.Role role) {
         return new HiveMethod(name, since, errorField, table, role);
     }
 

@@ -15,7 +15,10 @@ public final class ListingCall extends Call {
     }
 
     private Selection readSelection() {
-        return new Selection(table().orElseThrow(), lists.selector().apply(fields()), lists.max().applyAsLong(fields()));
+        return new Selection(
+                table().orElseThrow(),
+                lists.selector().apply(fields()),
+                lists.max().applyAsLong(fields()));
     }
 
     public Selection selection() {

@@ -9,7 +9,6 @@ import io.hmsguard.wire.Value;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.Semaphore;
 import org.apache.thrift.protocol.TMessageType;
 import org.apache.thrift.protocol.TType;
 import org.jspecify.annotations.Nullable;
@@ -187,8 +186,8 @@ public final class MetastoreClient {
         return call(
                 method,
                 arguments,
-                (reply, body) -> MessageBuffer.readSmall(reply, body, MAX_RESULT_BYTES)
-                        .body());
+                (reply, body) ->
+                        MessageBuffer.readSmall(reply, body, MAX_RESULT_BYTES).body());
     }
 
     /** For a call whose result is of no interest. */

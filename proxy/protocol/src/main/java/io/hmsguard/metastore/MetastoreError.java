@@ -7,7 +7,6 @@ import io.hmsguard.wire.Struct;
 import io.hmsguard.wire.WireReader;
 import java.io.IOException;
 import java.util.Optional;
-import java.util.concurrent.Semaphore;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.thrift.TApplicationException;
@@ -69,10 +68,7 @@ public final class MetastoreError extends IOException {
     public boolean blamesTheCall() {
         String text = String.valueOf(getMessage());
         boolean notFound = reply.body().field(NO_SUCH_OBJECT, TType.STRUCT).isPresent();
-        return isDeclared()
-                && (notFound
-                        ? !DATABASE_FAILURE.matcher(text).find()
-                        : isObjection());
+        return isDeclared() && (notFound ? !DATABASE_FAILURE.matcher(text).find() : isObjection());
     }
 
     /** Whether the text is one by which the metastore says that a call is wrong or not allowed, before it does anything. */

@@ -18,7 +18,8 @@ public interface NamedPartitions {
 
     static NamedPartitions byValues(int id) {
         return fields -> fields.list(id).stream()
-                .map(values -> (table, kind) -> Effect.on(table, kind, values.strings().toList()));
+                .map(values ->
+                        (table, kind) -> Effect.on(table, kind, values.strings().toList()));
     }
 
     static NamedPartitions byName(int id) {
@@ -26,7 +27,8 @@ public interface NamedPartitions {
     }
 
     static NamedPartitions byNames(int id) {
-        return fields -> fields.list(id).map(Elements::strings).orElseGet(Stream::empty).map(NamedPartitions::named);
+        return fields ->
+                fields.list(id).map(Elements::strings).orElseGet(Stream::empty).map(NamedPartitions::named);
     }
 
     private static NamedPartition named(String name) {

@@ -58,7 +58,9 @@ public sealed interface Reply {
                     ? Message.applicationError(call, TApplicationException.UNSUPPORTED_CLIENT_TYPE, safe)
                     : Message.of(
                             call.withType(TMessageType.REPLY),
-                            Struct.EMPTY.with(field, Struct.EMPTY.with(1, Value.string(safe)).toValue()));
+                            Struct.EMPTY.with(
+                                    field,
+                                    Struct.EMPTY.with(1, Value.string(safe)).toValue()));
         }
 
         @Override

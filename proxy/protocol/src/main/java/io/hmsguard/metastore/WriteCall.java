@@ -26,7 +26,8 @@ public final class WriteCall extends Call {
     public record CountChange(TableName table, long added, long dropped) {}
 
     private final HiveMethod.Writes writes;
-    private final Supplier<List<Effect>> effects = Suppliers.memoize(() -> readEffects().distinct().toList());
+    private final Supplier<List<Effect>> effects =
+            Suppliers.memoize(() -> readEffects().distinct().toList());
 
     WriteCall(HiveMethod method, HiveMethod.Writes writes, Message message) {
         super(method, message);
@@ -70,13 +71,19 @@ public final class WriteCall extends Call {
     public boolean renamesTable() {
         return operation() == WriteOperation.ALTER_TABLE
                 && storedTable().name().isPresent()
-                && !storedTable().name().map(TableName::withoutCatalog).equals(table().map(ref -> ref.name().withoutCatalog()));
+                && !storedTable()
+                        .name()
+                        .map(TableName::withoutCatalog)
+                        .equals(table().map(ref -> ref.name().withoutCatalog()));
     }
 
     /** For an alteration: whether the partitions get the table's columns too. Each form says so in another field. */
     public boolean cascades() {
         return fields().isTrue(4)
-                || fields().struct(method().takesRequest() ? 5 : 4).mapValue(1, "CASCADE").filter("true"::equals).isPresent();
+                || fields().struct(method().takesRequest() ? 5 : 4)
+                        .mapValue(1, "CASCADE")
+                        .filter("true"::equals)
+                        .isPresent();
     }
 
     /** What the write makes stale for anyone who caches the table. */
@@ -87,19 +94,22 @@ public final class WriteCall extends Call {
     private Stream<Effect> readEffects() {
         return switch (operation()) {
             case CREATE_TABLE, DROP_TABLE -> effectsOn(table(), Effect.Kind.EXISTENCE);
-            case ALTER_TABLE -> renamesTable()
-                    ? bothNames().map(name -> Effect.on(name, Effect.Kind.EXISTENCE))
-                    : effectsOn(table(), cascades() ? Effect.Kind.TABLE_AND_PARTITIONS : Effect.Kind.TABLE);
+            case ALTER_TABLE ->
+                renamesTable()
+                        ? bothNames().map(name -> Effect.on(name, Effect.Kind.EXISTENCE))
+                        : effectsOn(table(), cascades() ? Effect.Kind.TABLE_AND_PARTITIONS : Effect.Kind.TABLE);
             case TRUNCATE, ADD_PARTITIONS, ADD_PARTITION_SPECS, INSERT_EVENT -> effectsOn(table(), Effect.Kind.FILES);
             case ALTER_PARTITIONS, RENAME_PARTITION -> effectsOn(table(), Effect.Kind.PARTITION);
             case DROP_PARTITION, DROP_PARTITIONS -> effectsOn(table(), Effect.Kind.DROP);
-            case EXCHANGE -> Stream.concat(effectsOn(table(), Effect.Kind.DROP), effectsOn(exchangeTarget(), Effect.Kind.FILES));
+            case EXCHANGE ->
+                Stream.concat(effectsOn(table(), Effect.Kind.DROP), effectsOn(exchangeTarget(), Effect.Kind.FILES));
             case PREVIEW_TABLE, DROP_DATABASE, ALLOCATE_WRITE_IDS, COMMIT -> Stream.empty();
         };
     }
 
     private Stream<Effect> effectsOn(Optional<TableRef> table, Effect.Kind kind) {
-        List<NamedPartitions.NamedPartition> some = partitions().limit(MAX_EFFECTS + 1).toList();
+        List<NamedPartitions.NamedPartition> some =
+                partitions().limit(MAX_EFFECTS + 1).toList();
         return table.map(TableRef::name).stream()
                 .flatMap(name -> some.isEmpty() || some.size() > MAX_EFFECTS
                         ? Stream.of(Effect.on(name, kind, List.of()))
@@ -111,7 +121,8 @@ public final class WriteCall extends Call {
         Stream<CountChange> changes =
                 switch (operation()) {
                     case CREATE_TABLE, DROP_TABLE -> change(table(), ANY, ANY);
-                    case ALTER_TABLE -> bothNames().filter(name -> renamesTable()).map(name -> new CountChange(name, ANY, ANY));
+                    case ALTER_TABLE ->
+                        bothNames().filter(name -> renamesTable()).map(name -> new CountChange(name, ANY, ANY));
                     case ADD_PARTITIONS -> change(table(), partitions().count(), 0);
                     case ADD_PARTITION_SPECS -> change(table(), ANY, 0);
                     case RENAME_PARTITION -> change(table(), 1, 1);
@@ -131,9 +142,15 @@ public final class WriteCall extends Call {
     public Optional<Selection> load() {
         return table().flatMap(ref -> Optional.ofNullable(
                         switch (operation()) {
-                            case ALTER_TABLE -> renamesTable() || cascades() || !storedTable().keys().isEmpty() ? Selector.ALL : null;
+                            case ALTER_TABLE ->
+                                renamesTable()
+                                                || cascades()
+                                                || !storedTable().keys().isEmpty()
+                                        ? Selector.ALL
+                                        : null;
                             case EXCHANGE -> Selector.ALL;
-                            case TRUNCATE -> Selectors.namesOr(3, Selectors.all()).apply(fields());
+                            case TRUNCATE ->
+                                Selectors.namesOr(3, Selectors.all()).apply(fields());
                             case DROP_PARTITIONS -> Selectors.dropped(ref, fields().struct(3));
                             default -> null;
                         })
@@ -156,7 +173,9 @@ public final class WriteCall extends Call {
         List<String> values = stored.keys().stream()
                 .map(key -> arguments().mapValue(1, key.name()).orElse(""))
                 .toList();
-        return values.stream().allMatch(String::isEmpty) ? load() : Optional.of(Selection.of(ref, new Selector.Spec(values)));
+        return values.stream().allMatch(String::isEmpty)
+                ? load()
+                : Optional.of(Selection.of(ref, new Selector.Spec(values)));
     }
 
     private Stream<NamedPartitions.NamedPartition> partitions() {
@@ -165,7 +184,9 @@ public final class WriteCall extends Call {
                 && operation() != WriteOperation.ADD_PARTITION_SPECS;
         return Stream.concat(
                 writes.partitions().read(fields()),
-                storesPartitions ? arguments().structsAt(writes.stored()).flatMap(NamedPartitions.byValues(1)::read) : Stream.empty());
+                storesPartitions
+                        ? arguments().structsAt(writes.stored()).flatMap(NamedPartitions.byValues(1)::read)
+                        : Stream.empty());
     }
 
     private Stream<TableName> bothNames() {

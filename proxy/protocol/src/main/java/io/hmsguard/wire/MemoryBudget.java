@@ -13,7 +13,8 @@ import java.util.concurrent.TimeUnit;
  */
 public final class MemoryBudget {
     /** A process has one heap, and so one budget. */
-    public static final MemoryBudget HEAP = new MemoryBudget(Runtime.getRuntime().maxMemory() / 4 * 3);
+    public static final MemoryBudget HEAP =
+            new MemoryBudget(Runtime.getRuntime().maxMemory() / 4 * 3);
 
     private final long capacity;
     private final Set<CacheShare> caches = Collections.newSetFromMap(new WeakHashMap<>());

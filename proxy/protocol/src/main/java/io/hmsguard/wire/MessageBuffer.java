@@ -3,7 +3,6 @@ package io.hmsguard.wire;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.concurrent.Semaphore;
 
 /**
  * Collects one message in memory. It grows with the bytes that arrive, never with a length that they declare, and

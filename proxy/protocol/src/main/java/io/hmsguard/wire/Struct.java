@@ -160,7 +160,9 @@ public final class Struct {
 
     /** Edits each of {@link #structsAt}. */
     public Struct editAt(List<Integer> path, UnaryOperator<Struct> change) {
-        return path.isEmpty() ? change.apply(this) : edit(path.get(0), inner -> inner.editAt(path.subList(1, path.size()), change));
+        return path.isEmpty()
+                ? change.apply(this)
+                : edit(path.get(0), inner -> inner.editAt(path.subList(1, path.size()), change));
     }
 
     public boolean hasOnly(Set<Integer> ids) {

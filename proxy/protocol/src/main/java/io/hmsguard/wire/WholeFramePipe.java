@@ -1,11 +1,9 @@
 package io.hmsguard.wire;
 
-import com.google.common.primitives.Ints;
 import com.google.common.util.concurrent.RateLimiter;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Locale;
-import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -61,7 +59,7 @@ public final class WholeFramePipe extends Pipe.Layer {
 
     private String whyNoRoom(ByteBuffer more) {
         return frame.isTooLargeWith(more)
-? String.format(Locale.ROOT, "it is larger than %,d bytes. Ask for less at once", MAX_FRAME_BYTES)
+                ? String.format(Locale.ROOT, "it is larger than %,d bytes. Ask for less at once", MAX_FRAME_BYTES)
                 : "there is no memory to hold it whole. Give the guard a larger heap";
     }
 

@@ -18,7 +18,8 @@ public record TlsSettings(
         @Nullable Path truststore,
         @Nullable Path truststorePasswordFile) {
     /** Null if the parent has no {@code tls}, or has it false. */
-    public static @Nullable TlsSettings read(YamlSection parent, String key, boolean server, Function<String, Path> path) {
+    public static @Nullable TlsSettings read(
+            YamlSection parent, String key, boolean server, Function<String, Path> path) {
         if (!server && parent.isScalar("tls")) {
             return parent.value("tls", Values::bool, false) ? new TlsSettings(key, null, null, null, null) : null;
         }

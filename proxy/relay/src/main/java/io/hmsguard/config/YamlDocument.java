@@ -41,8 +41,9 @@ public final class YamlDocument {
         } catch (MarkedYAMLException e) {
             Mark mark = e.getProblemMark();
             int line = mark == null ? 0 : mark.getLine() + 1;
-            String stray =
-                    PastedCharacters.strayNear(text, line).map(found -> "; " + found).orElse("");
+            String stray = PastedCharacters.strayNear(text, line)
+                    .map(found -> "; " + found)
+                    .orElse("");
             throw new ConfigException(name, line, "not valid YAML: " + explain(e) + stray);
         } catch (YAMLException e) {
             throw new ConfigException(name, 0, "not valid YAML: " + e.getMessage());

@@ -5,7 +5,8 @@ import com.google.common.base.Ticker;
 
 /** Failures that background tasks did not expect. Like the JVM's own metrics, the count is the whole process's. */
 public final class BackgroundErrors {
-    public static final Metric BACKGROUND_ERRORS = Metric.of("background_errors", "Unexpected failures of background tasks, which then run again.");
+    public static final Metric BACKGROUND_ERRORS =
+            Metric.of("background_errors", "Unexpected failures of background tasks, which then run again.");
 
     private static final Meter COUNT = new Meter();
     private static final ThrottledLog LOG = new ThrottledLog(BackgroundErrors.class, Ticker.systemTicker());

@@ -197,7 +197,8 @@ final class ClientAcceptor {
         return spoken == expected && client.peek(0).length > 0;
     }
 
-    private void refuse(ClientProtocol spoken, ClientSocket client, Caller caller, String explanation) throws IOException {
+    private void refuse(ClientProtocol spoken, ClientSocket client, Caller caller, String explanation)
+            throws IOException {
         events.closed(caller, Closure.WRONG_PROTOCOL, explanation);
         client.sayLastWords(client, spoken.refusal(client.peek(0), "hms-guard: " + explanation));
     }

@@ -25,7 +25,6 @@ import java.net.InetAddress;
 import java.net.SocketTimeoutException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Semaphore;
 import java.util.function.UnaryOperator;
 import org.apache.thrift.TApplicationException;
 import org.apache.thrift.protocol.TMessageType;
@@ -80,8 +79,8 @@ final class ClientSession implements Connection {
     void serve(ClientConnections.Seat seat) {
         RelaySettings.Limits limits = shared.limits;
         try (upstream;
-                WireReader calls =
-                        new WireReader(pipe, shared.connector.buffers(), limits.maxRequestBytes(), limits.maxNesting())) {
+                WireReader calls = new WireReader(
+                        pipe, shared.connector.buffers(), limits.maxRequestBytes(), limits.maxNesting())) {
             shared.features.forEach(feature -> filters.addAll(feature.open(this)));
             while (awaitCall(calls) && seat.beginCall()) {
                 serveCall(calls);
@@ -145,7 +144,8 @@ final class ClientSession implements Connection {
     private Outcome filter(HiveMethod method, WireReader calls) throws IOException {
         try (Closer resources = Closer.create()) {
             limitTimeOfHeldRequest();
-            Message request = resources.register(new MessageBuffer(Long.MAX_VALUE)).read(call, calls);
+            Message request =
+                    resources.register(new MessageBuffer(Long.MAX_VALUE)).read(call, calls);
             link.clearTimeLimit();
             inFilteredWrite = method.isWrite();
             Reply reply = new FilterChain(filters, 0, upstream, resources).send(Call.of(request));

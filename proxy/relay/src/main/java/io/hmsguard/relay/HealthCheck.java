@@ -3,7 +3,6 @@ package io.hmsguard.relay;
 import com.google.common.base.Ticker;
 import com.google.common.net.HostAndPort;
 import io.hmsguard.metastore.ConnectionException;
-import io.hmsguard.metrics.Metric;
 import io.hmsguard.metrics.Metrics;
 import io.hmsguard.security.Credentials;
 import io.hmsguard.security.SaslInitiator;
@@ -46,8 +45,10 @@ public final class HealthCheck {
         metrics.gauge(
                 RelayMetrics.METASTORES_FAILING,
                 () -> checks.stream().filter(check -> !check.last.up).count());
-        metrics.gauge(RelayMetrics.CREDENTIALS_FAILING, () -> credentials.problems().size());
-        metrics.gauge(RelayMetrics.METASTORE_PING_SECONDS, () -> health().latency.toNanos() / 1e9);
+        metrics.gauge(
+                RelayMetrics.CREDENTIALS_FAILING, () -> credentials.problems().size());
+        metrics.gauge(
+                RelayMetrics.METASTORE_PING_SECONDS, () -> health().latency.toNanos() / 1e9);
     }
 
     /** One for each metastore. Repeat each on a thread of its own, so that one that hangs delays no other. */

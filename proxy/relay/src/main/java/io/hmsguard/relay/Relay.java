@@ -7,7 +7,6 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import io.hmsguard.config.Caller;
 import io.hmsguard.config.RelaySettings;
 import io.hmsguard.metrics.BackgroundErrors;
-import io.hmsguard.metrics.Metric;
 import io.hmsguard.metrics.Metrics;
 import io.hmsguard.security.Credentials;
 import io.hmsguard.wire.Pipe;
@@ -20,14 +19,12 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.Semaphore;
 import java.util.function.UnaryOperator;
 
 /** The Thrift listener. It gives each connection a pooled thread, and knows no feature by name. */
 public final class Relay implements AutoCloseable {
     private static final int BACKLOG = 4096;
     /** Requests held whole take at most an eighth of the heap, since reading one copies parts of it. */
-
     private static final Duration PAUSE_AFTER_FAILED_ACCEPT = Duration.ofMillis(50);
 
     private final ClientSession.Shared shared;
@@ -145,10 +142,12 @@ public final class Relay implements AutoCloseable {
     private void serve(long id, SocketChannel channel, ConnectionSlots.Slot slot) {
         try (slot;
                 channel;
-                TimedSocket link = new TimedSocket(channel, shared.deadlines(), shared.limits().idleTimeout());
+                TimedSocket link = new TimedSocket(
+                        channel, shared.deadlines(), shared.limits().idleTimeout());
                 ClientConnections.Seat seat = clients.seat(link)) {
             ClientSocket client = new ClientSocket(link);
-            ClientAcceptor.Entry entry = clientAcceptor.admit(channel, link, client).orElse(null);
+            ClientAcceptor.Entry entry =
+                    clientAcceptor.admit(channel, link, client).orElse(null);
             if (entry != null) {
                 clientAcceptor.forget(channel);
                 try (Pipe layers = entry.pipe()) {

@@ -5,7 +5,6 @@ import com.google.common.base.Ticker;
 import io.hmsguard.config.Caller;
 import io.hmsguard.metastore.ConnectionException;
 import io.hmsguard.metastore.Outcome;
-import io.hmsguard.metrics.Metric;
 import io.hmsguard.metrics.Metrics;
 import io.hmsguard.metrics.ThrottledLog;
 import io.hmsguard.wire.WireException;

@@ -49,10 +49,15 @@ final class SessionState implements CallFilter {
         Message request = call.message();
         if (caller.authenticated() && request.header().method().equals(SET_USER)) {
             // As a secured metastore does, it changes nothing and echoes the groups and the user.
-            return call.answer(Struct.EMPTY.with(0, Value.strings(Stream.concat(
-                            request.body().list(2).map(Elements::strings).orElseGet(Stream::empty),
-                            request.body().string(1).stream())
-                    .toList())));
+            return call.answer(Struct.EMPTY.with(
+                    0,
+                    Value.strings(Stream.concat(
+                                    request.body()
+                                            .list(2)
+                                            .map(Elements::strings)
+                                            .orElseGet(Stream::empty),
+                                    request.body().string(1).stream())
+                            .toList())));
         }
         long held = accepted.values().stream()
                 .mapToLong(setUp -> setUp.bytes().remaining())

@@ -5,12 +5,10 @@ import io.hmsguard.metastore.HiveMethod;
 import io.hmsguard.metastore.Reply;
 import io.hmsguard.security.DelegationTokens;
 import io.hmsguard.security.Identity;
-import io.hmsguard.wire.Header;
 import io.hmsguard.wire.Struct;
 import io.hmsguard.wire.Value;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.util.Set;
 
 /** Answers the calls about delegation tokens. Clients authenticate to the guard, so a metastore's token would be of no use to them. */
 record TokenCalls(DelegationTokens tokens, Identity identity, InetAddress address) implements CallFilter {

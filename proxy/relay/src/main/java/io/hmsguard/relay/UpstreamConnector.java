@@ -34,7 +34,8 @@ public final class UpstreamConnector {
     private final Credentials credentials;
     private final @Nullable MetastoreTokens tokens;
 
-    public UpstreamConnector(RelaySettings.Metastore settings, Credentials credentials, DeadlineTimer deadlines, InstantSource clock) {
+    public UpstreamConnector(
+            RelaySettings.Metastore settings, Credentials credentials, DeadlineTimer deadlines, InstantSource clock) {
         this.settings = settings;
         this.upstreams = new UpstreamAddresses(settings.uris());
         this.credentials = credentials;

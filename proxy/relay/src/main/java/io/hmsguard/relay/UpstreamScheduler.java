@@ -73,7 +73,8 @@ public final class UpstreamScheduler {
         }
 
         /** Waits in turn for as long as the caller wants to. */
-        public synchronized Optional<Share> await(long cost, BooleanSupplier stillWanted) throws InterruptedIOException {
+        public synchronized Optional<Share> await(long cost, BooleanSupplier stillWanted)
+                throws InterruptedIOException {
             Object place = new Object();
             queue.addLast(place);
             try {

@@ -27,7 +27,8 @@ public record Credentials(
     public static final Credentials NONE = new Credentials(null, null, null, null, null, null, Map.of());
 
     /** Fails with what is wrong, so that a guard does not start with credentials that cannot work. */
-    public static Credentials forGuard(RelaySettings settings, HadoopSite site, TokenStore store, List<TlsSettings> others, InstantSource clock)
+    public static Credentials forGuard(
+            RelaySettings settings, HadoopSite site, TokenStore store, List<TlsSettings> others, InstantSource clock)
             throws IOException {
         KerberosSettings kerberos = settings.kerberos();
         boolean authenticates = kerberos != null && kerberos.authenticateClients();
@@ -41,7 +42,8 @@ public record Credentials(
                     "impala.principal needs a keytab, since a ticket from kinit would run out. Set kerberos.principal and kerberos.keytab");
         }
         KerberosLogin login = logIn(settings, site);
-        DelegationTokens tokens = kerberos != null && authenticates ? new DelegationTokens(kerberos, site, store) : null;
+        DelegationTokens tokens =
+                kerberos != null && authenticates ? new DelegationTokens(kerberos, site, store) : null;
         Map<TlsSettings, Tls> otherTls = new LinkedHashMap<>();
         for (TlsSettings other : others) {
             otherTls.put(other, Tls.evenIfExpired(other, clock));
@@ -86,7 +88,8 @@ public record Credentials(
         }
     }
 
-    private static @Nullable SaslInitiator initiator(RelaySettings settings, @Nullable KerberosLogin login, HadoopSite site) {
+    private static @Nullable SaslInitiator initiator(
+            RelaySettings settings, @Nullable KerberosLogin login, HadoopSite site) {
         String principal = settings.metastore().principal();
         return principal == null || login == null
                 ? null
@@ -141,7 +144,8 @@ public record Credentials(
     }
 
     private Stream<Tls> allTls() {
-        return Stream.concat(Stream.of(clientTls, metastoreTls), otherTls.values().stream()).filter(Objects::nonNull);
+        return Stream.concat(Stream.of(clientTls, metastoreTls), otherTls.values().stream())
+                .filter(Objects::nonNull);
     }
 
     @Override

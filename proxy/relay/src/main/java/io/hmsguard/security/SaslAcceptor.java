@@ -71,7 +71,13 @@ public final class SaslAcceptor {
     private final Map<String, String> properties;
     private final DelegationTokens tokens;
 
-    SaslAcceptor(KerberosSettings settings, String host, boolean tls, HadoopSite site, DelegationTokens tokens, KerberosLogin login)
+    SaslAcceptor(
+            KerberosSettings settings,
+            String host,
+            boolean tls,
+            HadoopSite site,
+            DelegationTokens tokens,
+            KerberosLogin login)
             throws IOException {
         this.principal = KerberosLogin.principalIn(settings.keytab(), settings.principal(), host);
         this.keys = KerberosLogin.acceptor(settings.keytab(), principal);
@@ -119,8 +125,8 @@ public final class SaslAcceptor {
 
     public Accepted accept(Pipe pipe, long maxSealedBytes) throws IOException {
         try {
-            return Subject.doAs(
-                    keys, (PrivilegedExceptionAction<Accepted>) () -> negotiate(new SaslHandshake(pipe), maxSealedBytes));
+            return Subject.doAs(keys, (PrivilegedExceptionAction<Accepted>)
+                    () -> negotiate(new SaslHandshake(pipe), maxSealedBytes));
         } catch (PrivilegedActionException e) {
             throw e.getException() instanceof IOException failure && !(failure instanceof SaslException)
                     ? failure
