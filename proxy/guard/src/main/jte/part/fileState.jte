@@ -1,4 +1,4 @@
-@param io.hmsguard.schema.CachedSchema.State state
+@param io.hmsguard.schema.CachedSchema.FileState state
 @if(!state.problem().isEmpty())
   <span class="badge ${state.schema() == null ? "refused" : "would-refuse"}">${state.schema() == null ? "unusable" : "stale"}</span>
 @elseif(state.schema() == null)

@@ -116,7 +116,7 @@ final class DatasetCommand {
                             ? "Stopped, with %d of %d steps done."
                                     .formatted(
                                             plan.steps().stream()
-                                                    .filter(DatasetPlan.Step::done)
+                                                    .filter(DatasetPlan.PlannedStep::done)
                                                     .count(),
                                             plan.steps().size())
                             : "Nothing was changed.";

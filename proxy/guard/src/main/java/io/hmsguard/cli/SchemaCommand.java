@@ -68,9 +68,9 @@ final class SchemaCommand {
 
         @Override
         public Integer call() throws ConfigException, IOException {
-            SchemaPublisher.Result result = options.run(
+            SchemaPublisher.PublishResult result = options.run(
                     (publisher, schema) -> publisher.publish(schema, merge, dryRun),
-                    fault -> SchemaPublisher.Result.refused(CompatibilityReport.invalid(fault)));
+                    fault -> SchemaPublisher.PublishResult.refused(CompatibilityReport.invalid(fault)));
             if (output.json) {
                 Map<String, Object> report = new LinkedHashMap<>(Map.of("status", Values.format(result.status())));
                 report.put("url", result.url());
@@ -79,11 +79,11 @@ final class SchemaCommand {
             } else {
                 printText(result);
             }
-            return result.status() == SchemaPublisher.Status.REFUSED ? Main.ANSWER_IS_NO : Main.FINE;
+            return result.status() == SchemaPublisher.PublishStatus.REFUSED ? Main.ANSWER_IS_NO : Main.FINE;
         }
 
         /** A real run prints only the URL on standard output, for a script to take. */
-        private void printText(SchemaPublisher.Result result) {
+        private void printText(SchemaPublisher.PublishResult result) {
             Consumer<String> report = dryRun ? output::line : output::remark;
             describe(result.assessment()).forEach(report);
             report.accept(

@@ -145,7 +145,7 @@ public final class DatasetApplyPlanner {
         if (mayHaveSome) {
             store.forEachPartition(scan::noteRegistered);
         }
-        List<MissingPartitionFinder.Found> missing = withoutOwnLocations(scan.run(plan::warn), scan);
+        List<MissingPartitionFinder.PartitionFolder> missing = withoutOwnLocations(scan.run(plan::warn), scan);
         if (!missing.isEmpty()) {
             MissingPartitionFinder.Sample folders = new MissingPartitionFinder.Sample();
             missing.forEach(found -> folders.add(found.folder()));
@@ -154,8 +154,8 @@ public final class DatasetApplyPlanner {
     }
 
     /** A folder that spells a new partition may be the location of another, whose rows would then count twice. */
-    private List<MissingPartitionFinder.Found> withoutOwnLocations(
-            List<MissingPartitionFinder.Found> missing, MissingPartitionFinder scan) throws IOException {
+    private List<MissingPartitionFinder.PartitionFolder> withoutOwnLocations(
+            List<MissingPartitionFinder.PartitionFolder> missing, MissingPartitionFinder scan) throws IOException {
         Set<String> taken = new HashSet<>();
         for (List<String> values : missing.isEmpty() ? List.<List<String>>of() : scan.withoutFolder()) {
             progress.update("Finding the location of " + values);
@@ -168,11 +168,11 @@ public final class DatasetApplyPlanner {
     }
 
     /** The table is read again, so that the partitions get the columns that it has now. */
-    private void register(List<MissingPartitionFinder.Found> missing) throws IOException {
+    private void register(List<MissingPartitionFinder.PartitionFolder> missing) throws IOException {
         HiveTable table = store.read();
         int done = 0;
         int refused = 0;
-        for (List<MissingPartitionFinder.Found> batch : Lists.partition(missing, DatasetTableClient.BATCH)) {
+        for (List<MissingPartitionFinder.PartitionFolder> batch : Lists.partition(missing, DatasetTableClient.BATCH)) {
             try {
                 store.addPartitions(table, batch);
                 done += batch.size();
@@ -193,7 +193,7 @@ public final class DatasetApplyPlanner {
     }
 
     /** So that one folder to which the metastore objects holds up no other. */
-    private boolean registerAlone(HiveTable table, MissingPartitionFinder.Found found) throws IOException {
+    private boolean registerAlone(HiveTable table, MissingPartitionFinder.PartitionFolder found) throws IOException {
         try {
             store.addPartitions(table, List.of(found));
             return true;

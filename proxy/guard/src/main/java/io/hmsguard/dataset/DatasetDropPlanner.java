@@ -78,7 +78,7 @@ public final class DatasetDropPlanner {
     }
 
     /** A person may take long to answer, and agrees only to the table that was shown. */
-    private void add(String description, HiveTable shown, DatasetPlan.Action action) {
+    private void add(String description, HiveTable shown, DatasetPlan.StepAction action) {
         plan.add(description + ", and keep the files", () -> {
             if (removable()
                     .filter(table -> table.createTime() == shown.createTime())

@@ -17,15 +17,15 @@ import java.util.Set;
  */
 public final class DatasetPlan {
     /** It may add a problem, which ends the run. */
-    interface Action {
+    interface StepAction {
         void run() throws IOException;
     }
 
     /** One change, in words that follow "to". */
-    public record Step(String description, boolean done) {}
+    public record PlannedStep(String description, boolean done) {}
 
-    private final List<Step> steps = new ArrayList<>();
-    private final List<Action> actions = new ArrayList<>();
+    private final List<PlannedStep> steps = new ArrayList<>();
+    private final List<StepAction> actions = new ArrayList<>();
     private final Set<ColumnDifference> differences = new LinkedHashSet<>();
     private final Set<String> warnings = new LinkedHashSet<>();
     private final Set<String> problems = new LinkedHashSet<>();
@@ -34,8 +34,8 @@ public final class DatasetPlan {
 
     DatasetPlan() {}
 
-    void add(String description, Action action) {
-        steps.add(new Step(description, false));
+    void add(String description, StepAction action) {
+        steps.add(new PlannedStep(description, false));
         actions.add(action);
     }
 
@@ -63,7 +63,7 @@ public final class DatasetPlan {
         return partitions;
     }
 
-    public List<Step> steps() {
+    public List<PlannedStep> steps() {
         return List.copyOf(steps);
     }
 
@@ -95,7 +95,7 @@ public final class DatasetPlan {
                                 + ". Run this again to finish",
                         e);
             }
-            steps.set(i, new Step(description, !isRefused()));
+            steps.set(i, new PlannedStep(description, !isRefused()));
         }
     }
 }

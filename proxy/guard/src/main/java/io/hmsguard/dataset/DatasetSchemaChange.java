@@ -40,7 +40,7 @@ record DatasetSchemaChange(
             changeColumns(table, source != null);
         } else if (source instanceof SchemaSource.Url url) {
             publish(schema, url);
-        } else if (!(source instanceof SchemaSource.Literal literal && holds(literal, schema))) {
+        } else if (!(source instanceof SchemaSource.SchemaLiteral literal && holds(literal, schema))) {
             if (source == null) {
                 plan.include(ColumnEvolution.assess(table.columns(), dataset.columns(), dataset.storage(), demanded));
             }
@@ -78,14 +78,14 @@ record DatasetSchemaChange(
     }
 
     private void publish(AvroSchema schema, SchemaSource.Url current) throws IOException {
-        SchemaPublisher.Result preview = publish(schema, true);
+        SchemaPublisher.PublishResult preview = publish(schema, true);
         plan.include(preview.assessment());
         Optional<Location> file = locate(current.text());
-        if (preview.status() == SchemaPublisher.Status.WOULD_PUBLISH) {
+        if (preview.status() == SchemaPublisher.PublishStatus.WOULD_PUBLISH) {
             plan.add(
                     "publish the schema as " + preview.url(),
                     () -> plan.include(publish(schema, false).assessment()));
-        } else if (preview.status() == SchemaPublisher.Status.UNCHANGED
+        } else if (preview.status() == SchemaPublisher.PublishStatus.UNCHANGED
                 && !locate(preview.url()).equals(file)) {
             plan.warn("The schema is an earlier version, " + preview.url() + ". The table keeps " + current.describe()
                     + ", which newer files may need.");
@@ -97,12 +97,12 @@ record DatasetSchemaChange(
         }
     }
 
-    private SchemaPublisher.Result publish(AvroSchema schema, boolean dryRun) throws IOException {
+    private SchemaPublisher.PublishResult publish(AvroSchema schema, boolean dryRun) throws IOException {
         try {
             return new SchemaPublisher(store.metastore(), dataset.table(), hadoop, demanded, history)
                     .publish(schema, false, dryRun);
         } catch (InvalidSchemaException e) {
-            return SchemaPublisher.Result.refused(CompatibilityReport.invalid(e));
+            return SchemaPublisher.PublishResult.refused(CompatibilityReport.invalid(e));
         }
     }
 
@@ -147,7 +147,7 @@ record DatasetSchemaChange(
         return Location.parse(url).map(hadoop::qualify);
     }
 
-    private static boolean holds(SchemaSource.Literal literal, AvroSchema schema) {
+    private static boolean holds(SchemaSource.SchemaLiteral literal, AvroSchema schema) {
         try {
             return AvroSchema.parse(literal.text()).equals(schema);
         } catch (InvalidSchemaException broken) {

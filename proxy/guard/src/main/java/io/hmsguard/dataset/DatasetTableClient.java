@@ -150,7 +150,7 @@ record DatasetTableClient(MetastoreClient metastore, TableName name) {
     }
 
     /** One that exists by now is passed over. */
-    void addPartitions(HiveTable table, List<MissingPartitionFinder.Found> batch) throws IOException {
+    void addPartitions(HiveTable table, List<MissingPartitionFinder.PartitionFolder> batch) throws IOException {
         String root = table.storage().string(HiveTable.LOCATION).orElse("").replaceFirst("/*$", "/");
         List<Value> partitions = batch.stream()
                 .map(found -> CatalogClient.partition(name, table, found.values(), root + found.folder()))

@@ -25,7 +25,7 @@ import org.apache.hadoop.fs.FileStatus;
  */
 final class MissingPartitionFinder {
     /** A partition, and its folder below the location. */
-    record Found(List<String> values, String folder) {}
+    record PartitionFolder(List<String> values, String folder) {}
 
     private final HadoopFileSystems hadoop;
     private final Location root;
@@ -36,7 +36,7 @@ final class MissingPartitionFinder {
     private final Map<String, String> registered = new HashMap<>();
 
     private final Set<String> onDisk = new HashSet<>();
-    private final List<Found> missing = new ArrayList<>();
+    private final List<PartitionFolder> missing = new ArrayList<>();
     private final Sample misfits = new Sample();
     private final Sample doubles = new Sample();
 
@@ -53,7 +53,7 @@ final class MissingPartitionFinder {
         registered.put(canonical.equals(values) ? stored : identity(canonical), stored);
     }
 
-    List<Found> run(Consumer<String> warnings) throws IOException {
+    List<PartitionFolder> run(Consumer<String> warnings) throws IOException {
         walk("", 0);
         if (misfits.count > 0) {
             warnings.accept(
@@ -99,7 +99,7 @@ final class MissingPartitionFinder {
         } else if (!onDisk.add(identity(values))) {
             doubles.add(folder + "/");
         } else if (registered.remove(identity(values)) == null) {
-            missing.add(new Found(values, folder));
+            missing.add(new PartitionFolder(values, folder));
         }
     }
 

@@ -20,14 +20,14 @@ final class ColumnComparison {
 
     static List<ColumnDifference> between(List<Column> before, List<Column> after) {
         return ColumnDifference.between(plain(before), plain(after)).stream()
-                .filter(it -> it.kind() != ColumnDifference.Kind.RETYPED
+                .filter(it -> it.kind() != ColumnDifference.DifferenceKind.RETYPED
                         || !it.before().equals(NOT_STORED))
                 .toList();
     }
 
     static List<ColumnDifference> fromAvro(List<Column> stored, List<Column> ofSchema) {
         return between(stored, ofSchema).stream()
-                .filter(it -> it.kind() != ColumnDifference.Kind.RETYPED
+                .filter(it -> it.kind() != ColumnDifference.DifferenceKind.RETYPED
                         || !inAvro(it.before()).equals(inAvro(it.after())))
                 .toList();
     }

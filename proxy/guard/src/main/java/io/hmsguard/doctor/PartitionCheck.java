@@ -76,7 +76,7 @@ final class PartitionCheck {
     /** Where a schema decides, stored columns that lack later fields are what every evolution leaves behind. */
     private Optional<Problem> compareColumns(List<Column> own, boolean schemaDecides) {
         List<ColumnDifference> differences = ColumnComparison.between(own, storedColumns);
-        boolean onlyAdded = differences.stream().allMatch(it -> it.kind() == ColumnDifference.Kind.ADDED);
+        boolean onlyAdded = differences.stream().allMatch(it -> it.kind() == ColumnDifference.DifferenceKind.ADDED);
         if (own.isEmpty() || storedColumns.isEmpty() || differences.isEmpty() || (schemaDecides && onlyAdded)) {
             return Optional.empty();
         }

@@ -20,7 +20,7 @@ sealed interface SchemaReading {
 
     static SchemaReading of(SchemaSource source, TimedFileSystems storage) {
         try {
-            if (source instanceof SchemaSource.Literal literal) {
+            if (source instanceof SchemaSource.SchemaLiteral literal) {
                 return new Good(AvroSchema.parse(literal.text()));
             }
             Optional<Location> file = fileOf(source, storage);
@@ -41,7 +41,7 @@ sealed interface SchemaReading {
     }
 
     static Bad invalid(SchemaSource source, InvalidSchemaException fault) {
-        String subject = source instanceof SchemaSource.Literal ? SchemaSource.LITERAL_KEY : source.describe();
+        String subject = source instanceof SchemaSource.SchemaLiteral ? SchemaSource.LITERAL_KEY : source.describe();
         return new Bad(FindingKind.INVALID_SCHEMA, subject + " " + fault.problem());
     }
 

@@ -64,9 +64,9 @@ public final class AvroSchema {
     }
 
     /** Fails on such a fault in the schema itself, unless the table has it now, or goes back to a version that had. */
-    void checkAfter(List<SchemaEvolution.Earlier> versions) throws InvalidSchemaException {
+    void checkAfter(List<SchemaEvolution.EarlierSchema> versions) throws InvalidSchemaException {
         Set<String> faults = new LinkedHashSet<>(flaws.all());
-        for (SchemaEvolution.Earlier version : versions) {
+        for (SchemaEvolution.EarlierSchema version : versions) {
             if (version.equals(Iterables.getLast(versions)) || equals(version.schema())) {
                 version.schema().flaws.all().forEach(faults::remove);
             }

@@ -24,25 +24,25 @@ public final class CachedSchema {
      * @param invalid whether the file was read, and the problem is what it holds
      * @param confirmedAt when the file was last seen to hold that schema
      */
-    public record State(
+    public record FileState(
             @Nullable AvroSchema schema, String stamp, String problem, boolean invalid, Instant confirmedAt) {
-        static final State OUTSIDE = new State(null, "", "leads outside schemas.roots", false, Instant.EPOCH);
+        static final FileState OUTSIDE = new FileState(null, "", "leads outside schemas.roots", false, Instant.EPOCH);
 
         /** As if a file held it. */
-        static State ofLiteral(String text) {
+        static FileState ofLiteral(String text) {
             try {
-                return new State(AvroSchema.parse(text), "", "", false, Instant.EPOCH);
+                return new FileState(AvroSchema.parse(text), "", "", false, Instant.EPOCH);
             } catch (InvalidSchemaException e) {
-                return new State(null, "", e.problem(), true, Instant.EPOCH);
+                return new FileState(null, "", e.problem(), true, Instant.EPOCH);
             }
         }
 
-        State unreachable(String why) {
-            return new State(schema, "", why, false, confirmedAt);
+        FileState unreachable(String why) {
+            return new FileState(schema, "", why, false, confirmedAt);
         }
 
-        State holding(InvalidSchemaException fault) {
-            return new State(schema, "", fault.problem(), true, confirmedAt);
+        FileState holding(InvalidSchemaException fault) {
+            return new FileState(schema, "", fault.problem(), true, confirmedAt);
         }
 
         boolean isUnreachable() {
@@ -57,12 +57,12 @@ public final class CachedSchema {
     private final LongAdder hits = new LongAdder();
     private final CompletableFuture<Boolean> firstLook =
             new CompletableFuture<Boolean>().completeOnTimeout(false, FIRST_WAIT.toMillis(), TimeUnit.MILLISECONDS);
-    private volatile State state = new State(null, "", "", false, Instant.EPOCH);
+    private volatile FileState state = new FileState(null, "", "", false, Instant.EPOCH);
     private volatile @Nullable HashCode parsedBytes;
     private volatile long usedAt;
     private volatile long lookedAt;
-    private @Nullable CompletableFuture<State> look;
-    private @Nullable CompletableFuture<State> nextLook;
+    private @Nullable CompletableFuture<FileState> look;
+    private @Nullable CompletableFuture<FileState> nextLook;
 
     CachedSchema(Location location, long now) {
         this.location = location;
@@ -74,7 +74,7 @@ public final class CachedSchema {
         return location;
     }
 
-    public State state() {
+    public FileState state() {
         return state;
     }
 
@@ -118,14 +118,15 @@ public final class CachedSchema {
     }
 
     /** Returns the state that was replaced. */
-    synchronized State update(UnaryOperator<State> change) {
-        State before = state;
+    synchronized FileState update(UnaryOperator<FileState> change) {
+        FileState before = state;
         state = change.apply(before);
         return before;
     }
 
     /** A look that begins no earlier than now. Only one runs at a time, and callers who come meanwhile share the next. */
-    synchronized CompletableFuture<State> lookAgain(LongSupplier clock, Supplier<CompletableFuture<State>> start) {
+    synchronized CompletableFuture<FileState> lookAgain(
+            LongSupplier clock, Supplier<CompletableFuture<FileState>> start) {
         if (look == null || look.isDone()) {
             lookedAt = clock.getAsLong();
             nextLook = null;

@@ -13,9 +13,9 @@ import java.util.stream.IntStream;
  * @param before its type or position before; empty for an added column
  * @param after the same afterwards; empty for a removed column
  */
-public record ColumnDifference(Kind kind, String column, String before, String after) {
+public record ColumnDifference(DifferenceKind kind, String column, String before, String after) {
     /** What happened to it. */
-    public enum Kind {
+    public enum DifferenceKind {
         ADDED,
         REMOVED,
         RETYPED,
@@ -31,20 +31,20 @@ public record ColumnDifference(Kind kind, String column, String before, String a
             Column column = after.get(i);
             Integer was = positions.remove(column.name());
             if (was == null) {
-                differences.add(new ColumnDifference(Kind.ADDED, column.name(), "", column.type()));
+                differences.add(new ColumnDifference(DifferenceKind.ADDED, column.name(), "", column.type()));
                 continue;
             }
             if (!before.get(was).type().equals(column.type())) {
                 differences.add(new ColumnDifference(
-                        Kind.RETYPED, column.name(), before.get(was).type(), column.type()));
+                        DifferenceKind.RETYPED, column.name(), before.get(was).type(), column.type()));
             }
             if (was != i) {
                 differences.add(new ColumnDifference(
-                        Kind.MOVED, column.name(), "position " + (was + 1), "position " + (i + 1)));
+                        DifferenceKind.MOVED, column.name(), "position " + (was + 1), "position " + (i + 1)));
             }
         }
-        positions.forEach((name, was) -> differences.add(
-                new ColumnDifference(Kind.REMOVED, name, before.get(was).type(), "")));
+        positions.forEach((name, was) -> differences.add(new ColumnDifference(
+                DifferenceKind.REMOVED, name, before.get(was).type(), "")));
         return differences;
     }
 

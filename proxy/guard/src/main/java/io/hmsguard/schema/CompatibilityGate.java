@@ -16,21 +16,22 @@ import org.jspecify.annotations.Nullable;
 /** Decides whether a table may be given a schema. What it cannot find out, it does not take to be harmless. */
 final class CompatibilityGate {
     /** Why not. The reason follows the table's name in a refusal. */
-    record Objection(Cause cause, String reason) {
-        static Objection tryAgain(String obstacle) {
-            return new Objection(Cause.INVALID_SCHEMA, "it cannot be checked now, since " + obstacle + ". Try again.");
+    record SchemaRefusal(Cause cause, String reason) {
+        static SchemaRefusal tryAgain(String obstacle) {
+            return new SchemaRefusal(
+                    Cause.INVALID_SCHEMA, "it cannot be checked now, since " + obstacle + ". Try again.");
         }
     }
 
     /** A change, ready to be judged by any number of rules. */
-    interface Change {
-        Change HARMLESS = demanded -> Optional.empty();
+    interface ProposedSchema {
+        ProposedSchema HARMLESS = demanded -> Optional.empty();
 
-        static Change refused(Objection objection) {
+        static ProposedSchema refused(SchemaRefusal objection) {
             return demanded -> Optional.of(objection);
         }
 
-        Optional<Objection> judge(Compatibility demanded);
+        Optional<SchemaRefusal> judge(Compatibility demanded);
     }
 
     /**
@@ -40,10 +41,11 @@ final class CompatibilityGate {
      * @param live the schema that it has now, if that is known
      * @param gap why the versions may not be all; empty if they are
      */
-    private record Past(List<SchemaEvolution.Earlier> versions, List<SchemaEvolution.Earlier> live, String gap) {
-        static final Past NONE = new Past(List.of(), List.of(), "");
+    private record PriorSchemas(
+            List<SchemaEvolution.EarlierSchema> versions, List<SchemaEvolution.EarlierSchema> live, String gap) {
+        static final PriorSchemas NONE = new PriorSchemas(List.of(), List.of(), "");
 
-        List<SchemaEvolution.Earlier> all() {
+        List<SchemaEvolution.EarlierSchema> all() {
             return Stream.concat(versions.stream(), live.stream()).toList();
         }
     }
@@ -61,20 +63,21 @@ final class CompatibilityGate {
     }
 
     /** The stored table is null for a create. It is transitive if any rule that will judge it is. */
-    Change examine(
+    ProposedSchema examine(
             TableName name, @Nullable HiveTable stored, HiveTable next, SchemaSource source, boolean transitive) {
         Optional<SchemaSource> storedSource = Optional.ofNullable(stored).flatMap(SchemaSource::of);
         if (storedSource.equals(Optional.of(source))) {
-            return Change.HARMLESS; // any other ALTER must work on a broken table too
+            return ProposedSchema.HARMLESS; // any other ALTER must work on a broken table too
         }
         try {
             AvroSchema schema = readNew(source).orElse(null);
             if (schema == null) {
                 log.warn("The new schema of " + name + " is not checked: it is at " + source.describe()
                         + ", outside schemas.roots");
-                return Change.HARMLESS;
+                return ProposedSchema.HARMLESS;
             }
-            Past past = stored == null ? Past.NONE : pastOf(name, stored, storedSource.orElse(null), transitive);
+            PriorSchemas past =
+                    stored == null ? PriorSchemas.NONE : pastOf(name, stored, storedSource.orElse(null), transitive);
             if (past.all().stream().noneMatch(version -> version.schema().equals(schema))) {
                 schema.checkColumns(next.keys());
             }
@@ -84,19 +87,19 @@ final class CompatibilityGate {
             String subject =
                     source instanceof SchemaSource.Url ? "the schema at " + source.describe() : "the schema literal";
             String ending = e.problem().endsWith("?") ? "" : ".";
-            return Change.refused(new Objection(
+            return ProposedSchema.refused(new SchemaRefusal(
                     Cause.INVALID_SCHEMA, subject + " " + e.problem() + ending + " Correct it, and try again."));
         } catch (IOException e) {
-            return Change.refused(Objection.tryAgain(String.valueOf(e.getMessage())));
+            return ProposedSchema.refused(SchemaRefusal.tryAgain(String.valueOf(e.getMessage())));
         }
     }
 
     /** Nothing if its schema was read and is invalid, since then any valid one repairs it. */
-    private Past pastOf(TableName name, HiveTable stored, @Nullable SchemaSource source, boolean transitive)
+    private PriorSchemas pastOf(TableName name, HiveTable stored, @Nullable SchemaSource source, boolean transitive)
             throws IOException {
-        CachedSchema.State current = source == null ? CachedSchema.State.OUTSIDE : read(source);
+        CachedSchema.FileState current = source == null ? CachedSchema.FileState.OUTSIDE : read(source);
         if (current.invalid()) {
-            return Past.NONE;
+            return PriorSchemas.NONE;
         }
         // For a file that is away, this is what it last held.
         AvroSchema schema = current.schema();
@@ -104,8 +107,8 @@ final class CompatibilityGate {
                 || schema == null
                 || current.isUnreachable()
                 || history.observe(new SchemaHistory.Observation(name, stored.createTime(), source, schema, ""));
-        List<SchemaEvolution.Earlier> live =
-                schema == null ? List.of() : List.of(new SchemaEvolution.Earlier("the current schema", schema));
+        List<SchemaEvolution.EarlierSchema> live =
+                schema == null ? List.of() : List.of(new SchemaEvolution.EarlierSchema("the current schema", schema));
         List<SchemaVersion> recorded;
         try {
             recorded = history.of(name, transitive || live.isEmpty()).stream()
@@ -116,18 +119,18 @@ final class CompatibilityGate {
             if (live.isEmpty()) {
                 throw new IOException(gap, e);
             }
-            return new Past(live, live, gap);
+            return new PriorSchemas(live, live, gap);
         }
         if (source != null && live.isEmpty() && current.isUnreachable() && !endsWith(recorded, source)) {
             throw new IOException("the current schema at " + source.describe() + " " + current.problem()
                     + " (if it is lost for good, restore it, or exempt the table by a rule)");
         }
-        List<SchemaEvolution.Earlier> versions = SchemaVersion.baseline(recorded);
+        List<SchemaEvolution.EarlierSchema> versions = SchemaVersion.baseline(recorded);
         if (versions.isEmpty() && live.isEmpty()) {
             log.warn("The new schema of " + name + " is checked only for being valid: the guard knows no earlier one");
         }
         boolean lacksLive = !noted || source == null || !endsWith(recorded, source);
-        return new Past(lacksLive ? new Past(versions, live, "").all() : versions, live, "");
+        return new PriorSchemas(lacksLive ? new PriorSchemas(versions, live, "").all() : versions, live, "");
     }
 
     private static boolean endsWith(List<SchemaVersion> recorded, SchemaSource source) {
@@ -135,7 +138,7 @@ final class CompatibilityGate {
     }
 
     /** After an incompatible overwrite, a table may go back, keep what it has, or go on from that. */
-    private static Optional<Objection> objectTo(AvroSchema schema, Past past, Compatibility demanded) {
+    private static Optional<SchemaRefusal> objectTo(AvroSchema schema, PriorSchemas past, Compatibility demanded) {
         boolean transitive = demanded == demanded.transitive();
         boolean unchanged =
                 past.live.stream().anyMatch(current -> current.schema().equals(schema));
@@ -149,12 +152,12 @@ final class CompatibilityGate {
         }
         List<String> problems = SchemaEvolution.problems(schema, past.versions, demanded);
         if (problems.isEmpty()) {
-            return past.gap.isEmpty() ? Optional.empty() : Optional.of(Objection.tryAgain(past.gap));
+            return past.gap.isEmpty() ? Optional.empty() : Optional.of(SchemaRefusal.tryAgain(past.gap));
         }
         String more = problems.size() > PROBLEMS_SHOWN
                 ? " And " + (problems.size() - PROBLEMS_SHOWN) + " more, which \"hms-guard schema check\" lists."
                 : "";
-        return Optional.of(new Objection(
+        return Optional.of(new SchemaRefusal(
                 Cause.INCOMPATIBLE_SCHEMA,
                 "the new schema is not " + Values.format(demanded) + " compatible. "
                         + String.join(" ", Iterables.limit(problems, PROBLEMS_SHOWN)) + more));
@@ -165,7 +168,7 @@ final class CompatibilityGate {
         if (source instanceof SchemaSource.Url url) {
             demandNoObjection(EngineUrls.objectionTo(url.text()));
         }
-        CachedSchema.State state = read(source);
+        CachedSchema.FileState state = read(source);
         if (state.invalid() || state.isUnreachable()) {
             throw new InvalidSchemaException(state.problem());
         } else if (source instanceof SchemaSource.Url url && state.schema() != null) {
@@ -181,10 +184,10 @@ final class CompatibilityGate {
     }
 
     /** As it is now, not as it is cached. */
-    private CachedSchema.State read(SchemaSource source) {
-        if (source instanceof SchemaSource.Literal literal) {
-            return CachedSchema.State.ofLiteral(literal.text());
+    private CachedSchema.FileState read(SchemaSource source) {
+        if (source instanceof SchemaSource.SchemaLiteral literal) {
+            return CachedSchema.FileState.ofLiteral(literal.text());
         }
-        return cache.find((SchemaSource.Url) source).map(cache::readNow).orElse(CachedSchema.State.OUTSIDE);
+        return cache.find((SchemaSource.Url) source).map(cache::readNow).orElse(CachedSchema.FileState.OUTSIDE);
     }
 }

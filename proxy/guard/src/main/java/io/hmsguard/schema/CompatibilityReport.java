@@ -21,7 +21,7 @@ public record CompatibilityReport(List<ColumnDifference> differences, List<Strin
     static CompatibilityReport of(
             AvroSchema next,
             HiveTable table,
-            List<SchemaEvolution.Earlier> earlier,
+            List<SchemaEvolution.EarlierSchema> earlier,
             Compatibility demanded,
             List<String> notes) {
         List<Column> before = earlier.isEmpty()
@@ -70,7 +70,7 @@ public record CompatibilityReport(List<ColumnDifference> differences, List<Strin
     /** For a publisher that has been overtaken, and so cannot have meant to remove what the other added. */
     CompatibilityReport objectingToRemovals(String overtakenBy) {
         return differences.stream()
-                .filter(difference -> difference.kind() == ColumnDifference.Kind.REMOVED)
+                .filter(difference -> difference.kind() == ColumnDifference.DifferenceKind.REMOVED)
                 .map(removal -> overtakenBy + " has just been published with column \"" + removal.column()
                         + "\", which this schema would remove. Use --merge.")
                 .reduce(this, CompatibilityReport::withProblem, (first, second) -> second);

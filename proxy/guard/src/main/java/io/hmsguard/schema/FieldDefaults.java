@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** What the Avro 1.11 in Hive and Spark makes of a field's default. The guard's own Avro is newer, and takes more. */
 final class FieldDefaults {
     /** Who looks at a default. */
-    private enum Judge {
+    private enum DefaultsReader {
         /** No Avro takes what this does not. */
         ANY_AVRO,
         /** Avro 1.11 filling in a field that a file lacks. It takes null for an empty array or map. */
@@ -27,21 +27,21 @@ final class FieldDefaults {
     }
 
     static boolean isNonsense(Schema.Field field) {
-        return field.hasDefaultValue() && !fits(field.schema(), of(field), Judge.ANY_AVRO);
+        return field.hasDefaultValue() && !fits(field.schema(), of(field), DefaultsReader.ANY_AVRO);
     }
 
     static boolean failsValidation(Schema.Field field) {
-        return field.hasDefaultValue() && !fits(field.schema(), of(field), Judge.VALIDATING);
+        return field.hasDefaultValue() && !fits(field.schema(), of(field), DefaultsReader.VALIDATING);
     }
 
     static boolean canFill(Schema.Field field) {
-        return fits(field.schema(), of(field), Judge.READING);
+        return fits(field.schema(), of(field), DefaultsReader.READING);
     }
 
     /** The branch of the field's union that would have to be first. */
     static Optional<Schema> branchOf(Schema.Field field) {
         return SchemaEvolution.branches(field.schema()).stream()
-                .filter(branch -> fits(branch, of(field), Judge.READING))
+                .filter(branch -> fits(branch, of(field), DefaultsReader.READING))
                 .findFirst();
     }
 
@@ -62,11 +62,11 @@ final class FieldDefaults {
         };
     }
 
-    private static boolean fits(Schema type, @Nullable JsonNode value, Judge judge) {
+    private static boolean fits(Schema type, @Nullable JsonNode value, DefaultsReader judge) {
         if (value == null) {
             return false;
         }
-        boolean takenAsEmpty = value.isNull() && judge != Judge.VALIDATING;
+        boolean takenAsEmpty = value.isNull() && judge != DefaultsReader.VALIDATING;
         return switch (type.getType()) {
             case NULL -> value.isNull();
             case BOOLEAN -> value.isBoolean();
@@ -74,13 +74,14 @@ final class FieldDefaults {
             case LONG -> value.isIntegralNumber() && value.canConvertToLong();
             case FLOAT, DOUBLE -> value.isNumber();
             case STRING, BYTES, FIXED -> value.isTextual();
-            case ENUM -> value.isTextual() && (judge == Judge.VALIDATING || type.hasEnumSymbol(value.textValue()));
+            case ENUM ->
+                value.isTextual() && (judge == DefaultsReader.VALIDATING || type.hasEnumSymbol(value.textValue()));
             case ARRAY -> takenAsEmpty || (value.isArray() && allFit(type.getElementType(), value, judge));
             case MAP -> takenAsEmpty || (value.isObject() && allFit(type.getValueType(), value, judge));
             case UNION -> {
                 List<Schema> branches = type.getTypes();
                 yield branches.stream()
-                        .limit(judge == Judge.ANY_AVRO ? branches.size() : 1)
+                        .limit(judge == DefaultsReader.ANY_AVRO ? branches.size() : 1)
                         .anyMatch(branch -> fits(branch, value, judge));
             }
             case RECORD ->
@@ -93,7 +94,7 @@ final class FieldDefaults {
         };
     }
 
-    private static boolean allFit(Schema type, JsonNode container, Judge judge) {
+    private static boolean allFit(Schema type, JsonNode container, DefaultsReader judge) {
         return container.valueStream().allMatch(item -> fits(type, item, judge));
     }
 }

@@ -26,24 +26,24 @@ public record FirstVersion(AvroSchema schema, Location file, boolean isWritten, 
             throws IOException {
         List<String> notes = new ArrayList<>();
         SchemaFolder files;
-        List<SchemaFolder.File> versions;
+        List<SchemaFolder.VersionFile> versions;
         try {
             files = SchemaFolder.unused(hadoop, folder);
             versions = files.hasNumbers() ? files.versions(schema, notes::add) : List.of();
         } catch (IOException e) {
             throw new IOException("cannot read the schemas in " + folder + ": " + FailureText.describe(e), e);
         }
-        SchemaFolder.File newest = versions.isEmpty() ? null : versions.get(versions.size() - 1);
-        List<SchemaEvolution.Earlier> earlier = new ArrayList<>();
+        SchemaFolder.VersionFile newest = versions.isEmpty() ? null : versions.get(versions.size() - 1);
+        List<SchemaEvolution.EarlierSchema> earlier = new ArrayList<>();
         versions.forEach(version -> earlier.add(version.asEarlier()));
         if (!SchemaEvolution.problems(schema, earlier, demanded.transitive()).isEmpty()) {
             notes.add(folder
                     + " holds the schemas of an earlier table, or of another. Give this table a schema-folder of its own,"
                     + " unless its data files were written with them.");
         }
-        if (SchemaSource.of(table).orElse(null) instanceof SchemaSource.Literal literal) {
+        if (SchemaSource.of(table).orElse(null) instanceof SchemaSource.SchemaLiteral literal) {
             try {
-                earlier.add(new SchemaEvolution.Earlier("the table's literal", AvroSchema.parse(literal.text())));
+                earlier.add(new SchemaEvolution.EarlierSchema("the table's literal", AvroSchema.parse(literal.text())));
             } catch (InvalidSchemaException e) {
                 notes.add("The table's literal is left out, since it " + e.problem());
             }

@@ -1,5 +1,6 @@
 package io.hmsguard.schema;
 
+import com.google.common.base.Ticker;
 import io.hmsguard.metastore.Call;
 import io.hmsguard.metastore.Column;
 import io.hmsguard.metastore.HiveMethod;
@@ -20,7 +21,8 @@ import org.apache.thrift.protocol.TType;
 import org.jspecify.annotations.Nullable;
 
 /** Answers {@code get_fields} and {@code get_schema} from the cache, so that the metastore opens no file. */
-record GetFieldsFilter(Services services, Connection connection) implements CallFilter {
+record GetFieldsFilter(SchemaCache cache, TrackedTables tables, Ticker ticker, Connection connection)
+        implements CallFilter {
     private static final String NO_READER = "Storage schema reading not supported";
     private static final String HINT =
             ". hms-guard: the guard would answer this if the table's avro.schema.url were below schemas.roots. Or set"
@@ -28,23 +30,21 @@ record GetFieldsFilter(Services services, Connection connection) implements Call
 
     @Override
     public boolean wants(HiveMethod method) {
-        return method.role() == HiveMethod.PlainRole.READ_COLUMNS && services.hasRoots();
+        return method.role() == HiveMethod.PlainRole.READ_COLUMNS && cache.hasRoots();
     }
 
     @Override
     public Reply onCall(Call call, Next next) throws IOException {
-        long askedAt = services.ticker().read();
+        long askedAt = ticker.read();
         HiveTable table = readAsCaller(call.table());
         AvroSchema schema = null;
         if (table != null) {
-            services.tables().saw(table, askedAt, "");
-            schema = SchemaSource.urlOf(table).flatMap(services.cache()::serve).orElse(null);
+            tables.track(table, askedAt, "");
+            schema = SchemaSource.urlOf(table).flatMap(cache::serve).orElse(null);
         }
         if (table == null || schema == null) {
             if (table != null
-                    && SchemaSource.urlOf(table)
-                            .filter(services.cache()::isOutsideRoots)
-                            .isPresent()) {
+                    && SchemaSource.urlOf(table).filter(cache::isOutsideRoots).isPresent()) {
                 return next.send(call).whenWhole(GetFieldsFilter::withHint);
             }
             return next.send(call);

@@ -12,14 +12,15 @@ import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
 /** The stored histories, held in memory so that no schema change waits for a disk or a database. */
-record HistoryCopy(boolean loaded, Map<TableName, Entry> entries) {
+record HistoryCopy(boolean loaded, Map<TableName, TableVersions> entries) {
     static final HistoryCopy NONE = new HistoryCopy(false, Map.of());
 
     /** The stamp changes when the history does. The versions are null if there was no room for them. */
-    record Entry(String stamp, long characters, @Nullable List<SchemaVersion> versions) {
-        static Entry read(Handle handle, TableName table, String stamp) {
+    record TableVersions(
+            String stamp, long characters, @Nullable List<SchemaVersion> versions) {
+        static TableVersions read(Handle handle, TableName table, String stamp) {
             List<SchemaVersion> versions = VersionTable.historyOf(handle, table);
-            return new Entry(
+            return new TableVersions(
                     stamp, versions.stream().mapToLong(it -> it.json().length()).sum(), versions);
         }
     }
@@ -29,31 +30,31 @@ record HistoryCopy(boolean loaded, Map<TableName, Entry> entries) {
      * first, and the others have the rest, so that a new rule finds theirs at once.
      */
     HistoryCopy refreshed(Handle handle, SchemaPolicy policy, Set<TableName> replaced, MemoryBudget.CacheShare memory) {
-        Map<TableName, Entry> fresh = new HashMap<>();
+        Map<TableName, TableVersions> fresh = new HashMap<>();
         long room = memory.limitWhenHolding(entries.values().stream()
                 .filter(entry -> entry.versions != null)
-                .mapToLong(Entry::characters)
+                .mapToLong(TableVersions::characters)
                 .sum());
         for (Map.Entry<TableName, String> stored : VersionTable.stamps(handle).entrySet().stream()
                 .sorted(Comparator.comparing(stored -> !policy.mayGate(stored.getKey())))
                 .toList()) {
             TableName table = stored.getKey();
-            Entry entry = entries.get(table);
+            TableVersions entry = entries.get(table);
             if (entry == null
                     || !entry.stamp.equals(stored.getValue())
                     || replaced.contains(table)
                     || (entry.versions == null && entry.characters <= room)) {
-                entry = Entry.read(handle, table, stored.getValue());
+                entry = TableVersions.read(handle, table, stored.getValue());
             }
             boolean fits = entry.characters <= room;
-            fresh.put(table, fits ? entry : new Entry(entry.stamp, entry.characters, null));
+            fresh.put(table, fits ? entry : new TableVersions(entry.stamp, entry.characters, null));
             room -= fits ? entry.characters : 0;
         }
         return new HistoryCopy(true, fresh);
     }
 
     List<SchemaVersion> of(TableName table) throws IOException {
-        List<SchemaVersion> versions = entries.getOrDefault(table, new Entry("", 0, List.of())).versions;
+        List<SchemaVersion> versions = entries.getOrDefault(table, new TableVersions("", 0, List.of())).versions;
         if (!loaded) {
             throw new IOException("the guard has not been able to read its state yet");
         } else if (versions == null) {

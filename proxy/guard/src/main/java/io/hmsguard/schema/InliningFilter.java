@@ -1,35 +1,39 @@
 package io.hmsguard.schema;
 
+import com.google.common.base.Ticker;
 import io.hmsguard.config.Caller;
 import io.hmsguard.metastore.Call;
 import io.hmsguard.metastore.HiveMethod;
 import io.hmsguard.metastore.HiveTable;
 import io.hmsguard.metastore.Reply;
+import io.hmsguard.metrics.Metrics;
 import io.hmsguard.relay.CallFilter;
 import io.hmsguard.relay.Connection;
 import io.hmsguard.wire.Struct;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import org.apache.thrift.protocol.TType;
 
 /** Learns from table replies which URLs are in use, and inlines their schemas. */
-final class InliningFilter implements CallFilter {
+record InliningFilter(
+        Supplier<SchemaPolicy> policy,
+        Set<String> catalogUsers,
+        SchemaCache cache,
+        TrackedTables tables,
+        Metrics metrics,
+        Ticker ticker,
+        Connection connection)
+        implements CallFilter {
     /** Past this much added to one reply, further tables pass as they are. */
     private static final int MAX_ADDED_CHARS = 4 << 20;
 
     private static final int PROJECTION = 7;
 
-    private final Services services;
-    private final Connection connection;
-    private int addedChars;
-
-    InliningFilter(Services services, Connection connection) {
-        this.services = services;
-        this.connection = connection;
-    }
-
     @Override
     public boolean wants(HiveMethod method) {
-        return method.role() instanceof HiveMethod.ReadsTables && services.hasRoots();
+        return method.role() instanceof HiveMethod.ReadsTables && cache.hasRoots();
     }
 
     @Override
@@ -39,40 +43,37 @@ final class InliningFilter implements CallFilter {
             return next.send(call); // the fields left out may hold the user's own literal
         }
         List<Integer> path = ((HiveMethod.ReadsTables) call.method().role()).path();
-        long askedAt = services.ticker().read();
-        addedChars = 0;
+        long askedAt = ticker.read();
         return next.send(call).whenWhole(reply -> {
             // This is a pass of its own, so that the files of many tables are read side by side.
-            reply.body().structsAt(path).forEach(table -> services.tables().saw(new HiveTable(table), askedAt, ""));
-            return reply.edit(result -> result.editAt(path, this::inline));
+            reply.body().structsAt(path).forEach(table -> tables.track(new HiveTable(table), askedAt, ""));
+            AtomicInteger addedChars = new AtomicInteger();
+            return reply.edit(result -> result.editAt(path, table -> inline(table, addedChars)));
         });
     }
 
     /** A table parameter, because partitions copy their table's SerDe parameters and would keep the schema. */
-    private Struct inline(Struct stored) {
+    private Struct inline(Struct stored, AtomicInteger addedChars) {
         HiveTable table = InlinedSchemaRemover.withoutInlined(new HiveTable(stored));
         Struct struct = table.struct();
         if (InlinedSchemaRemover.holdsInlined(new HiveTable(stored))) {
-            services.metrics()
-                    .counter(SchemaMetrics.LITERALS, Services.Literal.IGNORED)
+            metrics.counter(SchemaMetrics.LITERALS, SchemaMetrics.LiteralAction.IGNORED)
                     .mark();
         }
         Caller caller = connection.caller();
-        boolean wanted = addedChars < MAX_ADDED_CHARS
-                && !services.catalogUsers().contains(caller.user())
+        boolean wanted = addedChars.get() < MAX_ADDED_CHARS
+                && !catalogUsers.contains(caller.user())
                 && table.property(SchemaSource.LITERAL_KEY).isEmpty()
                 && table.name()
-                        .filter(name -> services.policy().get().inlines(name, caller))
+                        .filter(name -> policy.get().inlines(name, caller))
                         .isPresent();
-        AvroSchema schema = wanted
-                ? SchemaSource.urlOf(table).flatMap(services.cache()::serve).orElse(null)
-                : null;
+        AvroSchema schema =
+                wanted ? SchemaSource.urlOf(table).flatMap(cache::serve).orElse(null) : null;
         if (schema == null) {
             return struct;
         }
-        addedChars += schema.literal().length();
-        services.metrics()
-                .counter(SchemaMetrics.LITERALS, Services.Literal.INLINED)
+        addedChars.addAndGet(schema.literal().length());
+        metrics.counter(SchemaMetrics.LITERALS, SchemaMetrics.LiteralAction.INLINED)
                 .mark();
         return struct.withMapEntry(HiveTable.PARAMETERS, SchemaSource.LITERAL_KEY, schema.literal());
     }

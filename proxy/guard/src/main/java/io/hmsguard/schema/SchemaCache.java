@@ -12,7 +12,7 @@ import io.hmsguard.files.HadoopFileSystems;
 import io.hmsguard.files.SmallFiles;
 import io.hmsguard.metrics.Metrics;
 import io.hmsguard.metrics.ThrottledLog;
-import io.hmsguard.schema.CachedSchema.State;
+import io.hmsguard.schema.CachedSchema.FileState;
 import io.hmsguard.warehouse.Location;
 import io.hmsguard.wire.MemoryBudget;
 import java.io.IOException;
@@ -38,14 +38,14 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SchemaCache implements AutoCloseable {
     /** How a lookup went. */
-    enum Lookup {
+    enum LookupResult {
         HIT,
         MISS,
         OUTSIDE_ROOTS
     }
 
     /** What a look at a file found. */
-    enum Check {
+    enum RecheckResult {
         CHANGED,
         UNCHANGED,
         FAILED
@@ -68,7 +68,7 @@ public final class SchemaCache implements AutoCloseable {
     private final InstantSource clock;
     private final Ticker ticker;
     private final ThrottledLog log;
-    private final List<BiConsumer<Location, State>> listeners = new CopyOnWriteArrayList<>();
+    private final List<BiConsumer<Location, FileState>> listeners = new CopyOnWriteArrayList<>();
     private final Set<String> warmedUp = ConcurrentHashMap.newKeySet();
     private final Cache<Location, CachedSchema> entries = Caffeine.newBuilder()
             .maximumWeight(memory.ceiling())
@@ -90,8 +90,8 @@ public final class SchemaCache implements AutoCloseable {
         this.clock = clock;
         this.ticker = ticker;
         this.log = new ThrottledLog(SchemaCache.class, ticker);
-        metrics.declare(SchemaMetrics.SCHEMA_LOOKUPS, Lookup.values());
-        metrics.declare(SchemaMetrics.SCHEMA_CHECKS, Check.values());
+        metrics.declare(SchemaMetrics.SCHEMA_LOOKUPS, LookupResult.values());
+        metrics.declare(SchemaMetrics.SCHEMA_CHECKS, RecheckResult.values());
         metrics.gauge(SchemaMetrics.SCHEMAS_CACHED, entries::estimatedSize);
     }
 
@@ -100,7 +100,7 @@ public final class SchemaCache implements AutoCloseable {
     }
 
     /** The listener is told of each URL's first schema and of every later one, and must not block. */
-    void onChange(BiConsumer<Location, State> listener) {
+    void onChange(BiConsumer<Location, FileState> listener) {
         listeners.add(listener);
     }
 
@@ -128,13 +128,15 @@ public final class SchemaCache implements AutoCloseable {
         schema.flatMap(found -> entry).ifPresent(CachedSchema::hit);
         metrics.counter(
                         SchemaMetrics.SCHEMA_LOOKUPS,
-                        entry.isEmpty() ? Lookup.OUTSIDE_ROOTS : schema.isEmpty() ? Lookup.MISS : Lookup.HIT)
+                        entry.isEmpty()
+                                ? LookupResult.OUTSIDE_ROOTS
+                                : schema.isEmpty() ? LookupResult.MISS : LookupResult.HIT)
                 .mark();
         return schema;
     }
 
     /** What the file holds now. Blocks, but not for longer than {@link #PATIENCE}. */
-    State readNow(CachedSchema entry) {
+    FileState readNow(CachedSchema entry) {
         return look(entry)
                 .copy()
                 .completeOnTimeout(entry.state().unreachable(noAnswer()), PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
@@ -200,7 +202,7 @@ public final class SchemaCache implements AutoCloseable {
         look(entry);
     }
 
-    private CompletableFuture<State> look(CachedSchema entry) {
+    private CompletableFuture<FileState> look(CachedSchema entry) {
         return entry.lookAgain(
                 ticker::read,
                 () -> threads.submit(entry.location(), () -> read(entry)).exceptionally(failure -> {
@@ -208,22 +210,23 @@ public final class SchemaCache implements AutoCloseable {
                     return fail(
                             entry,
                             state -> failure instanceof AllowedRoots.OutsideException
-                                    ? State.OUTSIDE
+                                    ? FileState.OUTSIDE
                                     : failure instanceof InvalidSchemaException invalid
                                             ? state.holding(invalid)
                                             : state.unreachable("cannot be read: " + FailureText.describe(failure)));
                 }));
     }
 
-    private State read(CachedSchema entry) throws IOException, InvalidSchemaException {
-        State known = entry.state();
+    private FileState read(CachedSchema entry) throws IOException, InvalidSchemaException {
+        FileState known = entry.state();
         SmallFiles.Content content =
                 files.readIfChanged(entry.location(), roots(), known.stamp()).orElse(null);
         AvroSchema schema = content == null ? known.schema() : entry.parse(content.bytes());
-        State fresh = new State(schema, content == null ? known.stamp() : content.stamp(), "", false, clock.instant());
+        FileState fresh =
+                new FileState(schema, content == null ? known.stamp() : content.stamp(), "", false, clock.instant());
         entry.update(before -> fresh);
         boolean changed = !Objects.equals(schema, known.schema());
-        metrics.counter(SchemaMetrics.SCHEMA_CHECKS, changed ? Check.CHANGED : Check.UNCHANGED)
+        metrics.counter(SchemaMetrics.SCHEMA_CHECKS, changed ? RecheckResult.CHANGED : RecheckResult.UNCHANGED)
                 .mark();
         if (changed && schema != null) {
             entries.asMap().replace(entry.location(), entry, entry); // weighs it again
@@ -232,10 +235,10 @@ public final class SchemaCache implements AutoCloseable {
         return fresh;
     }
 
-    private State fail(CachedSchema entry, UnaryOperator<State> change) {
-        metrics.counter(SchemaMetrics.SCHEMA_CHECKS, Check.FAILED).mark();
-        State before = entry.update(change);
-        State after = change.apply(before);
+    private FileState fail(CachedSchema entry, UnaryOperator<FileState> change) {
+        metrics.counter(SchemaMetrics.SCHEMA_CHECKS, RecheckResult.FAILED).mark();
+        FileState before = entry.update(change);
+        FileState after = change.apply(before);
         if (!after.problem().equals(before.problem())) {
             log.warn("The schema at " + entry.location() + " " + after.problem()
                     + (after.schema() == null
@@ -252,6 +255,10 @@ public final class SchemaCache implements AutoCloseable {
     private AllowedRoots roots() {
         return AllowedRoots.below(
                 policy.get().roots().stream().map(hadoop::qualify).toList());
+    }
+
+    boolean hasRoots() {
+        return !policy.get().roots().isEmpty();
     }
 
     @Override

@@ -16,23 +16,30 @@ import io.hmsguard.metastore.TableName;
 import io.hmsguard.metastore.TableRef;
 import io.hmsguard.metastore.WriteCall;
 import io.hmsguard.metastore.WriteOperation;
+import io.hmsguard.metrics.Metrics;
 import io.hmsguard.relay.Connection;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.apache.thrift.protocol.TType;
 
 /** Holds one caller's write of a table against the rules for its schema, and records the verdicts. */
-record SchemaChangeCheck(Services services, Connection connection) {
+record SchemaChangeCheck(
+        Supplier<SchemaPolicy> policy,
+        CompatibilityGate gate,
+        IncidentTracker incidents,
+        Metrics metrics,
+        Connection connection) {
     /** Its field in the reply to {@code get_table_req}. */
     private static final int NO_SUCH_OBJECT = 2;
 
     /** Returns the text of a refusal. */
-    Optional<String> judge(WriteCall write) throws IOException {
+    Optional<String> refusalOf(WriteCall write) throws IOException {
         TableRef target = write.table().orElseThrow();
         HiveTable next = write.storedTable();
         TableName name = target.name();
-        List<SchemaPolicy.Terms> gates = services.policy().get().gatesFor(name, connection.caller());
+        List<SchemaPolicy.Terms> gates = policy.get().gatesFor(name, connection.caller());
         SchemaSource source = SchemaSource.of(next).orElse(null);
         if (gates.isEmpty() || source == null) {
             return Optional.empty();
@@ -40,27 +47,25 @@ record SchemaChangeCheck(Services services, Connection connection) {
         boolean transitive = gates.stream()
                 .anyMatch(
                         terms -> terms.compatibility() == terms.compatibility().transitive());
-        CompatibilityGate.Change change;
+        CompatibilityGate.ProposedSchema change;
         try {
             HiveTable stored = write.operation() == WriteOperation.ALTER_TABLE
                     ? new HiveTable(new MetastoreClient(connection.metastore()).table(target))
                     : null;
-            change = services.gate().examine(name, stored, next, source, transitive);
+            change = gate.examine(name, stored, next, source, transitive);
         } catch (MetastoreError e) {
             if (isMissing(target, e)) {
                 return Optional.empty(); // the metastore refuses the change in its own words
             }
-            change = CompatibilityGate.Change.refused(CompatibilityGate.Objection.tryAgain(
+            change = CompatibilityGate.ProposedSchema.refused(CompatibilityGate.SchemaRefusal.tryAgain(
                     "the metastore did not give the table (" + FailureText.describe(e) + ")"));
         }
         for (SchemaPolicy.Terms terms : gates) {
-            CompatibilityGate.Objection objection =
+            CompatibilityGate.SchemaRefusal objection =
                     change.judge(terms.compatibility()).orElse(null);
             Verdict verdict =
                     objection == null ? Verdict.SERVED : terms.observes() ? Verdict.WOULD_REFUSE : Verdict.REFUSED;
-            services.metrics()
-                    .counter(IncidentMetrics.DECISIONS, terms.label(), verdict)
-                    .mark();
+            metrics.counter(IncidentMetrics.DECISIONS, terms.label(), verdict).mark();
             if (objection != null) {
                 IncidentDetails finding = new IncidentDetails(
                         connection.caller(),
@@ -75,7 +80,7 @@ record SchemaChangeCheck(Services services, Connection connection) {
                         Values.UNLIMITED,
                         List.of(),
                         objection.reason());
-                String incident = services.incidents().report(finding, IncidentTracker.Link.SAME_CALL);
+                String incident = incidents.report(finding, IncidentTracker.Link.SAME_CALL);
                 if (verdict == Verdict.REFUSED) {
                     return Optional.of("hms-guard: refused a schema for %s, by rule \"%s\": %s [incident %s]"
                             .formatted(name, terms.rule(), objection.reason(), incident));

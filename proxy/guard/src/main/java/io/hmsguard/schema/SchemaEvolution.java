@@ -3,7 +3,7 @@ package io.hmsguard.schema;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
 import io.hmsguard.metastore.Column;
-import io.hmsguard.schema.SchemaMismatch.Kind;
+import io.hmsguard.schema.SchemaMismatch.MismatchKind;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -15,7 +15,7 @@ import org.apache.avro.Schema;
 /** Judges a next schema against a table's earlier ones. The gate, the commands and the history all ask here. */
 public final class SchemaEvolution {
     /** An earlier schema, and what to call it. */
-    public record Earlier(String name, AvroSchema schema) {}
+    public record EarlierSchema(String name, AvroSchema schema) {}
 
     private static final Pattern UNION_TYPE = Pattern.compile("uniontype<");
     private static final Pattern VOID = Pattern.compile("(^|[<:,])void($|[>,])");
@@ -23,7 +23,7 @@ public final class SchemaEvolution {
     private SchemaEvolution() {}
 
     /** One sentence or two for each fault, against the newest version that has any. The versions come oldest first. */
-    public static List<String> problems(AvroSchema next, List<Earlier> versions, Compatibility demanded) {
+    public static List<String> problems(AvroSchema next, List<EarlierSchema> versions, Compatibility demanded) {
         if (versions.isEmpty() || demanded == Compatibility.NONE) {
             return List.of();
         }
@@ -36,7 +36,7 @@ public final class SchemaEvolution {
                 .ifPresent(column -> problems.add("Column \"" + column + "\" has a field of type null, so Hive cannot"
                         + " read the table. Give it a second type."));
         int checked = demanded == demanded.transitive() ? versions.size() : 1;
-        for (Earlier version : Lists.reverse(versions).subList(0, checked)) {
+        for (EarlierSchema version : Lists.reverse(versions).subList(0, checked)) {
             if (demanded.isBackward()) {
                 backward(next, last, version).forEach(problems::add);
             }
@@ -50,7 +50,7 @@ public final class SchemaEvolution {
         return List.copyOf(problems);
     }
 
-    private static Stream<String> backward(AvroSchema next, AvroSchema last, Earlier version) {
+    private static Stream<String> backward(AvroSchema next, AvroSchema last, EarlierSchema version) {
         SchemaResolution after = new SchemaResolution(next, version.schema);
         SchemaResolution before = new SchemaResolution(last, version.schema);
         return Stream.concat(
@@ -63,10 +63,10 @@ public final class SchemaEvolution {
     }
 
     /** An enum's default is how a reader prepares for symbols to come. */
-    private static Stream<String> forward(AvroSchema next, Earlier version) {
+    private static Stream<String> forward(AvroSchema next, EarlierSchema version) {
         return new SchemaResolution(version.schema, next)
                 .mismatches().stream()
-                        .filter(mismatch -> mismatch.kind() != Kind.MISSING_SYMBOLS
+                        .filter(mismatch -> mismatch.kind() != MismatchKind.MISSING_SYMBOLS
                                 || mismatch.reader().getEnumDefault() == null)
                         .map(mismatch -> mismatch.forward(version.name));
     }
@@ -75,7 +75,7 @@ public final class SchemaEvolution {
     private static boolean isPastUndoing(SchemaMismatch mismatch, SchemaResolution before) {
         Schema is = HiveColumns.innermost(mismatch.reader());
         Schema was = HiveColumns.innermost(mismatch.writer());
-        return (mismatch.kind() == Kind.OTHER_VALUES || mismatch.kind() == Kind.OTHER_SCALE)
+        return (mismatch.kind() == MismatchKind.OTHER_VALUES || mismatch.kind() == MismatchKind.OTHER_SCALE)
                 && !ValueTypes.keepsValues(was, is)
                 && before.mismatches().stream().anyMatch(old -> old.field().equals(mismatch.field()));
     }

@@ -20,7 +20,10 @@ import java.util.function.Supplier;
 
 /** The feature that caches schemas, inlines them, and guards their evolution. */
 public final class SchemaFeature implements CallFilter.Factory, AutoCloseable {
-    private final Services services;
+    private final SchemaCache cache;
+    private final SchemaHistory history;
+    private final TrackedTables tables;
+    private final CallFilter.Factory filters;
 
     public SchemaFeature(
             Settings settings,
@@ -31,24 +34,23 @@ public final class SchemaFeature implements CallFilter.Factory, AutoCloseable {
             Metrics metrics,
             InstantSource clock,
             Ticker ticker) {
-        SchemaCache cache = new SchemaCache(policy, hadoop, metrics, clock, ticker);
-        SchemaHistory history = new SchemaHistory(store, policy, metrics, clock);
-        this.services = new Services(
-                policy,
-                settings.catalogUsers(),
-                cache,
-                history,
-                new TrackedTables(cache, history, ticker),
-                new CompatibilityGate(cache, history, ticker),
-                incidents,
-                metrics,
-                ticker,
-                new ThrottledLog(SchemaFeature.class, ticker));
-        // Only what a table is known to use, so that a mistyped URL or a dropped table raises no alert.
+        cache = new SchemaCache(policy, hadoop, metrics, clock, ticker);
+        history = new SchemaHistory(store, policy, metrics, clock);
+        tables = new TrackedTables(cache, history, ticker);
+        CompatibilityGate gate = new CompatibilityGate(cache, history, ticker);
+        ThrottledLog log = new ThrottledLog(SchemaFeature.class, ticker);
+        filters = connection -> {
+            SchemaChangeCheck check = new SchemaChangeCheck(policy, gate, incidents, metrics, connection);
+            return List.of(
+                    new InliningFilter(policy, settings.catalogUsers(), cache, tables, metrics, ticker, connection),
+                    new GetFieldsFilter(cache, tables, ticker, connection),
+                    new SchemaWriteFilter(policy, check, tables, metrics, ticker, log, connection));
+        };
+        // Only files that a table is known to use are counted, so that a mistyped URL or a dropped table raises no
+        // alert.
         metrics.gauge(
                 SchemaMetrics.SCHEMAS_FAILING,
-                () -> services.tables()
-                        .files()
+                () -> tables.files()
                         .map(cache::peek)
                         .flatMap(Optional::stream)
                         .filter(file -> !file.state().problem().isEmpty())
@@ -59,26 +61,23 @@ public final class SchemaFeature implements CallFilter.Factory, AutoCloseable {
                         .map(this::fileOf)
                         .filter(Optional::isPresent)
                         .count());
-        metrics.declare(SchemaMetrics.LITERALS, Services.Literal.values());
+        metrics.declare(SchemaMetrics.LITERALS, SchemaMetrics.LiteralAction.values());
     }
 
     @Override
     public List<CallFilter> open(Connection connection) {
-        return List.of(
-                new InliningFilter(services, connection),
-                new GetFieldsFilter(services, connection),
-                new SchemaWriteFilter(services, connection));
+        return filters.open(connection);
     }
 
-    /** Its owner calls it several times a second. */
+    /** Rechecks the cached files that are due. A background task calls it several times a second. */
     public void recheck() {
-        services.cache().recheck();
+        cache.recheck();
     }
 
-    /** The same. */
+    /** Writes queued history changes to the store. A background task calls it several times a second. */
     public void flush() {
         try {
-            services.history().flush();
+            history.flush();
         } catch (StoreException e) {
             // The changes stay queued, and the recorder of incidents reports the store's state.
         }
@@ -86,10 +85,10 @@ public final class SchemaFeature implements CallFilter.Factory, AutoCloseable {
 
     /** Caches the schema of a table that was read no earlier than that time on the ticker, whether or not anyone queries it. */
     public void track(HiveTable table, long readAt) {
-        services.tables().saw(table, readAt, "");
+        tables.track(table, readAt, "");
     }
 
-    /** The URL, a space and a fingerprint of what is cached, which is empty for a file that was never readable. Never blocks. */
+    /** Returns the URL, a space and the cached schema's fingerprint, which is empty if the file was never readable. It never blocks. */
     public Optional<String> cachedVersionOf(HiveTable table) {
         return cacheEntryOf(table)
                 .flatMap(entry -> Optional.ofNullable(entry.state().schema())
@@ -101,30 +100,30 @@ public final class SchemaFeature implements CallFilter.Factory, AutoCloseable {
 
     /** Brings the cache in line with the table's file. Blocks for a few seconds at most. */
     public void reread(HiveTable table) {
-        cacheEntryOf(table).ifPresent(services.cache()::readNow);
+        cacheEntryOf(table).ifPresent(cache::readNow);
     }
 
-    /** The table's schema file, if it is below the roots. Never blocks. */
+    /** Returns the table's schema file if it is below the roots, without blocking. */
     public Optional<CachedSchema> cacheEntryOf(HiveTable table) {
-        return services.hasRoots() ? SchemaSource.urlOf(table).flatMap(services.cache()::find) : Optional.empty();
+        return cache.hasRoots() ? SchemaSource.urlOf(table).flatMap(cache::find) : Optional.empty();
     }
 
     public SchemaCache cache() {
-        return services.cache();
+        return cache;
     }
 
-    /** The cached file that the table was last seen to use. */
+    /** Returns the cached file that the table was last seen to use. */
     public Optional<CachedSchema> fileOf(TableName table) {
-        return services.tables().fileOf(table).flatMap(services.cache()::peek);
+        return tables.fileOf(table).flatMap(cache::peek);
     }
 
-    /** The tables that were last seen with an inlined schema stored in them. */
+    /** Returns the tables that were last seen with an inlined schema stored in them. */
     public Set<TableName> withStoredLiteral() {
-        return services.tables().withStoredLiteral();
+        return tables.withStoredLiteral();
     }
 
     @Override
     public void close() {
-        services.cache().close();
+        cache.close();
     }
 }

@@ -32,9 +32,9 @@ final class SchemaFolder {
     private static final Duration DEAD_AFTER = Duration.ofMinutes(10);
 
     /** One file. The number is 0 if its name is not one. */
-    record File(int number, Location location, AvroSchema schema) {
-        SchemaEvolution.Earlier asEarlier() {
-            return new SchemaEvolution.Earlier(location.name(), schema);
+    record VersionFile(int number, Location location, AvroSchema schema) {
+        SchemaEvolution.EarlierSchema asEarlier() {
+            return new SchemaEvolution.EarlierSchema(location.name(), schema);
         }
     }
 
@@ -127,8 +127,8 @@ final class SchemaFolder {
      * The table's versions, oldest first. Tables may share a folder, so a file counts only if its record has the name of
      * the table's or of the offered one. Files that cannot be used are told to the listener.
      */
-    List<File> versions(AvroSchema offered, Consumer<String> warnings) throws IOException {
-        List<File> files = new ArrayList<>();
+    List<VersionFile> versions(AvroSchema offered, Consumer<String> warnings) throws IOException {
+        List<VersionFile> files = new ArrayList<>();
         Set<String> records = new HashSet<>(Set.of(offered.avro().getName()));
         List<Location> locations = new ArrayList<>(names.contains(current.name()) ? List.of() : List.of(current));
         names.forEach(name -> locations.add(current.parent().child(name)));
@@ -136,7 +136,7 @@ final class SchemaFolder {
             try {
                 AvroSchema schema = AvroSchema.parse(
                         new SmallFiles(hadoop, SchemaJson.MAX_BYTES).read(location, AllowedRoots.ANYWHERE));
-                files.add(new File(numberOf(location.name()), location, schema));
+                files.add(new VersionFile(numberOf(location.name()), location, schema));
                 if (location.equals(current)) {
                     records.add(schema.avro().getName());
                     schema.avro()

@@ -42,21 +42,22 @@ final class SchemaHistory {
     /** That a table has a schema. The user is empty unless this is a change that passed through the guard. */
     record Observation(TableName table, long tableCreated, SchemaSource source, AvroSchema schema, String user) {}
 
-    private sealed interface Change {}
+    private sealed interface HistoryChange {}
 
     /** A file's schema was read at one time, and may be noted at a later one. */
-    private record Seen(Observation what, Instant readAt, Instant at, boolean cached) implements Change {}
+    private record ObservedSchema(Observation what, Instant readAt, Instant at, boolean cached)
+            implements HistoryChange {}
 
     /** A history goes to another name, or with none is cleared. */
-    private record Moved(TableName from, @Nullable TableName to) implements Change {}
+    private record MovedTable(TableName from, @Nullable TableName to) implements HistoryChange {}
 
     private static final ChangeCounter CHANGES = new ChangeCounter("schemas");
 
     private final MemoryBudget.CacheShare memory = MemoryBudget.HEAP.addCache(12, Long.MAX_VALUE);
-    private final BlockingQueue<Change> pending = new ArrayBlockingQueue<>(MAX_PENDING);
+    private final BlockingQueue<HistoryChange> pending = new ArrayBlockingQueue<>(MAX_PENDING);
 
     /** Stored, but not in the copy yet. Its lock is never held while the store is used. */
-    private final List<Change> uncopied = new ArrayList<>();
+    private final List<HistoryChange> uncopied = new ArrayList<>();
 
     private final StateStore store;
     private final Supplier<SchemaPolicy> policy;
@@ -80,12 +81,12 @@ final class SchemaHistory {
     /** Returns false if there is no room for it. */
     boolean observe(Observation seen) {
         Instant now = clock.instant();
-        return enqueue(new Seen(seen, now, now, false));
+        return enqueue(new ObservedSchema(seen, now, now, false));
     }
 
     /** The same, for a schema from the cache. */
     boolean observe(Observation seen, Instant readAt) {
-        return enqueue(new Seen(seen, readAt, clock.instant(), true));
+        return enqueue(new ObservedSchema(seen, readAt, clock.instant(), true));
     }
 
     /** The tables whose newest version has a problem. */
@@ -94,14 +95,14 @@ final class SchemaHistory {
     }
 
     void clear(TableName table) {
-        enqueue(new Moved(table, null));
+        enqueue(new MovedTable(table, null));
     }
 
     void rename(TableName from, TableName to) {
-        enqueue(new Moved(from, to));
+        enqueue(new MovedTable(from, to));
     }
 
-    private boolean enqueue(Change change) {
+    private boolean enqueue(HistoryChange change) {
         boolean queued = pending.offer(change);
         if (!queued) {
             dropped.mark();
@@ -115,29 +116,29 @@ final class SchemaHistory {
             firstLoad.join();
         }
         HistoryCopy stored;
-        List<Change> since;
+        List<HistoryChange> since;
         synchronized (uncopied) {
             stored = copy;
             since = Stream.concat(uncopied.stream(), pending.stream()).toList();
         }
         // Backwards, since what was seen of the table before a rename is queued under its old name.
-        Deque<Seen> sightings = new ArrayDeque<>();
+        Deque<ObservedSchema> sightings = new ArrayDeque<>();
         TableName name = table;
-        for (Change change : Lists.reverse(since)) {
-            if (change instanceof Seen seen && seen.what.table.equals(name)) {
+        for (HistoryChange change : Lists.reverse(since)) {
+            if (change instanceof ObservedSchema seen && seen.what.table.equals(name)) {
                 sightings.addFirst(seen);
-            } else if (change instanceof Moved moved && name.equals(moved.from)) {
+            } else if (change instanceof MovedTable moved && name.equals(moved.from)) {
                 return after(List.of(), sightings);
-            } else if (change instanceof Moved moved && name.equals(moved.to)) {
+            } else if (change instanceof MovedTable moved && name.equals(moved.to)) {
                 name = moved.from;
             }
         }
         return after(stored.of(name), sightings);
     }
 
-    private List<SchemaVersion> after(List<SchemaVersion> stored, Iterable<Seen> sightings) {
+    private List<SchemaVersion> after(List<SchemaVersion> stored, Iterable<ObservedSchema> sightings) {
         List<SchemaVersion> history = stored;
-        for (Seen seen : sightings) {
+        for (ObservedSchema seen : sightings) {
             if (!isOfAPredecessor(seen, history)) {
                 history = new ArrayList<>(belongsTo(seen, history) ? history : List.of());
                 versionAfter(history, seen).ifPresent(history::add);
@@ -154,7 +155,7 @@ final class SchemaHistory {
             firstLoad.complete(true);
         }
         while (!pending.isEmpty()) {
-            Change change = pending.element();
+            HistoryChange change = pending.element();
             store.update(handle -> apply(handle, change)).ifPresent(SchemaHistory::announce);
             synchronized (uncopied) {
                 uncopied.add(pending.remove());
@@ -174,7 +175,7 @@ final class SchemaHistory {
         if (!now.equals(readAsOf)) {
             incompatible = store.read(VersionTable::incompatible);
             Set<TableName> replaced = uncopied.stream()
-                    .flatMap(change -> change instanceof Moved moved
+                    .flatMap(change -> change instanceof MovedTable moved
                             ? Stream.concat(Stream.of(moved.from), Stream.ofNullable(moved.to))
                             : Stream.empty())
                     .collect(Collectors.toSet());
@@ -187,19 +188,19 @@ final class SchemaHistory {
         }
     }
 
-    private Optional<SchemaVersion> apply(Handle handle, Change change) {
+    private Optional<SchemaVersion> apply(Handle handle, HistoryChange change) {
         CHANGES.advance(handle);
-        if (change instanceof Seen seen) {
+        if (change instanceof ObservedSchema seen) {
             return record(handle, seen);
-        } else if (change instanceof Moved moved && moved.to != null) {
+        } else if (change instanceof MovedTable moved && moved.to != null) {
             VersionTable.rename(handle, moved.from, moved.to);
-        } else if (change instanceof Moved dropped) {
+        } else if (change instanceof MovedTable dropped) {
             VersionTable.clear(handle, dropped.from);
         }
         return Optional.empty();
     }
 
-    private Optional<SchemaVersion> record(Handle handle, Seen seen) {
+    private Optional<SchemaVersion> record(Handle handle, ObservedSchema seen) {
         TableName table = seen.what.table;
         List<SchemaVersion> history = VersionTable.historyOf(handle, table);
         if (isOfAPredecessor(seen, history)) {
@@ -215,7 +216,7 @@ final class SchemaHistory {
     }
 
     /** Whether this guard remembers an earlier table of that name, which was replaced through another guard. */
-    private boolean isOfAPredecessor(Seen seen, List<SchemaVersion> history) {
+    private boolean isOfAPredecessor(ObservedSchema seen, List<SchemaVersion> history) {
         return store.isShared()
                 && seen.what.tableCreated != 0
                 && history.stream()
@@ -223,12 +224,12 @@ final class SchemaHistory {
                                 && (seen.cached || seen.at.isBefore(version.seenAt())));
     }
 
-    private static boolean belongsTo(Seen seen, List<SchemaVersion> history) {
+    private static boolean belongsTo(ObservedSchema seen, List<SchemaVersion> history) {
         return history.stream().allMatch(version -> version.isOfTableCreatedAt(seen.what.tableCreated));
     }
 
     /** Empty if the history has it already. */
-    private Optional<SchemaVersion> versionAfter(List<SchemaVersion> history, Seen sighting) {
+    private Optional<SchemaVersion> versionAfter(List<SchemaVersion> history, ObservedSchema sighting) {
         Observation seen = sighting.what;
         SchemaVersion last = history.isEmpty() ? null : history.get(history.size() - 1);
         String source = seen.source.describe();
@@ -267,7 +268,7 @@ final class SchemaHistory {
 
     /** What the gate would have refused it for. */
     private static List<String> problems(
-            AvroSchema schema, List<SchemaEvolution.Earlier> earlier, Compatibility demanded) {
+            AvroSchema schema, List<SchemaEvolution.EarlierSchema> earlier, Compatibility demanded) {
         try {
             if (demanded != Compatibility.NONE && !earlier.isEmpty()) {
                 schema.checkAfter(earlier);

@@ -15,5 +15,13 @@ public final class SchemaMetrics {
     public static final Metric LITERALS =
             Metric.of("schema_literals", "Schemas inlined into replies, and taken out of writes.", "action");
 
+    /** What the guard did with a schema literal of its own. */
+    enum LiteralAction {
+        INLINED,
+        STRIPPED,
+        /** The literal was found stored in a table, and was left out of the reply. */
+        IGNORED
+    }
+
     private SchemaMetrics() {}
 }

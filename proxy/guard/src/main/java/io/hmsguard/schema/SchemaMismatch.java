@@ -10,9 +10,9 @@ import org.apache.avro.Schema;
  * @param writer the type that the files have, or the wanted one if they lack the field
  * @param detail the name or the symbols that the kind speaks of
  */
-record SchemaMismatch(Kind kind, String field, Schema reader, Schema writer, String detail) {
+record SchemaMismatch(MismatchKind kind, String field, Schema reader, Schema writer, String detail) {
     /** What is wrong. */
-    enum Kind {
+    enum MismatchKind {
         NO_DEFAULT,
         /** The detail is the branch that the default belongs to, if there is one. */
         UNUSABLE_DEFAULT,
@@ -69,7 +69,7 @@ record SchemaMismatch(Kind kind, String field, Schema reader, Schema writer, Str
                         " changes its size from " + writer.getFixedSize() + " to " + reader.getFixedSize() + fails
                                 + "Keep the size.";
                     case OTHER_TYPE, OTHER_VALUES ->
-                        change(writer, reader) + (kind == Kind.OTHER_TYPE ? fails : differs)
+                        change(writer, reader) + (kind == MismatchKind.OTHER_TYPE ? fails : differs)
                                 + "Keep or widen the type, or add a new field.";
                     case OTHER_SCALE ->
                         change(writer, reader) + differs

@@ -31,7 +31,7 @@ public final class SchemaPublisher {
     private static final int MAX_ATTEMPTS = 50;
 
     /** How a publication ended. */
-    public enum Status {
+    public enum PublishStatus {
         PUBLISHED,
         UNCHANGED,
         WOULD_PUBLISH,
@@ -39,26 +39,26 @@ public final class SchemaPublisher {
     }
 
     /** The URL is the file that holds the schema; empty if it was refused. */
-    public record Result(Status status, String url, CompatibilityReport assessment) {
-        public static Result refused(CompatibilityReport why) {
-            return new Result(Status.REFUSED, "", why);
+    public record PublishResult(PublishStatus status, String url, CompatibilityReport assessment) {
+        public static PublishResult refused(CompatibilityReport why) {
+            return new PublishResult(PublishStatus.REFUSED, "", why);
         }
     }
 
     /** The table and its files at one moment. */
-    private record Snapshot(
+    private record PublishedState(
             HiveTable table,
             String url,
             Location file,
             SchemaFolder folder,
-            List<SchemaFolder.File> versions,
+            List<SchemaFolder.VersionFile> versions,
             List<String> notes) {
-        Optional<SchemaFolder.File> newest() {
-            return versions.stream().max(Comparator.comparingInt(SchemaFolder.File::number));
+        Optional<SchemaFolder.VersionFile> newest() {
+            return versions.stream().max(Comparator.comparingInt(SchemaFolder.VersionFile::number));
         }
 
         /** What the next version builds on. */
-        Optional<SchemaFolder.File> head() {
+        Optional<SchemaFolder.VersionFile> head() {
             return folder.isBeingPublishedTo()
                     ? newest()
                     : versions.stream()
@@ -68,7 +68,7 @@ public final class SchemaPublisher {
         }
 
         /** The others, and then that one. */
-        List<SchemaFolder.File> endingWith(Optional<SchemaFolder.File> last) {
+        List<SchemaFolder.VersionFile> endingWith(Optional<SchemaFolder.VersionFile> last) {
             return Stream.concat(versions.stream().filter(version -> !last.equals(Optional.of(version))), last.stream())
                     .toList();
         }
@@ -108,11 +108,11 @@ public final class SchemaPublisher {
         if (source instanceof SchemaSource.Url) {
             return assess(next, look(next));
         }
-        List<SchemaEvolution.Earlier> earlier = new ArrayList<>(recorded(table));
+        List<SchemaEvolution.EarlierSchema> earlier = new ArrayList<>(recorded(table));
         List<String> notes = new ArrayList<>();
         try {
-            if (source instanceof SchemaSource.Literal literal) {
-                earlier.add(new SchemaEvolution.Earlier("the table's literal", AvroSchema.parse(literal.text())));
+            if (source instanceof SchemaSource.SchemaLiteral literal) {
+                earlier.add(new SchemaEvolution.EarlierSchema("the table's literal", AvroSchema.parse(literal.text())));
             } else {
                 notes.add("The table has only columns, and no Avro schema to check against.");
             }
@@ -122,27 +122,27 @@ public final class SchemaPublisher {
         return CompatibilityReport.of(next, table, earlier, demanded, notes);
     }
 
-    public Result publish(AvroSchema offered, boolean merge, boolean dryRun)
+    public PublishResult publish(AvroSchema offered, boolean merge, boolean dryRun)
             throws IOException, InvalidSchemaException {
         Location startedFrom = null;
         for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
-            Snapshot now = look(offered);
+            PublishedState now = look(offered);
             if (now.file.isHttp()) {
                 throw new IOException(
                         "the table's schema is on a web server, where nothing can be written. Use \"schema check\", and upload the file");
             }
             startedFrom = startedFrom == null ? now.file : startedFrom;
-            SchemaFolder.File head = now.head().orElse(null);
+            SchemaFolder.VersionFile head = now.head().orElse(null);
             AvroSchema next = merge && head != null ? SchemaMerge.merge(head.schema(), offered) : offered;
-            SchemaFolder.File same = Lists.reverse(now.endingWith(now.head())).stream()
+            SchemaFolder.VersionFile same = Lists.reverse(now.endingWith(now.head())).stream()
                     .filter(file -> file.schema().equals(next))
                     .findFirst()
                     .orElse(null);
             if (same != null && !isAhead(same, now)) {
                 // An application that starts with an older schema gets that version's URL, and the table stays as it
                 // is.
-                return new Result(
-                        Status.UNCHANGED,
+                return new PublishResult(
+                        PublishStatus.UNCHANGED,
                         now.fullUrlOf(same.location()),
                         new CompatibilityReport(List.of(), List.of(), now.notes));
             }
@@ -153,12 +153,12 @@ public final class SchemaPublisher {
             Location file = same != null ? same.location() : now.file.parent().child(now.folder.nextName());
             assessment = assessment.objectingToUrl(now.urlOf(file), "Move the folder, and set avro.schema.url.");
             if (!assessment.isSafe()) {
-                return Result.refused(assessment);
+                return PublishResult.refused(assessment);
             } else if (dryRun) {
-                return new Result(Status.WOULD_PUBLISH, now.fullUrlOf(file), assessment);
+                return new PublishResult(PublishStatus.WOULD_PUBLISH, now.fullUrlOf(file), assessment);
             }
             Location sign = now.folder.announce();
-            Optional<Result> result = same != null
+            Optional<PublishResult> result = same != null
                             || NewFiles.create(hadoop, file, next.prettyJson().getBytes(UTF_8))
                     ? finish(now, file, same == null, next, assessment)
                     : Optional.empty();
@@ -171,7 +171,7 @@ public final class SchemaPublisher {
     }
 
     /** Whether it is the newest file, and the table has yet to be pointed to it. */
-    private static boolean isAhead(SchemaFolder.File file, Snapshot now) {
+    private static boolean isAhead(SchemaFolder.VersionFile file, PublishedState now) {
         boolean follows = SchemaFolder.numberOf(now.file.name()) > 0 || now.folder.isBeingPublishedTo();
         return follows
                 && now.newest().equals(Optional.of(file))
@@ -179,21 +179,21 @@ public final class SchemaPublisher {
     }
 
     /** Empty if another publisher has withdrawn the file meanwhile. */
-    private Optional<Result> finish(
-            Snapshot before, Location file, boolean ours, AvroSchema schema, CompatibilityReport assessment)
+    private Optional<PublishResult> finish(
+            PublishedState before, Location file, boolean ours, AvroSchema schema, CompatibilityReport assessment)
             throws IOException {
         List<String> notes = new ArrayList<>();
         for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
-            Snapshot now = look(schema);
-            SchemaFolder.File newest = now.newest().orElse(null);
+            PublishedState now = look(schema);
+            SchemaFolder.VersionFile newest = now.newest().orElse(null);
             if (newest == null
                     || now.versions.stream()
                             .noneMatch(version -> version.location().equals(file))) {
                 return Optional.empty();
             } else if (newest.location().equals(now.file)) {
                 now.folder.tidy(InstantSource.system().instant());
-                return Optional.of(
-                        new Result(Status.PUBLISHED, before.fullUrlOf(file), assessment.withWarnings(notes)));
+                return Optional.of(new PublishResult(
+                        PublishStatus.PUBLISHED, before.fullUrlOf(file), assessment.withWarnings(notes)));
             }
             try {
                 stored.repoint(now.table, now.urlOf(newest.location()), newest.schema(), notes::add);
@@ -202,7 +202,7 @@ public final class SchemaPublisher {
                     if (ours) {
                         now.folder.withdraw(file);
                     }
-                    return Optional.of(Result.refused(
+                    return Optional.of(PublishResult.refused(
                             assessment.withProblem("The table was not changed: " + refusal.getMessage())));
                 }
             } catch (IOException e) {
@@ -215,7 +215,7 @@ public final class SchemaPublisher {
         throw new IOException(file + " is written, but others kept changing the table. Run this again to finish");
     }
 
-    private CompatibilityReport assess(AvroSchema next, Snapshot now) {
+    private CompatibilityReport assess(AvroSchema next, PublishedState now) {
         CompatibilityReport assessment =
                 CompatibilityReport.of(next, now.table, earlier(now, now.endingWith(now.head())), demanded, now.notes);
         boolean recorded =
@@ -226,22 +226,22 @@ public final class SchemaPublisher {
                 : assessment;
     }
 
-    private List<SchemaEvolution.Earlier> earlier(Snapshot now, List<SchemaFolder.File> files) {
-        return Stream.concat(recorded(now.table).stream(), files.stream().map(SchemaFolder.File::asEarlier))
+    private List<SchemaEvolution.EarlierSchema> earlier(PublishedState now, List<SchemaFolder.VersionFile> files) {
+        return Stream.concat(recorded(now.table).stream(), files.stream().map(SchemaFolder.VersionFile::asEarlier))
                 .toList();
     }
 
-    private List<SchemaEvolution.Earlier> recorded(HiveTable table) {
+    private List<SchemaEvolution.EarlierSchema> recorded(HiveTable table) {
         return SchemaVersion.baseline(history.stream()
                 .filter(version -> version.isOfTableCreatedAt(table.createTime()))
                 .toList());
     }
 
     /** Reading the files takes a while, so the table is read before and after, until the two agree. */
-    private Snapshot look(AvroSchema offered) throws IOException {
+    private PublishedState look(AvroSchema offered) throws IOException {
         HiveTable table = stored.read();
         for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
-            Snapshot snapshot = look(table, offered);
+            PublishedState snapshot = look(table, offered);
             table = stored.read();
             if (table.isSameAs(snapshot.table)) {
                 return snapshot;
@@ -250,7 +250,7 @@ public final class SchemaPublisher {
         throw new IOException("others keep changing the table. Try again");
     }
 
-    private Snapshot look(HiveTable table, AvroSchema offered) throws IOException {
+    private PublishedState look(HiveTable table, AvroSchema offered) throws IOException {
         SchemaSource.Url url = SchemaSource.urlOf(table)
                 .orElseThrow(() -> new IOException("the table does not take its schema from a URL. Put its schema"
                         + " in a file named 1.avsc, set avro.schema.url to that, and unset avro.schema.literal"));
@@ -262,7 +262,7 @@ public final class SchemaPublisher {
         try {
             List<String> notes = new ArrayList<>();
             SchemaFolder folder = new SchemaFolder(hadoop, file);
-            return new Snapshot(table, url.text(), file, folder, folder.versions(offered, notes::add), notes);
+            return new PublishedState(table, url.text(), file, folder, folder.versions(offered, notes::add), notes);
         } catch (IOException e) {
             throw new IOException("cannot read the schemas in " + file.parent() + ": " + FailureText.describe(e), e);
         }

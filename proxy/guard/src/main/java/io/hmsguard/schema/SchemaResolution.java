@@ -1,6 +1,6 @@
 package io.hmsguard.schema;
 
-import io.hmsguard.schema.SchemaMismatch.Kind;
+import io.hmsguard.schema.SchemaMismatch.MismatchKind;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -19,7 +19,7 @@ import org.apache.avro.Schema;
  */
 final class SchemaResolution {
     /** A field, and its whole type on either side, which is what a person wants to see of a fault deep inside it. */
-    private record Place(String path, Schema reader, Schema writer) {
+    private record ComparedTypes(String path, Schema reader, Schema writer) {
         String below(String name) {
             return path.isEmpty() ? name : path + "." + name;
         }
@@ -35,10 +35,10 @@ final class SchemaResolution {
     SchemaResolution(AvroSchema reader, AvroSchema writer) {
         List<Schema> named = reader.namedTypes();
         named.forEach(type -> type.getAliases().forEach(alias -> typeAliases.put(alias, type.getFullName())));
-        Place whole = new Place("", reader.avro(), writer.avro());
+        ComparedTypes whole = new ComparedTypes("", reader.avro(), writer.avro());
         // Engines would not mind, but the files in a schema folder are told apart by this name.
         if (!hasSameShortName(reader.avro(), writer.avro())) {
-            add(Kind.OTHER_NAME, whole, "");
+            add(MismatchKind.OTHER_NAME, whole, "");
         }
         record(reader.avro(), writer.avro(), whole);
         boolean hasAliases = !typeAliases.isEmpty()
@@ -47,8 +47,8 @@ final class SchemaResolution {
             fieldsOf(writer.namedTypes())
                     .filter(FieldDefaults::failsValidation)
                     .forEach(field -> add(
-                            Kind.ALIAS_MEETS_INVALID_DEFAULT,
-                            new Place(field.name(), field.schema(), field.schema()),
+                            MismatchKind.ALIAS_MEETS_INVALID_DEFAULT,
+                            new ComparedTypes(field.name(), field.schema(), field.schema()),
                             ""));
         }
     }
@@ -73,15 +73,15 @@ final class SchemaResolution {
                 .flatMap(type -> type.getFields().stream());
     }
 
-    private void add(Kind kind, Place place, String detail) {
+    private void add(MismatchKind kind, ComparedTypes place, String detail) {
         mismatches.add(new SchemaMismatch(kind, place.path, place.reader, place.writer, detail));
     }
 
-    private void type(Schema reader, Schema writer, Place place) {
+    private void type(Schema reader, Schema writer, ComparedTypes place) {
         if (reader.isUnion() || writer.isUnion()) {
             union(reader, writer, place);
         } else if (!ValueTypes.decodes(reader, writer)) {
-            add(Kind.OTHER_TYPE, place, "");
+            add(MismatchKind.OTHER_TYPE, place, "");
         } else {
             switch (reader.getType()) {
                 case RECORD -> record(reader, writer, place);
@@ -93,31 +93,34 @@ final class SchemaResolution {
         }
     }
 
-    private void value(Schema reader, Schema writer, Place place) {
+    private void value(Schema reader, Schema writer, ComparedTypes place) {
         if (!ValueTypes.keepsValues(reader, writer)) {
-            add(ValueTypes.changesScale(reader, writer) ? Kind.OTHER_SCALE : Kind.OTHER_VALUES, place, "");
+            add(
+                    ValueTypes.changesScale(reader, writer) ? MismatchKind.OTHER_SCALE : MismatchKind.OTHER_VALUES,
+                    place,
+                    "");
         }
     }
 
-    private void enumOrFixed(Schema reader, Schema writer, Place place) {
-        Place here = new Place(place.path, reader, writer);
+    private void enumOrFixed(Schema reader, Schema writer, ComparedTypes place) {
+        ComparedTypes here = new ComparedTypes(place.path, reader, writer);
         if (!hasSameShortName(reader, writer)) {
-            add(Kind.OTHER_NAME, here, "");
+            add(MismatchKind.OTHER_NAME, here, "");
         } else if (reader.getType() == Schema.Type.ENUM) {
             List<String> missing = writer.getEnumSymbols().stream()
                     .filter(symbol -> !reader.hasEnumSymbol(symbol))
                     .toList();
             if (!missing.isEmpty()) {
-                add(Kind.MISSING_SYMBOLS, here, missing.toString());
+                add(MismatchKind.MISSING_SYMBOLS, here, missing.toString());
             }
         } else if (reader.getFixedSize() != writer.getFixedSize()) {
-            add(Kind.OTHER_SIZE, here, "");
+            add(MismatchKind.OTHER_SIZE, here, "");
         } else {
             value(reader, writer, place);
         }
     }
 
-    private void union(Schema reader, Schema writer, Place place) {
+    private void union(Schema reader, Schema writer, ComparedTypes place) {
         List<Schema> wanted = HiveColumns.valueBranches(reader);
         List<Schema> written = HiveColumns.valueBranches(writer);
         boolean tagged = HiveColumns.isUnionType(reader);
@@ -128,12 +131,12 @@ final class SchemaResolution {
         if ((writer.isNullable() && !reader.isNullable())
                 || tagged != HiveColumns.isUnionType(writer)
                 || (tagged && !startsWith(wanted, written))) {
-            add(Kind.OTHER_TYPE, place, "");
+            add(MismatchKind.OTHER_TYPE, place, "");
             return;
         }
         for (int i = 0; i < written.size(); i++) {
             if (reader.isUnion() && !isFoundIn(reader, wanted.get(i), writer, written.get(i))) {
-                add(Kind.OTHER_NAME, new Place(place.path, wanted.get(i), written.get(i)), "");
+                add(MismatchKind.OTHER_NAME, new ComparedTypes(place.path, wanted.get(i), written.get(i)), "");
             } else {
                 type(wanted.get(i), written.get(i), place);
             }
@@ -159,7 +162,7 @@ final class SchemaResolution {
                 && (!isEnum || wanted.getEnumSymbols().equals(written.getEnumSymbols()));
     }
 
-    private void record(Schema reader, Schema writer, Place place) {
+    private void record(Schema reader, Schema writer, ComparedTypes place) {
         Map<String, Schema.Field> sources = sourcesOf(reader, writer, place);
         Map<String, String> unread = new HashMap<>();
         Set<Schema.Field> read = new HashSet<>(sources.values());
@@ -168,19 +171,19 @@ final class SchemaResolution {
                 .forEach(field -> unread.put(field.name().toLowerCase(Locale.ROOT), field.name()));
         for (Schema.Field field : reader.getFields()) {
             Schema.Field source = sources.get(field.name());
-            Place here =
-                    new Place(place.below(field.name()), field.schema(), (source == null ? field : source).schema());
+            ComparedTypes here = new ComparedTypes(
+                    place.below(field.name()), field.schema(), (source == null ? field : source).schema());
             if (source == null) {
                 Stream.concat(Stream.of(field.name()), field.aliases().stream())
                         .flatMap(name -> Stream.ofNullable(unread.get(name.toLowerCase(Locale.ROOT))))
                         .findFirst()
-                        .ifPresentOrElse(name -> add(Kind.OTHER_CASE, here, name), () -> fill(field, here));
+                        .ifPresentOrElse(name -> add(MismatchKind.OTHER_CASE, here, name), () -> fill(field, here));
                 continue;
             }
             if (!source.name().equals(field.name())) {
                 aliased.add(here.path);
                 if (ValueTypes.needsFileSchema(field.schema())) {
-                    add(Kind.ALIAS_NEEDS_FILE_SCHEMA, here, source.name());
+                    add(MismatchKind.ALIAS_NEEDS_FILE_SCHEMA, here, source.name());
                 }
             }
             type(field.schema(), source.schema(), here);
@@ -188,7 +191,7 @@ final class SchemaResolution {
     }
 
     /** The writer's field for each of the reader's that has one. */
-    private Map<String, Schema.Field> sourcesOf(Schema reader, Schema writer, Place place) {
+    private Map<String, Schema.Field> sourcesOf(Schema reader, Schema writer, ComparedTypes place) {
         Map<String, Schema.Field> sources = new HashMap<>();
         Set<String> claimed = new HashSet<>();
         for (Schema.Field field : reader.getFields()) {
@@ -197,12 +200,12 @@ final class SchemaResolution {
                     .flatMap(name -> Stream.ofNullable(writer.getField(name)))
                     .toList();
             for (Schema.Field source : candidates) {
-                Place here = new Place(place.below(field.name()), field.schema(), source.schema());
+                ComparedTypes here = new ComparedTypes(place.below(field.name()), field.schema(), source.schema());
                 // Avro applies a record's field aliases only to a record of the same full name.
                 if (!source.name().equals(field.name()) && !reader.getFullName().equals(nameAfterAliases(writer))) {
-                    add(Kind.OTHER_NAME, new Place(place.path, reader, writer), "");
+                    add(MismatchKind.OTHER_NAME, new ComparedTypes(place.path, reader, writer), "");
                 } else if (!claimed.add(source.name()) || sources.containsKey(field.name())) {
-                    add(Kind.AMBIGUOUS_ALIAS, here, source.name());
+                    add(MismatchKind.AMBIGUOUS_ALIAS, here, source.name());
                 }
                 sources.putIfAbsent(field.name(), source);
             }
@@ -210,17 +213,17 @@ final class SchemaResolution {
         return sources;
     }
 
-    private void fill(Schema.Field field, Place place) {
+    private void fill(Schema.Field field, ComparedTypes place) {
         filled.add(place.path);
         if (!field.hasDefaultValue()) {
-            add(Kind.NO_DEFAULT, place, "");
+            add(MismatchKind.NO_DEFAULT, place, "");
         } else if (!FieldDefaults.canFill(field)) {
             add(
-                    Kind.UNUSABLE_DEFAULT,
+                    MismatchKind.UNUSABLE_DEFAULT,
                     place,
                     FieldDefaults.branchOf(field).map(Schema::getName).orElse(""));
         } else if (FieldDefaults.needsFileSchema(field)) {
-            add(Kind.DEFAULT_NEEDS_FILE_SCHEMA, place, "");
+            add(MismatchKind.DEFAULT_NEEDS_FILE_SCHEMA, place, "");
         }
     }
 

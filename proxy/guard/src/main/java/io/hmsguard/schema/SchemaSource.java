@@ -15,7 +15,7 @@ public sealed interface SchemaSource {
     String describe();
 
     /** The schema's own text. */
-    record Literal(String text) implements SchemaSource {
+    record SchemaLiteral(String text) implements SchemaSource {
 
         @Override
         public String describe() {
@@ -48,7 +48,7 @@ public sealed interface SchemaSource {
     static Optional<SchemaSource> in(Function<String, Optional<String>> parameters) {
         Function<String, Optional<String>> set = key -> parameters.apply(key).filter(value -> !value.equals("none"));
         return set.apply(LITERAL_KEY)
-                .<SchemaSource>map(Literal::new)
+                .<SchemaSource>map(SchemaLiteral::new)
                 .or(() -> set.apply(URL_KEY).map(Url::new));
     }
 

@@ -40,14 +40,13 @@ public record SchemaVersion(
     }
 
     /** What a next version is judged against. An incompatible overwrite is a mistake to undo, so it does not count. */
-    public static List<SchemaEvolution.Earlier> baseline(List<SchemaVersion> history) {
+    public static List<SchemaEvolution.EarlierSchema> baseline(List<SchemaVersion> history) {
         return history.stream()
                 .filter(version -> version.problem.isEmpty() || version.origin != Origin.OVERWRITTEN)
-                .flatMap(
-                        version -> version
-                                .schema()
-                                .map(schema -> new SchemaEvolution.Earlier("version " + version.number, schema))
-                                .stream())
+                .flatMap(version -> version
+                        .schema()
+                        .map(schema -> new SchemaEvolution.EarlierSchema("version " + version.number, schema))
+                        .stream())
                 .toList();
     }
 

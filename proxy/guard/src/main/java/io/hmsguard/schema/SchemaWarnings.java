@@ -18,17 +18,17 @@ public final class SchemaWarnings {
                     .ifPresent(why -> warnings.add("Impala: field \"" + field.name() + "\" is " + why + "."));
         }
         for (ColumnDifference difference : differences) {
-            if (difference.kind() == ColumnDifference.Kind.REMOVED) {
+            if (difference.kind() == ColumnDifference.DifferenceKind.REMOVED) {
                 warnings.add("Column \"" + difference.column()
                         + "\" is removed, which breaks queries that name it and readers that go by position.");
-            } else if (difference.kind() == ColumnDifference.Kind.RETYPED) {
+            } else if (difference.kind() == ColumnDifference.DifferenceKind.RETYPED) {
                 warnings.add(
                         "Column \"%s\" changes from %s to %s, which views and readers of the stored columns may not follow."
                                 .formatted(difference.column(), difference.before(), difference.after()));
             }
         }
         List<String> moved = differences.stream()
-                .filter(it -> it.kind() == ColumnDifference.Kind.MOVED)
+                .filter(it -> it.kind() == ColumnDifference.DifferenceKind.MOVED)
                 .map(ColumnDifference::column)
                 .toList();
         if (!moved.isEmpty()) {

@@ -28,22 +28,22 @@ final class TrackedTables {
      * @param user who stored it so, until that has been recorded
      * @param recorded the fingerprint of the schema last given to the history
      */
-    private record Use(
+    private record UrlUse(
             long asOf,
             long created,
             @Nullable Location file,
             SchemaSource.@Nullable Url url,
             String user,
             String recorded) {
-        static Use none(long asOf) {
-            return new Use(asOf, 0, null, null, "", "");
+        static UrlUse none(long asOf) {
+            return new UrlUse(asOf, 0, null, null, "", "");
         }
     }
 
-    private final Map<TableName, Use> uses = Caffeine.newBuilder()
+    private final Map<TableName, UrlUse> uses = Caffeine.newBuilder()
             .maximumSize(MAX_TABLES)
             .executor(Runnable::run)
-            .<TableName, Use>build()
+            .<TableName, UrlUse>build()
             .asMap();
     private final Set<TableName> withStoredLiteral = Collections.newSetFromMap(Caffeine.newBuilder()
             .maximumSize(MAX_TABLES)
@@ -62,7 +62,7 @@ final class TrackedTables {
     }
 
     /** The table as it was no earlier than that time on the ticker. The user is empty unless it has just stored it. */
-    void saw(HiveTable table, long asOf, String user) {
+    void track(HiveTable table, long asOf, String user) {
         TableName name = table.name().orElse(null);
         SchemaSource.Url url = SchemaSource.urlOf(table).orElse(null);
         CachedSchema entry = url == null ? null : cache.find(url).orElse(null);
@@ -74,14 +74,27 @@ final class TrackedTables {
             if (before != null && asOf - before.asOf < 0) {
                 return before;
             } else if (entry == null) {
-                return Use.none(asOf);
+                return UrlUse.none(asOf);
             }
             boolean same = before != null && Objects.equals(url, before.url) && before.created == table.createTime();
-            Use use = same && before != null
+            UrlUse use = same && before != null
                     ? before
-                    : new Use(asOf, table.createTime(), entry.location(), url, user, "");
+                    : new UrlUse(asOf, table.createTime(), entry.location(), url, user, "");
             return record(name, use, entry.state());
         });
+    }
+
+    /** Records a table that this user has just created or altered through the guard. */
+    void stored(TableName name, HiveTable table, long now, String user) {
+        track(table, now, user);
+        if (SchemaSource.of(table).orElse(null) instanceof SchemaSource.SchemaLiteral literal) {
+            try {
+                history.observe(
+                        new SchemaHistory.Observation(name, 0, literal, AvroSchema.parse(literal.text()), user));
+            } catch (InvalidSchemaException e) {
+                log.warn("The schema literal of " + name + " " + e.problem());
+            }
+        }
     }
 
     private void noteStoredLiteral(TableName name, HiveTable table) {
@@ -101,20 +114,20 @@ final class TrackedTables {
 
     /** For a table that has been dropped, or is about to be another of the same name. */
     void forget(TableName table, long now) {
-        uses.computeIfPresent(table, (key, before) -> Use.none(now));
+        uses.computeIfPresent(table, (key, before) -> UrlUse.none(now));
         withStoredLiteral.remove(table);
         history.clear(table);
     }
 
     void renamed(TableName from, TableName to, long now) {
-        uses.computeIfPresent(from, (key, before) -> Use.none(now));
+        uses.computeIfPresent(from, (key, before) -> UrlUse.none(now));
         withStoredLiteral.remove(from);
         history.rename(from, to);
     }
 
     /** The file that the table was last seen to use. */
     Optional<Location> fileOf(TableName table) {
-        return Optional.ofNullable(uses.get(table)).map(Use::file);
+        return Optional.ofNullable(uses.get(table)).map(UrlUse::file);
     }
 
     Stream<Location> files() {
@@ -123,7 +136,7 @@ final class TrackedTables {
                 .distinct();
     }
 
-    private void fileChanged(Location file, CachedSchema.State state) {
+    private void fileChanged(Location file, CachedSchema.FileState state) {
         uses.forEach((table, use) -> {
             if (file.equals(use.file)) {
                 uses.computeIfPresent(
@@ -132,7 +145,7 @@ final class TrackedTables {
         });
     }
 
-    private Use record(TableName table, Use use, CachedSchema.State file) {
+    private UrlUse record(TableName table, UrlUse use, CachedSchema.FileState file) {
         AvroSchema schema = file.schema();
         boolean queued = schema != null
                 && use.url != null
@@ -141,7 +154,7 @@ final class TrackedTables {
                         new SchemaHistory.Observation(table, use.created, use.url, schema, use.user),
                         file.confirmedAt());
         return queued && schema != null
-                ? new Use(use.asOf, use.created, use.file, use.url, "", schema.fingerprint())
+                ? new UrlUse(use.asOf, use.created, use.file, use.url, "", schema.fingerprint())
                 : use;
     }
 }

@@ -25,7 +25,7 @@ class EvolutionTest {
         return SchemaEvolution.problems(
                 next,
                 Arrays.stream(earlier)
-                        .map(schema -> new SchemaEvolution.Earlier("old", schema))
+                        .map(schema -> new SchemaEvolution.EarlierSchema("old", schema))
                         .toList(),
                 demanded);
     }
