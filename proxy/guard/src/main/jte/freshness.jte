@@ -1,6 +1,6 @@
 @import io.hmsguard.admin.*
 @import io.hmsguard.config.Values
-@import io.hmsguard.freshness.StatementLog.Result
+@import io.hmsguard.freshness.StatementLog.StatementResult
 @param PageHeader frame
 @param FreshnessView view
 !{var impala = view.impala(); var hasRules = !frame.policy().policy().freshness().rules().isEmpty();}
@@ -93,7 +93,7 @@
               <td class="fold"><code>${entry.sql()}</code><small class="toned refused">${entry.error()}</small></td>
               <td class="wide">@template.part.time(at = entry.sentAt())</td>
               <td class="number wide">${PageFormats.millis(entry.took().toNanos())}</td>
-              <td class="number"><span class="badge ${entry.result() == Result.OK ? "served" : entry.result() == Result.FAILED ? "refused" : "paced"}">${Values.format(entry.result())}</span></td>
+              <td class="number"><span class="badge ${entry.result() == StatementResult.OK ? "served" : entry.result() == StatementResult.FAILED ? "refused" : "paced"}">${Values.format(entry.result())}</span></td>
             </tr>
           @endfor
         </tbody>

@@ -19,14 +19,14 @@
         <div class="figures">
             <table>
                 <tr><th>Key</th><th>Distinct values</th></tr>
-                @for(CoarserLayouts.Key key : layouts.keys())
+                @for(CoarserLayouts.KeyCardinality key : layouts.keys())
                     <tr><td>${key.name()}</td><td>${Values.format(key.values())}</td></tr>
                 @endfor
             </table>
             <table>
                 <tr><th>Layout</th><th>Partitions</th></tr>
                 <tr class="muted"><td>as it is</td><td>${Values.format(layouts.partitions())}</td></tr>
-                @for(CoarserLayouts.Coarser layout : layouts.coarser())
+                @for(CoarserLayouts.CoarserLayout layout : layouts.coarser())
                     <tr><td>${layout.description()}</td><td>${Values.format(layout.partitions())}</td></tr>
                 @endfor
             </table>

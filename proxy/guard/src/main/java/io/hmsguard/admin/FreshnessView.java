@@ -17,7 +17,7 @@ public record FreshnessView(
         String watcher,
         String problem,
         List<TableStatus> tables,
-        List<StatementLog.Entry> statements) {
+        List<StatementLog.LoggedStatement> statements) {
     public static final int ROWS = 100;
     private static final int STATEMENTS = 25;
 
@@ -56,7 +56,7 @@ public record FreshnessView(
     }
 
     /** A few for each table, or all that are kept for the one that is named. */
-    public List<FileFindings.Item> findingsOf(TableStatus status) {
+    public List<FileFindings.FileFinding> findingsOf(TableStatus status) {
         return status.findings().stream()
                 .limit(table.isEmpty() ? 3 : Long.MAX_VALUE)
                 .toList();

@@ -42,7 +42,7 @@ record DoctorOutput(Output output) {
                             .collect(Collectors.joining("; ")));
             int width = Values.format(layouts.partitions()).length();
             output.line("    " + Values.format(layouts.partitions()) + "  as it is");
-            for (CoarserLayouts.Coarser layout : layouts.coarser()) {
+            for (CoarserLayouts.CoarserLayout layout : layouts.coarser()) {
                 output.line("    " + Strings.padStart(Values.format(layout.partitions()), width, ' ') + "  "
                         + layout.description());
             }
@@ -80,7 +80,7 @@ record DoctorOutput(Output output) {
         return fields;
     }
 
-    private static Map<String, Object> fields(CoarserLayouts.Coarser layout) {
+    private static Map<String, Object> fields(CoarserLayouts.CoarserLayout layout) {
         Map<String, Object> fields = new LinkedHashMap<>(Map.of("description", layout.description()));
         if (layout.without() != null) {
             fields.put("without", layout.without());

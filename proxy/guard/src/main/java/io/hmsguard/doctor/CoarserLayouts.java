@@ -11,9 +11,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** How a table is partitioned, and how many partitions it would have if it were partitioned more coarsely. */
-public record CoarserLayouts(long partitions, List<Key> keys, List<Coarser> coarser) {
+public record CoarserLayouts(long partitions, List<KeyCardinality> keys, List<CoarserLayout> coarser) {
     /** A partition key, and how many values it takes. */
-    public record Key(String name, long values) {}
+    public record KeyCardinality(String name, long values) {}
 
     /**
      * One other layout.
@@ -21,7 +21,7 @@ public record CoarserLayouts(long partitions, List<Key> keys, List<Coarser> coar
      * @param without the key that it drops, if any
      * @param period what takes the place of the keys that tell the time, if anything does
      */
-    public record Coarser(
+    public record CoarserLayout(
             String description,
             @Nullable String without,
             @Nullable Period period,
@@ -58,11 +58,11 @@ public record CoarserLayouts(long partitions, List<Key> keys, List<Coarser> coar
     /** Those that have fewer partitions than now, the finest first. */
     static CoarserLayouts of(PartitionIndex partitionIndex, YearMonth now) {
         List<KeyColumn> keys = partitionIndex.keys();
-        List<Coarser> found = new ArrayList<>();
+        List<CoarserLayout> found = new ArrayList<>();
         for (KeyColumn dropped : keys.size() > 1 ? keys : List.<KeyColumn>of()) {
             List<KeyColumn> kept = except(keys, List.of(dropped));
             long count = partitionIndex.countDistinct(row -> PartitionIndex.hashOf(kept, row));
-            found.add(new Coarser("without " + dropped.name(), dropped.name(), null, count));
+            found.add(new CoarserLayout("without " + dropped.name(), dropped.name(), null, count));
         }
         TimeKeys.in(keys).ifPresent(time -> {
             for (Period period : Period.values()) {
@@ -75,15 +75,16 @@ public record CoarserLayouts(long partitions, List<Key> keys, List<Coarser> coar
         return new CoarserLayouts(
                 partitionIndex.size(),
                 keys.stream()
-                        .map(key -> new Key(key.name(), key.distinctValues()))
+                        .map(key -> new KeyCardinality(key.name(), key.distinctValues()))
                         .toList(),
                 found.stream()
                         .filter(layout -> layout.partitions < partitionIndex.size())
-                        .sorted(Comparator.comparingLong(Coarser::partitions).reversed())
+                        .sorted(Comparator.comparingLong(CoarserLayout::partitions)
+                                .reversed())
                         .toList());
     }
 
-    private static Coarser byPeriod(
+    private static CoarserLayout byPeriod(
             PartitionIndex partitionIndex, TimeKeys time, Period period, @Nullable KeyColumn dropped, YearMonth now) {
         List<KeyColumn> kept = except(
                 except(partitionIndex.keys(), time.keys()),
@@ -97,8 +98,8 @@ public record CoarserLayouts(long partitions, List<Key> keys, List<Coarser> coar
         String description = time.keys().stream().map(KeyColumn::name).collect(Collectors.joining("/")) + " to "
                 + period.describe(now);
         return dropped == null
-                ? new Coarser(description, null, period, count)
-                : new Coarser(description + ", without " + dropped.name(), dropped.name(), period, count);
+                ? new CoarserLayout(description, null, period, count)
+                : new CoarserLayout(description + ", without " + dropped.name(), dropped.name(), period, count);
     }
 
     private static List<KeyColumn> except(List<KeyColumn> keys, List<KeyColumn> unwanted) {
@@ -106,7 +107,7 @@ public record CoarserLayouts(long partitions, List<Key> keys, List<Coarser> coar
     }
 
     /** The one that gives up the least, of those with at most so many partitions. */
-    Optional<Coarser> finestWithin(long limit) {
+    Optional<CoarserLayout> finestWithin(long limit) {
         return coarser.stream().filter(layout -> layout.partitions <= limit).findFirst();
     }
 }

@@ -45,7 +45,7 @@ final class FileCheck {
         long bytes = 0;
         long tiny = 0;
         long tinyBytes = 0;
-        for (TimedFileSystems.Entry entry : folders.list(folder)) {
+        for (TimedFileSystems.FolderEntry entry : folders.list(folder)) {
             Location place = folder.child(entry.name());
             if (entry.isFolder()) {
                 if (holdsFiles(place, 1)) {

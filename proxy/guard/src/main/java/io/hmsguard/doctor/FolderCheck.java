@@ -20,7 +20,7 @@ import java.util.TreeSet;
  */
 final class FolderCheck {
     /** A partition of the sample. */
-    record Known(List<String> values, Location location) {}
+    record KnownPartition(List<String> values, Location location) {}
 
     private final FolderLister folders;
     private final Location root;
@@ -44,12 +44,12 @@ final class FolderCheck {
             Location root,
             Layout declared,
             PartitionIndex partitionIndex,
-            List<Known> known,
+            List<KnownPartition> known,
             boolean allKnown) {
         this.folders = folders;
         this.root = root;
         this.partitionIndex = partitionIndex;
-        for (Known partition : known) {
+        for (KnownPartition partition : known) {
             Location location = partition.location();
             (location.equals(root) ? Optional.of("") : location.below(root)).ifPresent(claimed::add);
             pathsByValues.put(declared.canonical(partition.values()), location.path());
@@ -112,7 +112,7 @@ final class FolderCheck {
     }
 
     private void walk(String folder, int level) {
-        for (TimedFileSystems.Entry entry : folders.list(folder.isEmpty() ? root : root.child(folder))) {
+        for (TimedFileSystems.FolderEntry entry : folders.list(folder.isEmpty() ? root : root.child(folder))) {
             String path = FileNames.join(folder, entry.name());
             if (entry.isFolder()) {
                 if (!FileNames.isHiddenFolder(entry.name()) && !claimed.contains(path)) {
@@ -126,7 +126,7 @@ final class FolderCheck {
 
     private void judge(String path, String name, int level) {
         int depth = layout.depth();
-        Optional<Layout.Place> place = level + 1 == depth ? layout.placeOf(path) : Optional.empty();
+        Optional<Layout.PartitionFolder> place = level + 1 == depth ? layout.placeOf(path) : Optional.empty();
         if (place.isPresent()) {
             if (!leadsToClaimed(path)) {
                 compare(root.child(path), place.get().values());

@@ -31,7 +31,7 @@ final class FolderLister {
         return location;
     }
 
-    List<TimedFileSystems.Entry> list(Location folder) {
+    List<TimedFileSystems.FolderEntry> list(Location folder) {
         if (++listings > MAX_LISTINGS) {
             cutShort.add(folder);
             return List.of();
@@ -39,7 +39,7 @@ final class FolderLister {
             progress.accept(FindingCounter.counted(listings, "folder"));
         }
         try {
-            List<TimedFileSystems.Entry> entries = storage.list(folder);
+            List<TimedFileSystems.FolderEntry> entries = storage.list(folder);
             if (entries.size() == TimedFileSystems.MAX_ENTRIES) {
                 cutShort.add(folder);
             }

@@ -16,14 +16,14 @@ import java.util.stream.Collectors;
 
 /** Compares partitions' own schemas and columns with their table's. */
 final class PartitionCheck {
-    private record Problem(FindingKind fault, String text) {}
+    private record PartitionProblem(FindingKind fault, String text) {}
 
     private final HiveTable table;
     private final List<Column> storedColumns;
     private final Optional<List<Column>> readersColumns;
     private final Optional<SchemaSource> tablesSource;
     private final TimedFileSystems storage;
-    private final Map<SchemaSource, Optional<Problem>> problemsByUrl = new HashMap<>();
+    private final Map<SchemaSource, Optional<PartitionProblem>> problemsByUrl = new HashMap<>();
     private final Map<FindingKind, FindingCounter> tallies = new EnumMap<>(FindingKind.class);
 
     PartitionCheck(HiveTable table, Optional<List<Column>> readersColumns, TimedFileSystems storage) {
@@ -59,28 +59,28 @@ final class PartitionCheck {
         return tallies.computeIfAbsent(fault, unused -> new FindingCounter());
     }
 
-    private Optional<Problem> compareSchema(SchemaSource source) {
+    private Optional<PartitionProblem> compareSchema(SchemaSource source) {
         SchemaReading reading = SchemaReading.of(source, storage);
-        if (reading instanceof SchemaReading.Bad bad) {
-            return Optional.of(new Problem(bad.fault(), bad.problem()));
+        if (reading instanceof SchemaReading.UnusableSchema bad) {
+            return Optional.of(new PartitionProblem(bad.fault(), bad.problem()));
         }
-        List<Column> own = ((SchemaReading.Good) reading).schema().columns();
+        List<Column> own = ((SchemaReading.ValidSchema) reading).schema().columns();
         return readersColumns
                 .map(columns -> ColumnComparison.fromAvro(own, columns))
                 .filter(differences -> !differences.isEmpty())
-                .map(differences -> new Problem(
+                .map(differences -> new PartitionProblem(
                         FindingKind.PARTITION_DRIFT,
                         "from " + source.describe() + " to the table: " + ColumnComparison.describe(differences)));
     }
 
     /** Where a schema decides, stored columns that lack later fields are what every evolution leaves behind. */
-    private Optional<Problem> compareColumns(List<Column> own, boolean schemaDecides) {
+    private Optional<PartitionProblem> compareColumns(List<Column> own, boolean schemaDecides) {
         List<ColumnDifference> differences = ColumnComparison.between(own, storedColumns);
         boolean onlyAdded = differences.stream().allMatch(it -> it.kind() == ColumnDifference.DifferenceKind.ADDED);
         if (own.isEmpty() || storedColumns.isEmpty() || differences.isEmpty() || (schemaDecides && onlyAdded)) {
             return Optional.empty();
         }
-        return Optional.of(new Problem(
+        return Optional.of(new PartitionProblem(
                 schemaDecides || onlyAdded ? FindingKind.OLD_PARTITION_COLUMNS : FindingKind.PARTITION_DRIFT,
                 "from its columns to the table's: " + ColumnComparison.describe(differences)));
     }

@@ -23,7 +23,7 @@ final class PartitionNamePager {
     private final BoundedReads reads;
     private final List<Column> keys;
     private final int pageSize;
-    private final Map<Integer, KeyValues> valuesByKey = new HashMap<>();
+    private final Map<Integer, KeyValueSource> valuesByKey = new HashMap<>();
     private final List<String> firstPage;
 
     PartitionNamePager(BoundedReads reads, List<Column> keys, int pageSize) throws IOException {
@@ -61,14 +61,16 @@ final class PartitionNamePager {
         return List.of();
     }
 
-    private KeyValues valuesOf(int key) throws IOException {
-        KeyValues known = valuesByKey.get(key);
+    private KeyValueSource valuesOf(int key) throws IOException {
+        KeyValueSource known = valuesByKey.get(key);
         if (known == null) {
             try {
                 List<String> values = reads.escapedValues(keys.get(key), pageSize);
-                known = values.size() < pageSize ? new KeyValues.Listed(values) : new KeyValues.Guessed(values);
+                known = values.size() < pageSize
+                        ? new KeyValueSource.Listed(values)
+                        : new KeyValueSource.Guessed(values);
             } catch (MetastoreError notOffered) {
-                known = new KeyValues.Guessed(List.of());
+                known = new KeyValueSource.Guessed(List.of());
             }
             valuesByKey.put(key, known);
         }

@@ -15,42 +15,42 @@ import org.apache.commons.lang3.StringUtils;
 final class PartitionSample {
     private static final int PADDED_LENGTH = 20;
 
-    private record Ranked<R extends Comparable<R>>(R rank, String name) {}
+    private record RankedName<R extends Comparable<R>>(R rank, String name) {}
 
     /** The names with the greatest ranks. */
-    private static final class Greatest<R extends Comparable<R>> {
-        private final Comparator<Ranked<R>> order =
-                Comparator.<Ranked<R>, R>comparing(Ranked::rank).thenComparing(Ranked::name);
-        private final TreeSet<Ranked<R>> kept = new TreeSet<>(order);
+    private static final class TopNames<R extends Comparable<R>> {
+        private final Comparator<RankedName<R>> order =
+                Comparator.<RankedName<R>, R>comparing(RankedName::rank).thenComparing(RankedName::name);
+        private final TreeSet<RankedName<R>> kept = new TreeSet<>(order);
         private final int size;
 
-        Greatest(int size) {
+        TopNames(int size) {
             this.size = size;
         }
 
         void offer(R rank, String name) {
-            kept.add(new Ranked<>(rank, name));
+            kept.add(new RankedName<>(rank, name));
             if (kept.size() > size) {
                 kept.pollFirst();
             }
         }
 
         Stream<String> names() {
-            return kept.descendingSet().stream().map(Ranked::name);
+            return kept.descendingSet().stream().map(RankedName::name);
         }
     }
 
     private final int size;
     private final List<Boolean> namedLikeTime;
-    private final Greatest<String> newest;
-    private final Greatest<Long> spread;
+    private final TopNames<String> newest;
+    private final TopNames<Long> spread;
 
     PartitionSample(int size, List<Column> keys) {
         this.namedLikeTime =
                 keys.stream().map(key -> TimeKeys.isNamedLikeTime(key.name())).toList();
         this.size = size;
-        this.newest = new Greatest<>(Math.max(1, size / 10));
-        this.spread = new Greatest<>(size);
+        this.newest = new TopNames<>(Math.max(1, size / 10));
+        this.spread = new TopNames<>(size);
     }
 
     void offer(String name, List<String> values) {

@@ -96,13 +96,13 @@ record SchemaCheck(HiveTable table, TimedFileSystems storage, TableFindings note
 
     private Optional<AvroSchema> read(SchemaSource source, String subject) {
         SchemaReading reading = SchemaReading.of(source, storage);
-        if (reading instanceof SchemaReading.Bad bad) {
+        if (reading instanceof SchemaReading.UnusableSchema bad) {
             report(subject, bad);
         }
-        return reading instanceof SchemaReading.Good good ? Optional.of(good.schema()) : Optional.empty();
+        return reading instanceof SchemaReading.ValidSchema good ? Optional.of(good.schema()) : Optional.empty();
     }
 
-    private void report(String subject, SchemaReading.Bad bad) {
+    private void report(String subject, SchemaReading.UnusableSchema bad) {
         String verdict = bad.fault() == FindingKind.NOT_EXAMINED ? " could not be read: " : " cannot be used: ";
         String stop = bad.problem().endsWith("?") || bad.problem().endsWith(".") ? "" : ".";
         notes.add(bad.fault(), subject + verdict + bad.problem() + stop, SchemaReading.remedyFor(bad.fault()));

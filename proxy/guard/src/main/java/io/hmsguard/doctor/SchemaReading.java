@@ -13,26 +13,26 @@ import java.util.Optional;
 /** What came of reading a schema: the schema, or what is wrong. */
 sealed interface SchemaReading {
     /** It parses, and Hive can make columns of it. */
-    record Good(AvroSchema schema) implements SchemaReading {}
+    record ValidSchema(AvroSchema schema) implements SchemaReading {}
 
     /** The problem is a phrase that can stand after a colon. */
-    record Bad(FindingKind fault, String problem) implements SchemaReading {}
+    record UnusableSchema(FindingKind fault, String problem) implements SchemaReading {}
 
     static SchemaReading of(SchemaSource source, TimedFileSystems storage) {
         try {
             if (source instanceof SchemaSource.SchemaLiteral literal) {
-                return new Good(AvroSchema.parse(literal.text()));
+                return new ValidSchema(AvroSchema.parse(literal.text()));
             }
             Optional<Location> file = fileOf(source, storage);
             return file.isPresent()
-                    ? new Good(AvroSchema.parse(storage.readSchema(file.get())))
-                    : new Bad(FindingKind.NOT_EXAMINED, "the URL is relative, or holds a password");
+                    ? new ValidSchema(AvroSchema.parse(storage.readSchema(file.get())))
+                    : new UnusableSchema(FindingKind.NOT_EXAMINED, "the URL is relative, or holds a password");
         } catch (InvalidSchemaException e) {
             return invalid(source, e);
         } catch (FileNotFoundException | NoSuchFileException e) {
-            return new Bad(FindingKind.MISSING_SCHEMA, source.describe() + " does not exist");
+            return new UnusableSchema(FindingKind.MISSING_SCHEMA, source.describe() + " does not exist");
         } catch (IOException e) {
-            return new Bad(FindingKind.NOT_EXAMINED, source.describe() + ": " + FailureText.describe(e));
+            return new UnusableSchema(FindingKind.NOT_EXAMINED, source.describe() + ": " + FailureText.describe(e));
         }
     }
 
@@ -40,9 +40,9 @@ sealed interface SchemaReading {
         return source instanceof SchemaSource.Url url ? storage.locate(url.text()) : Optional.empty();
     }
 
-    static Bad invalid(SchemaSource source, InvalidSchemaException fault) {
+    static UnusableSchema invalid(SchemaSource source, InvalidSchemaException fault) {
         String subject = source instanceof SchemaSource.SchemaLiteral ? SchemaSource.LITERAL_KEY : source.describe();
-        return new Bad(FindingKind.INVALID_SCHEMA, subject + " " + fault.problem());
+        return new UnusableSchema(FindingKind.INVALID_SCHEMA, subject + " " + fault.problem());
     }
 
     static String remedyFor(FindingKind fault) {

@@ -108,21 +108,21 @@ final class TableCheck {
         size.checkCount();
 
         PartitionCheck definitions = new PartitionCheck(table, columns, storage);
-        List<FolderCheck.Known> known = new ArrayList<>();
+        List<FolderCheck.KnownPartition> known = new ArrayList<>();
         for (List<String> batch : Lists.partition(inventory.sample(), BATCH)) {
             for (HivePartition partition : reads.partitions(batch)) {
                 definitions.look(partition);
                 partition
                         .location()
                         .flatMap(folders::locate)
-                        .ifPresent(location -> known.add(new FolderCheck.Known(partition.values(), location)));
+                        .ifPresent(location -> known.add(new FolderCheck.KnownPartition(partition.values(), location)));
             }
         }
         definitions.report(notes, inventory.amongTheSample());
 
         if (hasDataDirectlyInFolders(table)) {
             FileCheck files = new FileCheck(folders, now);
-            known.stream().map(FolderCheck.Known::location).distinct().forEach(files::look);
+            known.stream().map(FolderCheck.KnownPartition::location).distinct().forEach(files::look);
             files.report(notes, inventory.amongTheSample());
             size.checkSizes(files.folderSizes());
         }

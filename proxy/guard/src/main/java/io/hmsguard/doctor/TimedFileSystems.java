@@ -37,7 +37,7 @@ final class TimedFileSystems implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofMinutes(1);
 
     /** A file or a folder. */
-    record Entry(String name, boolean isFolder, long bytes, Instant modified) {}
+    record FolderEntry(String name, boolean isFolder, long bytes, Instant modified) {}
 
     private final HadoopFileSystems hadoop;
     private final FileThreads threads = new FileThreads("doctor-files");
@@ -52,15 +52,15 @@ final class TimedFileSystems implements AutoCloseable {
     }
 
     /** By name, and at most {@link #MAX_ENTRIES}. A folder that does not exist is empty. */
-    List<Entry> list(Location folder) throws IOException {
+    List<FolderEntry> list(Location folder) throws IOException {
         return await(folder, () -> {
-            List<Entry> entries = new ArrayList<>();
+            List<FolderEntry> entries = new ArrayList<>();
             try {
                 RemoteIterator<FileStatus> listing =
                         hadoop.fileSystem(folder).listStatusIterator(HadoopFileSystems.path(folder));
                 while (entries.size() < MAX_ENTRIES && listing.hasNext()) {
                     FileStatus status = listing.next();
-                    entries.add(new Entry(
+                    entries.add(new FolderEntry(
                             status.getPath().getName(),
                             status.isDirectory(),
                             status.getLen(),
@@ -69,7 +69,7 @@ final class TimedFileSystems implements AutoCloseable {
             } catch (FileNotFoundException e) {
                 return List.of();
             }
-            entries.sort(Comparator.comparing(Entry::name));
+            entries.sort(Comparator.comparing(FolderEntry::name));
             return entries;
         });
     }

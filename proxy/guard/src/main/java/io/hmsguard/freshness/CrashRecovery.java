@@ -1,12 +1,16 @@
 package io.hmsguard.freshness;
 
+import com.google.common.base.Ticker;
 import io.hmsguard.metastore.TableName;
+import io.hmsguard.store.Store;
 import io.hmsguard.store.StoreException;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jdbi.v3.core.Handle;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -27,13 +31,28 @@ final class CrashRecovery {
     /** A run's row, and since when it has been so by this guard's ticker. The guards' clocks need not agree. */
     private record Renewal(long position, long seenAt) {}
 
-    private final Context context;
+    private final Supplier<FreshnessPolicy> policies;
+    private final Store store;
+    private final RefreshQueue queue;
+    private final InstantSource clock;
+    private final Ticker ticker;
     private final String ownRun;
     private final boolean inFleet;
     private final Map<String, Renewal> renewals = new HashMap<>();
 
-    CrashRecovery(Context context, String ownRun, boolean inFleet) {
-        this.context = context;
+    CrashRecovery(
+            Supplier<FreshnessPolicy> policies,
+            Store store,
+            RefreshQueue queue,
+            InstantSource clock,
+            Ticker ticker,
+            String ownRun,
+            boolean inFleet) {
+        this.policies = policies;
+        this.store = store;
+        this.queue = queue;
+        this.clock = clock;
+        this.ticker = ticker;
         this.ownRun = ownRun;
         this.inFleet = inFleet;
     }
@@ -47,15 +66,15 @@ final class CrashRecovery {
 
     /** Only once the watched tables have been listed. */
     void tick() throws StoreException {
-        if (context.outbox().used()) {
+        if (queue.used()) {
             findDeadGuards();
             refreshAllIfDue();
         }
     }
 
     private void findDeadGuards() throws StoreException {
-        long now = context.ticker().read();
-        Map<String, Long> runs = context.store().read(UnstoredWritesMarker.ROWS::read);
+        long now = ticker.read();
+        Map<String, Long> runs = store.read(UnstoredWritesMarker.ROWS::read);
         renewals.keySet().retainAll(runs.keySet());
         runs.forEach((run, position) -> renewals.merge(
                 run, new Renewal(position, now), (before, seen) -> before.position == seen.position ? before : seen));
@@ -65,22 +84,22 @@ final class CrashRecovery {
                 .map(Map.Entry::getKey)
                 .toList();
         if (!dead.isEmpty()) {
-            context.store().write(handle -> {
+            store.write(handle -> {
                 dead.forEach(run -> UnstoredWritesMarker.ROWS.remove(handle, run));
-                schedule(handle, context.clock().instant());
+                schedule(handle, clock.instant());
             });
         }
     }
 
     private void refreshAllIfDue() throws StoreException {
-        Instant now = context.clock().instant();
-        if (context.store().read(ROUNDS::read).values().stream().anyMatch(due -> due <= now.toEpochMilli())) {
-            FreshnessPolicy policy = context.policy().get();
-            int count = context.store().update(handle -> {
+        Instant now = clock.instant();
+        if (store.read(ROUNDS::read).values().stream().anyMatch(due -> due <= now.toEpochMilli())) {
+            FreshnessPolicy policy = policies.get();
+            int count = store.update(handle -> {
                 List<TableName> tables = WatchedTableRows.names(handle).stream()
                         .filter(table -> policy.ruleFor(table).isPresent())
                         .toList();
-                context.outbox().addWhole(handle, tables, now);
+                queue.addWhole(handle, tables, now);
                 ROUNDS.removeUpTo(handle, now.toEpochMilli());
                 return tables.size();
             });

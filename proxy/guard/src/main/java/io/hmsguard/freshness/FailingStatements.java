@@ -22,7 +22,7 @@ final class FailingStatements {
      * @param since when it first failed for this cause
      * @param confirming whether it is being tried once more before its table is invalidated
      */
-    private record Failure(
+    private record StatementFailure(
             String message, ErrorCause cause, long since, long failedAt, Duration pause, boolean confirming) {
         long dueAt() {
             return failedAt + pause.toNanos();
@@ -30,7 +30,7 @@ final class FailingStatements {
     }
 
     private final Ticker ticker;
-    private final Map<String, Failure> bySql = new LinkedHashMap<>();
+    private final Map<String, StatementFailure> bySql = new LinkedHashMap<>();
 
     FailingStatements(Ticker ticker) {
         this.ticker = ticker;
@@ -45,7 +45,7 @@ final class FailingStatements {
     }
 
     /** The steps that need not wait. Those that have not failed come first, and then those that have been due longest. */
-    synchronized List<RefreshPlan.Step> due(List<RefreshPlan.Step> steps) {
+    synchronized List<RefreshPlan.RefreshStep> due(List<RefreshPlan.RefreshStep> steps) {
         long now = ticker.read();
         return steps.stream()
                 .filter(step -> untilDue(step, now) <= 0)
@@ -53,7 +53,7 @@ final class FailingStatements {
                 .toList();
     }
 
-    private long untilDue(RefreshPlan.Step step, long now) {
+    private long untilDue(RefreshPlan.RefreshStep step, long now) {
         return find(step.statement()).map(failure -> failure.dueAt() - now).orElse(Long.MIN_VALUE);
     }
 
@@ -66,28 +66,28 @@ final class FailingStatements {
     }
 
     synchronized boolean isConfirming(ImpalaStatement statement) {
-        return find(statement).filter(Failure::confirming).isPresent();
+        return find(statement).filter(StatementFailure::confirming).isPresent();
     }
 
     synchronized void failed(ImpalaStatement statement, ImpalaException error, boolean confirming) {
         long now = ticker.read();
         ErrorCause cause = ErrorCause.of(statement, error);
-        Optional<Failure> before = find(statement).filter(failure -> failure.cause == cause);
+        Optional<StatementFailure> before = find(statement).filter(failure -> failure.cause == cause);
         Duration lastPause =
-                confirming ? Duration.ZERO : before.map(Failure::pause).orElse(Duration.ZERO);
+                confirming ? Duration.ZERO : before.map(StatementFailure::pause).orElse(Duration.ZERO);
         bySql.put(
                 statement.sql(),
-                new Failure(
+                new StatementFailure(
                         String.valueOf(error.getMessage()),
                         cause,
-                        before.map(Failure::since).orElse(now),
+                        before.map(StatementFailure::since).orElse(now),
                         now,
                         RetryingTask.retryAfter(lastPause),
                         confirming));
     }
 
-    synchronized void settled(RefreshPlan.Step step) {
-        if (step.statement().kind() == ImpalaStatement.Kind.REFRESH_PARTITION) {
+    synchronized void settled(RefreshPlan.RefreshStep step) {
+        if (step.statement().kind() == ImpalaStatement.StatementKind.REFRESH_PARTITION) {
             bySql.remove(step.statement().sql());
         } else {
             bySql.clear();
@@ -102,7 +102,7 @@ final class FailingStatements {
                 .orElse("");
     }
 
-    private Optional<Failure> find(ImpalaStatement statement) {
+    private Optional<StatementFailure> find(ImpalaStatement statement) {
         return Optional.ofNullable(bySql.get(statement.sql()));
     }
 }

@@ -14,7 +14,7 @@ public final class FileFindings {
     private static final int MAX_KEPT = 200;
 
     /** What is wrong. */
-    public enum Kind {
+    public enum FileProblem {
         STUCK("has been in use for too long; its writer may have died"),
         EMPTY("was rolled empty, which some readers fail on"),
         UNREADABLE("cannot be listed by the guard's user"),
@@ -23,7 +23,7 @@ public final class FileFindings {
 
         private final String text;
 
-        Kind(String text) {
+        FileProblem(String text) {
             this.text = text;
         }
     }
@@ -34,23 +34,29 @@ public final class FileFindings {
      * @param path below the table's location, or a URL for a partition outside it
      * @param partitionAt for a folder that spells a partition which lies elsewhere, where that is
      */
-    public record Item(Kind kind, String path, @Nullable String partitionAt) {
-        static Item of(Kind kind, String path) {
-            return new Item(kind, path, null);
+    public record FileFinding(
+            FileProblem kind, String path, @Nullable String partitionAt) {
+        static FileFinding of(FileProblem kind, String path) {
+            return new FileFinding(kind, path, null);
         }
 
         /** For a folder with files that no partition reads. The partitions are those that its name spells. */
-        static Item ofUnreadFolder(
-                String folder, Layout.@Nullable Place place, List<PartitionTable.Row> elsewhere, FolderPaths paths) {
+        static FileFinding ofUnreadFolder(
+                String folder,
+                Layout.@Nullable PartitionFolder place,
+                List<PartitionTable.StoredPartition> elsewhere,
+                FolderPaths paths) {
             String location = elsewhere.stream()
                     .map(row -> row.folder() == null ? "another location" : paths.urlOf(row.folder()))
                     .findFirst()
                     .orElse(null);
-            return place == null ? of(Kind.MISFIT, folder) : new Item(Kind.UNREGISTERED, place.folder(), location);
+            return place == null
+                    ? of(FileProblem.MISFIT, folder)
+                    : new FileFinding(FileProblem.UNREGISTERED, place.folder(), location);
         }
 
         public boolean isUnreadFolder() {
-            return kind == Kind.MISFIT || kind == Kind.UNREGISTERED;
+            return kind == FileProblem.MISFIT || kind == FileProblem.UNREGISTERED;
         }
 
         public String describe() {
@@ -64,7 +70,7 @@ public final class FileFindings {
 
     private final TableName table;
     private final ThrottledLog log;
-    private final Set<Item> items = new LinkedHashSet<>();
+    private final Set<FileFinding> items = new LinkedHashSet<>();
     private int beyondKept;
 
     FileFindings(TableName table, ThrottledLog log) {
@@ -72,18 +78,18 @@ public final class FileFindings {
         this.log = log;
     }
 
-    synchronized void add(Item item) {
+    synchronized void add(FileFinding item) {
         if (items.size() < MAX_KEPT && items.add(item)) {
             log.warn("In " + table + ": " + item.describe());
         }
     }
 
-    synchronized void remove(Item item) {
+    synchronized void remove(FileFinding item) {
         items.remove(item);
     }
 
     /** In place of any other such report of that folder. Returns whether it is news. */
-    synchronized boolean setUnreadFolder(Item item) {
+    synchronized boolean setUnreadFolder(FileFinding item) {
         if (items.contains(item)) {
             return false;
         }
@@ -101,17 +107,17 @@ public final class FileFindings {
     }
 
     /** Takes the result of a full survey. Stuck and empty files are kept first, since there are fewer of them. */
-    synchronized void replace(List<Item> all) {
-        List<Item> kept = all.stream()
-                .sorted(Comparator.comparing(Item::kind))
+    synchronized void replace(List<FileFinding> all) {
+        List<FileFinding> kept = all.stream()
+                .sorted(Comparator.comparing(FileFinding::kind))
                 .limit(MAX_KEPT)
                 .toList();
-        items.removeIf(item -> item.kind != Kind.UNREADABLE && !kept.contains(item));
+        items.removeIf(item -> item.kind != FileProblem.UNREADABLE && !kept.contains(item));
         kept.forEach(this::add);
         beyondKept = all.size() - kept.size();
     }
 
-    public synchronized List<Item> items() {
+    public synchronized List<FileFinding> items() {
         return List.copyOf(items);
     }
 

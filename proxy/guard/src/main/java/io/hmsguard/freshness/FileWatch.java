@@ -1,14 +1,21 @@
 package io.hmsguard.freshness;
 
+import com.google.common.base.Ticker;
 import io.hmsguard.files.FileThreads;
+import io.hmsguard.files.HadoopFileSystems;
 import io.hmsguard.files.WorkerPool;
 import io.hmsguard.freshness.FreshnessPolicy.Watch;
+import io.hmsguard.metastore.CatalogClient;
 import io.hmsguard.metastore.MetastoreError;
 import io.hmsguard.metastore.TableName;
+import io.hmsguard.metrics.Metrics;
+import io.hmsguard.metrics.ThrottledLog;
+import io.hmsguard.store.Store;
 import io.hmsguard.warehouse.Location;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -18,27 +25,49 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Starts the jobs that watch files, when each is due. Sweeps and surveys have threads of their own, since they take long. */
+/** Starts the jobs that watch files, when each is due. Sweeps and reconcileThreads have threads of their own, since they take long. */
 final class FileWatch implements AutoCloseable {
     private static final Duration PAUSE = Duration.ofMillis(200);
     private static final int NOTICES_AT_ONCE = 500;
 
-    private final Context context;
+    private final Store store;
+    private final RefreshQueue queue;
+    private final CatalogConnector metastore;
+    private final HadoopFileSystems hadoop;
+    private final Metrics metrics;
+    private final ThrottledLog log;
+    private final InstantSource clock;
+    private final Ticker ticker;
     private final FileThreads scans = new FileThreads("scan");
     private final FileThreads sweeps = new FileThreads("sweep");
     private final FileThreads registrations = new FileThreads("register");
     private final FileThreads edits = new FileThreads("inotify");
 
     /** Few, since they load partitions in the metastore. */
-    private final WorkerPool surveys = new WorkerPool("survey", 2);
+    private final WorkerPool reconcileThreads = new WorkerPool("survey", 2);
 
     private final WorkerPool writesThread = new WorkerPool("written-partitions", 1);
     private final RetryingTask writes;
     private final Map<String, HdfsEditStream> streams = new ConcurrentHashMap<>();
 
-    FileWatch(Context context) {
-        this.context = context;
-        this.writes = new RetryingTask("Reading the partitions that were written", context.ticker());
+    FileWatch(
+            Store store,
+            RefreshQueue queue,
+            CatalogConnector metastore,
+            HadoopFileSystems hadoop,
+            Metrics metrics,
+            ThrottledLog log,
+            InstantSource clock,
+            Ticker ticker) {
+        this.store = store;
+        this.queue = queue;
+        this.metastore = metastore;
+        this.hadoop = hadoop;
+        this.metrics = metrics;
+        this.log = log;
+        this.clock = clock;
+        this.ticker = ticker;
+        this.writes = new RetryingTask("Reading the partitions that were written", ticker);
     }
 
     void tick(Collection<WatchedTable> tables, PendingWork backlog) {
@@ -54,7 +83,9 @@ final class FileWatch implements AutoCloseable {
                             Location top = jobs.top(root);
                             watch(table, jobs, top, noticed.contains(table.name));
                             if (table.rule.watch() == Watch.INOTIFY) {
-                                streams.computeIfAbsent(top.server(), server -> new HdfsEditStream(context, top));
+                                streams.computeIfAbsent(
+                                        top.server(),
+                                        server -> new HdfsEditStream(store, hadoop, log, clock, ticker, top));
                                 followed.computeIfAbsent(top.server(), server -> new ArrayList<>())
                                         .add(table);
                             }
@@ -71,21 +102,41 @@ final class FileWatch implements AutoCloseable {
 
     private void matchPartitions(WatchedTable table, Location root, boolean changed) {
         if (table.inside.swept) {
-            table.survey.startIfDue(
-                    table.surveys.pause(table.partitionCount, !table.outside.isEmpty()),
-                    surveys::submit,
-                    () -> new PartitionReconciler(context, table, table.paths(root)).run());
+            table.reconciliation.startIfDue(
+                    table.schedule.pause(table.partitionCount, !table.outside.isEmpty()),
+                    reconcileThreads::submit,
+                    () -> reconcile(table, table.paths(root)));
         }
         if (changed) {
             table.registration.startIfDue(
-                    PAUSE,
-                    work -> registrations.submit(root, work),
-                    () -> FolderRefresher.run(context, table, table.paths(root)));
+                    PAUSE, work -> registrations.submit(root, work), () -> refreshFolders(table, table.paths(root)));
         }
     }
 
+    private void reconcile(WatchedTable table, FolderPaths paths) throws IOException {
+        new PartitionReconciler(store, metastore, clock, table, paths).run(catalog -> newSync(table, paths, catalog));
+    }
+
+    private void refreshFolders(WatchedTable table, FolderPaths paths) throws IOException {
+        List<FolderState> due = FolderRefresher.due(store, table, paths);
+        if (!due.isEmpty()) {
+            metastore.run(catalog ->
+                    new FolderRefresher(store, queue, metrics, log, newSync(table, paths, catalog)).settleAll(due));
+        }
+    }
+
+    private PartitionLocationSync newSync(WatchedTable table, FolderPaths paths, CatalogClient catalog) {
+        return new PartitionLocationSync(store, queue, hadoop, log, clock, table, paths, catalog);
+    }
+
+    private FolderScan newScan(WatchedTable table, FolderTasks jobs, Location top, FolderScan.ScanKind purpose)
+            throws IOException {
+        FolderReader reader = new FolderReader(hadoop.fileSystem(top), top, table);
+        return new FolderScan(store, queue, metrics, clock, table, jobs, reader, purpose);
+    }
+
     private void watch(WatchedTable table, FolderTasks jobs, Location top, boolean noticed) {
-        RetryingTask.Threads threads = work -> scans.submit(top, work);
+        RetryingTask.TaskExecutor threads = work -> scans.submit(top, work);
         jobs.sweep.startIfDue(
                 table.rule.sweepInterval(), work -> sweeps.submit(top, work), () -> sweep(table, jobs, top));
         if (jobs.swept
@@ -94,7 +145,7 @@ final class FileWatch implements AutoCloseable {
             jobs.poll.startIfDue(
                     table.rule.pollInterval(),
                     threads,
-                    () -> new FolderScan(context, table, jobs, top, FolderScan.Purpose.POLL).poll());
+                    () -> newScan(table, jobs, top, FolderScan.ScanKind.POLL).poll());
         } else if (table.rule.watch() == Watch.PUSH
                 && (jobs.mayHaveOpenFiles || !jobs.poll.problem().isEmpty())) {
             jobs.poll.startIfDue(table.rule.pollInterval(), threads, () -> followOpenFiles(table, jobs, top));
@@ -119,23 +170,23 @@ final class FileWatch implements AutoCloseable {
     }
 
     private void sweep(WatchedTable table, FolderTasks jobs, Location top) throws IOException {
-        long start = context.clock().millis();
-        new FolderScan(context, table, jobs, top, FolderScan.Purpose.SWEEP).sweep();
+        long start = clock.millis();
+        newScan(table, jobs, top, FolderScan.ScanKind.SWEEP).sweep();
         if (jobs.isInside()) {
-            context.store().write(handle -> WatchedTableRows.setSwept(handle, table.name, start));
+            store.write(handle -> WatchedTableRows.setSwept(handle, table.name, start));
             table.sweptAt = start;
-            table.survey.hasten();
+            table.reconciliation.hasten();
         }
         jobs.swept = true;
     }
 
     private void followNotices(WatchedTable table, FolderTasks jobs, Location top) throws IOException {
-        Instant readAt = context.clock().instant();
+        Instant readAt = clock.instant();
         List<FolderNotices.Notice> notices =
-                context.store().read(handle -> FolderNotices.of(handle, table.name, jobs.server, NOTICES_AT_ONCE));
+                store.read(handle -> FolderNotices.of(handle, table.name, jobs.server, NOTICES_AT_ONCE));
         if (!notices.isEmpty()) {
-            new FolderScan(context, table, jobs, top, FolderScan.Purpose.NOTICE).follow(notices);
-            context.store().write(handle -> FolderNotices.done(handle, notices, readAt));
+            newScan(table, jobs, top, FolderScan.ScanKind.NOTICE).follow(notices);
+            store.write(handle -> FolderNotices.done(handle, notices, readAt));
         }
     }
 
@@ -143,17 +194,17 @@ final class FileWatch implements AutoCloseable {
     private void followOpenFiles(WatchedTable table, FolderTasks jobs, Location top) throws IOException {
         jobs.mayHaveOpenFiles = false;
         List<FolderNotices.Notice> open =
-                context.store().read(handle -> new FolderTable(handle, table.name).withOpenFile(jobs.server)).stream()
+                store.read(handle -> new FolderTable(handle, table.name).withOpenFile(jobs.server)).stream()
                         .map(folder -> new FolderNotices.Notice(table.name, folder.path(), folder.inUse(), 0))
                         .toList();
         if (!open.isEmpty()) {
             jobs.mayHaveOpenFiles = true;
-            new FolderScan(context, table, jobs, top, FolderScan.Purpose.NOTICE).follow(open);
+            newScan(table, jobs, top, FolderScan.ScanKind.NOTICE).follow(open);
         }
     }
 
     private void readWrittenPartitions(Collection<WatchedTable> tables) throws IOException {
-        Map<TableName, List<WrittenPartitions.Written>> written = WrittenPartitions.take(context.store());
+        Map<TableName, List<WrittenPartitions.WrittenPartition>> written = WrittenPartitions.take(store);
         if (written.isEmpty()) {
             return;
         }
@@ -161,35 +212,32 @@ final class FileWatch implements AutoCloseable {
                 .filter(table -> written.containsKey(table.name) && table.root().isPresent())
                 .toList();
         try {
-            context.withMetastore(catalogClient -> {
+            metastore.run(catalogClient -> {
                 for (WatchedTable table : affected) {
                     FolderPaths paths = table.paths(Objects.requireNonNull(table.definition.location()));
-                    reread(
-                            table,
-                            new PartitionLocationSync(context, table, paths, catalogClient),
-                            written.getOrDefault(table.name, List.of()));
+                    reread(table, newSync(table, paths, catalogClient), written.getOrDefault(table.name, List.of()));
                 }
             });
         } catch (IOException e) {
-            affected.forEach(table -> table.surveys.ask());
+            affected.forEach(table -> table.schedule.ask());
             throw e;
         }
     }
 
     private static void reread(
-            WatchedTable table, PartitionLocationSync locator, List<WrittenPartitions.Written> writes)
+            WatchedTable table, PartitionLocationSync locations, List<WrittenPartitions.WrittenPartition> writes)
             throws IOException {
-        for (WrittenPartitions.Written write : writes) {
+        for (WrittenPartitions.WrittenPartition write : writes) {
             try {
                 if (write.mayHaveMovedAny()) {
-                    table.surveys.askForLocations();
+                    table.schedule.askForLocations();
                 } else if (write.partition().isEmpty()) {
-                    table.surveys.ask();
+                    table.schedule.ask();
                 } else {
-                    locator.reread(write.partition());
+                    locations.reread(write.partition());
                 }
             } catch (MetastoreError e) {
-                table.surveys.ask();
+                table.schedule.ask();
             }
         }
     }
@@ -197,7 +245,7 @@ final class FileWatch implements AutoCloseable {
     @Override
     public void close() {
         List.of(scans, sweeps, registrations, edits).forEach(FileThreads::close);
-        surveys.close();
+        reconcileThreads.close();
         writesThread.close();
     }
 }

@@ -22,14 +22,14 @@ record FolderListing(
         long modified,
         boolean settled,
         int subfolders,
-        List<File> files,
-        @Nullable File inUse,
+        List<ListedFile> files,
+        @Nullable ListedFile inUse,
         String empty,
         String noticed) {
     static final long GONE = -1;
 
     /** One file. */
-    record File(String name, long length, long modified) {
+    record ListedFile(String name, long length, long modified) {
         int key() {
             return Hashing.murmur3_32_fixed().hashString(name, UTF_8).asInt();
         }
@@ -53,6 +53,6 @@ record FolderListing(
     }
 
     int[] keys() {
-        return files.stream().mapToInt(File::key).sorted().toArray();
+        return files.stream().mapToInt(ListedFile::key).sorted().toArray();
     }
 }

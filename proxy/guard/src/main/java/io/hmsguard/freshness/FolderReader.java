@@ -27,13 +27,13 @@ record FolderReader(FileSystem files, Location root, WatchedTable table) {
     private static final long TICK_MILLIS = 2000;
 
     /** An open file with a visible name comes first, since nothing but a look at it tells when it is closed. */
-    private static final Comparator<FolderListing.File> MOST_URGENT = Comparator.comparing(
-                    (FolderListing.File file) -> !FileNames.isVisible(file.name()))
-            .thenComparing(FolderListing.File::modified);
+    private static final Comparator<FolderListing.ListedFile> MOST_URGENT = Comparator.comparing(
+                    (FolderListing.ListedFile file) -> !FileNames.isVisible(file.name()))
+            .thenComparing(FolderListing.ListedFile::modified);
 
     /** One folder cannot be listed, which must not hide the others. Any other failure is the file system's. */
-    static final class Unreadable extends IOException {
-        Unreadable(Exception cause) {
+    static final class UnreadableFolderException extends IOException {
+        UnreadableFolderException(Exception cause) {
             super(cause);
         }
     }
@@ -57,7 +57,7 @@ record FolderReader(FileSystem files, Location root, WatchedTable table) {
             if (path.isEmpty() || !ownFault) {
                 throw e;
             }
-            throw new Unreadable(e);
+            throw new UnreadableFolderException(e);
         }
     }
 
@@ -70,12 +70,12 @@ record FolderReader(FileSystem files, Location root, WatchedTable table) {
             @Nullable FolderState stored,
             String noticed)
             throws IOException {
-        List<FolderListing.File> readable = new ArrayList<>();
-        FolderListing.File inUse = null;
+        List<FolderListing.ListedFile> readable = new ArrayList<>();
+        FolderListing.ListedFile inUse = null;
         String empty = "";
         for (FileStatus entry : entries) {
-            FolderListing.File file =
-                    new FolderListing.File(entry.getPath().getName(), entry.getLen(), entry.getModificationTime());
+            FolderListing.ListedFile file = new FolderListing.ListedFile(
+                    entry.getPath().getName(), entry.getLen(), entry.getModificationTime());
             if (entry.isDirectory()) {
                 continue;
             }
@@ -93,7 +93,7 @@ record FolderReader(FileSystem files, Location root, WatchedTable table) {
         long time = timesTell()
                 ? modified
                 : readable.stream()
-                        .mapToLong(FolderListing.File::modified)
+                        .mapToLong(FolderListing.ListedFile::modified)
                         .max()
                         .orElse(0);
         boolean settled = inUse == null && empty.isEmpty() && listedAt - time > TICK_MILLIS;

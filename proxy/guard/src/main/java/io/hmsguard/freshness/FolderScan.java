@@ -1,13 +1,15 @@
 package io.hmsguard.freshness;
 
 import io.hmsguard.metastore.Effect;
+import io.hmsguard.metrics.Metrics;
+import io.hmsguard.store.Store;
 import io.hmsguard.store.StoreException;
 import io.hmsguard.warehouse.FileNames;
 import io.hmsguard.warehouse.Layout;
-import io.hmsguard.warehouse.Location;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -32,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class FolderScan {
     /** What a pass is for. */
-    enum Purpose {
+    enum ScanKind {
         POLL,
         SWEEP,
         NOTICE
@@ -52,11 +54,13 @@ final class FolderScan {
     /** So that new rolls go first when thousands of tables come under a rule. */
     private static final Duration CATCHES_UP_AFTER = Duration.ofMinutes(1);
 
-    private final Context context;
+    private final Store store;
+    private final RefreshQueue queue;
+    private final Metrics metrics;
+    private final InstantSource clock;
     private final WatchedTable table;
     private final FolderTasks jobs;
-    private final Location root;
-    private final Purpose purpose;
+    private final ScanKind purpose;
     private final FolderReader reader;
     private final Layout layout;
     private final boolean swept;
@@ -69,26 +73,31 @@ final class FolderScan {
     private SweepSample relisted = SweepSample.NONE;
     private boolean caughtUp;
 
-    FolderScan(Context context, WatchedTable table, FolderTasks jobs, Location root, Purpose purpose)
-            throws IOException {
-        this.context = context;
+    FolderScan(
+            Store store,
+            RefreshQueue queue,
+            Metrics metrics,
+            InstantSource clock,
+            WatchedTable table,
+            FolderTasks jobs,
+            FolderReader reader,
+            ScanKind purpose) {
+        this.store = store;
+        this.queue = queue;
+        this.metrics = metrics;
+        this.clock = clock;
         this.table = table;
         this.jobs = jobs;
         this.swept = jobs.swept;
-        this.root = root;
         this.purpose = purpose;
-        this.reader = new FolderReader(context.hadoop().fileSystem(root), root, table);
+        this.reader = reader;
         this.layout = table.layout();
     }
 
     void sweep() throws IOException {
-        long folders = context.store().read(handle -> new FolderTable(handle, table.name).count());
-        relisted = SweepSample.of(
-                folders,
-                RELISTED_PER_SWEEP,
-                table.rule.sweepInterval(),
-                context.clock().millis());
-        for (String top : context.store().read(handle -> tops(handle, Integer.MAX_VALUE))) {
+        long folders = store.read(handle -> new FolderTable(handle, table.name).count());
+        relisted = SweepSample.of(folders, RELISTED_PER_SWEEP, table.rule.sweepInterval(), clock.millis());
+        for (String top : store.read(handle -> tops(handle, Integer.MAX_VALUE))) {
             FolderState known = stored(top);
             long modified = reader.timeOf(top);
             if (top.isEmpty() || needsListing(known, modified)) {
@@ -100,9 +109,8 @@ final class FolderScan {
 
     /** Looks at active folders, the newest ones, and those above them. Its cost does not follow the table's size. */
     void poll() throws IOException {
-        Instant activeSince = context.clock().instant().minus(ACTIVE_FOR);
-        SortedMap<String, Optional<FolderState>> folders =
-                context.store().read(handle -> worthPolling(handle, activeSince));
+        Instant activeSince = clock.instant().minus(ACTIVE_FOR);
+        SortedMap<String, Optional<FolderState>> folders = store.read(handle -> worthPolling(handle, activeSince));
         for (Map.Entry<String, Optional<FolderState>> entry : folders.entrySet()) {
             String path = entry.getKey();
             FolderState stored = entry.getValue().orElse(null);
@@ -111,7 +119,7 @@ final class FolderScan {
                     || !stored.settled()
                     || !reader.timesTell()
                     || (path.isEmpty() && stored.subfolders() <= ONE_PAGE)
-                    || (root.isLocal() && stored.subfolders() == 0);
+                    || (reader.root().isLocal() && stored.subfolders() == 0);
             if (!seen.contains(path) || (listAnyway && !listed.contains(path))) {
                 long modified = reader.timeOf(path);
                 if (listAnyway || (stored != null && stored.modified() != modified)) {
@@ -140,8 +148,7 @@ final class FolderScan {
     private boolean isWatched(String path) throws StoreException {
         return jobs.isInside()
                 ? !layout.isTooDeep(path)
-                : !context.store()
-                        .read(handle -> new PartitionTable(handle, table.name).reading(path))
+                : !store.read(handle -> new PartitionTable(handle, table.name).reading(path))
                         .isEmpty();
     }
 
@@ -161,15 +168,15 @@ final class FolderScan {
     }
 
     private void visit(String path, long modified, @Nullable FolderState stored, String noticed) throws IOException {
-        long listedAt = context.clock().millis();
+        long listedAt = clock.millis();
         FileStatus[] entries;
         try {
             entries = modified == FolderListing.GONE ? null : reader.list(path).orElse(null);
-        } catch (FolderReader.Unreadable e) {
-            table.findings.add(FileFindings.Item.of(FileFindings.Kind.UNREADABLE, path));
+        } catch (FolderReader.UnreadableFolderException e) {
+            table.findings.add(FileFindings.FileFinding.of(FileFindings.FileProblem.UNREADABLE, path));
             return;
         }
-        table.findings.remove(FileFindings.Item.of(FileFindings.Kind.UNREADABLE, path));
+        table.findings.remove(FileFindings.FileFinding.of(FileFindings.FileProblem.UNREADABLE, path));
         if (entries == null) {
             forget(path, listedAt);
             return;
@@ -193,8 +200,7 @@ final class FolderScan {
     }
 
     private void descend(String path, Map<String, Long> subfolders, long listedAt) throws IOException {
-        Map<String, FolderState> stored =
-                context.store().read(handle -> new FolderTable(handle, table.name).childrenOf(path));
+        Map<String, FolderState> stored = store.read(handle -> new FolderTable(handle, table.name).childrenOf(path));
         for (Map.Entry<String, Long> child : subfolders.entrySet()) {
             FolderState known = stored.remove(child.getKey());
             remember(seen, child.getKey());
@@ -212,20 +218,20 @@ final class FolderScan {
             return true;
         }
         boolean mayHaveGrown = known.keys().length > 0
-                && (known.activeAt() > context.clock().millis() - ACTIVE_FOR.toMillis()
+                && (known.activeAt() > clock.millis() - ACTIVE_FOR.toMillis()
                         || relisted.includes(PartitionTable.hash(known.path())));
-        return purpose == Purpose.SWEEP
+        return purpose == ScanKind.SWEEP
                 && (known.subfolders() > 0 || !known.settled() || !reader.timesTell() || mayHaveGrown);
     }
 
     private void remember(Set<String> paths, String path) {
-        if (purpose == Purpose.POLL) {
+        if (purpose == ScanKind.POLL) {
             paths.add(path);
         }
     }
 
     private void forget(String path, long listedAt) throws StoreException {
-        for (FolderState folder : context.store().read(handle -> new FolderTable(handle, table.name).treeOf(path))) {
+        for (FolderState folder : store.read(handle -> new FolderTable(handle, table.name).treeOf(path))) {
             queue(FolderListing.ofNothing(folder.path(), listedAt), folder);
         }
     }
@@ -236,17 +242,17 @@ final class FolderScan {
         if (stored == null || !after.isAsGoodAs(stored)) {
             unsaved.add(listing);
         }
-        if (after.pending() != FolderState.Pending.NOTHING || unsaved.size() >= BATCH) {
+        if (after.pending() != FolderState.PendingChange.NOTHING || unsaved.size() >= BATCH) {
             save();
         }
     }
 
     private void reportFaultyFiles(@Nullable FolderState before, FolderState after) {
-        List<FileFindings.Item> faults = after.faultyFiles(
-                        context.clock().instant().minus(table.rule.stuckAfter()))
+        List<FileFindings.FileFinding> faults = after.faultyFiles(
+                        clock.instant().minus(table.rule.stuckAfter()))
                 .toList();
         if (before != null) {
-            before.faultyFiles(context.clock().instant())
+            before.faultyFiles(clock.instant())
                     .filter(fault -> !faults.contains(fault))
                     .forEach(table.findings::remove);
         }
@@ -258,7 +264,7 @@ final class FolderScan {
         if (unsaved.isEmpty()) {
             return;
         }
-        long rolls = context.store().update(handle -> {
+        long rolls = store.update(handle -> {
             FolderTable folders = new FolderTable(handle, table.name);
             return table.isStoredIn(handle)
                     ? unsaved.stream()
@@ -266,7 +272,7 @@ final class FolderScan {
                             .sum()
                     : 0L;
         });
-        context.metrics().counter(FreshnessMetrics.ROLLS, purpose).mark(rolls);
+        metrics.counter(FreshnessMetrics.ROLLS, purpose).mark(rolls);
         if (unsaved.stream()
                 .map(FolderListing::inUse)
                 .anyMatch(file -> file != null && FileNames.isVisible(file.name()))) {
@@ -278,14 +284,12 @@ final class FolderScan {
     /** Returns how many files are new. */
     private long save(FolderTable folders, FolderListing listing) {
         FolderState before = folders.find(listing.path()).orElse(null);
-        if (before != null
-                && before.listedAt() > listing.listedAt()
-                && before.listedAt() <= context.clock().millis()) {
+        if (before != null && before.listedAt() > listing.listedAt() && before.listedAt() <= clock.millis()) {
             return 0;
         }
         FolderState after = FolderState.after(before, listing, table.newSince(), swept);
         folders.save(after);
-        if (before == null && after.pending() == FolderState.Pending.NOTHING) {
+        if (before == null && after.pending() == FolderState.PendingChange.NOTHING) {
             catchUpOn(listing, folders.handle());
         }
         if (after.rolledAt() == (before == null ? 0 : before.rolledAt())) {
@@ -303,22 +307,17 @@ final class FolderScan {
         long lately = table.newSince() - CATCHES_UP_ON.toMillis();
         if (!caughtUp && old.files().stream().anyMatch(file -> file.modified() >= lately)) {
             caughtUp = true;
-            context.outbox()
-                    .addForLater(
-                            handle,
-                            Effect.on(table.name, Effect.Kind.TABLE),
-                            context.clock().instant().plus(CATCHES_UP_AFTER));
+            queue.addForLater(handle, Effect.on(table.name, Effect.Kind.TABLE), CATCHES_UP_AFTER);
         }
     }
 
     private void finish() throws StoreException {
         save();
-        context.metrics().counter(FreshnessMetrics.SCANS, purpose).mark();
+        metrics.counter(FreshnessMetrics.SCANS, purpose).mark();
     }
 
     private @Nullable FolderState stored(String path) throws StoreException {
-        return context.store()
-                .read(handle -> new FolderTable(handle, table.name).find(path))
+        return store.read(handle -> new FolderTable(handle, table.name).find(path))
                 .orElse(null);
     }
 }

@@ -27,13 +27,13 @@ record FolderState(
         long signature,
         long activeAt,
         long rolledAt,
-        Pending pending,
+        PendingChange pending,
         long pendingSince,
         String inUse,
         long inUseSince,
         String empty) {
     /** In order of weight. The stored form is the position, which must not change. */
-    enum Pending {
+    enum PendingChange {
         NOTHING,
         /** Files were changed or removed. */
         CHANGE,
@@ -41,7 +41,7 @@ record FolderState(
         ROLL
     }
 
-    boolean holds(FolderListing.File file) {
+    boolean holds(FolderListing.ListedFile file) {
         return Arrays.binarySearch(keys, file.key()) >= 0;
     }
 
@@ -63,11 +63,12 @@ record FolderState(
         boolean changed = before == null
                 ? swept && !now.files().isEmpty()
                 : before.signature != now.signature() || before.lostUnfinishedFile(now);
-        Pending found = newFile || vouchedFor ? Pending.ROLL : changed ? Pending.CHANGE : Pending.NOTHING;
-        Pending waiting = before == null ? Pending.NOTHING : before.pending;
-        boolean active = found != Pending.NOTHING
+        PendingChange found =
+                newFile || vouchedFor ? PendingChange.ROLL : changed ? PendingChange.CHANGE : PendingChange.NOTHING;
+        PendingChange waiting = before == null ? PendingChange.NOTHING : before.pending;
+        boolean active = found != PendingChange.NOTHING
                 || (before == null ? now.modified() >= since : before.modified != now.modified());
-        FolderListing.File inUse = now.inUse();
+        FolderListing.ListedFile inUse = now.inUse();
         return new FolderState(
                 now.path(),
                 now.listedAt(),
@@ -77,9 +78,9 @@ record FolderState(
                 now.keys(),
                 now.signature(),
                 active ? now.listedAt() : before == null ? 0 : before.activeAt,
-                found == Pending.ROLL ? now.listedAt() : before == null ? 0 : before.rolledAt,
+                found == PendingChange.ROLL ? now.listedAt() : before == null ? 0 : before.rolledAt,
                 Comparators.max(found, waiting),
-                before != null && waiting != Pending.NOTHING ? before.pendingSince : now.listedAt(),
+                before != null && waiting != PendingChange.NOTHING ? before.pendingSince : now.listedAt(),
                 inUse == null ? "" : inUse.name(),
                 inUse == null ? 0 : inUse.modified(),
                 now.empty());
@@ -87,7 +88,7 @@ record FolderState(
 
     /** A refresh for another file may have shown Impala the unfinished one, and its queries fail once that is gone. */
     private boolean lostUnfinishedFile(FolderListing now) {
-        FolderListing.File still = now.inUse();
+        FolderListing.ListedFile still = now.inUse();
         return !inUse.isEmpty()
                 && FileNames.isReadByImpala(inUse)
                 && (still == null || !still.name().equals(inUse));
@@ -108,15 +109,15 @@ record FolderState(
     }
 
     /** The files in it that deserve a report. */
-    Stream<FileFindings.Item> faultyFiles(Instant stuckBefore) {
+    Stream<FileFindings.FileFinding> faultyFiles(Instant stuckBefore) {
         return Stream.of(
-                        FileFindings.Item.of(
-                                FileFindings.Kind.STUCK,
+                        FileFindings.FileFinding.of(
+                                FileFindings.FileProblem.STUCK,
                                 !inUse.isEmpty() && inUseSince < stuckBefore.toEpochMilli()
                                         ? FileNames.join(path, inUse)
                                         : ""),
-                        FileFindings.Item.of(
-                                FileFindings.Kind.EMPTY, empty.isEmpty() ? "" : FileNames.join(path, empty)))
+                        FileFindings.FileFinding.of(
+                                FileFindings.FileProblem.EMPTY, empty.isEmpty() ? "" : FileNames.join(path, empty)))
                 .filter(item -> !item.path().isEmpty());
     }
 }

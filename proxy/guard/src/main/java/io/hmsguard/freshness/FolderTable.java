@@ -83,7 +83,7 @@ record FolderTable(Handle handle, TableName table) {
     @SuppressWarnings("EnumOrdinal") // see Folder.Pending
     void save(FolderState folder) {
         delete(folder.path());
-        if (folder.modified() == FolderListing.GONE && folder.pending() == FolderState.Pending.NOTHING) {
+        if (folder.modified() == FolderListing.GONE && folder.pending() == FolderState.PendingChange.NOTHING) {
             return;
         }
         ByteBuffer keys = ByteBuffer.allocate(Integer.BYTES * folder.keys().length);
@@ -156,7 +156,7 @@ record FolderTable(Handle handle, TableName table) {
                 row.getLong("signature"),
                 row.getLong("active_at"),
                 row.getLong("rolled_at"),
-                FolderState.Pending.values()[row.getInt("pending")],
+                FolderState.PendingChange.values()[row.getInt("pending")],
                 row.getLong("pending_since"),
                 row.getString("in_use"),
                 row.getLong("in_use_since"),

@@ -21,6 +21,7 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import org.apache.hadoop.net.NetUtils;
 import org.jspecify.annotations.Nullable;
@@ -32,8 +33,8 @@ import org.slf4j.LoggerFactory;
  *
  * <pre>
  * push, inotify ── notices ─┐
- * poll, sweep ──────────────┴─ Scan ── folders ── Registrar ─┐
- * writes through the guard, changed schemas ─────────────────┴─ outbox ── Dispatcher ── Impala
+ * poll, sweep ──────────────┴─ FolderScan ── folders ── FolderRefresher ─┐
+ * writes through the guard, changed schemas ─────────────────────────────┴─ RefreshQueue ── Impala
  * </pre>
  *
  * <p>Every guard feeds writes and pushed rolls in. The rest is done by one, the elected {@link Watcher}. A write
@@ -42,23 +43,25 @@ import org.slf4j.LoggerFactory;
 public final class FreshnessFeature implements CallFilter.Factory, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(FreshnessFeature.class);
 
-    private record Office(LeaderLease term, Watcher watcher) {}
+    private record ElectedWatcher(LeaderLease lease, Watcher watcher) {}
 
     private final Settings settings;
     private final StateStore store;
-    private final Context context;
-    private final WriteBuffer feed;
+    private final Supplier<FreshnessPolicy> policies;
+    private final InstantSource clock;
+    private final BiFunction<LeaderLease, String, Watcher> newWatcher;
+    private final WriteBuffer writes;
     private final WrittenPartitions partitions;
-    private final UnstoredWritesMarker run;
+    private final UnstoredWritesMarker marker;
     private final RemoteWatcherView remoteView;
     private final ImpalaClient impala;
-    private volatile @Nullable Office office;
+    private volatile @Nullable ElectedWatcher elected;
     private volatile String electionProblem = "";
     private boolean closed;
 
     public FreshnessFeature(
             Settings settings,
-            Supplier<FreshnessPolicy> policy,
+            Supplier<FreshnessPolicy> policies,
             StateStore store,
             UpstreamConnector connector,
             Credentials credentials,
@@ -70,22 +73,39 @@ public final class FreshnessFeature implements CallFilter.Factory, AutoCloseable
             throws ConfigException {
         this.settings = settings;
         this.store = store;
-        context = new Context(
-                policy,
-                store,
-                new RefreshQueue(settings.impala().isUsed()),
-                connector,
-                hadoop,
-                schemas,
-                metrics,
-                new ThrottledLog(FreshnessFeature.class, ticker),
-                clock,
-                ticker);
-        feed = new WriteBuffer(context);
-        partitions = new WrittenPartitions(context);
-        run = new UnstoredWritesMarker(context, store.isShared(), settings.stateDir());
-        remoteView = new RemoteWatcherView(context);
+        this.policies = policies;
+        this.clock = clock;
+        RefreshQueue queue = new RefreshQueue(settings.impala().isUsed(), clock);
+        CatalogConnector metastore = new CatalogConnector(connector);
+        ThrottledLog log = new ThrottledLog(FreshnessFeature.class, ticker);
+        writes = new WriteBuffer(store, queue, metrics, clock);
+        partitions = new WrittenPartitions(policies, store);
+        marker = new UnstoredWritesMarker(store, queue, log, clock, ticker, store.isShared(), settings.stateDir());
+        remoteView = new RemoteWatcherView(store, clock);
         impala = new ImpalaClient(settings.impala(), credentials, ticker);
+        newWatcher = (lease, name) -> {
+            WatchedTables tables =
+                    new WatchedTables(policies, lease, queue, metastore, hadoop, schemas, log, clock, ticker);
+            FileWatch files = new FileWatch(lease, queue, metastore, hadoop, metrics, log, clock, ticker);
+            StatementSender sender = new StatementSender(lease, metrics, clock, settings.impala(), impala);
+            RefreshDispatcher dispatcher = new RefreshDispatcher(
+                    lease, queue, metastore, schemas, clock, ticker, tables, settings.impala(), sender);
+            CrashRecovery recovery =
+                    new CrashRecovery(policies, lease, queue, clock, ticker, marker.id(), store.isShared());
+            return new Watcher(
+                    policies,
+                    lease,
+                    queue,
+                    schemas,
+                    clock,
+                    ticker,
+                    name,
+                    store.isShared(),
+                    tables,
+                    files,
+                    dispatcher,
+                    recovery);
+        };
         if (!store.isShared()) {
             elect();
         }
@@ -93,28 +113,28 @@ public final class FreshnessFeature implements CallFilter.Factory, AutoCloseable
     }
 
     private WatcherView watcherView() {
-        Office held = office;
+        ElectedWatcher held = elected;
         return held == null ? remoteView : held.watcher;
     }
 
     @Override
     public List<CallFilter> open(Connection connection) {
         return List.of(new WriteEffectsFilter(
-                context, this::watcherView, feed, partitions, settings.catalogUsers(), connection));
+                policies, clock, this::watcherView, writes, partitions, settings.catalogUsers(), connection));
     }
 
-    /** Its owner calls it before the first client is served. */
+    /** Must be called before the first client is served. */
     public void start() {
-        run.start();
+        marker.start();
     }
 
-    /** Starts whatever is due. Its owner calls it several times a second. */
+    /** Starts the work that is due. The guard calls this several times a second. */
     public void tick() {
-        Office held = office;
+        ElectedWatcher held = elected;
         impala.closeIdleSessions();
         try {
-            run.renew();
-            feed.flush();
+            marker.renew();
+            writes.flush();
             partitions.flush();
             if (held != null) {
                 held.watcher.tick();
@@ -124,20 +144,20 @@ public final class FreshnessFeature implements CallFilter.Factory, AutoCloseable
         }
     }
 
-    /** Keeps the watcher's office, or takes it if it is free. In a fleet, its owner calls it every second. */
+    /** Keeps the watcher's lease, or takes it if it is free. A guard in a fleet calls this every second. */
     public void elect() {
-        Office held = office;
-        if (held != null && !held.term.lasts()) {
+        ElectedWatcher held = elected;
+        if (held != null && !held.lease.lasts()) {
             LOG.warn("This guard has lost its connection to the database, and is the watcher no more");
-            office = null;
+            elected = null;
             held.watcher.close();
         }
         try {
-            if (office == null) {
-                store.elect().ifPresent(this::takeOffice);
+            if (elected == null) {
+                store.elect().ifPresent(this::becomeWatcher);
             }
-            if (office == null) {
-                remoteView.look();
+            if (elected == null) {
+                remoteView.refresh();
             }
             electionProblem = "";
         } catch (StoreException e) {
@@ -148,13 +168,12 @@ public final class FreshnessFeature implements CallFilter.Factory, AutoCloseable
         }
     }
 
-    private synchronized void takeOffice(LeaderLease term) {
+    private synchronized void becomeWatcher(LeaderLease lease) {
         if (!closed) {
             String name = store.isShared()
                     ? NetUtils.getLocalHostname() + ":" + settings.listen().getPort()
                     : "";
-            office = new Office(
-                    term, new Watcher(context.on(term), name, run.id(), store.isShared(), settings.impala(), impala));
+            elected = new ElectedWatcher(lease, newWatcher.apply(lease, name));
             if (store.isShared()) {
                 LOG.info("This guard is now the one that watches files and refreshes Impala");
             }
@@ -162,30 +181,30 @@ public final class FreshnessFeature implements CallFilter.Factory, AutoCloseable
     }
 
     /**
-     * Stores word of rolled files. Returns how many of them a watched table would read; the others are ignored.
+     * Stores notices of rolled files. Returns how many of them a watched table would read; the others are ignored.
      *
-     * @throws IOException if it cannot be stored now
+     * @throws IOException if the notices cannot be stored now
      */
     public int push(List<String> paths) throws IOException {
-        return new PushedRolls(context, watcherView()).store(paths);
+        return new PushedRolls(store, clock, watcherView()).store(paths);
     }
 
-    /** Why the tables cannot be read from the metastore, or no watcher be elected; empty if all is well. */
+    /** Returns why the tables cannot be read or no watcher can be elected, or an empty string. */
     public String problem() {
-        return electionProblem.isEmpty() ? watcherView().bulletin().problem() : electionProblem;
+        return electionProblem.isEmpty() ? watcherView().status().problem() : electionProblem;
     }
 
-    /** The host and port of the guard that is, or last was, the watcher; empty if this guard is alone. */
+    /** Returns the host and port of the latest watcher, or an empty string if this guard is alone. */
     public String watcher() {
-        return watcherView().bulletin().guard();
+        return watcherView().status().guard();
     }
 
     public List<TableStatus> status() throws StoreException {
-        Map<TableName, Instant> lastRolls = context.store().read(WatchedTableRows::lastRolls);
+        Map<TableName, Instant> lastRolls = store.read(WatchedTableRows::lastRolls);
         WatcherView watcherView = watcherView();
         PendingWork backlog = watcherView.backlog();
-        Instant now = context.clock().instant();
-        return watcherView.bulletin().tables().stream()
+        Instant now = clock.instant();
+        return watcherView.status().tables().stream()
                 .map(table -> new TableStatus(
                         table.name(),
                         table.rule(),
@@ -202,13 +221,13 @@ public final class FreshnessFeature implements CallFilter.Factory, AutoCloseable
     @Override
     public synchronized void close() throws StoreException {
         closed = true;
-        Office held = office;
+        ElectedWatcher held = elected;
         try (impala;
                 Watcher watcher = held == null ? null : held.watcher) {
-            boolean quiet = !feed.hasCallsUnderWay();
-            feed.flush();
+            boolean quiet = !writes.hasCallsUnderWay();
+            writes.flush();
             if (quiet) {
-                run.endCleanly();
+                marker.endCleanly();
             }
             partitions.flush();
         }

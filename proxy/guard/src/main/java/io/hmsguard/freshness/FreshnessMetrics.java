@@ -28,36 +28,36 @@ public final class FreshnessMetrics {
     private FreshnessMetrics() {}
 
     static void register(Metrics metrics, Supplier<WatcherView> watcherView, InstantSource clock) {
-        metrics.declare(ROLLS, FolderScan.Purpose.values());
-        metrics.declare(SCANS, FolderScan.Purpose.values());
+        metrics.declare(ROLLS, FolderScan.ScanKind.values());
+        metrics.declare(SCANS, FolderScan.ScanKind.values());
         metrics.counter(PARTITIONS_ADDED);
-        for (ImpalaStatement.Kind kind : ImpalaStatement.Kind.values()) {
-            for (StatementLog.Result result : StatementLog.Result.values()) {
+        for (ImpalaStatement.StatementKind kind : ImpalaStatement.StatementKind.values()) {
+            for (StatementLog.StatementResult result : StatementLog.StatementResult.values()) {
                 metrics.counter(STATEMENTS, kind, result);
             }
         }
         metrics.gauge(WATCHER, () -> watcherView.get() instanceof Watcher ? 1 : 0);
         metrics.gauge(
                 WATCHED_TABLES,
-                () -> watcherView.get().bulletin().tables().stream()
+                () -> watcherView.get().status().tables().stream()
                         .filter(table -> !table.rule().isEmpty())
                         .count());
         metrics.gauge(
                 FRESHNESS_LAG_SECONDS,
                 () -> watcherView.get().backlog().lag(clock.instant()).toMillis() / 1e3);
         metrics.gauge(FRESHNESS_PENDING, () -> watcherView.get().backlog().items());
-        metrics.gauge(FRESHNESS_FAILING, () -> failing(watcherView.get().bulletin()));
+        metrics.gauge(FRESHNESS_FAILING, () -> failing(watcherView.get().status()));
         metrics.gauge(
                 FRESHNESS_FINDINGS,
-                () -> watcherView.get().bulletin().tables().stream()
-                        .mapToInt(WatcherStatus.Table::findingCount)
+                () -> watcherView.get().status().tables().stream()
+                        .mapToInt(WatcherStatus.TableSummary::findingCount)
                         .sum());
     }
 
-    private static long failing(WatcherStatus bulletin) {
-        return bulletin.tables().stream()
+    private static long failing(WatcherStatus status) {
+        return status.tables().stream()
                         .filter(table -> !table.problems().isEmpty())
                         .count()
-                + (bulletin.problem().isEmpty() ? 0 : 1);
+                + (status.problem().isEmpty() ? 0 : 1);
     }
 }

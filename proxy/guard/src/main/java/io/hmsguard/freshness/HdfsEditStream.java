@@ -1,9 +1,14 @@
 package io.hmsguard.freshness;
 
+import com.google.common.base.Ticker;
+import io.hmsguard.files.HadoopFileSystems;
 import io.hmsguard.metastore.TableName;
+import io.hmsguard.metrics.ThrottledLog;
+import io.hmsguard.store.Store;
 import io.hmsguard.warehouse.Location;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -31,7 +36,11 @@ final class HdfsEditStream {
 
     final RetryingTask job;
 
-    private final Context context;
+    private final Store store;
+    private final HadoopFileSystems hadoop;
+    private final ThrottledLog log;
+    private final InstantSource clock;
+    private final Ticker ticker;
     private final Location server;
     private final String mark;
     private @Nullable DFSInotifyEventInputStream stream;
@@ -39,11 +48,21 @@ final class HdfsEditStream {
     private long saved;
     private long savedAt;
 
-    HdfsEditStream(Context context, Location server) {
-        this.context = context;
+    HdfsEditStream(
+            Store store,
+            HadoopFileSystems hadoop,
+            ThrottledLog log,
+            InstantSource clock,
+            Ticker ticker,
+            Location server) {
+        this.store = store;
+        this.hadoop = hadoop;
+        this.log = log;
+        this.clock = clock;
+        this.ticker = ticker;
         this.server = server;
         this.mark = "inotify " + server.server();
-        this.job = new RetryingTask("Following the edits of " + server.server(), context.ticker());
+        this.job = new RetryingTask("Following the edits of " + server.server(), ticker);
     }
 
     Location server() {
@@ -66,14 +85,13 @@ final class HdfsEditStream {
     }
 
     private DFSInotifyEventInputStream open(List<WatchedTable> tables) throws IOException {
-        if (!(context.hadoop().fileSystem(server) instanceof DistributedFileSystem hdfs)) {
+        if (!(hadoop.fileSystem(server) instanceof DistributedFileSystem hdfs)) {
             throw new IOException("only HDFS has inotify. Use another kind of watch");
         }
         long newest = hdfs.getClient().getNamenode().getCurrentEditLogTxid();
         // A position beyond the newest is that of an HDFS that has since been formatted.
-        Optional<Long> stored = context.store()
-                .read(handle -> WatchedTableRows.mark(handle, mark))
-                .filter(txid -> txid <= newest);
+        Optional<Long> stored =
+                store.read(handle -> WatchedTableRows.mark(handle, mark)).filter(txid -> txid <= newest);
         position = stored.orElse(newest);
         saved = stored.orElse(-1L);
         if (stored.isEmpty()) {
@@ -85,14 +103,13 @@ final class HdfsEditStream {
 
     private void read(DFSInotifyEventInputStream edits, List<WatchedTable> tables) throws IOException {
         Set<Location> paths = new LinkedHashSet<>();
-        for (long start = context.ticker().read(); context.ticker().read() - start < LONGEST_READ.toNanos(); ) {
+        for (long start = ticker.read(); ticker.read() - start < LONGEST_READ.toNanos(); ) {
             EventBatch batch;
             try {
                 batch = edits.poll();
             } catch (MissingEventsException e) {
-                context.log()
-                        .warn("Some edits of " + server.server()
-                                + " were purged before they were read, so its tables are swept");
+                log.warn("Some edits of " + server.server()
+                        + " were purged before they were read, so its tables are swept");
                 tables.forEach(WatchedTable::hastenSweeps);
                 continue;
             }
@@ -105,10 +122,10 @@ final class HdfsEditStream {
             position = batch.getTxid();
         }
         Collection<FolderNotices.Notice> notices = paths.isEmpty() ? List.of() : noticesAbout(paths, tables);
-        long now = context.ticker().read();
+        long now = ticker.read();
         if (!notices.isEmpty() || saved < 0 || (position != saved && now - savedAt >= SAVE_INTERVAL.toNanos())) {
-            context.store().write(handle -> {
-                FolderNotices.add(handle, notices, context.clock().instant());
+            store.write(handle -> {
+                FolderNotices.add(handle, notices, clock.instant());
                 WatchedTableRows.setMark(handle, mark, position);
             });
             saved = position;
@@ -126,7 +143,7 @@ final class HdfsEditStream {
 
         Map<Location, List<FolderNotices.Notice>> outside =
                 tables.stream().anyMatch(table -> table.outside.containsKey(server.server()))
-                        ? context.store().read(handle -> roots.noticesOutside(handle, paths))
+                        ? store.read(handle -> roots.noticesOutside(handle, paths))
                         : Map.of();
         Map<List<Object>, FolderNotices.Notice> notices = new LinkedHashMap<>();
         Stream.concat(paths.stream().map(roots::noticesInside), outside.values().stream())

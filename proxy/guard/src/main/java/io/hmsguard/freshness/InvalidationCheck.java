@@ -7,25 +7,25 @@ import io.hmsguard.metastore.Column;
 import io.hmsguard.metastore.HiveTable;
 import io.hmsguard.metastore.PartitionNames;
 import io.hmsguard.metastore.TableName;
+import io.hmsguard.schema.SchemaFeature;
 import java.io.IOException;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
  * Decides whether to invalidate a table that keeps failing to load. Only INVALIDATE clears the failure of a table's
  * first load. But a loaded table gives the same errors when a reload fails, and still answers queries, which it would
  * not after INVALIDATE while the cause lasts.
  */
-record InvalidationCheck(Context context, StatementSender sender) {
+record InvalidationCheck(CatalogConnector metastore, SchemaFeature schemas, StatementSender sender) {
     /** The keys are empty if the table cannot be refreshed by partition. */
     boolean mayHelp(TableName table, List<Column> keys, ImpalaStatement failed, ImpalaException error)
             throws IOException {
         if (!sourcesAreReadable(table)) {
             return false;
         }
-        boolean ofFilesOrSchema = failed.kind() == ImpalaStatement.Kind.REFRESH_PARTITION
+        boolean ofFilesOrSchema = failed.kind() == ImpalaStatement.StatementKind.REFRESH_PARTITION
                 || error.says("file and block metadata", "Avro schema", "avro.schema", "SchemaParseException");
         // Refreshing one partition fails only if the table or that partition does, and the null one seldom exists.
         ImpalaStatement probe = ImpalaStatement.refresh(
@@ -45,13 +45,11 @@ record InvalidationCheck(Context context, StatementSender sender) {
 
     /** Whether the metastore answers for the table, and its schema file, as far as the guard can tell, is sound. */
     private boolean sourcesAreReadable(TableName table) {
-        AtomicBoolean readable = new AtomicBoolean();
         try {
-            context.withMetastore(catalogClient -> {
+            return metastore.call(catalogClient -> {
                 Optional<HiveTable> found = catalogClient.table(table);
-                readable.set(found.isPresent() ? !schemaIsFailing(found.get()) : catalogClient.lacks(table));
+                return found.isPresent() ? !schemaIsFailing(found.get()) : catalogClient.lacks(table);
             });
-            return readable.get();
         } catch (IOException e) {
             return false;
         }
@@ -59,9 +57,8 @@ record InvalidationCheck(Context context, StatementSender sender) {
 
     private boolean schemaIsFailing(HiveTable table) {
         HiveTable forImpala = ImpalaView.withItsSchema(table);
-        context.schemas().reread(forImpala);
-        return context.schemas()
-                .cacheEntryOf(forImpala)
+        schemas.reread(forImpala);
+        return schemas.cacheEntryOf(forImpala)
                 .map(entry -> entry.state())
                 .filter(file -> file.schema() == null || !file.problem().isEmpty())
                 .isPresent();

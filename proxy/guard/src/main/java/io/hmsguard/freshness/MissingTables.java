@@ -1,11 +1,14 @@
 package io.hmsguard.freshness;
 
+import com.google.common.base.Ticker;
 import io.hmsguard.metastore.Effect;
 import io.hmsguard.metastore.MetastoreError;
 import io.hmsguard.metastore.TableListing;
 import io.hmsguard.metastore.TableName;
+import io.hmsguard.metrics.ThrottledLog;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,11 +24,17 @@ final class MissingTables {
 
     private static final Duration KEPT_FOR = Duration.ofDays(1);
 
-    private final Context context;
+    private final RefreshQueue queue;
+    private final ThrottledLog log;
+    private final InstantSource clock;
+    private final Ticker ticker;
     private final Map<TableName, Long> doubtedSince = new HashMap<>();
 
-    MissingTables(Context context) {
-        this.context = context;
+    MissingTables(RefreshQueue queue, ThrottledLog log, InstantSource clock, Ticker ticker) {
+        this.queue = queue;
+        this.log = log;
+        this.clock = clock;
+        this.ticker = ticker;
     }
 
     /** Those that are worth asking for again at once. */
@@ -34,7 +43,7 @@ final class MissingTables {
     }
 
     private boolean isDoubted(TableName name) {
-        long now = context.ticker().read();
+        long now = ticker.read();
         return now - doubtedSince.computeIfAbsent(name, none -> now) < DOUBTED_FOR.toNanos();
     }
 
@@ -54,7 +63,7 @@ final class MissingTables {
         if (dropped) {
             doubtedSince.remove(name);
         } else if (!doubted) {
-            context.log().warn("The metastore does not find " + name + ", but its listings do not show it as dropped");
+            log.warn("The metastore does not find " + name + ", but its listings do not show it as dropped");
         }
         return dropped;
     }
@@ -65,7 +74,7 @@ final class MissingTables {
 
     void storeDropped(Handle handle, TableName name, boolean knownWrite) {
         if (WatchedTableRows.find(handle, name).isPresent()
-                && WatchedTableRows.markDropped(handle, name, context.clock().instant())) {
+                && WatchedTableRows.markDropped(handle, name, clock.instant())) {
             tellImpala(handle, name, knownWrite);
         }
     }
@@ -78,16 +87,12 @@ final class MissingTables {
 
     private void tellImpala(Handle handle, TableName name, boolean knownWrite) {
         if (!knownWrite) {
-            context.outbox()
-                    .add(
-                            handle,
-                            Effect.on(name, Effect.Kind.EXISTENCE),
-                            context.clock().instant());
+            queue.add(handle, Effect.on(name, Effect.Kind.EXISTENCE));
         }
     }
 
     void forgetOld(Handle handle) {
-        WatchedTableRows.droppedBefore(handle, context.clock().instant().minus(KEPT_FOR))
+        WatchedTableRows.droppedBefore(handle, clock.instant().minus(KEPT_FOR))
                 .forEach(name -> WatchedTableRows.remove(handle, name));
     }
 }

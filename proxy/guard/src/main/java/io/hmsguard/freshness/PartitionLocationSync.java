@@ -2,16 +2,20 @@ package io.hmsguard.freshness;
 
 import com.carrotsearch.hppc.LongHashSet;
 import com.google.common.collect.Lists;
-import io.hmsguard.freshness.PartitionTable.Row;
+import io.hmsguard.files.HadoopFileSystems;
+import io.hmsguard.freshness.PartitionTable.StoredPartition;
 import io.hmsguard.metastore.CatalogClient;
 import io.hmsguard.metastore.Effect;
 import io.hmsguard.metastore.MetastoreClient;
 import io.hmsguard.metastore.MetastoreError;
 import io.hmsguard.metastore.PartitionLocation;
 import io.hmsguard.metastore.PartitionNames;
+import io.hmsguard.metrics.ThrottledLog;
+import io.hmsguard.store.Store;
 import io.hmsguard.store.StoreException;
 import io.hmsguard.warehouse.Location;
 import java.io.IOException;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -24,7 +28,15 @@ import org.jdbi.v3.core.Handle;
  *
  * <p>"Not found" is never final. If a partition turns up for a folder that has had a roll, Impala is told then.
  */
-record PartitionLocationSync(Context context, WatchedTable table, FolderPaths paths, CatalogClient catalogClient) {
+record PartitionLocationSync(
+        Store store,
+        RefreshQueue queue,
+        HadoopFileSystems hadoop,
+        ThrottledLog log,
+        InstantSource clock,
+        WatchedTable table,
+        FolderPaths paths,
+        CatalogClient catalogClient) {
     /** Up to this, listing all names is cheap enough to do before each registration. */
     static final int SMALL_TABLE = 10_000;
 
@@ -38,7 +50,7 @@ record PartitionLocationSync(Context context, WatchedTable table, FolderPaths pa
     /** Returns false, and does nothing, if the table is large. */
     boolean updateIfSmall() throws IOException {
         return table.partitionCount <= SMALL_TABLE
-                && !context.store().read(handle -> stored(handle).hasMoreThan(SMALL_TABLE))
+                && !store.read(handle -> stored(handle).hasMoreThan(SMALL_TABLE))
                 && update(
                         SMALL_TABLE + 1,
                         count -> count <= REREAD_BEFORE_REGISTERING ? SweepSample.ALL : SweepSample.NONE);
@@ -55,7 +67,7 @@ record PartitionLocationSync(Context context, WatchedTable table, FolderPaths pa
     private boolean update(int max, LongFunction<SweepSample> reread) throws IOException {
         // Read before the names, so that a partition that is added meanwhile is not taken for a dropped one.
         LongHashSet unlisted = new LongHashSet();
-        context.store().read(handle -> {
+        store.read(handle -> {
             stored(handle).all().forEach(row -> unlisted.add(PartitionTable.hash(row.values())));
             return unlisted;
         });
@@ -80,7 +92,7 @@ record PartitionLocationSync(Context context, WatchedTable table, FolderPaths pa
         read(due);
         boolean complete = unknown.size() < NEW_NAMES_AT_ONCE;
         if (complete && !table.located) {
-            context.store().write(handle -> {
+            store.write(handle -> {
                 if (table.isStoredIn(handle)) {
                     WatchedTableRows.setLocated(handle, table.name);
                 }
@@ -91,17 +103,16 @@ record PartitionLocationSync(Context context, WatchedTable table, FolderPaths pa
     }
 
     private void forgetAll(LongHashSet hashes) throws IOException {
-        List<Row> dropped = context.store()
-                .read(handle -> stored(handle)
-                        .all()
-                        .withStream(rows -> rows.filter(row -> hashes.contains(PartitionTable.hash(row.values())))
-                                .toList()));
+        List<StoredPartition> dropped = store.read(handle -> stored(handle)
+                .all()
+                .withStream(rows -> rows.filter(row -> hashes.contains(PartitionTable.hash(row.values())))
+                        .toList()));
         if (!dropped.isEmpty()
                 && catalogClient.partition(table.name, dropped.get(0).values()).isPresent()) {
             throw new InconsistentMetastoreException(
                     "the metastore leaves out a partition that it has from the list of names");
         }
-        for (List<Row> batch : Lists.partition(dropped, BATCH)) {
+        for (List<StoredPartition> batch : Lists.partition(dropped, BATCH)) {
             forget(batch);
         }
     }
@@ -134,13 +145,13 @@ record PartitionLocationSync(Context context, WatchedTable table, FolderPaths pa
         try {
             return catalogClient.partition(table.name, PartitionNames.values(name));
         } catch (MetastoreError e) {
-            context.log().warn("Cannot read the partition " + name + " of " + table.name + ": " + e.getMessage());
+            log.warn("Cannot read the partition " + name + " of " + table.name + ": " + e.getMessage());
             return Optional.empty();
         }
     }
 
     /** Asks for one partition, and stores where it lies. Empty if the metastore says "not found". */
-    Optional<Row> find(List<String> values) throws IOException {
+    Optional<StoredPartition> find(List<String> values) throws IOException {
         Optional<PartitionLocation> found = catalogClient.partition(table.name, values);
         save(found.stream().toList(), false);
         return found.map(this::rowOf);
@@ -149,9 +160,10 @@ record PartitionLocationSync(Context context, WatchedTable table, FolderPaths pa
     /** For a partition that was written through a guard, which has seen to its refresh. */
     void reread(List<String> values) throws IOException {
         if (find(values).isEmpty()) {
-            Optional<Row> known = context.store().read(handle -> stored(handle).find(values));
+            Optional<StoredPartition> known =
+                    store.read(handle -> stored(handle).find(values));
             forget(known.stream().toList());
-            table.surveys.ask();
+            table.schedule.ask();
         }
     }
 
@@ -160,76 +172,64 @@ record PartitionLocationSync(Context context, WatchedTable table, FolderPaths pa
         save(List.of(partition), false);
     }
 
-    private Row rowOf(PartitionLocation partition) {
-        return new Row(
+    private StoredPartition rowOf(PartitionLocation partition) {
+        return new StoredPartition(
                 partition.values(),
                 Location.parse(partition.location())
-                        .map(context.hadoop()::qualify)
+                        .map(hadoop::qualify)
                         .flatMap(paths::pathOf)
                         .orElse(null));
     }
 
     private void save(List<PartitionLocation> partitions, boolean fromListing) throws StoreException {
-        List<Row> rows = partitions.stream().map(this::rowOf).toList();
-        List<Row> changed = context.store()
-                .read(handle -> rows.stream()
-                        .filter(row -> !stored(handle).find(row.values()).equals(Optional.of(row)))
-                        .toList());
+        List<StoredPartition> rows = partitions.stream().map(this::rowOf).toList();
+        List<StoredPartition> changed = store.read(handle -> rows.stream()
+                .filter(row -> !stored(handle).find(row.values()).equals(Optional.of(row)))
+                .toList());
         if (!changed.isEmpty()) {
-            context.store().write(handle -> {
+            store.write(handle -> {
                 if (table.isStoredIn(handle)) {
                     changed.forEach(row -> save(handle, row, fromListing));
                 }
             });
-            changed.stream().map(Row::folder).forEach(table::alsoWatch);
+            changed.stream().map(StoredPartition::folder).forEach(table::alsoWatch);
         }
     }
 
-    private void save(Handle handle, Row row, boolean fromListing) {
-        Row before = stored(handle).find(row.values()).orElse(null);
+    private void save(Handle handle, StoredPartition row, boolean fromListing) {
+        StoredPartition before = stored(handle).find(row.values()).orElse(null);
         if (row.equals(before)) {
             return;
         }
-        stored(handle)
-                .save(
-                        row,
-                        paths.layout().canonical(row.values()),
-                        context.clock().millis());
+        stored(handle).save(row, paths.layout().canonical(row.values()), clock.millis());
         if (before != null) {
             release(handle, before);
         }
         String folder = row.folder();
         boolean newlyOutside = folder != null && FolderPaths.isOutside(folder) && table.located;
         if (folder != null && newlyOutside) {
-            FolderNotices.add(
-                    handle,
-                    List.of(new FolderNotices.Notice(table.name, folder, "", 0)),
-                    context.clock().instant());
+            FolderNotices.add(handle, List.of(new FolderNotices.Notice(table.name, folder, "", 0)), clock.instant());
         }
         if ((fromListing && (before != null || newlyOutside)) || hasMissedRolls(handle, row)) {
             Effect.Kind kind = before == null ? Effect.Kind.FILES : Effect.Kind.PARTITION;
-            context.outbox()
-                    .add(
-                            handle,
-                            Effect.on(table.name, kind, row.values()),
-                            context.clock().instant());
+            queue.add(handle, Effect.on(table.name, kind, row.values()));
         }
     }
 
     /** Before all partitions have been read once, a roll is still matched to the one that its folder spells. */
-    private boolean hasMissedRolls(Handle handle, Row row) {
+    private boolean hasMissedRolls(Handle handle, StoredPartition row) {
         String folder = row.folder();
         return folder != null
                 && (table.located || !paths.isUsualFor(row.values(), folder))
                 && new FolderTable(handle, table.name)
                         .treeOf(folder).stream()
-                                .anyMatch(it -> it.rolledAt() > 0 && it.pending() == FolderState.Pending.NOTHING);
+                                .anyMatch(it -> it.rolledAt() > 0 && it.pending() == FolderState.PendingChange.NOTHING);
     }
 
-    void forget(List<Row> rows) throws StoreException {
+    void forget(List<StoredPartition> rows) throws StoreException {
         if (!rows.isEmpty()) {
-            context.store().write(handle -> {
-                for (Row row : rows) {
+            store.write(handle -> {
+                for (StoredPartition row : rows) {
                     stored(handle).delete(row.values());
                     release(handle, row);
                 }
@@ -238,7 +238,7 @@ record PartitionLocationSync(Context context, WatchedTable table, FolderPaths pa
     }
 
     /** A folder outside is watched only while a partition reads it. */
-    private void release(Handle handle, Row former) {
+    private void release(Handle handle, StoredPartition former) {
         String folder = former.folder();
         if (folder != null && FolderPaths.isOutside(folder)) {
             FolderTable folders = new FolderTable(handle, table.name);
@@ -246,7 +246,7 @@ record PartitionLocationSync(Context context, WatchedTable table, FolderPaths pa
                     .map(FolderState::path)
                     .filter(path -> stored(handle).reading(path).isEmpty())
                     .forEach(folders::delete);
-            table.surveys.ask();
+            table.schedule.ask();
         }
     }
 

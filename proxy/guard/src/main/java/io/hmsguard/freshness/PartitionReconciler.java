@@ -1,42 +1,45 @@
 package io.hmsguard.freshness;
 
 import com.carrotsearch.hppc.LongHashSet;
+import io.hmsguard.metastore.CatalogClient;
+import io.hmsguard.store.Store;
 import io.hmsguard.warehouse.Layout;
 import java.io.IOException;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import org.jdbi.v3.core.Handle;
 
 /** Learns where a table's partitions lie, and reports the folders and files that no query reads. */
-record PartitionReconciler(Context context, WatchedTable table, FolderPaths paths) {
+record PartitionReconciler(
+        Store store, CatalogConnector metastore, InstantSource clock, WatchedTable table, FolderPaths paths) {
     private static final int REREAD_PER_SWEEP = 30;
 
-    void run() throws IOException {
+    void run(Function<CatalogClient, PartitionLocationSync> syncOn) throws IOException {
         long sweptAt = table.sweptAt;
-        boolean altered = table.surveys.begin();
+        boolean altered = table.schedule.begin();
         if (!paths.layout().keys().isEmpty()) {
-            boolean[] complete = {false};
-            context.withMetastore(
-                    catalogClient -> complete[0] = new PartitionLocationSync(context, table, paths, catalogClient)
-                            .update(count -> toReread(count, altered, sweptAt)));
-            table.surveyedSweep = sweptAt;
-            if (!complete[0]) {
-                table.survey.hasten();
+            boolean complete = metastore.call(
+                    catalogClient -> syncOn.apply(catalogClient).update(count -> toReread(count, altered, sweptAt)));
+            table.reconciledSweep = sweptAt;
+            if (!complete) {
+                table.reconciliation.hasten();
                 return;
             }
             leaveUnusedServers();
         }
-        table.findings.replace(context.store().read(this::findings));
+        table.findings.replace(store.read(this::findings));
     }
 
     private SweepSample toReread(long partitions, boolean altered, long sweptAt) {
         if (altered && partitions <= PartitionLocationSync.SMALL_TABLE) {
             return SweepSample.ALL;
         }
-        return sweptAt == table.surveyedSweep
+        return sweptAt == table.reconciledSweep
                 ? SweepSample.NONE
                 : SweepSample.of(partitions, REREAD_PER_SWEEP, table.rule.sweepInterval(), sweptAt);
     }
@@ -44,7 +47,7 @@ record PartitionReconciler(Context context, WatchedTable table, FolderPaths path
     /** In a change to the store, so that no partition is saved on such a server meanwhile. */
     private void leaveUnusedServers() throws IOException {
         if (!table.outside.isEmpty()) {
-            context.store().write(handle -> {
+            store.write(handle -> {
                 Set<String> used = new PartitionTable(handle, table.name).servers();
                 for (String server : List.copyOf(table.outside.keySet())) {
                     if (!used.contains(server)) {
@@ -56,7 +59,7 @@ record PartitionReconciler(Context context, WatchedTable table, FolderPaths path
         }
     }
 
-    private List<FileFindings.Item> findings(Handle handle) {
+    private List<FileFindings.FileFinding> findings(Handle handle) {
         PartitionTable partitions = new PartitionTable(handle, table.name);
         LongHashSet read = new LongHashSet();
         if (paths.layout().keys().isEmpty()) {
@@ -68,8 +71,8 @@ record PartitionReconciler(Context context, WatchedTable table, FolderPaths path
                         .ifPresent(folder -> read.addAll(
                                 PartitionTable.hash(folder), PartitionTable.hash(paths.onTablesServer(folder)))));
 
-        Instant stuckBefore = context.clock().instant().minus(table.rule.stuckAfter());
-        Set<FileFindings.Item> found = new LinkedHashSet<>();
+        Instant stuckBefore = clock.instant().minus(table.rule.stuckAfter());
+        Set<FileFindings.FileFinding> found = new LinkedHashSet<>();
         new FolderTable(handle, table.name).all().forEach(folder -> {
             folder.faultyFiles(stuckBefore).forEach(found::add);
             if (folder.keys().length == 0
@@ -78,11 +81,11 @@ record PartitionReconciler(Context context, WatchedTable table, FolderPaths path
                             .anyMatch(path -> read.contains(PartitionTable.hash(path)))) {
                 return;
             }
-            Layout.Place place = paths.layout().placeOf(folder.path()).orElse(null);
-            FileFindings.Item item = FileFindings.Item.ofUnreadFolder(
+            Layout.PartitionFolder place = paths.layout().placeOf(folder.path()).orElse(null);
+            FileFindings.FileFinding item = FileFindings.FileFinding.ofUnreadFolder(
                     folder.path(), place, place == null ? List.of() : partitions.spelling(place.values()), paths);
             // One that has had a roll may be getting its partition, or have got it since the partitions were read.
-            boolean unread = folder.pending() == FolderState.Pending.NOTHING
+            boolean unread = folder.pending() == FolderState.PendingChange.NOTHING
                     ? folder.rolledAt() == 0
                             || partitions.reading(folder.path()).isEmpty()
                     : table.findings.hasUnreadFolder(item.path());

@@ -22,7 +22,7 @@ record PartitionTable(Handle handle, TableName table) {
     private static final int FOLDERS_AT_ONCE = 500;
 
     /** The folder is one of {@link FolderPaths}, or null if it cannot be watched. */
-    record Row(List<String> values, @Nullable String folder) {}
+    record StoredPartition(List<String> values, @Nullable String folder) {}
 
     /** Of those folders, the ones that are some partition's location, each with the tables of such partitions. */
     static SetMultimap<String, TableName> tablesAt(Handle handle, Set<String> folders) {
@@ -36,25 +36,25 @@ record PartitionTable(Handle handle, TableName table) {
         return tables;
     }
 
-    Optional<Row> find(List<String> values) {
+    Optional<StoredPartition> find(List<String> values) {
         return select("partition_values = ?", encode(values)).findOne();
     }
 
     /** Those with these values, however their numbers are padded. */
-    List<Row> spelling(List<String> canonical) {
+    List<StoredPartition> spelling(List<String> canonical) {
         return Stream.concat(
                         find(canonical).stream(), select("canonical_values = ?", encode(canonical)).list().stream())
                 .toList();
     }
 
     /** Those that lie in that folder or above it, and so read its files. */
-    List<Row> reading(String folder) {
+    List<StoredPartition> reading(String folder) {
         return FolderPaths.upFrom(folder).stream()
                 .flatMap(path -> select("folder = ?", path).list().stream())
                 .toList();
     }
 
-    ResultIterable<Row> all() {
+    ResultIterable<StoredPartition> all() {
         return select("1 = 1");
     }
 
@@ -82,7 +82,7 @@ record PartitionTable(Handle handle, TableName table) {
                 .list();
     }
 
-    void save(Row row, List<String> canonical, long now) {
+    void save(StoredPartition row, List<String> canonical, long now) {
         delete(row.values);
         handle.createUpdate("INSERT INTO partitions VALUES (?, ?, ?, ?, ?, ?)")
                 .bind(0, table.toString())
@@ -125,10 +125,10 @@ record PartitionTable(Handle handle, TableName table) {
                 .toList();
     }
 
-    private ResultIterable<Row> select(String condition, Object... values) {
+    private ResultIterable<StoredPartition> select(String condition, Object... values) {
         return handle.select(
                         "SELECT partition_values, folder FROM partitions WHERE table_name = ? AND " + condition,
                         ObjectArrays.concat(table.toString(), values))
-                .map((row, context) -> new Row(decode(row.getString(1)), row.getString(2)));
+                .map((row, context) -> new StoredPartition(decode(row.getString(1)), row.getString(2)));
     }
 }

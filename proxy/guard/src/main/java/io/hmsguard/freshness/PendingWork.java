@@ -11,7 +11,7 @@ import java.util.stream.Collectors;
 import org.jdbi.v3.core.Handle;
 
 /** The stored work that is due, at one moment. */
-record PendingWork(List<Entry> entries) {
+record PendingWork(List<TableBacklog> entries) {
     static final PendingWork EMPTY = new PendingWork(List.of());
 
     /** Work passes through these in order. */
@@ -26,7 +26,7 @@ record PendingWork(List<Entry> entries) {
      *
      * @param onlyReload whether all that waits is to reload the whole table, as it does for every table after a crash
      */
-    record Entry(TableName table, Stage stage, long items, Instant oldest, boolean onlyReload) {}
+    record TableBacklog(TableName table, Stage stage, long items, Instant oldest, boolean onlyReload) {}
 
     static PendingWork read(Handle handle, Instant now) {
         return new PendingWork(handle.select("""
@@ -34,7 +34,7 @@ record PendingWork(List<Entry> entries) {
                 UNION ALL SELECT table_name, 'FOLDERS', count(*), min(pending_since), 0 FROM folders WHERE pending > 0 GROUP BY table_name
                 UNION ALL SELECT table_name, 'OUTBOX', count(*), min(noticed_at), min(CASE kind WHEN 'TABLE_AND_PARTITIONS' THEN 1 ELSE 0 END)
                 FROM outbox WHERE not_before <= ? GROUP BY table_name""", now.toEpochMilli())
-                .map((row, context) -> new Entry(
+                .map((row, context) -> new TableBacklog(
                         TableName.fromText(row.getString(1)),
                         Stage.valueOf(row.getString(2)),
                         row.getLong(3),
@@ -62,16 +62,19 @@ record PendingWork(List<Entry> entries) {
     Set<TableName> tablesAt(Stage stage) {
         return entries.stream()
                 .filter(entry -> entry.stage == stage)
-                .map(Entry::table)
+                .map(TableBacklog::table)
                 .collect(Collectors.toSet());
     }
 
     Set<TableName> tablesOnlyToReload() {
-        return entries.stream().filter(Entry::onlyReload).map(Entry::table).collect(Collectors.toSet());
+        return entries.stream()
+                .filter(TableBacklog::onlyReload)
+                .map(TableBacklog::table)
+                .collect(Collectors.toSet());
     }
 
     long items() {
-        return entries.stream().mapToLong(Entry::items).sum();
+        return entries.stream().mapToLong(TableBacklog::items).sum();
     }
 
     /** How long the oldest has waited. */

@@ -1,14 +1,16 @@
 package io.hmsguard.freshness;
 
 import io.hmsguard.config.Values;
+import io.hmsguard.store.Store;
 import io.hmsguard.warehouse.Location;
 import java.io.IOException;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
 /** Stores a writer's word of rolled files, as notices. */
-record PushedRolls(Context context, WatcherView watcherView) {
+record PushedRolls(Store store, InstantSource clock, WatcherView watcherView) {
     private static final int MAX_NOTICES = 100_000;
 
     /** Returns how many of them a watched table would read. */
@@ -16,8 +18,7 @@ record PushedRolls(Context context, WatcherView watcherView) {
         List<Location> paths =
                 urls.stream().flatMap(url -> Location.parse(url).stream()).toList();
         TableRoots roots = watcherView.roots(paths);
-        Map<Location, List<FolderNotices.Notice>> outside =
-                context.store().read(handle -> roots.noticesOutside(handle, paths));
+        Map<Location, List<FolderNotices.Notice>> outside = store.read(handle -> roots.noticesOutside(handle, paths));
         List<List<FolderNotices.Notice>> notices = paths.stream()
                 .map(path -> Stream.of(roots.noticesInside(path), outside.getOrDefault(path, List.of()))
                         .flatMap(List::stream)
@@ -25,11 +26,10 @@ record PushedRolls(Context context, WatcherView watcherView) {
                 .filter(found -> !found.isEmpty())
                 .toList();
         boolean stored = notices.isEmpty()
-                || context.store().update(handle -> {
+                || store.update(handle -> {
                     boolean room = FolderNotices.count(handle) < MAX_NOTICES;
                     if (room) {
-                        notices.forEach(found ->
-                                FolderNotices.add(handle, found, context.clock().instant()));
+                        notices.forEach(found -> FolderNotices.add(handle, found, clock.instant()));
                     }
                     return room;
                 });

@@ -39,7 +39,7 @@ final class ReaddedPartitions {
                 .build();
     }
 
-    boolean mayBeAmong(TableName table, List<Column> keys, List<RefreshQueue.Item> items) {
+    boolean mayBeAmong(TableName table, List<Column> keys, List<RefreshQueue.QueuedChange> items) {
         Instant addsAfter = Objects.requireNonNullElse(dropsEnded.getIfPresent(table), startedAt.minusMillis(1));
         Instant dropsFrom = Objects.requireNonNullElse(addsRead.getIfPresent(table), Instant.MIN);
         return overlap(partitionsOf(items, keys, true), partitionsOf(items, keys, false))
@@ -50,7 +50,7 @@ final class ReaddedPartitions {
     }
 
     /** After a plain REFRESH of the whole table. */
-    void refreshed(TableName table, List<RefreshQueue.Item> items, Instant readAt, Instant endedAt) {
+    void refreshed(TableName table, List<RefreshQueue.QueuedChange> items, Instant readAt, Instant endedAt) {
         if (items.stream().anyMatch(ReaddedPartitions::isDrop)) {
             dropsEnded.put(table, endedAt);
         }
@@ -63,11 +63,12 @@ final class ReaddedPartitions {
         return time.truncatedTo(ChronoUnit.MILLIS);
     }
 
-    private static boolean isDrop(RefreshQueue.Item item) {
+    private static boolean isDrop(RefreshQueue.QueuedChange item) {
         return item.effect().kind().isDrop();
     }
 
-    private static Set<List<String>> partitionsOf(List<RefreshQueue.Item> items, List<Column> keys, boolean dropped) {
+    private static Set<List<String>> partitionsOf(
+            List<RefreshQueue.QueuedChange> items, List<Column> keys, boolean dropped) {
         return items.stream()
                 .filter(item -> isDrop(item) == dropped)
                 .map(item -> item.effect().valuesFor(keys))

@@ -1,17 +1,20 @@
 package io.hmsguard.freshness;
 
+import com.google.common.base.Ticker;
 import com.google.common.collect.Sets;
 import io.hmsguard.files.WorkerPool;
 import io.hmsguard.impala.ErrorCause;
-import io.hmsguard.impala.ImpalaClient;
 import io.hmsguard.impala.ImpalaException;
 import io.hmsguard.impala.ImpalaStatement;
 import io.hmsguard.metastore.Column;
 import io.hmsguard.metastore.Effect;
 import io.hmsguard.metastore.TableName;
+import io.hmsguard.schema.SchemaFeature;
 import io.hmsguard.settings.ImpalaSettings;
+import io.hmsguard.store.Store;
 import java.io.IOException;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -21,7 +24,6 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.UnaryOperator;
 import org.slf4j.Logger;
@@ -41,25 +43,44 @@ final class RefreshDispatcher implements AutoCloseable {
     private static final int MAX_RELOADS = MAX_IN_FLIGHT / 2;
 
     /** A table that has work. */
-    private record Pending(TableName table, RetryingTask job, FailingStatements failing) {}
+    private record TableRefresh(TableName table, RetryingTask job, FailingStatements failing) {}
 
-    private final Context context;
-    private final WatchedTables directory;
+    private final Store store;
+    private final RefreshQueue queue;
+    private final CatalogConnector metastore;
+    private final SchemaFeature schemas;
+    private final InstantSource clock;
+    private final Ticker ticker;
+    private final WatchedTables watchedTables;
     private final ImpalaSettings settings;
     private final StatementSender sender;
     private final InvalidationCheck invalidation;
     private final ReaddedPartitions readded;
     private final WorkerPool threads = new WorkerPool("impala", MAX_IN_FLIGHT);
-    private final Map<TableName, Pending> tables = new ConcurrentHashMap<>();
+    private final Map<TableName, TableRefresh> tables = new ConcurrentHashMap<>();
     private final AtomicInteger reloads = new AtomicInteger();
 
-    RefreshDispatcher(Context context, WatchedTables directory, ImpalaSettings settings, ImpalaClient impala) {
-        this.context = context;
-        this.directory = directory;
+    RefreshDispatcher(
+            Store store,
+            RefreshQueue queue,
+            CatalogConnector metastore,
+            SchemaFeature schemas,
+            InstantSource clock,
+            Ticker ticker,
+            WatchedTables watchedTables,
+            ImpalaSettings settings,
+            StatementSender sender) {
+        this.store = store;
+        this.queue = queue;
+        this.metastore = metastore;
+        this.schemas = schemas;
+        this.clock = clock;
+        this.ticker = ticker;
+        this.watchedTables = watchedTables;
         this.settings = settings;
-        this.sender = new StatementSender(context, settings, impala);
-        this.invalidation = new InvalidationCheck(context, sender);
-        this.readded = new ReaddedPartitions(context.clock().instant());
+        this.sender = sender;
+        this.invalidation = new InvalidationCheck(metastore, schemas, sender);
+        this.readded = new ReaddedPartitions(clock.instant());
     }
 
     void tick(PendingWork backlog) {
@@ -78,13 +99,11 @@ final class RefreshDispatcher implements AutoCloseable {
         }
     }
 
-    private void startIfDue(TableName table, RetryingTask.Threads where) {
-        Pending pending = tables.computeIfAbsent(
+    private void startIfDue(TableName table, RetryingTask.TaskExecutor where) {
+        TableRefresh pending = tables.computeIfAbsent(
                 table,
-                name -> new Pending(
-                        name,
-                        new RetryingTask("Refreshing " + name, context.ticker()),
-                        new FailingStatements(context.ticker())));
+                name -> new TableRefresh(
+                        name, new RetryingTask("Refreshing " + name, ticker), new FailingStatements(ticker)));
         pending.job.startIfDue(settings.minInterval(), where, () -> round(pending));
     }
 
@@ -103,21 +122,21 @@ final class RefreshDispatcher implements AutoCloseable {
     }
 
     /** While the statement for the whole table is failing, the partitions that can have their own go on. */
-    private void round(Pending pending) throws IOException {
+    private void round(TableRefresh pending) throws IOException {
         TableName table = pending.table;
-        Instant readAt = context.clock().instant();
-        List<RefreshQueue.Item> items =
-                context.store().read(handle -> context.outbox().due(handle, table, readAt));
+        Instant readAt = clock.instant();
+        List<RefreshQueue.QueuedChange> items = store.read(handle -> queue.due(handle, table, readAt));
         RefreshPlan plan = RefreshPlan.of(table, keysOf(table), items, settings.maxPartitionRefreshes(), readded);
         pending.failing.retain(plan);
-        for (RefreshPlan.Step whole : pending.failing.due(plan.whole().stream().toList())) {
+        for (RefreshPlan.RefreshStep whole :
+                pending.failing.due(plan.whole().stream().toList())) {
             // So that nobody who asks the guard after Impala has reloaded gets the older schema.
-            directory.find(table).ifPresent(watched -> context.schemas().reread(watched.definition.table()));
+            watchedTables.find(table).ifPresent(watched -> schemas.reread(watched.definition.table()));
             if (send(pending, whole, readAt)) {
                 return;
             }
         }
-        for (RefreshPlan.Step step : pending.failing.due(plan.partitions()).stream()
+        for (RefreshPlan.RefreshStep step : pending.failing.due(plan.partitions()).stream()
                 .limit(settings.maxPartitionRefreshes())
                 .toList()) {
             send(pending, step, readAt);
@@ -125,7 +144,7 @@ final class RefreshDispatcher implements AutoCloseable {
     }
 
     private List<Column> keysOf(TableName table) {
-        return directory
+        return watchedTables
                 .find(table)
                 .map(watched -> watched.definition)
                 .filter(WatchedTableDefinition::isPlainFiles)
@@ -134,28 +153,27 @@ final class RefreshDispatcher implements AutoCloseable {
     }
 
     /** Returns whether the step's items are done, or have been replaced by others. */
-    private boolean send(Pending pending, RefreshPlan.Step step, Instant readAt) throws IOException {
+    private boolean send(TableRefresh pending, RefreshPlan.RefreshStep step, Instant readAt) throws IOException {
         ImpalaStatement statement = step.statement();
         Optional<ImpalaException> error =
-                sender.send(pending.table, statement, handle -> context.outbox().done(handle, step.items(), readAt));
+                sender.send(pending.table, statement, handle -> queue.done(handle, step.items(), readAt));
         if (error.isPresent() && !settle(pending, step, readAt, error.get())) {
             return false;
         }
-        if (statement.kind() == ImpalaStatement.Kind.REFRESH_TABLE
+        if (statement.kind() == ImpalaStatement.StatementKind.REFRESH_TABLE
                 && statement.options().isEmpty()) {
-            readded.refreshed(
-                    pending.table, step.items(), readAt, context.clock().instant());
+            readded.refreshed(pending.table, step.items(), readAt, clock.instant());
         }
         pending.failing.settled(step);
         return true;
     }
 
     /** Returns false if the same statement is to be tried again. */
-    private boolean settle(Pending pending, RefreshPlan.Step step, Instant readAt, ImpalaException error)
+    private boolean settle(TableRefresh pending, RefreshPlan.RefreshStep step, Instant readAt, ImpalaException error)
             throws IOException {
         ImpalaStatement statement = step.statement();
         ErrorCause cause = ErrorCause.of(statement, error);
-        boolean invalidated = statement.kind() == ImpalaStatement.Kind.INVALIDATE;
+        boolean invalidated = statement.kind() == ImpalaStatement.StatementKind.INVALIDATE;
         boolean mayInvalidate = cause == ErrorCause.LOAD
                 && pending.failing.isLasting(statement)
                 && invalidation.mayHelp(pending.table, keysOf(pending.table), statement, error);
@@ -166,8 +184,8 @@ final class RefreshDispatcher implements AutoCloseable {
                 // It must fail once more after the check, since its cause may have ended just before that.
                 || (mayInvalidate && pending.failing.isConfirming(statement))) {
             replace(pending, step, readAt, effect -> Effect.on(pending.table, Effect.Kind.EXISTENCE));
-        } else if (cause == ErrorCause.NO_TABLE && isGone(pending.table)) {
-            context.store().write(handle -> context.outbox().done(handle, step.items(), readAt));
+        } else if (cause == ErrorCause.NO_TABLE && metastore.call(catalog -> catalog.lacks(pending.table))) {
+            store.write(handle -> queue.done(handle, step.items(), readAt));
         } else {
             if (pending.failing.problem().isEmpty()) {
                 LOG.warn("{} failed: {}. It will be tried again", statement.sql(), error.getMessage());
@@ -178,19 +196,14 @@ final class RefreshDispatcher implements AutoCloseable {
         return true;
     }
 
-    private void replace(Pending pending, RefreshPlan.Step step, Instant readAt, UnaryOperator<Effect> instead)
+    private void replace(
+            TableRefresh pending, RefreshPlan.RefreshStep step, Instant readAt, UnaryOperator<Effect> instead)
             throws IOException {
-        context.store().write(handle -> {
-            context.outbox().done(handle, step.items(), readAt);
-            step.items().forEach(item -> context.outbox().add(handle, instead.apply(item.effect()), item.noticedAt()));
+        store.write(handle -> {
+            queue.done(handle, step.items(), readAt);
+            step.items().forEach(item -> queue.add(handle, instead.apply(item.effect()), item.noticedAt()));
         });
         pending.job.hasten();
-    }
-
-    private boolean isGone(TableName table) throws IOException {
-        AtomicBoolean gone = new AtomicBoolean();
-        context.withMetastore(catalogClient -> gone.set(catalogClient.lacks(table)));
-        return gone.get();
     }
 
     @Override

@@ -16,29 +16,29 @@ import java.util.Optional;
  * @param whole one statement for them all, if statements for partitions are not enough or too many
  * @param partitions a statement for each partition that can have one. They are not needed if the whole one succeeds.
  */
-record RefreshPlan(Optional<Step> whole, List<Step> partitions) {
+record RefreshPlan(Optional<RefreshStep> whole, List<RefreshStep> partitions) {
     /** A statement, and the items that it takes care of. */
-    record Step(ImpalaStatement statement, List<RefreshQueue.Item> items) {}
+    record RefreshStep(ImpalaStatement statement, List<RefreshQueue.QueuedChange> items) {}
 
     /** The keys are empty where the table is not known, or cannot be refreshed by partition. */
     static RefreshPlan of(
             TableName table,
             List<Column> keys,
-            List<RefreshQueue.Item> items,
+            List<RefreshQueue.QueuedChange> items,
             int maxPartitions,
             ReaddedPartitions readded) {
         if (items.stream().anyMatch(item -> item.effect().kind() == Effect.Kind.EXISTENCE)) {
-            return new RefreshPlan(Optional.of(new Step(ImpalaStatement.invalidate(table), items)), List.of());
+            return new RefreshPlan(Optional.of(new RefreshStep(ImpalaStatement.invalidate(table), items)), List.of());
         }
-        Map<ImpalaStatement, List<RefreshQueue.Item>> byPartition = new LinkedHashMap<>();
-        for (RefreshQueue.Item item : items) {
+        Map<ImpalaStatement, List<RefreshQueue.QueuedChange>> byPartition = new LinkedHashMap<>();
+        for (RefreshQueue.QueuedChange item : items) {
             ImpalaStatement.refresh(table, keys, item.effect().valuesFor(keys))
                     .ifPresent(statement -> byPartition
                             .computeIfAbsent(statement, first -> new ArrayList<>())
                             .add(item));
         }
-        List<Step> partitions = byPartition.entrySet().stream()
-                .map(entry -> new Step(entry.getKey(), entry.getValue()))
+        List<RefreshStep> partitions = byPartition.entrySet().stream()
+                .map(entry -> new RefreshStep(entry.getKey(), entry.getValue()))
                 .toList();
         int covered = partitions.stream().mapToInt(step -> step.items.size()).sum();
         if (covered == items.size() && partitions.size() <= maxPartitions) {
@@ -48,6 +48,6 @@ record RefreshPlan(Optional<Step> whole, List<Step> partitions) {
                 items.stream().anyMatch(item -> item.effect().kind().altersKnownPartitions())
                         || readded.mayBeAmong(table, keys, items);
         return new RefreshPlan(
-                Optional.of(new Step(ImpalaStatement.refresh(table, knownPartitionsToo), items)), partitions);
+                Optional.of(new RefreshStep(ImpalaStatement.refresh(table, knownPartitionsToo), items)), partitions);
     }
 }

@@ -10,6 +10,7 @@ import io.hmsguard.metastore.TableName;
 import java.math.RoundingMode;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -22,7 +23,7 @@ import org.jdbi.v3.core.statement.PreparedBatch;
  *
  * @param used false if there is no Impala to tell, and so nothing is kept
  */
-record RefreshQueue(boolean used) {
+record RefreshQueue(boolean used, InstantSource clock) {
     /** Past this many rows for a table, a change to a partition counts as one to the table. */
     private static final int MAX_PER_TABLE = 200;
 
@@ -36,18 +37,24 @@ record RefreshQueue(boolean used) {
             "INSERT INTO outbox VALUES (?, ?, ?, ?, ?, 1) ON CONFLICT (table_name, kind, partition_values, not_before) DO UPDATE SET generation = outbox.generation + 1";
 
     /** The generation counts the changes that have merged into it. */
-    record Item(Effect effect, Instant noticedAt, long notBefore, long generation) {}
+    record QueuedChange(Effect effect, Instant noticedAt, long notBefore, long generation) {}
 
     void add(Handle handle, Effect effect, Instant noticedAt) {
         add(handle, effect, noticedAt, 0);
     }
 
-    void addForLater(Handle handle, Effect effect, Instant due) {
+    void add(Handle handle, Effect effect) {
+        add(handle, effect, clock.instant());
+    }
+
+    void addForLater(Handle handle, Effect effect, Duration delay) {
+        Instant due = clock.instant().plus(delay);
         add(handle, effect, due, due.toEpochMilli());
     }
 
     /** For a write that may still be running. The times are rounded up, so that those of like writes merge. */
-    void addRepeats(Handle handle, Effect effect, Instant lostAt) {
+    void addRepeats(Handle handle, Effect effect) {
+        Instant lostAt = clock.instant();
         for (Duration delay : REPEATS) {
             long step = delay.toMillis() / 60;
             long due = LongMath.divide(lostAt.plus(delay).toEpochMilli(), step, RoundingMode.CEILING) * step;
@@ -81,12 +88,12 @@ record RefreshQueue(boolean used) {
     }
 
     /** Oldest first. */
-    List<Item> due(Handle handle, TableName table, Instant now) {
+    List<QueuedChange> due(Handle handle, TableName table, Instant now) {
         return handle.select(
                         "SELECT * FROM outbox WHERE table_name = ? AND not_before <= ? ORDER BY noticed_at",
                         table.toString(),
                         now.toEpochMilli())
-                .map((row, context) -> new Item(
+                .map((row, context) -> new QueuedChange(
                         decode(table, Effect.Kind.valueOf(row.getString("kind")), row.getString("partition_values")),
                         Instant.ofEpochMilli(row.getLong("noticed_at")),
                         row.getLong("not_before"),
@@ -95,9 +102,9 @@ record RefreshQueue(boolean used) {
     }
 
     /** An item into which a change has merged since it was read stays, as of that time. */
-    void done(Handle handle, List<Item> items, Instant readAt) {
+    void done(Handle handle, List<QueuedChange> items, Instant readAt) {
         String where = " WHERE table_name = ? AND kind = ? AND partition_values = ? AND not_before = ?";
-        for (Item item : items) {
+        for (QueuedChange item : items) {
             Object[] key = {
                 item.effect.table().toString(), item.effect.kind().name(), encode(item.effect), item.notBefore
             };

@@ -1,46 +1,49 @@
 package io.hmsguard.freshness;
 
 import io.hmsguard.metastore.TableName;
+import io.hmsguard.store.Store;
 import io.hmsguard.store.StoreException;
 import io.hmsguard.warehouse.Location;
 import java.io.IOException;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 
 /** Follows the bulletins of the guard that is the watcher. */
 final class RemoteWatcherView implements WatcherView {
-    private final Context context;
-    private volatile WatcherStatus bulletin = WatcherStatus.NONE;
+    private final Store store;
+    private final InstantSource clock;
+    private volatile WatcherStatus status = WatcherStatus.NONE;
     private volatile PendingWork backlog = PendingWork.EMPTY;
     private Map<TableName, Location> roots = Map.of();
     private volatile TableRoots arranged = new TableRoots(Map.of(), true);
-    private long edition;
+    private long version;
 
-    RemoteWatcherView(Context context) {
-        this.context = context;
+    RemoteWatcherView(Store store, InstantSource clock) {
+        this.store = store;
+        this.clock = clock;
     }
 
-    void look() throws StoreException {
-        Map<TableName, Location> watched = readBulletin();
-        backlog = context.store()
-                .read(handle -> PendingWork.read(handle, context.clock().instant()))
-                .ofWatched(watched::containsKey);
+    void refresh() throws StoreException {
+        Map<TableName, Location> watched = readStatus();
+        backlog =
+                store.read(handle -> PendingWork.read(handle, clock.instant())).ofWatched(watched::containsKey);
     }
 
-    private synchronized Map<TableName, Location> readBulletin() throws StoreException {
-        long newest = context.store().read(WatcherStatus.EDITIONS::read);
-        if (newest != edition) {
-            bulletin = context.store().read(WatcherStatus::read);
-            roots = bulletin.roots();
+    private synchronized Map<TableName, Location> readStatus() throws StoreException {
+        long newest = store.read(WatcherStatus.VERSION::read);
+        if (newest != version) {
+            status = store.read(WatcherStatus::read);
+            roots = status.roots();
             arranged = new TableRoots(roots, true);
-            edition = newest;
+            version = newest;
         }
         return roots;
     }
 
     @Override
-    public WatcherStatus bulletin() {
-        return bulletin;
+    public WatcherStatus status() {
+        return status;
     }
 
     @Override
@@ -51,8 +54,8 @@ final class RemoteWatcherView implements WatcherView {
     /** Read again, since a roll that is ignored waits for the next sweep. */
     @Override
     public TableRoots roots(List<Location> wanted) throws IOException {
-        readBulletin();
-        if (bulletin.equals(WatcherStatus.NONE)) {
+        readStatus();
+        if (status.equals(WatcherStatus.NONE)) {
             throw new IOException("no guard has read the watched tables from the metastore yet");
         }
         return arranged;

@@ -18,12 +18,12 @@ final class RetryingTask {
     private static final Duration LONGEST_RETRY = Duration.ofSeconds(30);
 
     /** The work itself. */
-    interface Task {
+    interface TaskBody {
         void run() throws IOException;
     }
 
     /** Where it runs. */
-    interface Threads {
+    interface TaskExecutor {
         CompletableFuture<?> submit(Callable<Boolean> work);
     }
 
@@ -44,7 +44,7 @@ final class RetryingTask {
 
     /** Starts it if the last run began at least that long ago, and has ended. */
     @SuppressWarnings("FutureReturnValueIgnored") // ended() takes the result
-    synchronized void startIfDue(Duration pause, Threads threads, Task task) {
+    synchronized void startIfDue(Duration pause, TaskExecutor threads, TaskBody task) {
         long now = ticker.read();
         boolean due =
                 problem.isEmpty() ? wanted || now - startedAt >= pause.toNanos() : now - failedAt >= retry.toNanos();

@@ -11,18 +11,19 @@ public final class StatementLog {
     private static final int KEPT = 10_000;
 
     /** How one ended. */
-    public enum Result {
+    public enum StatementResult {
         OK,
         FAILED,
         DRY_RUN
     }
 
     /** The error is empty if there was none. */
-    public record Entry(TableName table, Instant sentAt, String sql, Duration took, Result result, String error) {}
+    public record LoggedStatement(
+            TableName table, Instant sentAt, String sql, Duration took, StatementResult result, String error) {}
 
     private StatementLog() {}
 
-    static void add(Handle handle, Entry entry) {
+    static void add(Handle handle, LoggedStatement entry) {
         long id = handle.select("SELECT coalesce(max(id), 0) + 1 FROM statements")
                 .mapTo(long.class)
                 .one();
@@ -39,15 +40,15 @@ public final class StatementLog {
     }
 
     /** Newest first. An empty name asks for those of all tables. */
-    public static List<Entry> latest(Handle handle, String table, int limit) {
+    public static List<LoggedStatement> latest(Handle handle, String table, int limit) {
         return handle.select(
                         "SELECT * FROM statements WHERE ? IN ('', table_name) ORDER BY id DESC LIMIT ?", table, limit)
-                .map((row, context) -> new Entry(
+                .map((row, context) -> new LoggedStatement(
                         TableName.fromText(row.getString("table_name")),
                         Instant.ofEpochMilli(row.getLong("sent_at")),
                         row.getString("sql_text"),
                         Duration.ofMillis(row.getLong("millis")),
-                        Result.valueOf(row.getString("result")),
+                        StatementResult.valueOf(row.getString("result")),
                         row.getString("error")))
                 .list();
     }

@@ -5,10 +5,13 @@ import io.hmsguard.impala.ImpalaClient;
 import io.hmsguard.impala.ImpalaException;
 import io.hmsguard.impala.ImpalaStatement;
 import io.hmsguard.metastore.TableName;
+import io.hmsguard.metrics.Metrics;
 import io.hmsguard.settings.ImpalaSettings;
+import io.hmsguard.store.Store;
 import io.hmsguard.store.StoreException;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jdbi.v3.core.Handle;
@@ -19,13 +22,17 @@ import org.slf4j.LoggerFactory;
 final class StatementSender {
     private static final Logger LOG = LoggerFactory.getLogger(StatementSender.class);
 
-    private final Context context;
+    private final Store store;
+    private final Metrics metrics;
+    private final InstantSource clock;
     private final boolean dryRun;
     private final ImpalaClient impala;
     private final RateLimiter rate;
 
-    StatementSender(Context context, ImpalaSettings settings, ImpalaClient impala) {
-        this.context = context;
+    StatementSender(Store store, Metrics metrics, InstantSource clock, ImpalaSettings settings, ImpalaClient impala) {
+        this.store = store;
+        this.metrics = metrics;
+        this.clock = clock;
         this.dryRun = settings.dryRun();
         this.impala = impala;
         this.rate = RateLimiter.create(settings.maxRate());
@@ -40,22 +47,20 @@ final class StatementSender {
     Optional<ImpalaException> send(TableName table, ImpalaStatement statement, Consumer<Handle> onSuccess)
             throws ImpalaException, StoreException {
         rate.acquire();
-        Instant sentAt = context.clock().instant();
+        Instant sentAt = clock.instant();
         Optional<ImpalaException> error = execute(statement);
-        StatementLog.Result result = dryRun
-                ? StatementLog.Result.DRY_RUN
-                : error.isEmpty() ? StatementLog.Result.OK : StatementLog.Result.FAILED;
-        StatementLog.Entry entry = new StatementLog.Entry(
+        StatementLog.StatementResult result = dryRun
+                ? StatementLog.StatementResult.DRY_RUN
+                : error.isEmpty() ? StatementLog.StatementResult.OK : StatementLog.StatementResult.FAILED;
+        StatementLog.LoggedStatement entry = new StatementLog.LoggedStatement(
                 table,
                 sentAt,
                 statement.sql(),
-                Duration.between(sentAt, context.clock().instant()),
+                Duration.between(sentAt, clock.instant()),
                 result,
                 error.map(Throwable::getMessage).orElse(""));
-        context.metrics()
-                .counter(FreshnessMetrics.STATEMENTS, statement.kind(), result)
-                .mark();
-        context.store().write(handle -> {
+        metrics.counter(FreshnessMetrics.STATEMENTS, statement.kind(), result).mark();
+        store.write(handle -> {
             StatementLog.add(handle, entry);
             if (error.isEmpty()) {
                 onSuccess.accept(handle);

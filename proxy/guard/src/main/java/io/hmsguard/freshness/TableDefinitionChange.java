@@ -18,7 +18,7 @@ import org.jdbi.v3.core.Handle;
  * @param knownWrite whether it was just written through a guard, which has seen to its refresh
  */
 record TableDefinitionChange(
-        Context context, TableName name, WatchedTableDefinition definition, Instant since, boolean knownWrite) {
+        RefreshQueue queue, TableName name, WatchedTableDefinition definition, Instant since, boolean knownWrite) {
     /** After a longer time without a rule, what came meanwhile is old: retention may have dropped its partitions. */
     private static final Duration RESUMED_WITHIN = Duration.ofDays(1);
 
@@ -36,19 +36,16 @@ record TableDefinitionChange(
         return shape.replaceFirst("^\\S*", "");
     }
 
-    WatchedTableRows.Row store(Handle handle) {
-        WatchedTableRows.Row before = WatchedTableRows.find(handle, name).orElse(null);
+    WatchedTableRows.StoredTable store(Handle handle) {
+        WatchedTableRows.StoredTable before =
+                WatchedTableRows.find(handle, name).orElse(null);
         Instant created = Instant.ofEpochSecond(definition.table().createTime());
         boolean sameTable = before != null && before.identity().equals(definition.identity());
         if (before == null && created.isAfter(since)) {
             tellImpala(handle, Effect.Kind.EXISTENCE);
         } else if (before != null && !kindIn(before.shape()).equals(kindIn(definition.shape()))) {
             // Also after a known write: the REFRESH that an ALTER causes is not enough.
-            context.outbox()
-                    .add(
-                            handle,
-                            Effect.on(name, Effect.Kind.EXISTENCE),
-                            context.clock().instant());
+            queue.add(handle, Effect.on(name, Effect.Kind.EXISTENCE));
         } else if (before != null && !before.identity().startsWith(created.getEpochSecond() + " ")) {
             tellImpala(handle, Effect.Kind.EXISTENCE);
         } else if (before != null && !(sameTable && before.shape().equals(definition.shape()))) {
@@ -63,12 +60,12 @@ record TableDefinitionChange(
 
     private void tellImpala(Handle handle, Effect.Kind kind) {
         if (!knownWrite) {
-            context.outbox().add(handle, Effect.on(name, kind), context.clock().instant());
+            queue.add(handle, Effect.on(name, kind));
         }
     }
 
     /** A guard that was merely down has an old listing too, and does catch up. */
-    private boolean wasLongUnwatched(WatchedTableRows.Row before) {
+    private boolean wasLongUnwatched(WatchedTableRows.StoredTable before) {
         long lastWatched = Math.max(before.sweptAt(), before.since().toEpochMilli());
         return !knownWrite && since.toEpochMilli() - lastWatched > RESUMED_WITHIN.toMillis();
     }

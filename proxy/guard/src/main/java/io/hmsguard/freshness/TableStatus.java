@@ -20,10 +20,10 @@ public record TableStatus(
         Duration lag,
         long pending,
         List<String> problems,
-        List<FileFindings.Item> findings,
+        List<FileFindings.FileFinding> findings,
         int findingCount) {
     /** Whether it has folders with files that no query reads, which no refresh can mend. */
     public boolean hasUnreadFiles() {
-        return findings.stream().anyMatch(FileFindings.Item::isUnreadFolder);
+        return findings.stream().anyMatch(FileFindings.FileFinding::isUnreadFolder);
     }
 }

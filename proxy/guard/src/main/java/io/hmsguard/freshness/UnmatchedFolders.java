@@ -11,10 +11,10 @@ final class UnmatchedFolders {
     /** Longer than any wait, so that only the objection to a folder that is no longer pending expires. */
     private static final Duration KEPT_FOR = Duration.ofMinutes(1);
 
-    private record Objection(String problem, long madeAt, Duration waits) {}
+    private record FolderRetry(String problem, long madeAt, Duration waits) {}
 
     private final Ticker ticker;
-    private final Cache<String, Objection> byFolder;
+    private final Cache<String, FolderRetry> byFolder;
 
     UnmatchedFolders(Ticker ticker) {
         this.ticker = ticker;
@@ -27,9 +27,9 @@ final class UnmatchedFolders {
 
     /** The problem is empty if nothing is wrong, and the folder merely has to wait. */
     void add(String folder, String problem) {
-        Objection last = byFolder.getIfPresent(folder);
+        FolderRetry last = byFolder.getIfPresent(folder);
         Duration waits = RetryingTask.retryAfter(last == null ? Duration.ZERO : last.waits);
-        byFolder.put(folder, new Objection(problem, ticker.read(), waits));
+        byFolder.put(folder, new FolderRetry(problem, ticker.read(), waits));
     }
 
     void remove(String folder) {
@@ -37,11 +37,11 @@ final class UnmatchedFolders {
     }
 
     boolean holdsBack(String folder) {
-        Objection last = byFolder.getIfPresent(folder);
+        FolderRetry last = byFolder.getIfPresent(folder);
         return last != null && ticker.read() - last.madeAt < last.waits.toNanos();
     }
 
     Stream<String> problems() {
-        return byFolder.asMap().values().stream().map(Objection::problem).filter(problem -> !problem.isEmpty());
+        return byFolder.asMap().values().stream().map(FolderRetry::problem).filter(problem -> !problem.isEmpty());
     }
 }

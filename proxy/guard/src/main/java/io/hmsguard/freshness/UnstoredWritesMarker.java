@@ -1,13 +1,17 @@
 package io.hmsguard.freshness;
 
+import com.google.common.base.Ticker;
 import com.google.common.io.MoreFiles;
 import io.hmsguard.files.FailureText;
+import io.hmsguard.metrics.ThrottledLog;
+import io.hmsguard.store.Store;
 import io.hmsguard.store.StoreException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.UUID;
 
@@ -27,7 +31,7 @@ final class UnstoredWritesMarker {
     /** In an outage this long, another guard can start, take a write and vanish with its disk, leaving no evidence. */
     private static final Duration LONG_OUTAGE = Duration.ofSeconds(3);
 
-    private enum State {
+    private enum MarkerState {
         NEW,
         STARTING,
         RECORDED,
@@ -36,17 +40,32 @@ final class UnstoredWritesMarker {
     }
 
     private final String id = UUID.randomUUID().toString();
-    private final Context context;
+    private final Store store;
+    private final RefreshQueue queue;
+    private final ThrottledLog log;
+    private final InstantSource clock;
+    private final Ticker ticker;
     private final boolean inFleet;
     private final Path folder;
     private final Path file;
-    private State state = State.NEW;
+    private MarkerState state = MarkerState.NEW;
     private List<Path> earlierFiles = List.of();
     private boolean hasRow;
     private long renewedAt;
 
-    UnstoredWritesMarker(Context context, boolean inFleet, Path stateFolder) {
-        this.context = context;
+    UnstoredWritesMarker(
+            Store store,
+            RefreshQueue queue,
+            ThrottledLog log,
+            InstantSource clock,
+            Ticker ticker,
+            boolean inFleet,
+            Path stateFolder) {
+        this.store = store;
+        this.queue = queue;
+        this.log = log;
+        this.clock = clock;
+        this.ticker = ticker;
         this.inFleet = inFleet;
         this.folder = stateFolder;
         this.file = stateFolder.resolve(FILE_PREFIX + id);
@@ -58,9 +77,9 @@ final class UnstoredWritesMarker {
 
     /** Before the first client is served. It does not wait for the store. */
     synchronized void start() {
-        if (state == State.NEW && context.outbox().used()) {
-            state = State.STARTING;
-            renewedAt = context.ticker().read();
+        if (state == MarkerState.NEW && queue.used()) {
+            state = MarkerState.STARTING;
+            renewedAt = ticker.read();
             onDisk(() -> {
                 Files.createDirectories(folder);
                 earlierFiles = MoreFiles.listFiles(folder).stream()
@@ -74,7 +93,7 @@ final class UnstoredWritesMarker {
     /** Writes the row, if that is due. */
     synchronized void renew() throws StoreException {
         start();
-        Duration sinceRenewal = Duration.ofNanos(context.ticker().read() - renewedAt);
+        Duration sinceRenewal = Duration.ofNanos(ticker.read() - renewedAt);
         boolean due =
                 switch (state) {
                     case NEW, ENDED -> false;
@@ -85,27 +104,27 @@ final class UnstoredWritesMarker {
             return;
         }
         try {
-            record(inFleet && state == State.CUT_OFF && sinceRenewal.compareTo(LONG_OUTAGE) >= 0);
+            record(inFleet && state == MarkerState.CUT_OFF && sinceRenewal.compareTo(LONG_OUTAGE) >= 0);
         } catch (StoreException e) {
-            if (state == State.RECORDED) {
+            if (state == MarkerState.RECORDED) {
                 onDisk(() -> MoreFiles.touch(file));
             }
-            state = State.CUT_OFF;
+            state = MarkerState.CUT_OFF;
             throw e;
         }
-        if (state != State.RECORDED) {
+        if (state != MarkerState.RECORDED) {
             earlierFiles.forEach(this::delete);
             earlierFiles = List.of();
             delete(file);
         }
-        state = State.RECORDED;
+        state = MarkerState.RECORDED;
         hasRow = true;
-        renewedAt = context.ticker().read();
+        renewedAt = ticker.read();
     }
 
     private void record(boolean afterLongOutage) throws StoreException {
-        Instant now = context.clock().instant();
-        context.store().write(handle -> {
+        Instant now = clock.instant();
+        store.write(handle -> {
             ROWS.set(handle, id, now.toEpochMilli());
             if (!earlierFiles.isEmpty()) {
                 CrashRecovery.schedule(handle, now);
@@ -118,10 +137,10 @@ final class UnstoredWritesMarker {
 
     /** Only once no write is under way, and all are stored. */
     synchronized void endCleanly() throws StoreException {
-        state = State.ENDED;
+        state = MarkerState.ENDED;
         delete(file);
         if (hasRow) {
-            context.store().write(handle -> ROWS.remove(handle, id));
+            store.write(handle -> ROWS.remove(handle, id));
         }
     }
 
@@ -139,9 +158,8 @@ final class UnstoredWritesMarker {
         try {
             work.run();
         } catch (IOException e) {
-            context.log()
-                    .warn("Cannot write to " + folder + ", so a crash while the store is away could lose a refresh: "
-                            + FailureText.describe(e) + ". Check state-dir");
+            log.warn("Cannot write to " + folder + ", so a crash while the store is away could lose a refresh: "
+                    + FailureText.describe(e) + ". Check state-dir");
         }
     }
 }

@@ -3,6 +3,7 @@ package io.hmsguard.freshness;
 import com.google.common.base.Ticker;
 import com.google.common.collect.Streams;
 import io.hmsguard.metastore.TableName;
+import io.hmsguard.metrics.ThrottledLog;
 import io.hmsguard.warehouse.Layout;
 import io.hmsguard.warehouse.Location;
 import java.time.Duration;
@@ -29,9 +30,9 @@ final class WatchedTable {
     private final Instant since;
 
     final FileFindings findings;
-    final UnmatchedFolders objections;
-    final RetryingTask survey;
-    final ReconcileSchedule surveys;
+    final UnmatchedFolders unmatched;
+    final RetryingTask reconciliation;
+    final ReconcileSchedule schedule;
     final RetryingTask registration;
     final FolderTasks inside;
 
@@ -48,7 +49,7 @@ final class WatchedTable {
     volatile long partitionCount;
 
     /** The time of the last sweep that a survey has followed. */
-    volatile long surveyedSweep;
+    volatile long reconciledSweep;
 
     volatile WatchedTableDefinition definition;
     volatile FreshnessPolicy.Rule rule;
@@ -63,19 +64,20 @@ final class WatchedTable {
             TableName name,
             WatchedTableDefinition definition,
             FreshnessPolicy.Rule rule,
-            WatchedTableRows.Row stored,
-            Context context) {
+            WatchedTableRows.StoredTable stored,
+            ThrottledLog log,
+            Ticker ticker) {
         this.name = name;
         this.definition = definition;
         this.rule = rule;
         this.since = stored.since();
         this.sweptAt = stored.sweptAt();
         this.schema = stored.schema();
-        this.ticker = context.ticker();
-        this.findings = new FileFindings(name, context.log());
-        this.objections = new UnmatchedFolders(ticker);
-        this.survey = new RetryingTask("Comparing folders and partitions of " + name, ticker);
-        this.surveys = new ReconcileSchedule(ticker);
+        this.ticker = ticker;
+        this.findings = new FileFindings(name, log);
+        this.unmatched = new UnmatchedFolders(ticker);
+        this.reconciliation = new RetryingTask("Comparing folders and partitions of " + name, ticker);
+        this.schedule = new ReconcileSchedule(ticker);
         this.registration = new RetryingTask("Finding partitions of " + name, ticker);
         this.inside = new FolderTasks(name, FolderPaths.INSIDE, sweptAt > 0, ticker);
     }
@@ -160,8 +162,8 @@ final class WatchedTable {
         return Streams.concat(
                         Stream.of(layout().problem()),
                         folderJobs().flatMap(FolderTasks::problems),
-                        Stream.of(survey, registration).map(RetryingTask::problem),
-                        objections.problems().limit(3))
+                        Stream.of(reconciliation, registration).map(RetryingTask::problem),
+                        unmatched.problems().limit(3))
                 .filter(problem -> !problem.isEmpty())
                 .toList();
     }

@@ -1,16 +1,22 @@
 package io.hmsguard.freshness;
 
+import com.google.common.base.Ticker;
 import com.google.common.util.concurrent.Monitor;
+import io.hmsguard.files.HadoopFileSystems;
 import io.hmsguard.metastore.CatalogClient;
 import io.hmsguard.metastore.HiveTable;
 import io.hmsguard.metastore.MetastoreError;
 import io.hmsguard.metastore.TableListing;
 import io.hmsguard.metastore.TableName;
+import io.hmsguard.metrics.ThrottledLog;
+import io.hmsguard.schema.SchemaFeature;
+import io.hmsguard.store.Store;
 import io.hmsguard.store.StoreException;
 import io.hmsguard.warehouse.Location;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -21,6 +27,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
@@ -35,9 +42,17 @@ final class WatchedTables {
     private static final Duration PUSH_WAITS = Duration.ofSeconds(3);
 
     /** A table as it has just been read. */
-    private record Reading(TableName name, WatchedTableDefinition definition, FreshnessPolicy.Rule rule) {}
+    private record TableSnapshot(TableName name, WatchedTableDefinition definition, FreshnessPolicy.Rule rule) {}
 
-    private final Context context;
+    private final Supplier<FreshnessPolicy> policies;
+    private final Store store;
+    private final RefreshQueue queue;
+    private final CatalogConnector metastore;
+    private final HadoopFileSystems hadoop;
+    private final SchemaFeature schemas;
+    private final ThrottledLog log;
+    private final InstantSource clock;
+    private final Ticker ticker;
     private final Map<TableName, WatchedTable> tables = new ConcurrentHashMap<>();
 
     /** Tables written through the guard, with the time. Whatever refresh such a write needs is seen to elsewhere. */
@@ -58,12 +73,29 @@ final class WatchedTables {
     private long listedAt;
     private Function<TableName, Instant> discoveredSince;
 
-    WatchedTables(Context context) {
-        this.context = context;
-        this.job = new RetryingTask("Reading the tables under freshness rules", context.ticker());
-        this.missing = new MissingTables(context);
-        this.policy = context.policy().get();
-        this.coveredSince = context.clock().instant();
+    WatchedTables(
+            Supplier<FreshnessPolicy> policies,
+            Store store,
+            RefreshQueue queue,
+            CatalogConnector metastore,
+            HadoopFileSystems hadoop,
+            SchemaFeature schemas,
+            ThrottledLog log,
+            InstantSource clock,
+            Ticker ticker) {
+        this.policies = policies;
+        this.store = store;
+        this.queue = queue;
+        this.metastore = metastore;
+        this.hadoop = hadoop;
+        this.schemas = schemas;
+        this.log = log;
+        this.clock = clock;
+        this.ticker = ticker;
+        this.job = new RetryingTask("Reading the tables under freshness rules", ticker);
+        this.missing = new MissingTables(queue, log, clock, ticker);
+        this.policy = policies.get();
+        this.coveredSince = clock.instant();
         this.discoveredSince = table -> coveredSince;
     }
 
@@ -81,7 +113,7 @@ final class WatchedTables {
 
     /** Whether every table under a rule has been read once. */
     boolean isListed() {
-        return listedOnce || context.policy().get().rules().isEmpty();
+        return listedOnce || policies.get().rules().isEmpty();
     }
 
     /**
@@ -140,12 +172,10 @@ final class WatchedTables {
         job.hasten();
     }
 
-    void tick(RetryingTask.Threads threads) {
-        FreshnessPolicy current = context.policy().get();
+    void tick(RetryingTask.TaskExecutor threads) {
+        FreshnessPolicy current = policies.get();
         if (!current.equals(policy)) {
-            coveredSince = current.coverage().equals(policy.coverage())
-                    ? coveredSince
-                    : context.clock().instant();
+            coveredSince = current.coverage().equals(policy.coverage()) ? coveredSince : clock.instant();
             policy = current;
             listingWanted = true;
             job.hasten();
@@ -159,13 +189,13 @@ final class WatchedTables {
     }
 
     private void update() throws IOException {
-        boolean listing = listingWanted || context.ticker().read() - listedAt >= INTERVAL.toNanos();
+        boolean listing = listingWanted || ticker.read() - listedAt >= INTERVAL.toNanos();
         if (!listing && written.isEmpty() && missing.doubted().isEmpty()) {
             return;
         }
         listingWanted = false;
         try {
-            context.withMetastore(catalogClient -> {
+            metastore.run(catalogClient -> {
                 readWritten(catalogClient);
                 if (listing) {
                     list(catalogClient);
@@ -199,10 +229,9 @@ final class WatchedTables {
     /** A table that is new to the guard is watched from the last listing that would have found it, also before a restart. */
     private void list(CatalogClient catalogClient) throws IOException {
         FreshnessPolicy listed = policy;
-        Instant start = context.clock().instant();
-        TableListingTimes discovery =
-                context.store().update(handle -> TableListingTimes.begin(handle, listed, coveredSince));
-        Set<TableName> stored = new LinkedHashSet<>(context.store().read(WatchedTableRows::names));
+        Instant start = clock.instant();
+        TableListingTimes discovery = store.update(handle -> TableListingTimes.begin(handle, listed, coveredSince));
+        Set<TableName> stored = new LinkedHashSet<>(store.read(WatchedTableRows::names));
         discoveredSince = name -> discovery.since(stored.contains(name));
 
         Set<TableName> names = new LinkedHashSet<>(stored);
@@ -215,11 +244,11 @@ final class WatchedTables {
         }
         names.removeIf(name -> listed.ruleFor(name).isEmpty() && !tables.containsKey(name));
         read(catalogClient, listing, names);
-        context.store().write(handle -> {
+        store.write(handle -> {
             discovery.end(handle, start);
             missing.forgetOld(handle);
         });
-        listedAt = context.ticker().read();
+        listedAt = ticker.read();
         listedOnce = true;
         rootsChanged();
     }
@@ -228,7 +257,7 @@ final class WatchedTables {
         try {
             return listing.tablesIn(database);
         } catch (MetastoreError e) {
-            context.log().warn("Cannot find tables to keep fresh in " + database + ": " + e.getMessage());
+            log.warn("Cannot find tables to keep fresh in " + database + ": " + e.getMessage());
             return Set.of();
         }
     }
@@ -251,9 +280,9 @@ final class WatchedTables {
             Function<TableName, Instant> since,
             boolean knownWrite)
             throws IOException {
-        long askedAt = context.ticker().read();
+        long askedAt = ticker.read();
         Map<TableName, HiveTable> together = names.size() > 1 ? catalogClient.tablesIfOffered(names) : Map.of();
-        List<Reading> readings = new ArrayList<>();
+        List<TableSnapshot> readings = new ArrayList<>();
         for (TableName name : names) {
             FreshnessPolicy.Rule rule = policy.ruleFor(name).orElse(null);
             HiveTable table = together.get(name);
@@ -266,8 +295,8 @@ final class WatchedTables {
             }
             if (table != null && (knownWrite || !written.containsKey(name))) {
                 missing.noteFound(name);
-                context.schemas().track(table, askedAt);
-                readings.add(new Reading(name, WatchedTableDefinition.of(table, context.hadoop()), rule));
+                schemas.track(table, askedAt);
+                readings.add(new TableSnapshot(name, WatchedTableDefinition.of(table, hadoop), rule));
             }
         }
         accept(readings, since, knownWrite);
@@ -280,67 +309,63 @@ final class WatchedTables {
         try {
             table = catalogClient.table(name);
         } catch (MetastoreError e) {
-            context.log()
-                    .warn("Cannot keep " + name + " fresh, since the metastore does not describe it: "
-                            + e.getMessage());
+            log.warn("Cannot keep " + name + " fresh, since the metastore does not describe it: " + e.getMessage());
             return Optional.empty();
         }
         if (table.isEmpty() && missing.isDropped(name, listing, knownWrite)) {
-            context.store()
-                    .write(handle -> missing.storeDropped(handle, name, knownWrite || written.containsKey(name)));
+            store.write(handle -> missing.storeDropped(handle, name, knownWrite || written.containsKey(name)));
             tables.remove(name);
         }
         return table;
     }
 
     /** What has changed is stored in one transaction, and takes effect only then. */
-    private void accept(List<Reading> readings, Function<TableName, Instant> since, boolean knownWrite)
+    private void accept(List<TableSnapshot> readings, Function<TableName, Instant> since, boolean knownWrite)
             throws StoreException {
-        List<Reading> changed =
+        List<TableSnapshot> changed =
                 readings.stream().filter(this::changesWhatIsStored).toList();
         Map<TableName, WatchedTable> begun = new HashMap<>();
         if (!changed.isEmpty()) {
-            context.store().write(handle -> {
-                for (Reading reading : changed) {
+            store.write(handle -> {
+                for (TableSnapshot reading : changed) {
                     store(handle, reading, since.apply(reading.name), knownWrite)
                             .ifPresent(table -> begun.put(reading.name, table));
                 }
             });
         }
         tables.putAll(begun);
-        for (Reading reading : readings) {
+        for (TableSnapshot reading : readings) {
             find(reading.name).ifPresent(table -> table.update(reading.definition, reading.rule));
         }
     }
 
-    private boolean changesWhatIsStored(Reading reading) {
+    private boolean changesWhatIsStored(TableSnapshot reading) {
         WatchedTable known = tables.get(reading.name);
         return known == null
                 || !continues(known, reading)
                 || !known.definition.shape().equals(reading.definition.shape());
     }
 
-    private static boolean continues(WatchedTable known, Reading reading) {
+    private static boolean continues(WatchedTable known, TableSnapshot reading) {
         return !resumes(known, reading) && known.definition.identity().equals(reading.definition.identity());
     }
 
-    private static boolean resumes(WatchedTable known, Reading reading) {
+    private static boolean resumes(WatchedTable known, TableSnapshot reading) {
         return known.rule.watch() == FreshnessPolicy.Watch.NONE && reading.rule.watch() != FreshnessPolicy.Watch.NONE;
     }
 
     /** Returns the table if it is to be watched anew. */
-    private Optional<WatchedTable> store(Handle handle, Reading reading, Instant since, boolean knownWrite) {
+    private Optional<WatchedTable> store(Handle handle, TableSnapshot reading, Instant since, boolean knownWrite) {
         WatchedTable known = tables.get(reading.name);
         missing.storeFound(handle, reading.name, knownWrite);
         if (known != null && resumes(known, reading)) {
-            WatchedTableRows.begin(
-                    handle, reading.name, reading.definition, context.clock().instant());
+            WatchedTableRows.begin(handle, reading.name, reading.definition, clock.instant());
         }
-        WatchedTableRows.Row row =
-                new TableDefinitionChange(context, reading.name, reading.definition, since, knownWrite).store(handle);
+        WatchedTableRows.StoredTable row =
+                new TableDefinitionChange(queue, reading.name, reading.definition, since, knownWrite).store(handle);
         return known != null && continues(known, reading)
                 ? Optional.empty()
-                : Optional.of(new WatchedTable(reading.name, reading.definition, reading.rule, row, context)
+                : Optional.of(new WatchedTable(reading.name, reading.definition, reading.rule, row, log, ticker)
                         .withStoredPartitions(handle));
     }
 }

@@ -1,21 +1,24 @@
 package io.hmsguard.freshness;
 
+import com.google.common.base.Ticker;
 import com.google.common.collect.Sets;
 import io.hmsguard.config.Values;
 import io.hmsguard.files.WorkerPool;
-import io.hmsguard.impala.ImpalaClient;
 import io.hmsguard.metastore.Effect;
 import io.hmsguard.metastore.TableName;
-import io.hmsguard.settings.ImpalaSettings;
+import io.hmsguard.schema.SchemaFeature;
+import io.hmsguard.store.Store;
 import io.hmsguard.store.StoreException;
 import io.hmsguard.warehouse.Location;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -24,19 +27,24 @@ import java.util.stream.Stream;
  * must not forget is stored, so a successor begins as a restarted guard does.
  */
 final class Watcher implements WatcherView, AutoCloseable {
-    private static final Duration BULLETIN_INTERVAL = Duration.ofSeconds(1);
+    private static final Duration PUBLISH_INTERVAL = Duration.ofSeconds(1);
 
     /** With more tables, their schemas are compared less often, so that a tick stays short. */
     private static final int SCHEMAS_PER_TICK = 250;
 
-    private final Context context;
+    private final Supplier<FreshnessPolicy> policies;
+    private final Store store;
+    private final RefreshQueue queue;
+    private final SchemaFeature schemas;
+    private final InstantSource clock;
+    private final Ticker ticker;
     private final String guard;
     private final boolean inFleet;
-    private final WatchedTables directory;
+    private final WatchedTables watchedTables;
     private final FileWatch files;
     private final RefreshDispatcher dispatcher;
     private final CrashRecovery recovery;
-    private final WorkerPool directoryThread = new WorkerPool("freshness-tables", 1);
+    private final WorkerPool tablesThread = new WorkerPool("freshness-tables", 1);
     private volatile PendingWork backlog = PendingWork.EMPTY;
     private boolean mayHaveWork = true;
     private WatcherStatus published = WatcherStatus.NONE;
@@ -44,32 +52,49 @@ final class Watcher implements WatcherView, AutoCloseable {
     private long publishedAt;
     private long ticks;
 
-    /** The context's store is its term's. */
-    Watcher(Context context, String guard, String run, boolean inFleet, ImpalaSettings settings, ImpalaClient impala) {
-        this.context = context;
+    /** The store must be the leader's lease, so that a replaced watcher can write nothing. */
+    Watcher(
+            Supplier<FreshnessPolicy> policies,
+            Store store,
+            RefreshQueue queue,
+            SchemaFeature schemas,
+            InstantSource clock,
+            Ticker ticker,
+            String guard,
+            boolean inFleet,
+            WatchedTables watchedTables,
+            FileWatch files,
+            RefreshDispatcher dispatcher,
+            CrashRecovery recovery) {
+        this.policies = policies;
+        this.store = store;
+        this.queue = queue;
+        this.schemas = schemas;
+        this.clock = clock;
+        this.ticker = ticker;
         this.guard = guard;
         this.inFleet = inFleet;
-        this.directory = new WatchedTables(context);
-        this.files = new FileWatch(context);
-        this.dispatcher = new RefreshDispatcher(context, directory, settings, impala);
-        this.recovery = new CrashRecovery(context, run, inFleet);
+        this.watchedTables = watchedTables;
+        this.files = files;
+        this.dispatcher = dispatcher;
+        this.recovery = recovery;
     }
 
     /** For a table that was written through this guard. Never blocks. */
     void reread(TableName table, Instant writtenAt) {
-        directory.reread(table, writtenAt);
+        watchedTables.reread(table, writtenAt);
     }
 
     /** Starts whatever is due. */
     void tick() throws StoreException {
-        boolean hasRules = !context.policy().get().rules().isEmpty();
+        boolean hasRules = !policies.get().rules().isEmpty();
         if (inFleet && hasRules) {
-            WrittenTables.take(context.store()).forEach(this::reread);
+            WrittenTables.take(store).forEach(this::reread);
         }
-        directory.tick(directoryThread::submit);
+        watchedTables.tick(tablesThread::submit);
         if (hasRules || mayHaveWork) {
-            boolean listed = directory.isListed();
-            List<WatchedTable> tables = List.copyOf(directory.all());
+            boolean listed = watchedTables.isListed();
+            List<WatchedTable> tables = List.copyOf(watchedTables.all());
             Map<TableName, Location> roots = WatchedTable.rootsOf(tables);
             // Before a new table's first sweep, so that no roll after it is ignored by another guard.
             if (inFleet && listed) {
@@ -81,22 +106,21 @@ final class Watcher implements WatcherView, AutoCloseable {
             if (ticks++ % (1 + tables.size() / SCHEMAS_PER_TICK) == 0) {
                 noteChangedSchemas(tables);
             }
-            backlog = context.store()
-                    .read(handle -> PendingWork.read(handle, context.clock().instant()))
+            backlog = store.read(handle -> PendingWork.read(handle, clock.instant()))
                     .ofWatched(roots::containsKey);
             mayHaveWork = hasRules || backlog.items() > 0;
             files.tick(tables, backlog);
-            dispatcher.tick(directory.readyIn(backlog));
+            dispatcher.tick(watchedTables.readyIn(backlog));
         }
     }
 
     private void publishIfDue(Map<TableName, Location> roots, boolean hasRules) throws StoreException {
-        long now = context.ticker().read();
-        boolean due = !roots.equals(publishedRoots) || !hasRules || now - publishedAt >= BULLETIN_INTERVAL.toNanos();
+        long now = ticker.read();
+        boolean due = !roots.equals(publishedRoots) || !hasRules || now - publishedAt >= PUBLISH_INTERVAL.toNanos();
         if (due) {
-            WatcherStatus current = bulletin();
+            WatcherStatus current = status();
             if (!current.equals(published)) {
-                context.store().write(current::store);
+                store.write(current::store);
             }
             published = current;
             publishedRoots = roots;
@@ -107,20 +131,15 @@ final class Watcher implements WatcherView, AutoCloseable {
     /** Another URL is a change to the table, which is seen to as such. */
     private void noteChangedSchemas(List<WatchedTable> tables) throws StoreException {
         for (WatchedTable table : tables) {
-            String now = context.schemas()
-                    .cachedVersionOf(ImpalaView.withItsSchema(table.definition.table()))
+            String now = schemas.cachedVersionOf(ImpalaView.withItsSchema(table.definition.table()))
                     .orElse(table.schema);
             // A file that cannot be read just now has not changed for that.
             if (!table.schema.startsWith(now)) {
                 boolean overwritten = table.schema.startsWith(now.substring(0, now.lastIndexOf(' ') + 1));
-                context.store().write(handle -> {
+                store.write(handle -> {
                     WatchedTableRows.setSchema(handle, table.name, now);
                     if (overwritten) {
-                        context.outbox()
-                                .add(
-                                        handle,
-                                        Effect.on(table.name, Effect.Kind.TABLE),
-                                        context.clock().instant());
+                        queue.add(handle, Effect.on(table.name, Effect.Kind.TABLE));
                     }
                 });
                 table.schema = now;
@@ -130,7 +149,7 @@ final class Watcher implements WatcherView, AutoCloseable {
 
     @Override
     public TableRoots roots(List<Location> wanted) {
-        return directory.rootsFor(wanted);
+        return watchedTables.rootsFor(wanted);
     }
 
     @Override
@@ -139,23 +158,23 @@ final class Watcher implements WatcherView, AutoCloseable {
     }
 
     @Override
-    public WatcherStatus bulletin() {
+    public WatcherStatus status() {
         Set<TableName> watched =
-                directory.all().stream().map(table -> table.name).collect(Collectors.toSet());
+                watchedTables.all().stream().map(table -> table.name).collect(Collectors.toSet());
         return new WatcherStatus(
                 guard,
-                directory.problem(),
+                watchedTables.problem(),
                 Sets.union(watched, backlog.tablesAt(PendingWork.Stage.OUTBOX)).stream()
                         .sorted(Comparator.comparing(TableName::toString))
                         .map(this::describe)
                         .toList());
     }
 
-    private WatcherStatus.Table describe(TableName name) {
-        Optional<WatchedTable> table = directory.find(name);
+    private WatcherStatus.TableSummary describe(TableName name) {
+        Optional<WatchedTable> table = watchedTables.find(name);
         Stream<String> ofFiles =
                 table.stream().flatMap(it -> Stream.concat(it.problems().stream(), Stream.of(files.streamProblem(it))));
-        return new WatcherStatus.Table(
+        return new WatcherStatus.TableSummary(
                 name,
                 table.map(it -> it.rule.name()).orElse(""),
                 table.filter(it -> it.root().isPresent())
@@ -171,7 +190,7 @@ final class Watcher implements WatcherView, AutoCloseable {
 
     @Override
     public void close() {
-        directoryThread.close();
+        tablesThread.close();
         files.close();
         dispatcher.close();
     }

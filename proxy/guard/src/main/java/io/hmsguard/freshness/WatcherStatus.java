@@ -19,22 +19,22 @@ import org.jdbi.v3.core.Handle;
  * @param guard the watcher's host and port
  * @param problem why the tables cannot be read from the metastore; empty if they can
  */
-record WatcherStatus(String guard, String problem, List<Table> tables) {
+record WatcherStatus(String guard, String problem, List<TableSummary> tables) {
     static final WatcherStatus NONE = new WatcherStatus("", "", List.of());
-    static final ChangeCounter EDITIONS = new ChangeCounter("bulletin");
+    static final ChangeCounter VERSION = new ChangeCounter("bulletin");
 
     /** The root is empty if its files are not watched. */
-    record Table(
+    record TableSummary(
             TableName name,
             String rule,
             String watch,
             String root,
             List<String> problems,
-            List<FileFindings.Item> findings,
+            List<FileFindings.FileFinding> findings,
             int findingCount) {}
 
     /** Loaded only in a fleet. Guards of two versions may meet during an upgrade. */
-    private static final class Json {
+    private static final class StatusJson {
         static final JsonMapper MAPPER = JsonMapper.builder()
                 .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
                 .build();
@@ -42,7 +42,7 @@ record WatcherStatus(String guard, String problem, List<Table> tables) {
 
     Map<TableName, Location> roots() {
         Map<TableName, Location> roots = new HashMap<>();
-        for (Table table : tables) {
+        for (TableSummary table : tables) {
             if (!table.root.isEmpty()) {
                 Location.parse(table.root).ifPresent(root -> roots.put(table.name, root));
             }
@@ -53,8 +53,8 @@ record WatcherStatus(String guard, String problem, List<Table> tables) {
     void store(Handle handle) {
         try {
             handle.execute("DELETE FROM bulletin");
-            handle.execute("INSERT INTO bulletin VALUES (?)", Json.MAPPER.writeValueAsString(this));
-            EDITIONS.advance(handle);
+            handle.execute("INSERT INTO bulletin VALUES (?)", StatusJson.MAPPER.writeValueAsString(this));
+            VERSION.advance(handle);
         } catch (JsonProcessingException e) {
             throw new UncheckedIOException(e);
         }
@@ -66,7 +66,7 @@ record WatcherStatus(String guard, String problem, List<Table> tables) {
                 .findOne()
                 .orElse(null);
         try {
-            return json == null ? NONE : Json.MAPPER.readValue(json, WatcherStatus.class);
+            return json == null ? NONE : StatusJson.MAPPER.readValue(json, WatcherStatus.class);
         } catch (JsonProcessingException e) {
             throw new UncheckedIOException(e);
         }

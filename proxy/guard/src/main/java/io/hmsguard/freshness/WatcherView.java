@@ -7,7 +7,7 @@ import java.util.List;
 /** What a guard knows of the watched tables: at first hand if it is the watcher, and else from the one that is. */
 interface WatcherView {
     /** Never blocks. */
-    WatcherStatus bulletin();
+    WatcherStatus status();
 
     /** Never blocks. */
     PendingWork backlog();

@@ -4,8 +4,11 @@ import io.hmsguard.impala.ImpalaStatement;
 import io.hmsguard.incident.IncidentMetrics;
 import io.hmsguard.metastore.Effect;
 import io.hmsguard.metastore.TableName;
+import io.hmsguard.metrics.Metrics;
+import io.hmsguard.store.Store;
 import io.hmsguard.store.StoreException;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -18,23 +21,29 @@ final class WriteBuffer {
     /** Past this, an effect no longer says in which partition. Past twice this, every table is refreshed instead. */
     private static final int MAX_PENDING = 20_000;
 
-    private record Write(Effect effect, boolean outcomeUnknown) {}
+    private record BufferedWrite(Effect effect, boolean outcomeUnknown) {}
 
-    private record Commit(long transaction, boolean outcomeUnknown) {}
+    private record BufferedCommit(long transaction, boolean outcomeUnknown) {}
 
-    private final Context context;
+    private final Store store;
+    private final RefreshQueue queue;
+    private final Metrics metrics;
+    private final InstantSource clock;
 
     // Each with the time at which its call was sent.
-    private final Map<Write, Instant> writes = new ConcurrentHashMap<>();
+    private final Map<BufferedWrite, Instant> writes = new ConcurrentHashMap<>();
     private final Map<TableName, Instant> writtenTables = new ConcurrentHashMap<>();
     private final Map<OpenTransactions.TableWrite, Instant> begun = new ConcurrentHashMap<>();
-    private final Map<Commit, Instant> commits = new ConcurrentHashMap<>();
+    private final Map<BufferedCommit, Instant> commits = new ConcurrentHashMap<>();
 
     private final AtomicInteger callsUnderWay = new AtomicInteger();
     private final AtomicBoolean overflowed = new AtomicBoolean();
 
-    WriteBuffer(Context context) {
-        this.context = context;
+    WriteBuffer(Store store, RefreshQueue queue, Metrics metrics, InstantSource clock) {
+        this.store = store;
+        this.queue = queue;
+        this.metrics = metrics;
+        this.clock = clock;
     }
 
     void callSent() {
@@ -51,7 +60,10 @@ final class WriteBuffer {
     }
 
     void add(Effect effect, boolean outcomeUnknown, Instant sentAt) {
-        keep(writes, new Write(writes.size() < MAX_PENDING ? effect : effect.widened(), outcomeUnknown), sentAt);
+        keep(
+                writes,
+                new BufferedWrite(writes.size() < MAX_PENDING ? effect : effect.widened(), outcomeUnknown),
+                sentAt);
     }
 
     void addBegun(OpenTransactions.TableWrite write, Instant sentAt) {
@@ -61,7 +73,7 @@ final class WriteBuffer {
     }
 
     void addCommit(long transaction, boolean outcomeUnknown, Instant sentAt) {
-        keep(commits, new Commit(transaction, outcomeUnknown), sentAt);
+        keep(commits, new BufferedCommit(transaction, outcomeUnknown), sentAt);
     }
 
     /** Tells the watcher, which is another guard, to read the table again. */
@@ -75,17 +87,17 @@ final class WriteBuffer {
         if (waiting.size() < 2 * MAX_PENDING) {
             waiting.putIfAbsent(key, time);
         } else {
-            context.metrics().counter(IncidentMetrics.RECORDS_DROPPED, "store").mark();
+            metrics.counter(IncidentMetrics.RECORDS_DROPPED, "store").mark();
             overflowed.set(true);
         }
     }
 
     synchronized void flush() throws StoreException {
         // Commits are taken first, so that the tables of each are taken with it at the latest.
-        Map<Commit, Instant> takenCommits = take(commits);
+        Map<BufferedCommit, Instant> takenCommits = take(commits);
         Map<OpenTransactions.TableWrite, Instant> takenBegun = take(begun);
         Map<TableName, Instant> takenTables = take(writtenTables);
-        Map<Write, Instant> takenWrites = take(writes);
+        Map<BufferedWrite, Instant> takenWrites = take(writes);
         boolean lost = overflowed.getAndSet(false);
         try {
             if (lost
@@ -93,8 +105,8 @@ final class WriteBuffer {
                     || !takenTables.isEmpty()
                     || !takenWrites.isEmpty()
                     || anyWrote(takenCommits)) {
-                context.store().write(handle -> {
-                    Instant now = context.clock().instant();
+                store.write(handle -> {
+                    Instant now = clock.instant();
                     OpenTransactions.add(handle, takenBegun.keySet(), now);
                     takenCommits.forEach((commit, time) -> store(handle, commit, time));
                     takenTables.forEach((table, time) -> WrittenTables.add(handle, table, time));
@@ -122,25 +134,24 @@ final class WriteBuffer {
     }
 
     /** Hive commits a transaction for every query, and a change to the store would make all guards' writers wait. */
-    private boolean anyWrote(Map<Commit, Instant> taken) throws StoreException {
+    private boolean anyWrote(Map<BufferedCommit, Instant> taken) throws StoreException {
         return !taken.isEmpty()
-                && context.store()
-                        .read(handle -> taken.keySet().stream()
-                                .anyMatch(commit -> !OpenTransactions.tablesOf(handle, commit.transaction)
-                                        .isEmpty()));
+                && store.read(handle -> taken.keySet().stream()
+                        .anyMatch(commit -> !OpenTransactions.tablesOf(handle, commit.transaction)
+                                .isEmpty()));
     }
 
-    private void store(Handle handle, Commit commit, Instant sentAt) {
+    private void store(Handle handle, BufferedCommit commit, Instant sentAt) {
         for (TableName table : OpenTransactions.tablesOf(handle, commit.transaction)) {
-            store(handle, new Write(Effect.on(table, Effect.Kind.TABLE), commit.outcomeUnknown), sentAt);
+            store(handle, new BufferedWrite(Effect.on(table, Effect.Kind.TABLE), commit.outcomeUnknown), sentAt);
             OpenTransactions.remove(handle, commit.transaction, table);
         }
     }
 
-    private void store(Handle handle, Write write, Instant sentAt) {
-        context.outbox().add(handle, write.effect, sentAt);
+    private void store(Handle handle, BufferedWrite write, Instant sentAt) {
+        queue.add(handle, write.effect, sentAt);
         if (write.outcomeUnknown) {
-            context.outbox().addRepeats(handle, write.effect, context.clock().instant());
+            queue.addRepeats(handle, write.effect);
         }
     }
 }

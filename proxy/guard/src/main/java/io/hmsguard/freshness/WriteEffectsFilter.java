@@ -13,6 +13,7 @@ import io.hmsguard.relay.CallFilter;
 import io.hmsguard.relay.Connection;
 import io.hmsguard.wire.Message;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -21,9 +22,10 @@ import org.apache.thrift.protocol.TType;
 
 /** Notes what a client's write makes stale. It changes nothing about the call. */
 record WriteEffectsFilter(
-        Context context,
+        Supplier<FreshnessPolicy> policies,
+        InstantSource clock,
         Supplier<WatcherView> watcherView,
-        WriteBuffer feed,
+        WriteBuffer writes,
         WrittenPartitions partitions,
         Set<String> catalogUsers,
         Connection connection)
@@ -31,22 +33,22 @@ record WriteEffectsFilter(
     @Override
     public boolean wants(HiveMethod method) {
         return method.role() instanceof HiveMethod.Writes
-                && !context.policy().get().rules().isEmpty();
+                && !policies.get().rules().isEmpty();
     }
 
     @Override
     public Reply onCall(Call call, Next next) {
         WriteCall write = (WriteCall) call;
         Stream<Effect> ofDatabase = write.droppedDatabase().stream()
-                .flatMap(database -> watcherView.get().bulletin().tables().stream()
+                .flatMap(database -> watcherView.get().status().tables().stream()
                         .filter(table -> table.name().database().equals(database)))
                 .map(table -> Effect.on(table.name(), Effect.Kind.EXISTENCE));
-        FreshnessPolicy policy = context.policy().get();
+        FreshnessPolicy policy = policies.get();
         List<Effect> effects = Stream.concat(write.effects().stream(), ofDatabase)
                 .filter(effect -> policy.ruleFor(effect.table()).isPresent())
                 .toList();
-        Instant sentAt = context.clock().instant();
-        feed.callSent();
+        Instant sentAt = clock.instant();
+        writes.callSent();
         try {
             Reply reply = next.send(call);
             boolean mayHaveHappened = reply.outcome() != Outcome.DECLARED_ERROR
@@ -66,7 +68,7 @@ record WriteEffectsFilter(
             }
             return reply;
         } finally {
-            feed.callEnded();
+            writes.callEnded();
         }
     }
 
@@ -81,24 +83,24 @@ record WriteEffectsFilter(
             if (watcherView.get() instanceof Watcher watcher) {
                 watcher.reread(effect.table(), sentAt);
             } else {
-                feed.addWritten(effect.table(), sentAt);
+                writes.addWritten(effect.table(), sentAt);
             }
         }
         partitions.add(effect);
         if (!isImpalasOwn()) {
-            feed.add(effect, outcomeUnknown, sentAt);
+            writes.add(effect, outcomeUnknown, sentAt);
         }
     }
 
     private void noteTransaction(WriteCall write, FreshnessPolicy policy, boolean outcomeUnknown, Instant sentAt) {
         if (write.operation() == WriteOperation.COMMIT && !isImpalasOwn()) {
-            write.transactions().forEach(id -> feed.addCommit(id, outcomeUnknown, sentAt));
+            write.transactions().forEach(id -> writes.addCommit(id, outcomeUnknown, sentAt));
         } else if (write.operation() == WriteOperation.ALLOCATE_WRITE_IDS && !isImpalasOwn()) {
             write.table()
                     .map(TableRef::name)
                     .filter(table -> policy.ruleFor(table).isPresent())
                     .ifPresent(table -> write.transactions()
-                            .forEach(id -> feed.addBegun(new OpenTransactions.TableWrite(id, table), sentAt)));
+                            .forEach(id -> writes.addBegun(new OpenTransactions.TableWrite(id, table), sentAt)));
         }
     }
 

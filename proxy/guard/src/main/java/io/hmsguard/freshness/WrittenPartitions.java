@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jdbi.v3.core.Handle;
 
@@ -27,7 +28,7 @@ final class WrittenPartitions {
     private static final String ANY_ALTERED = "/";
 
     /** One partition, or any. */
-    record Written(TableName table, String values) {
+    record WrittenPartition(TableName table, String values) {
         /** Empty for any. */
         List<String> partition() {
             return PartitionTable.decode(values);
@@ -38,40 +39,40 @@ final class WrittenPartitions {
         }
     }
 
-    private final Context context;
-    private final Set<Written> pending = ConcurrentHashMap.newKeySet();
+    private final Supplier<FreshnessPolicy> policies;
+    private final Store store;
+    private final Set<WrittenPartition> pending = ConcurrentHashMap.newKeySet();
 
-    WrittenPartitions(Context context) {
-        this.context = context;
+    WrittenPartitions(Supplier<FreshnessPolicy> policies, Store store) {
+        this.policies = policies;
+        this.store = store;
     }
 
     /** Never blocks. */
     void add(Effect effect) {
-        boolean watched = context.policy()
-                .get()
+        boolean watched = policies.get()
                 .ruleFor(effect.table())
                 .filter(rule -> rule.watch() != FreshnessPolicy.Watch.NONE)
                 .isPresent();
         if (watched && pending.size() < MAX_PENDING && ImpalaStatement.canName(effect.table())) {
             String values = PartitionTable.encode(effect.partition());
             String unnamed = effect.kind().altersKnownPartitions() ? ANY_ALTERED : ANY;
-            pending.add(new Written(
+            pending.add(new WrittenPartition(
                     effect.table(), values.isEmpty() || values.length() > MAX_VALUES_LENGTH ? unnamed : values));
         }
     }
 
     void flush() throws StoreException {
-        List<Written> taken = List.copyOf(pending);
+        List<WrittenPartition> taken = List.copyOf(pending);
         if (taken.isEmpty()) {
             return;
         }
         taken.forEach(pending::remove);
         try {
-            context.store()
-                    .write(handle -> taken.forEach(written -> handle.execute(
-                            "INSERT INTO written_partitions VALUES (?, ?) ON CONFLICT DO NOTHING",
-                            written.table.toString(),
-                            written.values)));
+            store.write(handle -> taken.forEach(written -> handle.execute(
+                    "INSERT INTO written_partitions VALUES (?, ?) ON CONFLICT DO NOTHING",
+                    written.table.toString(),
+                    written.values)));
         } catch (StoreException e) {
             pending.addAll(taken);
             throw e;
@@ -79,20 +80,20 @@ final class WrittenPartitions {
     }
 
     /** Some, by table. It looks first, since there are seldom any. */
-    static Map<TableName, List<Written>> take(Store store) throws StoreException {
-        List<Written> some = store.read(WrittenPartitions::some);
+    static Map<TableName, List<WrittenPartition>> take(Store store) throws StoreException {
+        List<WrittenPartition> some = store.read(WrittenPartitions::some);
         if (!some.isEmpty()) {
             store.write(handle -> some.forEach(written -> handle.execute(
                     "DELETE FROM written_partitions WHERE table_name = ? AND partition_values = ?",
                     written.table.toString(),
                     written.values)));
         }
-        return some.stream().collect(Collectors.groupingBy(Written::table));
+        return some.stream().collect(Collectors.groupingBy(WrittenPartition::table));
     }
 
-    private static List<Written> some(Handle handle) {
+    private static List<WrittenPartition> some(Handle handle) {
         return handle.select("SELECT table_name, partition_values FROM written_partitions LIMIT ?", TAKEN_AT_ONCE)
-                .map((row, context) -> new Written(TableName.fromText(row.getString(1)), row.getString(2)))
+                .map((row, context) -> new WrittenPartition(TableName.fromText(row.getString(1)), row.getString(2)))
                 .list();
     }
 }

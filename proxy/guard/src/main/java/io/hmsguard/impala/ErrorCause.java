@@ -19,7 +19,7 @@ public enum ErrorCause {
                 "Table not found",
                 "no longer exists in the Hive MetaStore")) {
             return NO_TABLE;
-        } else if (statement.kind() == ImpalaStatement.Kind.INVALIDATE) {
+        } else if (statement.kind() == ImpalaStatement.StatementKind.INVALIDATE) {
             return OTHER;
         } else if (!statement.options().isEmpty() && error.says("Invalid query option")) {
             return NO_OPTION;
@@ -27,7 +27,7 @@ public enum ErrorCause {
                 "TableLoadingException", "Failed to load metadata for table", "Error loading metadata for table")) {
             return LOAD;
         }
-        boolean ofClause = statement.kind() == ImpalaStatement.Kind.REFRESH_PARTITION
+        boolean ofClause = statement.kind() == ImpalaStatement.StatementKind.REFRESH_PARTITION
                 && error.says("AnalysisException", "ParseException");
         return ofClause ? CLAUSE : OTHER;
     }

@@ -42,7 +42,7 @@ final class ImpalaDialer {
     private static final String KERBEROS_MECHANISM = "1.2.840.113554.1.2.2";
 
     /** An open transport, and a way to say how long it waits for an answer. */
-    record Line(TTransport transport, Consumer<Duration> patience) {}
+    record ImpalaConnection(TTransport transport, Consumer<Duration> patience) {}
 
     private final ImpalaSettings settings;
     private final Credentials credentials;
@@ -54,11 +54,11 @@ final class ImpalaDialer {
         this.password = settings.passwordFile() == null ? null : ConfigFile.readPassword(settings.passwordFile());
     }
 
-    Line dial(HostAndPort coordinator) throws IOException, TException {
+    ImpalaConnection dial(HostAndPort coordinator) throws IOException, TException {
         if (settings.http()) {
             HttpTransport http = new HttpTransport(
                     coordinator, settings, credentials.tls(settings.tls()), () -> authorization(coordinator));
-            return new Line(http, http::setPatience);
+            return new ImpalaConnection(http, http::setPatience);
         }
         int patience = Ints.saturatedCast(settings.connectTimeout().toMillis());
         Socket socket = new Socket();
@@ -67,7 +67,7 @@ final class ImpalaDialer {
             Tls tls = credentials.tls(settings.tls());
             TSocket plain = new TSocket(tls == null ? socket : tls.connect(socket, coordinator));
             plain.setSocketTimeout(patience);
-            return new Line(
+            return new ImpalaConnection(
                     authenticate(plain, coordinator),
                     timeout -> plain.setSocketTimeout(Ints.saturatedCast(timeout.toMillis())));
         } catch (IOException | TException | RuntimeException e) {

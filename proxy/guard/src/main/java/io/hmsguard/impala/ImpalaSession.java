@@ -41,12 +41,13 @@ final class ImpalaSession implements AutoCloseable {
             Set.of(TOperationState.INITIALIZED_STATE, TOperationState.PENDING_STATE, TOperationState.RUNNING_STATE);
 
     private final HostAndPort coordinator;
-    private final ImpalaDialer.Line line;
+    private final ImpalaDialer.ImpalaConnection line;
     private final TCLIService.Client api;
     private final TSessionHandle handle;
 
     /** It closes the line, also if it fails. */
-    ImpalaSession(HostAndPort coordinator, ImpalaDialer.Line line, String user) throws TException, ImpalaException {
+    ImpalaSession(HostAndPort coordinator, ImpalaDialer.ImpalaConnection line, String user)
+            throws TException, ImpalaException {
         this.coordinator = coordinator;
         this.line = line;
         this.api = new TCLIService.Client(new TBinaryProtocol(line.transport()));

@@ -11,9 +11,9 @@ import java.util.StringJoiner;
 import java.util.regex.Pattern;
 
 /** A statement that reloads some of one table. Nothing in it comes from a name or value unchecked. */
-public record ImpalaStatement(Kind kind, String sql, Map<String, String> options) {
+public record ImpalaStatement(StatementKind kind, String sql, Map<String, String> options) {
     /** From the cheapest up. */
-    public enum Kind {
+    public enum StatementKind {
         REFRESH_PARTITION,
         REFRESH_TABLE,
         INVALIDATE
@@ -34,13 +34,13 @@ public record ImpalaStatement(Kind kind, String sql, Map<String, String> options
     }
 
     public static ImpalaStatement invalidate(TableName table) {
-        return new ImpalaStatement(Kind.INVALIDATE, "INVALIDATE METADATA " + quoted(table), Map.of());
+        return new ImpalaStatement(StatementKind.INVALIDATE, "INVALIDATE METADATA " + quoted(table), Map.of());
     }
 
     /** Without the option, Impala keeps the definitions of the partitions that it knows. */
     public static ImpalaStatement refresh(TableName table, boolean knownPartitionsToo) {
         return new ImpalaStatement(
-                Kind.REFRESH_TABLE,
+                StatementKind.REFRESH_TABLE,
                 "REFRESH " + quoted(table),
                 knownPartitionsToo ? Map.of("REFRESH_UPDATED_HMS_PARTITIONS", "true") : Map.of());
     }
@@ -58,7 +58,8 @@ public record ImpalaStatement(Kind kind, String sql, Map<String, String> options
             }
             clause.add("`" + keys.get(i).name() + "`=" + literal.get());
         }
-        return Optional.of(new ImpalaStatement(Kind.REFRESH_PARTITION, "REFRESH " + quoted(table) + clause, Map.of()));
+        return Optional.of(
+                new ImpalaStatement(StatementKind.REFRESH_PARTITION, "REFRESH " + quoted(table) + clause, Map.of()));
     }
 
     private static Optional<String> literal(Column key, String value) {

@@ -29,7 +29,7 @@ public record Layout(List<Column> keys, @Nullable PathTemplate template) {
      * @param values as it is to be registered
      * @param spelling its values as the folder has them, under which another tool may have registered it
      */
-    public record Place(List<String> values, List<String> spelling, String folder) {}
+    public record PartitionFolder(List<String> values, List<String> spelling, String folder) {}
 
     /** How far below a partition's folder files are looked for. Impala reads subfolders too. */
     public static final int MAX_SUBFOLDERS = 6;
@@ -52,7 +52,7 @@ public record Layout(List<Column> keys, @Nullable PathTemplate template) {
     }
 
     /** The partition whose files lie in that folder. Those of a table with no keys have no values. */
-    public Optional<Place> placeOf(String folder) {
+    public Optional<PartitionFolder> placeOf(String folder) {
         List<String> steps = Splitter.on('/').omitEmptyStrings().splitToList(folder);
         if (steps.size() < depth() || !problem().isEmpty()) {
             return Optional.empty();
@@ -71,7 +71,7 @@ public record Layout(List<Column> keys, @Nullable PathTemplate template) {
             }
             values.add(PartitionNames.unescape(written));
         }
-        return Optional.of(new Place(canonical(values), values, path));
+        return Optional.of(new PartitionFolder(canonical(values), values, path));
     }
 
     /**

@@ -134,7 +134,8 @@ abstract class DoctorContract {
 
     static Map<String, Long> counts(CoarserLayouts layouts) {
         return layouts.coarser().stream()
-                .collect(Collectors.toMap(CoarserLayouts.Coarser::description, CoarserLayouts.Coarser::partitions));
+                .collect(Collectors.toMap(
+                        CoarserLayouts.CoarserLayout::description, CoarserLayouts.CoarserLayout::partitions));
     }
 
     /** How many names are left when each is edited. */
@@ -245,7 +246,7 @@ abstract class DoctorContract {
         CoarserLayouts layouts = layoutsIn(examine(metastore.port(), "doctor_other.awkward", 11));
 
         assertThat(layouts.partitions()).isEqualTo(25);
-        assertThat(layouts.keys()).map(CoarserLayouts.Key::values).containsExactly(10L, 2L, 5L, 4L, 3L);
+        assertThat(layouts.keys()).map(CoarserLayouts.KeyCardinality::values).containsExactly(10L, 2L, 5L, 4L, 3L);
         assertThat(counts(layouts))
                 .containsEntry("without site", distinct(names, "^site=[^/]*", ""))
                 .containsEntry("without hour", distinct(names, "/hour=.*", ""))
@@ -266,7 +267,8 @@ abstract class DoctorContract {
 
             assertThat(layouts.partitions()).isEqualTo(50);
             assertThat(layouts.keys())
-                    .containsExactly(new CoarserLayouts.Key("desk", 5), new CoarserLayouts.Key("day", 10));
+                    .containsExactly(
+                            new CoarserLayouts.KeyCardinality("desk", 5), new CoarserLayouts.KeyCardinality("day", 10));
             assertThat(tap.methods()).contains("get_partition_values");
             assertThat(tap.partitionsServed()).isEqualTo(20);
             assertBounded(tap.calls(), 11);
@@ -286,7 +288,7 @@ abstract class DoctorContract {
             CoarserLayouts layouts = layoutsIn(examine(tap.port(), "doctor_other.numbered", 4));
 
             assertThat(layouts.partitions()).isEqualTo(17);
-            assertThat(layouts.keys()).containsExactly(new CoarserLayouts.Key("n", 17));
+            assertThat(layouts.keys()).containsExactly(new CoarserLayouts.KeyCardinality("n", 17));
             assertBounded(tap.calls(), 4);
         }
     }

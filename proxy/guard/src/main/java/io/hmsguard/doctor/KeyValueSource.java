@@ -8,12 +8,12 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** What is known of one key's values, by which a slice is cut into smaller ones that do not overlap. */
-sealed interface KeyValues {
+sealed interface KeyValueSource {
     /** The sample holds values that the slice is known to have. Gives nothing if there is no way to cut it. */
     List<PartitionRange> cut(PartitionRange slice, boolean isLastKey, List<String> sample);
 
     /** All of them. */
-    record Listed(List<String> values) implements KeyValues {
+    record Listed(List<String> values) implements KeyValueSource {
         @Override
         public List<PartitionRange> cut(PartitionRange slice, boolean isLastKey, List<String> sample) {
             List<String> candidates = Stream.concat(values.stream().filter(slice::admits), sample.stream())
@@ -37,7 +37,7 @@ sealed interface KeyValues {
     }
 
     /** More than one call returns. The rest are taken to be written in the same characters, and about as long. */
-    final class Guessed implements KeyValues {
+    final class Guessed implements KeyValueSource {
         private static final int SPARE_LENGTH = 8;
 
         private final NavigableSet<Integer> alphabet = new TreeSet<>();
