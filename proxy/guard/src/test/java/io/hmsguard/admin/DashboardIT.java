@@ -287,7 +287,7 @@ class DashboardIT {
 
     @Test
     void theTokenSignsInAndOut() throws Exception {
-        try (Rig secured = AccessIT.withToken()) {
+        try (Rig secured = AccessTest.withToken()) {
             browser.driver.get(secured.admin.url() + "/incidents?user=etl");
             browser.find("[name=token]").sendKeys("wrong", Keys.ENTER);
             eventually(() -> assertThat(browser.text("[role=alert]")).contains("not the admin token"));

@@ -3,4 +3,4 @@ package io.hmsguard.admin;
 import io.hmsguard.testing.OnPostgres;
 
 @OnPostgres
-class IncidentApiOnPostgresIT extends IncidentApiIT {}
+class IncidentApiOnPostgresIT extends IncidentApiTest {}

@@ -1,39 +1,32 @@
 package io.hmsguard.partition;
 
+import static io.hmsguard.partition.PacingTest.BATCH;
+import static io.hmsguard.partition.PacingTest.PACE;
+import static io.hmsguard.partition.PacingTest.onSecondBatch;
 import static io.hmsguard.testing.Metastores.ALL;
 import static io.hmsguard.testing.Metastores.BIG;
 import static io.hmsguard.testing.Metastores.DB;
 import static io.hmsguard.testing.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Lists;
 import io.hmsguard.sandbox.Client;
-import io.hmsguard.sandbox.Messages;
 import io.hmsguard.sandbox.PartitionTally;
 import io.hmsguard.sandbox.SampleTable;
-import io.hmsguard.sandbox.Tap;
 import io.hmsguard.testing.Metastores;
 import io.hmsguard.testing.Rig;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.apache.hadoop.hive.metastore.api.GetTableRequest;
-import org.apache.hadoop.hive.metastore.api.MetaException;
 import org.apache.hadoop.hive.metastore.api.Partition;
 import org.apache.hadoop.hive.metastore.api.PartitionsRequest;
 import org.apache.hadoop.hive.metastore.api.Table;
-import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore;
-import org.apache.thrift.protocol.TMessageType;
-import org.apache.thrift.transport.TTransportException;
 import org.junit.jupiter.api.Test;
 
+/** Paced replies, compared with those of a real metastore. */
 class PacingIT {
-    private static final String PACE = "max-partitions: 4, over-limit: pace";
-    private static final String BATCH = "get_partitions_by_names";
     private static final String SPLIT = "get_partitions(_req|_with_auth|_ps|_ps_with_auth(_req)?|_by_names(_req)?)?";
 
     @Test
@@ -98,37 +91,6 @@ class PacingIT {
     }
 
     @Test
-    void anErrorHalfwayIsACleanError() throws Exception {
-        try (Rig rig = new Rig(PACE)) {
-            var error = new ThriftHiveMetastore.get_partitions_by_names_result();
-            error.setO1(new MetaException("the database is away"));
-            onSecondBatch(rig, (call, metastore) -> Messages.reply(call.request(), TMessageType.REPLY, error::write));
-            var api = rig.api();
-
-            assertRefused(() -> api.get_partitions(DB, "big", ALL)).contains("the database is away");
-
-            assertThat(api.get_partitions(DB, "big", ALL)).hasSize(50);
-        }
-    }
-
-    @Test
-    void aMetastoreLostHalfwayIsALostConnectionWithNoPartialReply() throws Exception {
-        try (Rig rig = new Rig(PACE)) {
-            onSecondBatch(rig, (call, metastore) -> {
-                throw new IOException("down");
-            });
-            Client client = rig.connect();
-
-            client.api().send_get_partitions(DB, "big", ALL);
-
-            assertThat(client.socket().getInputStream().read()).isEqualTo(-1);
-            assertThatThrownBy(client.api()::recv_get_partitions).isInstanceOf(TTransportException.class);
-            rig.admin.awaitMetric("spool_bytes", 0);
-            rig.admin.awaitMetric("partitions_in_flight", 0);
-        }
-    }
-
-    @Test
     void theSpoolHasACap() throws Exception {
         try (Rig rig = new Rig(Metastores.hive4(), PACE, "limits: {max-spool-size: 30KB}")) {
             var api = rig.api();
@@ -159,21 +121,5 @@ class PacingIT {
             }
             assertThat(rig.upstreamMethods()).doesNotContain(BATCH);
         }
-    }
-
-    @Test
-    void noBudgetRefuses() throws Exception {
-        try (Rig rig = new Rig(PACE)) {
-            for (List<String> batch : Lists.partition(BIG.partitionNames(), 2)) {
-                assertThat(rig.api().get_partitions_by_names(DB, "big", batch)).hasSize(2);
-            }
-        }
-    }
-
-    private static void onSecondBatch(Rig rig, Tap.Fault fault) {
-        AtomicInteger batches = new AtomicInteger();
-        rig.tap.inject((call, metastore) -> call.method().equals(BATCH) && batches.incrementAndGet() == 2
-                ? fault.answer(call, metastore)
-                : metastore.call(call.request()));
     }
 }

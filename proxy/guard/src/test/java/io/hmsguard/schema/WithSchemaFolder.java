@@ -26,9 +26,13 @@ abstract class WithSchemaFolder {
     @BeforeEach
     void startGuard() throws Exception {
         root = Files.createDirectory(folder.resolve("schemas"));
-        rig = new Rig("");
+        rig = newRig();
         api = rig.as("ann");
         setSchemas("inline: true");
+    }
+
+    Rig newRig() throws Exception {
+        return new Rig("");
     }
 
     @AfterEach

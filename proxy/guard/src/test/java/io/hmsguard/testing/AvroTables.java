@@ -5,6 +5,7 @@ import static io.hmsguard.testing.Metastores.DB;
 import io.hmsguard.sandbox.Client;
 import io.hmsguard.sandbox.SampleTable;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -22,8 +23,12 @@ public final class AvroTables {
 
     /** Not stored yet. The parameters are keys and values in turn. */
     public static Table draft(String... parameters) {
+        return draftIn(Metastores.hive4().warehouse(), parameters);
+    }
+
+    public static Table draftIn(Path warehouse, String... parameters) {
         Table table = new SampleTable(DB, "avro_" + NEXT.incrementAndGet(), 1, 1, 1)
-                .toTable(Metastores.hive4().warehouse());
+                .toTable(warehouse);
         table.getSd().setCols(new ArrayList<>(List.of(new FieldSchema("id", "bigint", null))));
         for (int i = 0; i < parameters.length; i += 2) {
             table.putToParameters(parameters[i], parameters[i + 1]);

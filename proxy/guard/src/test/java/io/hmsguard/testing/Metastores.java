@@ -33,6 +33,11 @@ public final class Metastores {
         return of(HiveVersion.HIVE_4_0);
     }
 
+    /** Returns a new scripted metastore with the same tables, which the caller may change and must close. */
+    public static ScriptedMetastore scripted() throws Exception {
+        return new ScriptedMetastore(SMALL, TEN, ELEVEN, BIG, WIDE);
+    }
+
     public static synchronized Metastore of(HiveVersion version) {
         return RUNNING.computeIfAbsent(version, Metastores::start);
     }

@@ -43,6 +43,7 @@ public final class Rig implements AutoCloseable {
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final int metastorePort;
     private final boolean systemClock;
+    private ScriptedMetastore ownMetastore;
     private Guard guard;
 
     /** With these keys under {@code partitions}, in YAML's flow style. */
@@ -58,6 +59,23 @@ public final class Rig implements AutoCloseable {
     /** The caller closes the metastore. */
     public Rig(ScriptedMetastore metastore, String partitions, String settings) throws Exception {
         this(metastore.port(), partitions, settings, false);
+    }
+
+    public static Rig scripted(String partitions) throws Exception {
+        return scripted(partitions, "");
+    }
+
+    /** Starts a scripted metastore with the tables of {@link Metastores}, and closes it with the guard. */
+    public static Rig scripted(String partitions, String settings) throws Exception {
+        ScriptedMetastore metastore = Metastores.scripted();
+        Rig rig = new Rig(metastore, partitions, settings);
+        rig.ownMetastore = metastore;
+        return rig;
+    }
+
+    /** Only a rig from {@link #scripted} has a catalog. */
+    public InMemoryCatalog catalog() {
+        return ownMetastore.catalog;
     }
 
     /** For tests in which files' own times matter. */
@@ -188,6 +206,9 @@ public final class Rig implements AutoCloseable {
         }
         guard.close();
         tap.close();
+        if (ownMetastore != null) {
+            ownMetastore.close();
+        }
         folder.close();
     }
 }

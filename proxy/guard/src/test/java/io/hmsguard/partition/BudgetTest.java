@@ -21,14 +21,14 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-class BudgetIT {
+class BudgetTest {
     private static final List<String> NAMES = BIG.partitionNames();
 
     private Rig rig;
 
     @BeforeEach
     void start() throws Exception {
-        rig = new Rig("max-partitions: 20");
+        rig = Rig.scripted("max-partitions: 20");
     }
 
     @AfterEach

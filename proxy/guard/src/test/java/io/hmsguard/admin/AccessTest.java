@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hmsguard.sandbox.Loopback;
 import io.hmsguard.testing.CapturedLog;
-import io.hmsguard.testing.Metastores;
 import io.hmsguard.testing.Rig;
 import java.net.Socket;
 import java.net.URI;
@@ -16,7 +15,7 @@ import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-class AccessIT {
+class AccessTest {
     private static final List<String> GUARDED = List.of(
             "/",
             "/incidents",
@@ -28,7 +27,7 @@ class AccessIT {
             "/assets/live.js");
 
     static Rig withToken() throws Exception {
-        return new Rig(Metastores.hive4(), "max-partitions: 10", "admin: {listen: 127.0.0.1:0, token-file: token}");
+        return Rig.scripted("max-partitions: 10", "admin: {listen: 127.0.0.1:0, token-file: token}");
     }
 
     @Test
@@ -101,7 +100,7 @@ class AccessIT {
 
     @Test
     void withoutATokenAForeignNameForLoopbackIsRefused() throws Exception {
-        try (Rig rig = new Rig("");
+        try (Rig rig = Rig.scripted("");
                 Socket socket = new Socket()) {
             socket.connect(Loopback.address(URI.create(rig.admin.url()).getPort()));
 

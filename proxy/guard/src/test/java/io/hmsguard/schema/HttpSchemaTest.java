@@ -1,7 +1,6 @@
 package io.hmsguard.schema;
 
 import static io.hmsguard.testing.AvroTables.columnNames;
-import static io.hmsguard.testing.AvroTables.withUrl;
 import static io.hmsguard.testing.Conditions.eventually;
 import static io.hmsguard.testing.Schemas.V1;
 import static io.hmsguard.testing.Schemas.V2;
@@ -22,7 +21,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-class HttpSchemaIT extends WithSchemaFolder {
+class HttpSchemaTest extends WithScriptedAvroTables {
     private final List<String> asked = new CopyOnWriteArrayList<>();
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final Semaphore answers = new Semaphore(1_000_000);

@@ -19,10 +19,10 @@ import org.apache.thrift.TApplicationException;
 import org.junit.jupiter.api.Test;
 
 /** Who is refused, and in what words. */
-class RefusalIT {
+class RefusalTest {
     @Test
     void parallelScansAreAllRefusedWhileABystanderIsServed() throws Exception {
-        try (Rig rig = new Rig("max-partitions: 10")) {
+        try (Rig rig = Rig.scripted("max-partitions: 10")) {
             List<Future<Integer>> scans = new ArrayList<>();
             for (int i = 0; i < 5; i++) {
                 var api = rig.api();
@@ -46,8 +46,7 @@ class RefusalIT {
 
     @Test
     void aRuleForOneTableLeavesOthersAloneAndIsNamed() throws Exception {
-        try (Rig rig = new Rig(
-                "rules: [{name: risk, tables: Risk.BIG, max-partitions: 10, message: Ask the platform team.}]")) {
+        try (Rig rig = Rig.scripted("rules: [{name: risk, tables: Risk.BIG, max-partitions: 10, message: Ask the platform team.}]")) {
             assertThat(rig.api().get_partitions(DB, "eleven", ALL)).hasSize(11);
             for (String database : List.of("risk", "RISK", "@hive#risk")) {
                 assertRefused(() -> rig.api().get_partitions_ps(database, "Big", List.of(""), ALL))
@@ -60,7 +59,7 @@ class RefusalIT {
 
     @Test
     void aFallbackToEverythingIsRefusedInWordsThatStandAlone() throws Exception {
-        try (Rig rig = new Rig("max-partitions: 10")) {
+        try (Rig rig = Rig.scripted("max-partitions: 10")) {
             var api = rig.api();
 
             String first = refusalOf(() -> api.get_partitions_by_filter(DB, "big", "desk < \"desk002\"", ALL));
@@ -73,7 +72,7 @@ class RefusalIT {
 
     @Test
     void filtersAndNameListingsAreRefusedInTheFormThatEveryClientShows() throws Exception {
-        try (Rig rig = new Rig("max-partitions: 10, max-names: 10")) {
+        try (Rig rig = Rig.scripted("max-partitions: 10, max-names: 10")) {
             assertThatThrownBy(() -> rig.api().get_partitions_by_filter(DB, "big", "", ALL))
                     .isInstanceOf(TApplicationException.class);
             assertThatThrownBy(() -> rig.api().get_partition_names(DB, "big", ALL))
@@ -83,14 +82,14 @@ class RefusalIT {
 
     @Test
     void noWordInARefusalMakesAClientRetry() throws Exception {
-        try (Rig rig = new Rig("max-partitions: 10, message: Not a TTransportException.")) {
+        try (Rig rig = Rig.scripted("max-partitions: 10, message: Not a TTransportException.")) {
             assertRefused(() -> rig.api().get_partitions(DB, "big", ALL)).contains("Not a TTransportexception.");
         }
     }
 
     @Test
     void rulesSeeTheUserAndTheAddress() throws Exception {
-        try (Rig rig = new Rig("""
+        try (Rig rig = Rig.scripted("""
                 max-partitions: 10, rules: [
                   {name: elsewhere, addresses: 192.0.2.0/24, max-partitions: unlimited},
                   {name: etl, users: etl, addresses: 127.0.0.0/8, max-partitions: 50}]""")) {
@@ -102,8 +101,7 @@ class RefusalIT {
 
     @Test
     void impalasCatalogIsRefusedOnlyByARuleThatNamesIt() throws Exception {
-        try (Rig rig = new Rig(
-                "max-partitions: 10, max-names: 10, rules: [{name: named, users: impala, tables: risk.eleven}]")) {
+        try (Rig rig = Rig.scripted("max-partitions: 10, max-names: 10, rules: [{name: named, users: impala, tables: risk.eleven}]")) {
             assertThat(rig.as("impala").get_partitions(DB, "big", ALL)).hasSize(50);
             assertThat(rig.as("impala").get_partition_names(DB, "big", ALL)).hasSize(50);
             assertRefused(() -> rig.as("impala").get_partitions(DB, "eleven", ALL));
@@ -112,7 +110,7 @@ class RefusalIT {
 
     @Test
     void observingServesTheCallAndRecordsItsTrueSize() throws Exception {
-        try (Rig rig = new Rig("")) {
+        try (Rig rig = Rig.scripted("")) {
             rig.setPolicy(
                     "{version: 1, mode: observe, partitions: {max-partitions: 10, rules: [{name: p, users: etl, over-limit: pace}]}}");
 
@@ -128,7 +126,7 @@ class RefusalIT {
 
     @Test
     void tryingATighterRuleNeverLiftsTheOneInForce() throws Exception {
-        try (Rig rig = new Rig("max-partitions: 20, rules: [{name: trial, max-partitions: 10, mode: observe}]")) {
+        try (Rig rig = Rig.scripted("max-partitions: 20, rules: [{name: trial, max-partitions: 10, mode: observe}]")) {
             assertThat(rig.api().get_partitions(DB, "eleven", ALL)).hasSize(11);
             assertRefused(() -> rig.api().get_partitions(DB, "big", ALL)).contains("more than 20");
 

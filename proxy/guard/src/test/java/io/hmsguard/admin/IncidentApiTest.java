@@ -10,7 +10,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
-import io.hmsguard.testing.Metastores;
 import io.hmsguard.testing.Rig;
 import java.io.StringReader;
 import java.nio.file.Files;
@@ -23,12 +22,12 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-class IncidentApiIT {
+class IncidentApiTest {
     private Rig rig;
 
     @BeforeEach
     void start() throws Exception {
-        rig = new Rig(Metastores.hive4(), "max-partitions: 10", "incidents: {audit-log: audit.jsonl}");
+        rig = Rig.scripted("max-partitions: 10", "incidents: {audit-log: audit.jsonl}");
     }
 
     @AfterEach
@@ -42,7 +41,7 @@ class IncidentApiIT {
 
     @Test
     void requestsThatFailGiveTheirTurnBack() throws Exception {
-        try (Rig own = new Rig("")) {
+        try (Rig own = Rig.scripted("")) {
             for (int i = 0; i < 50; i++) {
                 assertThat(own.admin.get("/api/v1/incidents/unknown").statusCode())
                         .isEqualTo(404);
