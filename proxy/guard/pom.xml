@@ -310,6 +310,14 @@
           </execution>
         </executions>
       </plugin>
+      <!-- Quick tests mostly wait for the guard's timers. Separate JVMs overlap the waits, and share no log or static state. -->
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <forkCount>4</forkCount>
+          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx1g</argLine>
+        </configuration>
+      </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>

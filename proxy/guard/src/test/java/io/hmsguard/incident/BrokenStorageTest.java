@@ -36,8 +36,8 @@ class BrokenStorageTest {
 
     @Test
     void filesThatCannotBeCreated() throws Exception {
-        try (Rig rig = Rig.scripted("max-partitions: 10",
-                "state-dir: token/state\nincidents: {audit-log: token/audit}")) {
+        try (Rig rig =
+                Rig.scripted("max-partitions: 10", "state-dir: token/state\nincidents: {audit-log: token/audit}")) {
             assertGuards(rig.connect());
 
             rig.admin.awaitMetric("records_dropped_total{destination=\"audit_log\"", 1);

@@ -46,7 +46,8 @@ class RefusalTest {
 
     @Test
     void aRuleForOneTableLeavesOthersAloneAndIsNamed() throws Exception {
-        try (Rig rig = Rig.scripted("rules: [{name: risk, tables: Risk.BIG, max-partitions: 10, message: Ask the platform team.}]")) {
+        try (Rig rig = Rig.scripted(
+                "rules: [{name: risk, tables: Risk.BIG, max-partitions: 10, message: Ask the platform team.}]")) {
             assertThat(rig.api().get_partitions(DB, "eleven", ALL)).hasSize(11);
             for (String database : List.of("risk", "RISK", "@hive#risk")) {
                 assertRefused(() -> rig.api().get_partitions_ps(database, "Big", List.of(""), ALL))
@@ -101,7 +102,8 @@ class RefusalTest {
 
     @Test
     void impalasCatalogIsRefusedOnlyByARuleThatNamesIt() throws Exception {
-        try (Rig rig = Rig.scripted("max-partitions: 10, max-names: 10, rules: [{name: named, users: impala, tables: risk.eleven}]")) {
+        try (Rig rig = Rig.scripted(
+                "max-partitions: 10, max-names: 10, rules: [{name: named, users: impala, tables: risk.eleven}]")) {
             assertThat(rig.as("impala").get_partitions(DB, "big", ALL)).hasSize(50);
             assertThat(rig.as("impala").get_partition_names(DB, "big", ALL)).hasSize(50);
             assertRefused(() -> rig.as("impala").get_partitions(DB, "eleven", ALL));

@@ -18,7 +18,8 @@ abstract class WithFullPool {
     @BeforeEach
     void fillThePool() throws Exception {
         rig = newRig(
-                "max-in-flight: 2000, rules: [{name: job, users: etl, over-limit: pace}, {name: tight, users: ddl, max-partitions: 2}]", "");
+                "max-in-flight: 2000, rules: [{name: job, users: etl, over-limit: pace}, {name: tight, users: ddl, max-partitions: 2}]",
+                "");
         gate = new Gate(rig.tap, "get_partitions");
         first = rig.connect();
         first.api().send_get_partitions(DB, "wide", ALL);

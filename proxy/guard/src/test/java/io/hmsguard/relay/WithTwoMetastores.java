@@ -17,7 +17,8 @@ abstract class WithTwoMetastores {
     void start() throws Exception {
         first = new Tap(metastorePort());
         second = new Tap(metastorePort());
-        rig = Rig.scripted("",
+        rig = Rig.scripted(
+                "",
                 "metastore: {uris: ['%s', '%s']}".formatted(Loopback.uri(first.port()), Loopback.uri(second.port())));
         rig.admin.awaitMetric("metastores_failing", 0);
     }

@@ -27,8 +27,7 @@ public final class AvroTables {
     }
 
     public static Table draftIn(Path warehouse, String... parameters) {
-        Table table = new SampleTable(DB, "avro_" + NEXT.incrementAndGet(), 1, 1, 1)
-                .toTable(warehouse);
+        Table table = new SampleTable(DB, "avro_" + NEXT.incrementAndGet(), 1, 1, 1).toTable(warehouse);
         table.getSd().setCols(new ArrayList<>(List.of(new FieldSchema("id", "bigint", null))));
         for (int i = 0; i < parameters.length; i += 2) {
             table.putToParameters(parameters[i], parameters[i + 1]);
