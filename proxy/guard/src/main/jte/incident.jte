@@ -4,7 +4,7 @@
 @param PageHeader frame
 @param io.hmsguard.incident.Incident incident
 @param Remedy remedy
-!{var finding = incident.finding();}
+!{var finding = incident.details();}
 @template.layout(frame = frame, title = "Incident " + incident.id(), content = @`
     <div class="heading">
         <h1>Incident <span class="id">${incident.id()}</span> @template.part.verdict(verdict = finding.verdict())</h1>

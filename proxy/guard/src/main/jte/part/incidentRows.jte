@@ -17,7 +17,7 @@
     </thead>
     <tbody>
     @for(Incident incident : incidents)
-        !{var finding = incident.finding();}
+        !{var finding = incident.details();}
         <tr>
             <td><a class="id" href="/incidents/${incident.id()}">${incident.id()}</a><small>@template.part.time(at = incident.firstSeen())</small></td>
             <td>@template.part.verdict(verdict = finding.verdict())</td>

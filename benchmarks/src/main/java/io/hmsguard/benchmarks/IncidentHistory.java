@@ -43,7 +43,7 @@ final class IncidentHistory {
                     journal, store, new Settings.Incidents(Duration.ofDays(30), count, null), () -> end, metrics);
             for (int left = count - 1; left >= 0; left--) {
                 time.set(end.minusMillis(SPAN.toMillis() * left / count));
-                incidents.report(finding(random), IncidentTracker.Link.NEW_QUERY);
+                incidents.report(finding(random), IncidentTracker.RetryHint.NEW_QUERY);
                 if (left % BATCH == 0) {
                     recorder.flush();
                 }

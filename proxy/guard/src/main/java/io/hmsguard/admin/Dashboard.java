@@ -58,7 +58,7 @@ record Dashboard(Sources sources, PageRenderer renderer) {
 
     private void incident(Context context) throws StoreException {
         Incident incident = IncidentApi.find(sources, context);
-        renderer.page(context, "incident", Map.of("incident", incident, "remedy", Remedy.of(incident.finding())));
+        renderer.page(context, "incident", Map.of("incident", incident, "remedy", Remedy.of(incident.details())));
     }
 
     private void table(Context context) throws StoreException {

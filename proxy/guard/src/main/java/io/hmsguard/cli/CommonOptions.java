@@ -63,7 +63,7 @@ final class CommonOptions {
         return policy.usesGroups() ? new HadoopSite(settings.relay())::withGroups : UnaryOperator.identity();
     }
 
-    static <T extends Consumer<TrafficTable.Row>> T feedTraffic(Settings settings, Duration span, T reader)
+    static <T extends Consumer<TrafficTable.HourlyListings>> T feedTraffic(Settings settings, Duration span, T reader)
             throws ConfigException, StoreException {
         try (StateStore store = StateStore.forReading(settings)) {
             return store.read(handle -> {

@@ -31,7 +31,7 @@ final class StateCommand {
             if (database == null) {
                 throw new IOException("there is no database to move to. Set database.url in the file of --config");
             }
-            StateMove.Result result = StateMove.run(settings.stateDir(), database);
+            StateMove.MovedRows result = StateMove.run(settings.stateDir(), database);
             if (output.json) {
                 output.printJson(result);
             } else if (result.alreadyMoved()) {

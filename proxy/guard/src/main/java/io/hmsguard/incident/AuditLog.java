@@ -71,16 +71,16 @@ public final class AuditLog {
     }
 
     private static String describe(Incident incident) {
-        IncidentDetails finding = incident.finding();
+        IncidentDetails details = incident.details();
         return "Incident %s, %s: %s of %s by %s at %s, selecting %s: %s"
                 .formatted(
                         incident.id(),
-                        finding.verdict().label(),
-                        finding.method(),
-                        finding.table(),
-                        finding.caller().user(),
-                        finding.caller().addressText(),
-                        finding.selection(),
-                        finding.reason());
+                        details.verdict().label(),
+                        details.method(),
+                        details.table(),
+                        details.caller().user(),
+                        details.caller().addressText(),
+                        details.selection(),
+                        details.reason());
     }
 }

@@ -10,31 +10,31 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One query that the guard stopped or noted, however many calls its engine made for it. */
-public record Incident(String id, Instant firstSeen, Instant lastSeen, long calls, IncidentDetails finding) {
+public record Incident(String id, Instant firstSeen, Instant lastSeen, long calls, IncidentDetails details) {
     private record Field(String name, Function<Incident, @Nullable Object> value) {}
 
     private static final List<Field> FIELDS = List.of(
             new Field("id", it -> it.id),
             new Field("firstSeen", it -> it.firstSeen.toString()),
             new Field("lastSeen", it -> it.lastSeen.toString()),
-            new Field("outcome", it -> Values.format(it.finding.verdict())),
-            new Field("cause", it -> Values.format(it.finding.cause())),
-            new Field("table", it -> it.finding.table().toString()),
-            new Field("user", it -> it.finding.caller().user()),
+            new Field("outcome", it -> Values.format(it.details.verdict())),
+            new Field("cause", it -> Values.format(it.details.cause())),
+            new Field("table", it -> it.details.table().toString()),
+            new Field("user", it -> it.details.caller().user()),
             new Field(
                     "identity",
-                    it -> it.finding.caller().authenticated()
+                    it -> it.details.caller().authenticated()
                             ? "authenticated"
-                            : it.finding.caller().user().equals(Caller.NO_USER) ? "none" : "claimed"),
-            new Field("address", it -> it.finding.caller().addressText()),
-            new Field("rule", it -> it.finding.rule()),
-            new Field("method", it -> it.finding.method()),
-            new Field("selection", it -> it.finding.selection()),
-            new Field("size", it -> it.finding.size().atLeast()),
-            new Field("sizeIsExact", it -> it.finding.size().isExact()),
-            new Field("limit", it -> it.finding.limit() == Values.UNLIMITED ? null : it.finding.limit()),
+                            : it.details.caller().user().equals(Caller.NO_USER) ? "none" : "claimed"),
+            new Field("address", it -> it.details.caller().addressText()),
+            new Field("rule", it -> it.details.rule()),
+            new Field("method", it -> it.details.method()),
+            new Field("selection", it -> it.details.selection()),
+            new Field("size", it -> it.details.size().atLeast()),
+            new Field("sizeIsExact", it -> it.details.size().isExact()),
+            new Field("limit", it -> it.details.limit() == Values.UNLIMITED ? null : it.details.limit()),
             new Field("calls", it -> it.calls),
-            new Field("reason", it -> it.finding.reason()));
+            new Field("reason", it -> it.details.reason()));
 
     /** The fields of the API, the audit log and the CSV export, in order. Their names are a contract. */
     public static final List<String> FIELD_NAMES =

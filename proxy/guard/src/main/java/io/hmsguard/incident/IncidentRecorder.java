@@ -12,12 +12,12 @@ import org.jdbi.v3.core.Handle;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Moves the journal into the state store, and keeps that within its bounds. A batch that fails is tried again. */
+/** Moves the buffer into the state store, and keeps that within its bounds. A batch that fails is tried again. */
 public final class IncidentRecorder {
     private static final Logger LOG = LoggerFactory.getLogger(IncidentRecorder.class);
     private static final Duration PRUNE_INTERVAL = Duration.ofMinutes(1);
 
-    private final RecordBuffer journal;
+    private final RecordBuffer buffer;
     private final StateStore store;
     private final Settings.Incidents bounds;
     private final InstantSource clock;
@@ -27,8 +27,8 @@ public final class IncidentRecorder {
     private volatile String problem = "";
 
     public IncidentRecorder(
-            RecordBuffer journal, StateStore store, Settings.Incidents bounds, InstantSource clock, Metrics metrics) {
-        this.journal = journal;
+            RecordBuffer buffer, StateStore store, Settings.Incidents bounds, InstantSource clock, Metrics metrics) {
+        this.buffer = buffer;
         this.store = store;
         this.bounds = bounds;
         this.clock = clock;
@@ -46,7 +46,7 @@ public final class IncidentRecorder {
             // Pruning comes first, since on a full disk it is what makes room.
             prune();
             write();
-            unwritten = journal.take();
+            unwritten = buffer.take();
             receipt.beginBatch(clock.instant());
             write();
             if (!problem.isEmpty()) {

@@ -35,22 +35,22 @@ public final class IncidentTable {
                     at_least = excluded.at_least, at_most = excluded.at_most""");
         for (RecordBatch.IncidentChange change : changes) {
             Incident incident = change.incident();
-            IncidentDetails finding = incident.finding();
-            IncidentColumns.bind(batch, finding.table(), finding.caller(), finding.size())
+            IncidentDetails details = incident.details();
+            IncidentColumns.bind(batch, details.table(), details.caller(), details.size())
                     .bind("id", incident.id())
                     .bind("first", incident.firstSeen().toEpochMilli())
                     .bind("last", incident.lastSeen().toEpochMilli())
                     .bind("calls", incident.calls())
-                    .bind("rule", finding.rule())
-                    .bind("verdict", finding.verdict().name())
-                    .bind("cause", finding.cause().name())
-                    .bind("method", finding.method())
-                    .bind("unit", finding.unit().name())
-                    .bind("selection", finding.selection())
-                    .bind("limit", finding.limit())
-                    .bind("keys", String.join("/", finding.keys()))
-                    .bind("reason", finding.reason())
-                    .bind("authenticated", finding.caller().authenticated() ? 1 : 0)
+                    .bind("rule", details.rule())
+                    .bind("verdict", details.verdict().name())
+                    .bind("cause", details.cause().name())
+                    .bind("method", details.method())
+                    .bind("unit", details.unit().name())
+                    .bind("selection", details.selection())
+                    .bind("limit", details.limit())
+                    .bind("keys", String.join("/", details.keys()))
+                    .bind("reason", details.reason())
+                    .bind("authenticated", details.caller().authenticated() ? 1 : 0)
                     .add();
         }
         batch.execute();
@@ -104,7 +104,7 @@ public final class IncidentTable {
 
     private static Incident read(ResultSet row) throws SQLException {
         Caller caller = IncidentColumns.caller(row);
-        IncidentDetails finding = new IncidentDetails(
+        IncidentDetails details = new IncidentDetails(
                 row.getBoolean("authenticated") ? Caller.authenticated(caller.user(), caller.address()) : caller,
                 IncidentColumns.table(row),
                 row.getString("rule"),
@@ -122,6 +122,6 @@ public final class IncidentTable {
                 Instant.ofEpochMilli(row.getLong("first_seen")),
                 Instant.ofEpochMilli(row.getLong("last_seen")),
                 row.getLong("calls"),
-                finding);
+                details);
     }
 }

@@ -27,31 +27,31 @@ public final class IncidentTracker {
     private static final int ID_DIGITS = 10;
 
     /** How a call relates to earlier ones. */
-    public sealed interface Link {
+    public sealed interface RetryHint {
         /** It belongs to the incident of a like call made a moment ago, if there is one. */
-        Link SAME_CALL = new ByLikeness(true);
+        RetryHint SAME_CALL = new ByComparison(true);
         /** It is known not to be a retry. */
-        Link NEW_QUERY = new ByLikeness(false);
+        RetryHint NEW_QUERY = new ByComparison(false);
 
         /** Decided by comparing it with recent calls. */
-        record ByLikeness(boolean mayBeRetry) implements Link {}
+        record ByComparison(boolean mayBeRetry) implements RetryHint {}
 
         /** It is another attempt at that incident's query. */
-        record Continues(String incident) implements Link {}
+        record Continues(String incident) implements RetryHint {}
     }
 
-    private record Likeness(Caller caller, TableName table, String rule, Verdict verdict, String selection) {}
+    private record CallKey(Caller caller, TableName table, String rule, Verdict verdict, String selection) {}
 
-    private final RecordBuffer journal;
+    private final RecordBuffer buffer;
     private final Consumer<Incident> announcer;
     private final InstantSource clock;
     private final SplittableRandom random = new SplittableRandom(new SecureRandom().nextLong());
-    private final Cache<Likeness, String> recent;
+    private final Cache<CallKey, String> recent;
     private final Cache<String, Incident> open;
 
     /** The announcer is told of each new incident, and must not block. */
-    public IncidentTracker(RecordBuffer journal, Consumer<Incident> announcer, InstantSource clock, Ticker ticker) {
-        this.journal = journal;
+    public IncidentTracker(RecordBuffer buffer, Consumer<Incident> announcer, InstantSource clock, Ticker ticker) {
+        this.buffer = buffer;
         this.announcer = announcer;
         this.clock = clock;
         this.recent = expiring(RETRY_GAP, ticker).build();
@@ -67,25 +67,25 @@ public final class IncidentTracker {
     }
 
     /** Returns the incident's id. */
-    public synchronized String report(IncidentDetails finding, Link link) {
-        Likeness likeness =
-                new Likeness(finding.caller(), finding.table(), finding.rule(), finding.verdict(), finding.selection());
-        String earlierId = link instanceof Link.Continues continues
+    public synchronized String report(IncidentDetails details, RetryHint link) {
+        CallKey key =
+                new CallKey(details.caller(), details.table(), details.rule(), details.verdict(), details.selection());
+        String earlierId = link instanceof RetryHint.Continues continues
                 ? continues.incident()
-                : link.equals(Link.SAME_CALL) ? recent.getIfPresent(likeness) : null;
+                : link.equals(RetryHint.SAME_CALL) ? recent.getIfPresent(key) : null;
         Incident earlier = earlierId == null ? null : open.getIfPresent(earlierId);
         Instant now = clock.instant().truncatedTo(ChronoUnit.MILLIS);
         Incident incident = earlier == null
-                ? new Incident(HexFormat.of().toHexDigits(random.nextLong(), ID_DIGITS), now, now, 1, finding)
+                ? new Incident(HexFormat.of().toHexDigits(random.nextLong(), ID_DIGITS), now, now, 1, details)
                 : new Incident(
                         earlier.id(),
                         earlier.firstSeen(),
                         now,
                         earlier.calls() + 1,
-                        larger(earlier.finding(), finding.size()));
-        recent.put(likeness, incident.id());
+                        larger(earlier.details(), details.size()));
+        recent.put(key, incident.id());
         open.put(incident.id(), incident);
-        journal.add(incident, 1);
+        buffer.add(incident, 1);
         if (earlier == null) {
             announcer.accept(incident);
         }
@@ -97,19 +97,19 @@ public final class IncidentTracker {
         Incident before = open.getIfPresent(id);
         if (before != null) {
             Incident after = new Incident(
-                    id, before.firstSeen(), before.lastSeen(), before.calls(), larger(before.finding(), size));
+                    id, before.firstSeen(), before.lastSeen(), before.calls(), larger(before.details(), size));
             open.put(id, after);
-            journal.add(after, 0);
+            buffer.add(after, 0);
         }
     }
 
     /** Counts a listing that returned so many rows, and that these rules matched. */
-    public void saw(ObservedListing sighting, long rows, List<String> rules) {
-        journal.add(sighting, clock.instant(), rows, rules);
+    public void saw(ObservedListing listing, long rows, List<String> rules) {
+        buffer.add(listing, clock.instant(), rows, rules);
     }
 
-    private static IncidentDetails larger(IncidentDetails finding, Count size) {
-        long known = finding.size().atLeast();
-        return size.atLeast() > known || (size.atLeast() == known && size.isExact()) ? finding.withSize(size) : finding;
+    private static IncidentDetails larger(IncidentDetails details, Count size) {
+        long known = details.size().atLeast();
+        return size.atLeast() > known || (size.atLeast() == known && size.isExact()) ? details.withSize(size) : details;
     }
 }

@@ -14,7 +14,7 @@ record RecordBatch(Map<String, IncidentChange> incidents, Map<TrafficKey, Volume
         }
     }
 
-    record TrafficKey(Instant minute, ObservedListing sighting, List<String> rules) {}
+    record TrafficKey(Instant minute, ObservedListing listing, List<String> rules) {}
 
     record Volume(long calls, long rows) {
         Volume plus(Volume more) {

@@ -30,8 +30,8 @@ public final class RecordBuffer {
                         (before, after) -> new RecordBatch.IncidentChange(incident, before.newCalls() + newCalls));
     }
 
-    synchronized void add(ObservedListing sighting, Instant time, long rows, List<String> rules) {
-        RecordBatch.TrafficKey key = new RecordBatch.TrafficKey(time.truncatedTo(ChronoUnit.MINUTES), sighting, rules);
+    synchronized void add(ObservedListing listing, Instant time, long rows, List<String> rules) {
+        RecordBatch.TrafficKey key = new RecordBatch.TrafficKey(time.truncatedTo(ChronoUnit.MINUTES), listing, rules);
         if (pending.traffic().size() >= MAX_PENDING && !pending.traffic().containsKey(key)) {
             dropped.mark();
             return;

@@ -58,23 +58,23 @@ public final class TotalsTable {
     static void save(Handle handle, RecordBatch batch) {
         Map<Cell, Tally> cells = new HashMap<>();
         batch.incidents().values().forEach(change -> {
-            IncidentDetails finding = change.incident().finding();
+            IncidentDetails details = change.incident().details();
             Tally tally = new Tally(change.newCalls(), change.isNew() ? 1 : 0, 0);
             add(
                     cells,
                     change.incident().lastSeen(),
-                    finding.table(),
-                    finding.caller(),
-                    List.of(finding.rule()),
-                    finding.verdict(),
+                    details.table(),
+                    details.caller(),
+                    List.of(details.rule()),
+                    details.verdict(),
                     tally);
         });
         batch.traffic().forEach((key, volume) -> {
-            ObservedListing sighting = key.sighting();
-            if (sighting.served()) {
+            ObservedListing listing = key.listing();
+            if (listing.served()) {
                 Tally tally =
-                        new Tally(volume.calls(), 0, sighting.unit() == ListingUnit.PARTITIONS ? volume.rows() : 0);
-                add(cells, key.minute(), sighting.table(), sighting.caller(), key.rules(), Verdict.SERVED, tally);
+                        new Tally(volume.calls(), 0, listing.unit() == ListingUnit.PARTITIONS ? volume.rows() : 0);
+                add(cells, key.minute(), listing.table(), listing.caller(), key.rules(), Verdict.SERVED, tally);
             }
         });
         PreparedBatch upsert = handle.prepareBatch("""

@@ -15,7 +15,7 @@ import org.jdbi.v3.core.statement.PreparedBatch;
 /** All listings, served or refused, added up by hour, caller, table and exact size. */
 public final class TrafficTable {
     /** How often a kind of listing was seen in one hour. */
-    public record Row(Instant hour, ObservedListing sighting, long calls) {}
+    public record HourlyListings(Instant hour, ObservedListing listing, long calls) {}
 
     /** One caller's use of a table. The largest is the largest listing or scan that was served. */
     public record Usage(Caller caller, long served, long partitions, long largest, long refused) {}
@@ -29,12 +29,12 @@ public final class TrafficTable {
                 ON CONFLICT (hour, table_name, user_name, address, unit, served, at_least, at_most, uncountable)
                 DO UPDATE SET calls = traffic.calls + excluded.calls, returned = traffic.returned + excluded.returned""");
         traffic.forEach((key, volume) -> {
-            ObservedListing sighting = key.sighting();
-            IncidentColumns.bind(batch, sighting.table(), sighting.caller(), sighting.size())
+            ObservedListing listing = key.listing();
+            IncidentColumns.bind(batch, listing.table(), listing.caller(), listing.size())
                     .bind("hour", hourOf(key.minute()))
-                    .bind("unit", sighting.unit().name())
-                    .bind("served", sighting.served() ? 1 : 0)
-                    .bind("uncountable", sighting.uncountable() ? 1 : 0)
+                    .bind("unit", listing.unit().name())
+                    .bind("served", listing.served() ? 1 : 0)
+                    .bind("uncountable", listing.uncountable() ? 1 : 0)
                     .bind("calls", volume.calls())
                     .bind("rows", volume.rows())
                     .add();
@@ -47,7 +47,7 @@ public final class TrafficTable {
     }
 
     /** Streams the rows from the start of that time's hour. */
-    public static void forEachSince(Handle handle, Instant since, Consumer<Row> action) {
+    public static void forEachSince(Handle handle, Instant since, Consumer<HourlyListings> action) {
         handle.select("SELECT * FROM traffic WHERE hour >= ? ORDER BY hour", hourOf(since))
                 .map((row, context) -> read(row))
                 .forEach(action);
@@ -73,14 +73,14 @@ public final class TrafficTable {
         return time.truncatedTo(ChronoUnit.HOURS).toEpochMilli();
     }
 
-    private static Row read(ResultSet row) throws SQLException {
-        ObservedListing sighting = new ObservedListing(
+    private static HourlyListings read(ResultSet row) throws SQLException {
+        ObservedListing listing = new ObservedListing(
                 IncidentColumns.caller(row),
                 IncidentColumns.table(row),
                 ListingUnit.valueOf(row.getString("unit")),
                 row.getInt("served") == 1,
                 IncidentColumns.size(row),
                 row.getInt("uncountable") == 1);
-        return new Row(Instant.ofEpochMilli(row.getLong("hour")), sighting, row.getLong("calls"));
+        return new HourlyListings(Instant.ofEpochMilli(row.getLong("hour")), listing, row.getLong("calls"));
     }
 }

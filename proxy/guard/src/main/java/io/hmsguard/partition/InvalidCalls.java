@@ -35,20 +35,20 @@ final class InvalidCalls {
     private boolean metastoreIsHive4;
 
     Optional<Reply> errorFor(ListingCall listing, PartitionCounter counter) throws IOException {
-        ProbeRunner prober = counter.prober();
+        ProbeRunner probes = counter.probes();
         List<String> keys = counter.keys();
         String method = listing.method().name();
         try {
             // A vendor's Hive 3 has some of Hive 4's methods, so the method itself is tried, on a table that cannot
             // exist.
-            if (listing.method().since() == 4 && !isHive4(listing.selection().table(), prober)) {
+            if (listing.method().since() == 4 && !isHive4(listing.selection().table(), probes)) {
                 Struct harmless = listing.fields()
                         .with(
                                 Objects.requireNonNull(listing.method().table())
                                         .fields()
                                         .table(),
                                 Value.string(NO_TABLE));
-                Optional<MetastoreError> error = attempt(listing, harmless, prober);
+                Optional<MetastoreError> error = attempt(listing, harmless, probes);
                 if (error.filter(MetastoreError::isUnknownMethod).isPresent()) {
                     return error.map(unknown -> new Reply.Held(unknown.reply()).to(listing.header()));
                 }
@@ -58,7 +58,7 @@ final class InvalidCalls {
                 // Versions differ on a blank spec with no values, or with more values than there are keys.
                 int values = listing.fields().list(spec).map(Elements::size).orElse(0);
                 if (values == 0 || (!keys.isEmpty() && values > keys.size())) {
-                    return attempt(listing, listing.fields().with(spec + 1, Value.i16(1)), prober)
+                    return attempt(listing, listing.fields().with(spec + 1, Value.i16(1)), probes)
                             .map(error -> new Reply.Held(error.reply()).to(listing.header()));
                 }
             }
@@ -72,21 +72,21 @@ final class InvalidCalls {
     boolean lacks(HiveMethod write, PartitionCounter counter) throws IOException {
         try {
             return write.since() == 4
-                    ? !isHive4(counter.selection().table(), counter.prober())
-                    : write.since() == 3 && !counter.prober().run(MetastoreClient::isHive3OrLater);
+                    ? !isHive4(counter.selection().table(), counter.probes())
+                    : write.since() == 3 && !counter.probes().run(MetastoreClient::isHive3OrLater);
         } catch (SizeUnknownException cannotAsk) {
             return false;
         }
     }
 
-    private boolean isHive4(TableRef table, ProbeRunner prober) throws IOException, SizeUnknownException {
-        metastoreIsHive4 = metastoreIsHive4 || prober.run(metastore -> metastore.isHive4OrLater(table));
+    private boolean isHive4(TableRef table, ProbeRunner probes) throws IOException, SizeUnknownException {
+        metastoreIsHive4 = metastoreIsHive4 || probes.run(metastore -> metastore.isHive4OrLater(table));
         return metastoreIsHive4;
     }
 
-    private static Optional<MetastoreError> attempt(ListingCall listing, Struct fields, ProbeRunner prober)
+    private static Optional<MetastoreError> attempt(ListingCall listing, Struct fields, ProbeRunner probes)
             throws IOException, SizeUnknownException {
-        return prober.run(metastore -> {
+        return probes.run(metastore -> {
             try {
                 metastore.run(
                         listing.method().name(),

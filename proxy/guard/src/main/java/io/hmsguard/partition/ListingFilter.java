@@ -106,7 +106,7 @@ record ListingFilter(
         }
 
         private Decision decide(PartitionLimits rule, Measurement measured) {
-            return Decision.of(rule, listing.unit(), measured.judgedSize(), measured.basis());
+            return Decision.of(rule, listing.unit(), measured.sizeToLimit(), measured.basis());
         }
 
         /** Records a decision that does not stop the call. */
@@ -125,7 +125,7 @@ record ListingFilter(
                 reporter.decided(decision.limits().rule(), Verdict.SERVED);
             } else {
                 IncidentDetails details = details(decision.limits(), verdict, cause, measured);
-                openIncidents.add(reporter.report(details, IncidentTracker.Link.SAME_CALL));
+                openIncidents.add(reporter.report(details, IncidentTracker.RetryHint.SAME_CALL));
             }
         }
 

@@ -80,10 +80,10 @@ final class ListingMeasurer {
         long limit = limits.maxPartitions();
         // A longer list has come this far only because most of its names match nothing.
         BatchOfNames batch = BatchOfNames.of(byName.names(), limit + Short.MAX_VALUE);
-        ScanBudget.Entry entry = budgets.read(account, (budget, now) -> budget.enter(batch, limits, now));
-        if (entry.standing() == ScanBudget.Standing.RETRY) {
+        ScanBudget.BatchCharge entry = budgets.read(account, (budget, now) -> budget.enter(batch, limits, now));
+        if (entry.status() == ScanBudget.BatchStatus.RETRY) {
             return Measurement.addedUp(size, Count.atLeast(entry.total()), true);
-        } else if (entry.standing() != ScanBudget.Standing.OVER) {
+        } else if (entry.status() != ScanBudget.BatchStatus.OVER) {
             return Measurement.addedUp(size, Count.exactly(Math.min(limit, entry.total())), false);
         } else if (limits.observes() && entry.total() - batch.size() > limit) {
             // A scan that is only observed goes on, and one check of it is enough.

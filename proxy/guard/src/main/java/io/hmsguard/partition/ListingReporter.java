@@ -40,7 +40,7 @@ record ListingReporter(IncidentTracker incidents, Metrics metrics) {
                 method.name(),
                 unit,
                 selection.selector().describe(),
-                measured.judgedSize(),
+                measured.sizeToLimit(),
                 limits.limitOn(unit),
                 counter.keys(),
                 verdict == Verdict.PACED
@@ -49,7 +49,7 @@ record ListingReporter(IncidentTracker incidents, Metrics metrics) {
     }
 
     /** Returns the incident's id. */
-    String report(IncidentDetails details, IncidentTracker.Link link) {
+    String report(IncidentDetails details, IncidentTracker.RetryHint link) {
         decided(details.rule(), details.verdict());
         return incidents.report(details, link);
     }
@@ -59,7 +59,7 @@ record ListingReporter(IncidentTracker incidents, Metrics metrics) {
     }
 
     void sawRefused(ListingCall listing, Caller caller, Policy.Ruling ruling, Measurement measured) {
-        saw(observed(listing, caller, false, measured.judgedSize(), measured), 0, ruling);
+        saw(observed(listing, caller, false, measured.sizeToLimit(), measured), 0, ruling);
     }
 
     /** Records the listing at its true size, and gives that size to the incidents that it caused. */

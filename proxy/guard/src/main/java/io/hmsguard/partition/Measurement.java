@@ -26,7 +26,7 @@ record Measurement(
     }
 
     /** The number that the limit applies to. */
-    Count judgedSize() {
+    Count sizeToLimit() {
         return query != null ? query : size;
     }
 }

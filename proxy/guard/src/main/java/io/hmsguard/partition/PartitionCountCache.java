@@ -29,19 +29,19 @@ final class PartitionCountCache {
 
     private static final int MAX_TABLES = 2000;
     private static final int MAX_COUNTS_PER_TABLE = 32;
-    private static final Question ANYONES_SIZE = Question.of("", Selector.ALL);
+    private static final SelectionKey ANYONES_SIZE = SelectionKey.of("", Selector.ALL);
 
-    private record Fact(Count count, long measuredAt) {}
+    private record CachedCount(Count count, long measuredAt) {}
 
-    private record Question(String viewpoint, Class<?> kind, HashCode selector) {
-        static Question of(String viewpoint, Selector selector) {
-            return new Question(
+    private record SelectionKey(String viewpoint, Class<?> kind, HashCode selector) {
+        static SelectionKey of(String viewpoint, Selector selector) {
+            return new SelectionKey(
                     viewpoint, selector.getClass(), Hashing.murmur3_128().hashBytes(selector.identity()));
         }
     }
 
     private final Ticker ticker;
-    private final Cache<TableName, Facts> tables;
+    private final Cache<TableName, TableCounts> tables;
 
     PartitionCountCache(Ticker ticker) {
         this.ticker = ticker;
@@ -53,12 +53,12 @@ final class PartitionCountCache {
                 .build();
     }
 
-    Facts of(TableName table) {
-        return tables.get(table, name -> new Facts());
+    TableCounts of(TableName table) {
+        return tables.get(table, name -> new TableCounts());
     }
 
     void apply(WriteCall.CountChange change) {
-        Facts facts = tables.getIfPresent(change.table());
+        TableCounts facts = tables.getIfPresent(change.table());
         if (facts != null) {
             facts.widen(change.added(), change.dropped());
         }
@@ -69,10 +69,10 @@ final class PartitionCountCache {
     }
 
     /** What is known of one table. */
-    final class Facts {
-        private final Map<Question, Fact> counts = new LinkedHashMap<>();
-        private final SharedProbes<Question> turns = new SharedProbes<>();
-        private @Nullable Fact size;
+    final class TableCounts {
+        private final Map<SelectionKey, CachedCount> counts = new LinkedHashMap<>();
+        private final SharedProbes<SelectionKey> turns = new SharedProbes<>();
+        private @Nullable CachedCount size;
         private List<String> keys = List.of();
         private long writes;
 
@@ -82,26 +82,26 @@ final class PartitionCountCache {
         }
 
         Count recall(String viewpoint, Selector selector) {
-            Question question = Question.of(viewpoint, selector);
+            SelectionKey question = SelectionKey.of(viewpoint, selector);
             synchronized (this) {
                 return fresh(counts.get(question));
             }
         }
 
-        SharedProbes.Turn awaitTurn(String viewpoint, Selector selector, BooleanSupplier patient)
+        SharedProbes.ProbeLock awaitTurn(String viewpoint, Selector selector, BooleanSupplier patient)
                 throws InterruptedIOException {
-            return turns.await(Question.of(viewpoint, selector), patient);
+            return turns.await(SelectionKey.of(viewpoint, selector), patient);
         }
 
         /** Waits for a probe of the whole table, from any viewpoint. */
-        SharedProbes.Turn awaitSizeProbe(BooleanSupplier patient) throws InterruptedIOException {
+        SharedProbes.ProbeLock awaitSizeProbe(BooleanSupplier patient) throws InterruptedIOException {
             return turns.await(ANYONES_SIZE, patient);
         }
 
         /** Makes the shared size this viewpoint's own count. It keeps its age. */
         synchronized Count adoptSize(String viewpoint) {
             if (size != null) {
-                keep(Question.of(viewpoint, Selector.ALL), size);
+                keep(SelectionKey.of(viewpoint, Selector.ALL), size);
             }
             return size();
         }
@@ -113,20 +113,20 @@ final class PartitionCountCache {
 
         /** Ignored if a write has ended since that version, because the probe may have run before it. */
         void remember(long version, String viewpoint, Selector selector, Count count) {
-            Question question = Question.of(viewpoint, selector);
+            SelectionKey question = SelectionKey.of(viewpoint, selector);
             synchronized (this) {
                 if (version != writes) {
                     return;
                 }
-                Fact fact = new Fact(count, ticker.read());
+                CachedCount fact = new CachedCount(count, ticker.read());
                 if (selector instanceof Selector.All) {
-                    size = new Fact(Count.atLeast(count.atLeast()), fact.measuredAt);
+                    size = new CachedCount(Count.atLeast(count.atLeast()), fact.measuredAt);
                 }
                 keep(question, fact);
             }
         }
 
-        private synchronized void keep(Question question, Fact fact) {
+        private synchronized void keep(SelectionKey question, CachedCount fact) {
             counts.remove(question);
             counts.put(question, fact);
             if (counts.size() > MAX_COUNTS_PER_TABLE) {
@@ -146,15 +146,15 @@ final class PartitionCountCache {
         private synchronized void widen(long added, long dropped) {
             writes++;
             if (size != null) {
-                size = new Fact(size.count.after(added, dropped), size.measuredAt);
+                size = new CachedCount(size.count.after(added, dropped), size.measuredAt);
             }
-            counts.replaceAll((question, fact) -> new Fact(fact.count.after(added, dropped), fact.measuredAt));
+            counts.replaceAll((question, fact) -> new CachedCount(fact.count.after(added, dropped), fact.measuredAt));
             if (added == WriteCall.ANY && dropped == WriteCall.ANY) {
                 keys = List.of();
             }
         }
 
-        private Count fresh(@Nullable Fact fact) {
+        private Count fresh(@Nullable CachedCount fact) {
             return fact != null && ticker.read() - fact.measuredAt < LIFETIME.toNanos() ? fact.count : Count.UNKNOWN;
         }
     }

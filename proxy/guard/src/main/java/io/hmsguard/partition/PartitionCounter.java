@@ -31,10 +31,10 @@ final class PartitionCounter {
 
     private final Selection selection;
     private final TableRef table;
-    private final PartitionCountCache.Facts facts;
+    private final PartitionCountCache.TableCounts facts;
     private final ExpressionSizes expressions;
     private final String viewpoint;
-    private final ProbeRunner prober;
+    private final ProbeRunner probes;
     private final boolean loadsPartitions;
 
     /** The flag is false for a call that lists names alone. */
@@ -44,14 +44,14 @@ final class PartitionCounter {
             PartitionCountCache sizes,
             ExpressionSizes expressions,
             String viewpoint,
-            ProbeRunner prober) {
+            ProbeRunner probes) {
         this.expressions = expressions;
         this.selection = selection;
         this.table = selection.table();
         this.loadsPartitions = loadsPartitions;
         this.facts = sizes.of(table.name());
         this.viewpoint = viewpoint;
-        this.prober = prober;
+        this.probes = probes;
     }
 
     /** The result is either within the limit or over it. */
@@ -62,7 +62,7 @@ final class PartitionCounter {
         }
         if (selection.max() == 0
                 && !(selection.selector() instanceof Selector.Names)
-                && prober.run(client -> client.isHive4OrLater(table))) {
+                && probes.run(client -> client.isHive4OrLater(table))) {
             return Count.exactly(0);
         }
         Count size = measureTable(limit);
@@ -84,8 +84,8 @@ final class PartitionCounter {
         return selection;
     }
 
-    ProbeRunner prober() {
-        return prober;
+    ProbeRunner probes() {
+        return probes;
     }
 
     /** The partition keys, if a probe has come across them. */
@@ -112,7 +112,7 @@ final class PartitionCounter {
 
     private Count find(LongHashSet wanted, LongHashSet found, int max) throws IOException, SizeUnknownException {
         long version = facts.version();
-        Count size = prober.run(client -> tableNames(client, max, name -> {
+        Count size = probes.run(client -> tableNames(client, max, name -> {
             long hash = NameHash.of(name);
             if (wanted.contains(hash)) {
                 found.add(hash);
@@ -129,7 +129,7 @@ final class PartitionCounter {
                 .distinct()
                 .toList();
         Struct arguments = table.asArguments().with(3, Value.strings(sample));
-        return prober.run(client -> client.list("get_partitions_by_names", arguments, ReplyShape.LIST, ReplyShape.SKIP))
+        return probes.run(client -> client.list("get_partitions_by_names", arguments, ReplyShape.LIST, ReplyShape.SKIP))
                 == sample.size();
     }
 
@@ -138,7 +138,7 @@ final class PartitionCounter {
         if (size.decides(limit)) {
             return size;
         }
-        try (SharedProbes.Turn turn = facts.awaitSizeProbe(prober::mayWaitForAnother)) {
+        try (SharedProbes.ProbeLock turn = facts.awaitSizeProbe(probes::mayWaitForAnother)) {
             size = recallTable(limit);
             if (!size.decides(limit) && turn.followsAnother() && facts.size().exceeds(limit) && seesPartitions()) {
                 size = facts.adoptSize(viewpoint);
@@ -149,7 +149,7 @@ final class PartitionCounter {
 
     /** A caller who may not read the table must get the metastore's own error, and learn nothing of its size. */
     private boolean seesPartitions() throws IOException, SizeUnknownException {
-        return prober.run(this::firstName).exceeds(0);
+        return probes.run(this::firstName).exceeds(0);
     }
 
     /** Another's count may send a call on to a narrower probe. It neither lets a call pass nor refuses it. */
@@ -164,7 +164,7 @@ final class PartitionCounter {
         if (count.decides(limit)) {
             return count;
         }
-        try (SharedProbes.Turn turn = facts.awaitTurn(viewpoint, selector, prober::mayWaitForAnother)) {
+        try (SharedProbes.ProbeLock turn = facts.awaitTurn(viewpoint, selector, probes::mayWaitForAnother)) {
             count = facts.recall(viewpoint, selector);
             return count.decides(limit) ? count : measure(selector, limit);
         } catch (SizeUnknownException unknown) {
@@ -180,7 +180,7 @@ final class PartitionCounter {
         long version = facts.version();
         Count count = selector instanceof Selector.Names byName
                 ? countNames(byName, limit)
-                : prober.run(client -> probe(client, selector, limit));
+                : probes.run(client -> probe(client, selector, limit));
         facts.remember(version, viewpoint, selector, count);
         return count;
     }
@@ -209,7 +209,7 @@ final class PartitionCounter {
             boolean ownIsLower = own >= 0 && own <= limit;
             long rows = client.countByExpression(expression.request(), ownIsLower ? own : max);
             return ownIsLower ? Count.exactly(rows) : upTo(max, rows);
-        } else if (selector instanceof Selector.KeyValues values) {
+        } else if (selector instanceof Selector.PartitionValues values) {
             return upTo(limit + 1, client.countKeyValues(values.request(), limit + 1));
         } else if (max != NO_MAX) {
             return tableNames(client, max, name -> {});

@@ -46,7 +46,7 @@ public final class PartitionFeature implements CallFilter.Factory {
         metrics.gauge(PartitionMetrics.BUDGET_BYTES, budgets::bytes);
         metrics.gauge(PartitionMetrics.SPOOL_BYTES, spools::used);
         metrics.counter(PartitionMetrics.PARTITIONS_SERVED);
-        metrics.declareTimers(PartitionMetrics.PROBE_SECONDS, ProbeRunner.Result.values());
+        metrics.declareTimers(PartitionMetrics.PROBE_SECONDS, ProbeRunner.ProbeResult.values());
     }
 
     @Override

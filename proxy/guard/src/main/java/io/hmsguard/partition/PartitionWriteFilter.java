@@ -67,7 +67,7 @@ record PartitionWriteFilter(
                 Verdict.BUSY,
                 Cause.BUSY,
                 Measurement.counted(Count.UNKNOWN));
-        String incident = reporter.report(details, IncidentTracker.Link.SAME_CALL);
+        String incident = reporter.report(details, IncidentTracker.RetryHint.SAME_CALL);
         return Optional.of(write.refuse(RefusalText.refusal("a change to", table, details.reason(), limits, incident)));
     }
 

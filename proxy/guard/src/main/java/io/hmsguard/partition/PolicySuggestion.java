@@ -28,7 +28,7 @@ import java.util.stream.IntStream;
  * room they need. A caller that goes beyond it regularly is most likely a job, and is paced; one that did so once or
  * twice is most likely a person, and is left to be refused.
  */
-public final class PolicySuggestion implements Consumer<TrafficTable.Row> {
+public final class PolicySuggestion implements Consumer<TrafficTable.HourlyListings> {
     private static final List<Long> ROUND_LIMITS =
             List.of(1000L, 2000L, 5000L, Policy.BUILT_IN.defaults().maxPartitions());
     private static final double ORDINARY_SHARE = 0.99;
@@ -64,8 +64,8 @@ public final class PolicySuggestion implements Consumer<TrafficTable.Row> {
     }
 
     @Override
-    public void accept(TrafficTable.Row row) {
-        ObservedListing seen = row.sighting();
+    public void accept(TrafficTable.HourlyListings row) {
+        ObservedListing seen = row.listing();
         Caller caller = seen.caller();
         if (seen.unit() == ListingUnit.NAMES || catalogUsers.contains(caller.user())) {
             return;

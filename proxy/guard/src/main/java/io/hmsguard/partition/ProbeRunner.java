@@ -20,7 +20,7 @@ final class ProbeRunner {
         T run(MetastoreClient metastore) throws IOException;
     }
 
-    enum Result {
+    enum ProbeResult {
         COUNTED,
         ERROR,
         TIMED_OUT
@@ -65,7 +65,7 @@ final class ProbeRunner {
             try {
                 return attempt(probe);
             } catch (ConnectionException e) {
-                if (e.kind() != ConnectionException.Kind.LOST) {
+                if (e.kind() != ConnectionException.FailureKind.LOST) {
                     throw e;
                 }
                 // Only a new connection tells a metastore that is down from one that has restarted, or chokes on this.
@@ -82,12 +82,12 @@ final class ProbeRunner {
             failure = new SizeUnknownException(
                     e.blamesTheCall() ? Decision.Basis.INVALID_CALL : Decision.Basis.PROBE_FAILED, detail);
         } catch (ConnectionException e) {
-            if (e.kind() == ConnectionException.Kind.UNREACHABLE) {
+            if (e.kind() == ConnectionException.FailureKind.UNREACHABLE) {
                 throw e;
             }
             failure = new SizeUnknownException(
                     Decision.Basis.PROBE_FAILED,
-                    e.kind() == ConnectionException.Kind.TIMED_OUT
+                    e.kind() == ConnectionException.FailureKind.TIMED_OUT
                             ? "the metastore did not count them within " + Values.format(timeout)
                             : "the metastore dropped the connection while counting them");
         }
@@ -96,13 +96,13 @@ final class ProbeRunner {
 
     private <T> T attempt(Probe<T> probe) throws IOException {
         long start = ticker.read();
-        Result result = Result.ERROR;
+        ProbeResult result = ProbeResult.ERROR;
         try {
             T answer = probe.run(new MetastoreClient(transport, timeout.minus(spent)));
-            result = Result.COUNTED;
+            result = ProbeResult.COUNTED;
             return answer;
         } catch (ConnectionException e) {
-            result = e.kind() == ConnectionException.Kind.TIMED_OUT ? Result.TIMED_OUT : Result.ERROR;
+            result = e.kind() == ConnectionException.FailureKind.TIMED_OUT ? ProbeResult.TIMED_OUT : ProbeResult.ERROR;
             throw e;
         } finally {
             long nanos = ticker.read() - start;

@@ -35,18 +35,18 @@ final class RetryDetector {
         this.ticker = ticker;
     }
 
-    IncidentTracker.Link linkFor(Caller caller, ListingCall listing, boolean newScan) {
+    IncidentTracker.RetryHint linkFor(Caller caller, ListingCall listing, boolean newScan) {
         if (last != null && (halves(last, listing) || fallsBack(last, listing))) {
-            return new IncidentTracker.Link.Continues(last.incident);
+            return new IncidentTracker.RetryHint.Continues(last.incident);
         }
         Optional<String> firstCompile = newScan ? recompiles.take(caller, listing.tableName()) : Optional.empty();
         if (firstCompile.isPresent()) {
             recompiledIncident = firstCompile.get();
-            return new IncidentTracker.Link.Continues(recompiledIncident);
+            return new IncidentTracker.RetryHint.Continues(recompiledIncident);
         }
         return newScan || (servedSinceRefusal && listing.tableName().equals(refusedTable))
-                ? IncidentTracker.Link.NEW_QUERY
-                : IncidentTracker.Link.SAME_CALL;
+                ? IncidentTracker.RetryHint.NEW_QUERY
+                : IncidentTracker.RetryHint.SAME_CALL;
     }
 
     /** A retry follows its refusal directly, so a whole listing that is served in between ends that query. */

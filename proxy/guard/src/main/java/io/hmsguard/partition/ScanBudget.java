@@ -12,7 +12,7 @@ final class ScanBudget {
     private static final int NARROW_LISTINGS_KEPT = 4;
 
     /** How a batch stands with the budget. */
-    enum Standing {
+    enum BatchStatus {
         /** Not counted: a single lookup, or names that a narrow listing has just returned. */
         FREE,
         WITHIN,
@@ -25,7 +25,7 @@ final class ScanBudget {
      * The total is what the batch's query has fetched at least, this batch included. For a free batch, it is what any
      * lower limit would count.
      */
-    record Entry(Standing standing, long total) {}
+    record BatchCharge(BatchStatus status, long total) {}
 
     private final RecentNames fetched = new RecentNames();
     private final RecentNames offered = new RecentNames();
@@ -47,7 +47,7 @@ final class ScanBudget {
     }
 
     /** Charges the batch if it is within the budget. If it is over, follow with {@link #refuse} or {@link #charge}. */
-    Entry enter(BatchOfNames names, PartitionLimits limits, long now) {
+    BatchCharge enter(BatchOfNames names, PartitionLimits limits, long now) {
         long[] batch = names.hashes();
         expire(limits.window(), now);
         long[] unlisted = unlisted(batch);
@@ -56,16 +56,16 @@ final class ScanBudget {
             if (batch.length > 1) {
                 queries.charge(names, 0, now);
             }
-            return new Entry(Standing.FREE, batch.length == 1 ? 1 : Math.min(largestOffer, taken.size()));
+            return new BatchCharge(BatchStatus.FREE, batch.length == 1 ? 1 : Math.min(largestOffer, taken.size()));
         }
         for (RefusedScan scan : refusedScans) {
             if (scan.isRepeatedBy(batch, now) || (scan.isShortenedBy(batch, now) && !queries.continuesARun(names))) {
                 scan.refuse(batch, now);
-                return new Entry(Standing.RETRY, limits.maxPartitions() + 1);
+                return new BatchCharge(BatchStatus.RETRY, limits.maxPartitions() + 1);
             }
         }
         if (batch.length == 1) {
-            return new Entry(Standing.FREE, 1);
+            return new BatchCharge(BatchStatus.FREE, 1);
         }
         long distinct = fetched.size()
                 + Arrays.stream(unlisted)
@@ -73,10 +73,10 @@ final class ScanBudget {
                         .count();
         long total = queries.largestWith(names, unlisted.length, distinct, 0);
         if (total > limits.maxPartitions()) {
-            return new Entry(Standing.OVER, total);
+            return new BatchCharge(BatchStatus.OVER, total);
         }
         charge(names, now);
-        return new Entry(Standing.WITHIN, total);
+        return new BatchCharge(BatchStatus.WITHIN, total);
     }
 
     void charge(BatchOfNames names, long now) {
@@ -138,12 +138,12 @@ final class ScanBudget {
         queries.noteListing(connection, now);
     }
 
-    /** For a listing whose query has turned out to have a ledger of its own. */
+    /** For a listing whose query has turned out to have a budget of its own. */
     void forgetListing(long connection) {
         queries.forgetListing(connection);
     }
 
-    /** For a ledger of one connection, whose earlier query has ended. */
+    /** For a budget of one connection, whose earlier query has ended. */
     void startQuery(PartitionLimits limits, long now) {
         noteListing(new long[0], limits, now);
         fetched.clear();

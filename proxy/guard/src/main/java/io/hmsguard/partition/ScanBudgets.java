@@ -15,7 +15,7 @@ import java.util.OptionalLong;
 import java.util.function.BiFunction;
 import java.util.function.ObjLongConsumer;
 
-/** All callers' ledgers, in bounded memory. When that is full the least used is forgotten, which can only let calls pass. */
+/** All callers' budgets, in bounded memory. When that is full the least used is forgotten, which can only let calls pass. */
 final class ScanBudgets {
     private static final int PARTS_OF_THE_BUDGET = 6;
     private static final long MAX_BYTES = 64L << 20;
@@ -25,7 +25,7 @@ final class ScanBudgets {
 
     private static final int BYTES_PER_ACCOUNT = 1024;
 
-    /** Whose ledger. Trino connects anew for each call, so one is shared by all connections unless it names one. */
+    /** Whose budget. Trino connects anew for each call, so one is shared by all connections unless it names one. */
     record Account(Caller caller, TableName table, String rule, OptionalLong connection) {
         Account(Caller caller, TableName table, String rule) {
             this(caller, table, rule, OptionalLong.empty());
@@ -53,7 +53,7 @@ final class ScanBudgets {
                 .build();
     }
 
-    /** Runs the action, which is given the time, with the ledger to itself. It must not block. */
+    /** Runs the action, which is given the time, with the budget to itself. It must not block. */
     <T> T read(Account account, BiFunction<ScanBudget, Long, T> action) {
         List<T> result = new ArrayList<>(1);
         update(account, (budget, now) -> result.add(action.apply(budget, now)));

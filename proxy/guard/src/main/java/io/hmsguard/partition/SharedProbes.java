@@ -10,7 +10,7 @@ import java.util.function.BooleanSupplier;
 /** Lets calls that arrive together wait for the first one's probe, so that a crowd costs the metastore one count. */
 final class SharedProbes<Q> {
     /** Close it once the answer is remembered. */
-    record Turn(boolean followsAnother, Runnable end) implements AutoCloseable {
+    record ProbeLock(boolean followsAnother, Runnable end) implements AutoCloseable {
         @Override
         public void close() {
             end.run();
@@ -23,11 +23,11 @@ final class SharedProbes<Q> {
     private final ConcurrentMap<Q, CountDownLatch> beingAsked = new ConcurrentHashMap<>();
 
     /** Nobody waits for more than one probe: were its answer of no use, the crowd would otherwise form a queue. */
-    Turn await(Q question, BooleanSupplier patient) throws InterruptedIOException {
+    ProbeLock await(Q question, BooleanSupplier patient) throws InterruptedIOException {
         CountDownLatch own = new CountDownLatch(1);
         CountDownLatch first = beingAsked.putIfAbsent(question, own);
         if (first == null) {
-            return new Turn(false, () -> {
+            return new ProbeLock(false, () -> {
                 beingAsked.remove(question);
                 own.countDown();
             });
@@ -41,6 +41,6 @@ final class SharedProbes<Q> {
             Thread.currentThread().interrupt();
             throw new InterruptedIOException("the guard is stopping");
         }
-        return new Turn(true, () -> {});
+        return new ProbeLock(true, () -> {});
     }
 }

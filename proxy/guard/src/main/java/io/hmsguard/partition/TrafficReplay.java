@@ -15,7 +15,7 @@ import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
 /** Runs recorded traffic against a policy, and gathers what would change. */
-public final class TrafficReplay implements Consumer<TrafficTable.Row> {
+public final class TrafficReplay implements Consumer<TrafficTable.HourlyListings> {
     /** How a listing's fate differs from the recorded one. */
     public enum Change {
         NEWLY_REFUSED,
@@ -44,9 +44,9 @@ public final class TrafficReplay implements Consumer<TrafficTable.Row> {
     }
 
     @Override
-    public void accept(TrafficTable.Row row) {
+    public void accept(TrafficTable.HourlyListings row) {
         listings += row.calls();
-        ObservedListing seen = row.sighting();
+        ObservedListing seen = row.listing();
         Decision decision = Decision.of(
                 policy.rulingFor(seen.table(), grouping.apply(seen.caller()), catalogUsers),
                 seen.unit(),

@@ -80,7 +80,7 @@ record SchemaChangeCheck(
                         Values.UNLIMITED,
                         List.of(),
                         objection.reason());
-                String incident = incidents.report(finding, IncidentTracker.Link.SAME_CALL);
+                String incident = incidents.report(finding, IncidentTracker.RetryHint.SAME_CALL);
                 if (verdict == Verdict.REFUSED) {
                     return Optional.of("hms-guard: refused a schema for %s, by rule \"%s\": %s [incident %s]"
                             .formatted(name, terms.rule(), objection.reason(), incident));

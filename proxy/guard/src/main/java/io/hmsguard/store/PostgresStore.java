@@ -88,7 +88,7 @@ final class PostgresStore extends StateStore {
 
     @Override
     public Optional<LeaderLease> elect() throws StoreException {
-        return attempt(seat::take).map(Elected::new);
+        return attempt(seat::take).map(HeldLease::new);
     }
 
     private <T> T attempt(Supplier<T> work) throws StoreException {
@@ -135,10 +135,10 @@ final class PostgresStore extends StateStore {
     }
 
     /** It writes on the connection that holds the lock of the election, so the two end together. */
-    private final class Elected implements LeaderLease {
+    private final class HeldLease implements LeaderLease {
         private final Handle connection;
 
-        Elected(Handle connection) {
+        HeldLease(Handle connection) {
             this.connection = connection;
         }
 

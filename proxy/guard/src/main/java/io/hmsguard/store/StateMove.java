@@ -33,7 +33,7 @@ public final class StateMove {
     private static final int BATCH_ROWS = 1000;
 
     /** How many rows each table has, and whether an earlier run had copied them. */
-    public record Result(Map<String, Long> rows, boolean alreadyMoved) {}
+    public record MovedRows(Map<String, Long> rows, boolean alreadyMoved) {}
 
     private final Handle source;
     private final List<String> tables;
@@ -46,7 +46,7 @@ public final class StateMove {
                         WHERE type = 'table' AND name NOT GLOB 'sqlite_*' AND name <> 'format_versions' ORDER BY rowid""").mapTo(String.class).list();
     }
 
-    public static Result run(Path folder, DatabaseSettings database) throws ConfigException, IOException {
+    public static MovedRows run(Path folder, DatabaseSettings database) throws ConfigException, IOException {
         Path file = SqliteStore.fileIn(folder);
         if (!Files.exists(file)) {
             throw new StoreException(file + " does not exist. Pass the guard's --state-dir", null);
@@ -60,7 +60,7 @@ public final class StateMove {
         }
     }
 
-    private static Result read(Path file, DatabaseSettings database) throws ConfigException, IOException {
+    private static MovedRows read(Path file, DatabaseSettings database) throws ConfigException, IOException {
         try (Handle source = Jdbi.open("jdbc:sqlite:" + file.toUri())) {
             source.begin();
             try {
@@ -74,7 +74,7 @@ public final class StateMove {
         }
     }
 
-    private Result into(DatabaseSettings database) throws ConfigException, IOException, SQLException {
+    private MovedRows into(DatabaseSettings database) throws ConfigException, IOException, SQLException {
         Hasher content = Hashing.sha256().newHasher();
         Map<String, Long> rows = new LinkedHashMap<>();
         for (String table : tables) {
@@ -87,7 +87,7 @@ public final class StateMove {
                 Migrations.settle(AdvisoryLock.WRITER.await(transaction), name, true, true);
                 return copyOnce(transaction, name, fingerprint);
             });
-            return new Result(rows, !copied);
+            return new MovedRows(rows, !copied);
         } catch (JdbiException e) {
             throw StoreException.of(name, e);
         }

@@ -77,7 +77,7 @@ class RecorderTest {
     }
 
     String report(String user) {
-        return incidents.report(finding(user), IncidentTracker.Link.SAME_CALL);
+        return incidents.report(finding(user), IncidentTracker.RetryHint.SAME_CALL);
     }
 
     private List<Incident> stored() throws StoreException {
@@ -102,7 +102,7 @@ class RecorderTest {
         report("etl");
 
         assertThat(stored()).map(Incident::calls).containsExactly(1L, 2L);
-        assertThat(stored()).map(Incident::finding).containsOnly(finding("etl"));
+        assertThat(stored()).map(Incident::details).containsOnly(finding("etl"));
         assertThat(refusalsOf("etl", store)).isEqualTo(new TotalsTable.Tally(3, 2, 0));
     }
 
@@ -117,7 +117,7 @@ class RecorderTest {
         }
         recorder.flush();
         clock.advance(Duration.ofMinutes(2));
-        assertThat(stored()).hasSize(3000).last().extracting(Incident::finding).isEqualTo(finding("user100"));
+        assertThat(stored()).hasSize(3000).last().extracting(Incident::details).isEqualTo(finding("user100"));
 
         clock.advance(Duration.ofDays(2));
         assertThat(stored()).isEmpty();
@@ -165,7 +165,7 @@ class RecorderTest {
                 .mapToObj(Character::toString)
                 .collect(joining());
         IncidentDetails odd = finding("nul\0" + noise.substring(0, 250), "risk." + noise);
-        incidents.report(odd, IncidentTracker.Link.SAME_CALL);
+        incidents.report(odd, IncidentTracker.RetryHint.SAME_CALL);
         journal.add(
                 new ObservedListing(odd.caller(), odd.table(), ListingUnit.PARTITIONS, true, Count.atLeast(1), false),
                 clock.instant(),

@@ -8,7 +8,7 @@ import com.google.common.primitives.Bytes;
 import io.hmsguard.sandbox.Messages;
 import io.hmsguard.sandbox.SampleTable;
 import io.hmsguard.testing.RandomMessages;
-import io.hmsguard.wire.WireException.Kind;
+import io.hmsguard.wire.WireException.FaultKind;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -56,7 +56,7 @@ class WireReaderTest {
         byte[] message = source.next("m", TMessageType.CALL, 1);
         byte[] start = Arrays.copyOf(message, 1 + random.nextInt(message.length - 1));
         try (WireReader reader = reader(start, source, Long.MAX_VALUE, 64)) {
-            assertFails(Kind.TRUNCATED, () -> copy(reader, new ByteArrayOutputStream()));
+            assertFails(FaultKind.TRUNCATED, () -> copy(reader, new ByteArrayOutputStream()));
         }
     }
 
@@ -70,7 +70,7 @@ class WireReaderTest {
         }
         ByteArrayOutputStream passedOn = new ByteArrayOutputStream();
         try (WireReader reader = reader(message, source, random.nextInt(message.length), 64)) {
-            assertFails(Kind.TOO_LARGE, () -> copy(reader, passedOn));
+            assertFails(FaultKind.TOO_LARGE, () -> copy(reader, passedOn));
         }
         assertThat(passedOn.size()).as("the receiver never has all of it").isLessThan(message.length);
     }
@@ -84,7 +84,7 @@ class WireReaderTest {
         try (WireReader within = reader(message, cuts, Long.MAX_VALUE, depth);
                 WireReader over = reader(message, cuts, Long.MAX_VALUE, depth - 1)) {
             assertThat(copy(within, new ByteArrayOutputStream())).isEqualTo(message);
-            assertFails(Kind.TOO_DEEP, () -> copy(over, new ByteArrayOutputStream()));
+            assertFails(FaultKind.TOO_DEEP, () -> copy(over, new ByteArrayOutputStream()));
         }
     }
 
@@ -125,7 +125,7 @@ class WireReaderTest {
         MemoryBudget nothingToDrawOn = new MemoryBudget(0);
         try (WireReader reader = reader(message, new RandomMessages(random), Long.MAX_VALUE, 64)) {
             assertFails(
-                    Kind.TRUNCATED,
+                    FaultKind.TRUNCATED,
                     () -> new MessageBuffer(nothingToDrawOn, Long.MAX_VALUE).read(reader.readHeader(), reader));
         }
     }
@@ -143,7 +143,7 @@ class WireReaderTest {
                 MessageBuffer first = new MessageBuffer(budget, Long.MAX_VALUE);
                 MessageBuffer second = new MessageBuffer(budget, Long.MAX_VALUE)) {
             assertThat(first.read(reader.readHeader(), reader).bytes()).isEqualTo(ByteBuffer.wrap(message));
-            assertFails(Kind.NO_MEMORY, () -> second.read(reader.readHeader(), reader));
+            assertFails(FaultKind.NO_MEMORY, () -> second.read(reader.readHeader(), reader));
         }
         assertThat(budget.free()).isEqualTo(budget.capacity());
     }
@@ -188,7 +188,7 @@ class WireReaderTest {
         });
     }
 
-    private static void assertFails(Kind kind, ThrowingCallable reading) {
+    private static void assertFails(FaultKind kind, ThrowingCallable reading) {
         assertThatThrownBy(reading)
                 .isInstanceOfSatisfying(
                         WireException.class, e -> assertThat(e.kind()).isEqualTo(kind));

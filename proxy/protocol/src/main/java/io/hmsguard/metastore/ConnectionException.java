@@ -5,7 +5,7 @@ import java.io.IOException;
 /** The connection to the metastore failed. Unless it never opened, the outcome of the call on it is unknown. */
 public final class ConnectionException extends IOException {
     /** How it failed. */
-    public enum Kind {
+    public enum FailureKind {
         UNREACHABLE,
         LOST,
         TIMED_OUT,
@@ -15,14 +15,14 @@ public final class ConnectionException extends IOException {
         DENIED
     }
 
-    private final Kind kind;
+    private final FailureKind kind;
 
-    public ConnectionException(Kind kind, String message) {
+    public ConnectionException(FailureKind kind, String message) {
         super(message);
         this.kind = kind;
     }
 
-    public Kind kind() {
+    public FailureKind kind() {
         return kind;
     }
 }

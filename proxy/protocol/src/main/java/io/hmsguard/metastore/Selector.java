@@ -72,7 +72,7 @@ public sealed interface Selector {
     }
 
     /** A {@code PartitionValuesRequest} with no filter, whose rows may be far fewer than the partitions. */
-    record KeyValues(Struct request) implements Selector {
+    record PartitionValues(Struct request) implements Selector {
         @Override
         public String describe() {
             return "all key values";

@@ -38,7 +38,9 @@ final class Selectors {
     /** Zero means all without a filter, and none with one. */
     static long maxValues(Struct request) {
         long max = request.number(8, TType.I64).orElse(-1);
-        return max == 0 && keyValues(request) instanceof Selector.KeyValues ? Selection.NO_MAX : negativeIsAll(max);
+        return max == 0 && keyValues(request) instanceof Selector.PartitionValues
+                ? Selection.NO_MAX
+                : negativeIsAll(max);
     }
 
     private static long negativeIsAll(long max) {
@@ -86,7 +88,7 @@ final class Selectors {
         return request.string(5)
                 .filter(text -> !text.isEmpty())
                 .map(Selectors::filter)
-                .orElseGet(() -> new Selector.KeyValues(request));
+                .orElseGet(() -> new Selector.PartitionValues(request));
     }
 
     /** {@code GetPartitionsRequest}. Without a list of fields to project, the metastore ignores the filter. */

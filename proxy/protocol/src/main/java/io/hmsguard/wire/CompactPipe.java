@@ -86,7 +86,8 @@ public final class CompactPipe extends Pipe.Layer {
             } catch (TException e) {
                 IOException cause = PipeTransport.causeOf(e).orElseGet(() -> malformed(e));
                 throw cause instanceof EOFException
-                        ? new WireException(WireException.Kind.TRUNCATED, "the connection ended in the middle of it")
+                        ? new WireException(
+                                WireException.FaultKind.TRUNCATED, "the connection ended in the middle of it")
                         : cause;
             } finally {
                 decoded.flip();
@@ -131,7 +132,7 @@ public final class CompactPipe extends Pipe.Layer {
 
     private static WireException malformed(TException failure) {
         return new WireException(
-                WireException.Kind.MALFORMED,
+                WireException.FaultKind.MALFORMED,
                 "it is not a message in Thrift's compact protocol: " + failure.getMessage());
     }
 }

@@ -35,14 +35,15 @@ public final class Elements {
         return bytes.duplicate();
     }
 
-    private record Span(int start, int end) {}
+    private record ByteRange(int start, int end) {}
 
     private Stream<ByteBuffer> elements(byte type) {
         if (bytes.get(0) != type) {
             return Stream.empty();
         }
         Skipper skipper = new Skipper(bytes);
-        return Stream.iterate(new Span(0, HEADER_BYTES), last -> new Span(last.end, skipper.endOf(type, last.end)))
+        return Stream.iterate(
+                        new ByteRange(0, HEADER_BYTES), last -> new ByteRange(last.end, skipper.endOf(type, last.end)))
                 .skip(1)
                 .limit(size())
                 .map(span -> bytes.slice(span.start, span.end - span.start));

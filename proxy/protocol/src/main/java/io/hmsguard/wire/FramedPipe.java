@@ -55,7 +55,7 @@ public final class FramedPipe extends Pipe.Layer {
             if (!fill(length.clear())) {
                 return -1;
             } else if (length.getInt(0) < 0) {
-                throw new WireException(WireException.Kind.MALFORMED, "a frame declares a negative length");
+                throw new WireException(WireException.FaultKind.MALFORMED, "a frame declares a negative length");
             } else if (seal == null) {
                 leftInFrame = length.getInt(0);
             } else {
@@ -84,7 +84,8 @@ public final class FramedPipe extends Pipe.Layer {
 
     private byte[] open(Seal seal, int size) throws IOException {
         if (size > maxSealedBytes) {
-            throw new WireException(WireException.Kind.TOO_LARGE, "it is larger than " + maxSealedBytes + " bytes");
+            throw new WireException(
+                    WireException.FaultKind.TOO_LARGE, "it is larger than " + maxSealedBytes + " bytes");
         } else if (size <= SENT_BYTES) {
             return seal.unwrap(join(readPieces(size)));
         }
@@ -119,7 +120,7 @@ public final class FramedPipe extends Pipe.Layer {
             drawUpTo(size - left, size);
             ByteBuffer piece = ByteBuffer.allocate(Math.min(left, SENT_BYTES));
             if (!fill(piece)) {
-                throw new WireException(WireException.Kind.TRUNCATED, "the connection ended in the middle of it");
+                throw new WireException(WireException.FaultKind.TRUNCATED, "the connection ended in the middle of it");
             }
             pieces.add(piece.flip());
         }
@@ -135,7 +136,7 @@ public final class FramedPipe extends Pipe.Layer {
 
     private static WireException noRoom(int size) {
         return new WireException(
-                WireException.Kind.NO_MEMORY,
+                WireException.FaultKind.NO_MEMORY,
                 "a signed or encrypted message of " + size
                         + " bytes must be held whole, and the guard's heap has no room for that");
     }

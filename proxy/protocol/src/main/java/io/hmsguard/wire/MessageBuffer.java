@@ -55,7 +55,7 @@ public final class MessageBuffer implements Sink, Closeable {
     public void write(ByteBuffer more) throws WireException {
         if (!tryWrite(more)) {
             throw new WireException(
-                    WireException.Kind.NO_MEMORY, "the guard has no memory left for large messages at the moment");
+                    WireException.FaultKind.NO_MEMORY, "the guard has no memory left for large messages at the moment");
         }
     }
 

@@ -22,13 +22,13 @@ final class Transcoder {
     private static final TStruct STRUCT = new TStruct();
 
     /** An open struct, or an open container with so many values to come, of these two types in turn. */
-    private static final class Open {
+    private static final class OpenContainer {
         final boolean struct;
         final byte even;
         final byte odd;
         long left;
 
-        Open(boolean struct, byte even, byte odd, long left) {
+        OpenContainer(boolean struct, byte even, byte odd, long left) {
             this.struct = struct;
             this.even = even;
             this.odd = odd;
@@ -38,7 +38,7 @@ final class Transcoder {
 
     private final TProtocol in;
     private final TProtocol out;
-    private final Deque<Open> open = new ArrayDeque<>();
+    private final Deque<OpenContainer> open = new ArrayDeque<>();
     private byte nextType = TType.STOP;
     private int leftInString;
 
@@ -52,7 +52,7 @@ final class Transcoder {
     }
 
     void step() throws TException, WireException {
-        Open inner = open.peek();
+        OpenContainer inner = open.peek();
         if (leftInString > 0) {
             byte[] chunk = new byte[Math.min(leftInString, CHUNK_BYTES)];
             int count = in.getTransport().read(chunk, 0, chunk.length);
@@ -71,7 +71,7 @@ final class Transcoder {
         } else {
             nextType = inner.left-- % 2 == 0 ? inner.even : inner.odd;
             if (nextType == TType.STOP) {
-                throw new WireException(WireException.Kind.MALFORMED, "it holds a value of the unknown type 0");
+                throw new WireException(WireException.FaultKind.MALFORMED, "it holds a value of the unknown type 0");
             }
         }
     }
@@ -100,22 +100,23 @@ final class Transcoder {
             case TType.UUID -> out.writeUuid(in.readUuid());
             case TType.STRING -> beginString();
             case TType.STRUCT -> {
-                push(new Open(true, type, type, 0));
+                push(new OpenContainer(true, type, type, 0));
                 in.readStructBegin();
                 out.writeStructBegin(STRUCT);
             }
             case TType.LIST, TType.SET -> {
                 TList list = in.readListBegin(); // both protocols write a set as they do a list
-                push(new Open(false, list.elemType, list.elemType, list.size));
+                push(new OpenContainer(false, list.elemType, list.elemType, list.size));
                 out.writeListBegin(list);
             }
             case TType.MAP -> {
                 TMap map = in.readMapBegin();
-                push(new Open(false, map.keyType, map.valueType, 2L * map.size));
+                push(new OpenContainer(false, map.keyType, map.valueType, 2L * map.size));
                 out.writeMapBegin(map);
             }
             default ->
-                throw new WireException(WireException.Kind.MALFORMED, "it holds a value of the unknown type " + type);
+                throw new WireException(
+                        WireException.FaultKind.MALFORMED, "it holds a value of the unknown type " + type);
         }
     }
 
@@ -124,16 +125,16 @@ final class Transcoder {
         int read = in.readI32();
         int length = in instanceof TCompactProtocol ? (read << 1) ^ (read >> 31) : read;
         if (length < 0) {
-            throw new WireException(WireException.Kind.MALFORMED, "it declares the negative length " + length);
+            throw new WireException(WireException.FaultKind.MALFORMED, "it declares the negative length " + length);
         }
         out.writeI32(out instanceof TCompactProtocol ? (length >>> 1) ^ -(length & 1) : length);
         leftInString = length;
     }
 
-    private void push(Open value) throws WireException {
+    private void push(OpenContainer value) throws WireException {
         if (open.size() >= MAX_NESTING) {
             throw new WireException(
-                    WireException.Kind.TOO_DEEP, "it is nested more than " + MAX_NESTING + " levels deep");
+                    WireException.FaultKind.TOO_DEEP, "it is nested more than " + MAX_NESTING + " levels deep");
         }
         open.push(value);
     }

@@ -5,7 +5,7 @@ import java.io.IOException;
 /** The bytes are not a Thrift message within the limits. Nothing after them on that stream can be trusted. */
 public final class WireException extends IOException {
     /** What is wrong, as a closed set that metrics can count. */
-    public enum Kind {
+    public enum FaultKind {
         MALFORMED,
         TRUNCATED,
         TOO_LARGE,
@@ -13,14 +13,14 @@ public final class WireException extends IOException {
         NO_MEMORY
     }
 
-    private final Kind kind;
+    private final FaultKind kind;
 
-    public WireException(Kind kind, String message) {
+    public WireException(FaultKind kind, String message) {
         super(message);
         this.kind = kind;
     }
 
-    public Kind kind() {
+    public FaultKind kind() {
         return kind;
     }
 }

@@ -2,7 +2,7 @@ package io.hmsguard.wire;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.hmsguard.wire.WireException.Kind;
+import io.hmsguard.wire.WireException.FaultKind;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.ReadableByteChannel;
@@ -77,13 +77,13 @@ public final class WireReader implements AutoCloseable {
         int first = buffer.getInt(position);
         boolean strict = first < 0;
         if (strict ? (first & Header.VERSION_MASK) != Header.VERSION : first > MAX_METHOD_BYTES) {
-            throw new WireException(Kind.MALFORMED, "it does not start as a message in Thrift's binary protocol");
+            throw new WireException(FaultKind.MALFORMED, "it does not start as a message in Thrift's binary protocol");
         }
         int nameStart = strict ? 8 : 4;
         require(nameStart);
         int length = buffer.getInt(position + nameStart - 4);
         if (length < 0 || length > MAX_METHOD_BYTES) {
-            throw new WireException(Kind.MALFORMED, "its method name claims a length of " + length + " bytes");
+            throw new WireException(FaultKind.MALFORMED, "its method name claims a length of " + length + " bytes");
         }
         // The position moves only at the end, so that the whole header is still unsent for copyMessageTo.
         int size = Header.sizeAt(buffer, position);
@@ -172,7 +172,7 @@ public final class WireReader implements AutoCloseable {
         byte actual = readByte();
         int size = readLength();
         if (size > 0 && actual != elementType) {
-            throw new WireException(Kind.MALFORMED, "a list holds type " + actual + ", not " + elementType);
+            throw new WireException(FaultKind.MALFORMED, "a list holds type " + actual + ", not " + elementType);
         }
         return size;
     }
@@ -191,7 +191,7 @@ public final class WireReader implements AutoCloseable {
     public ByteBuffer readShortBinary() throws IOException {
         int length = readLength();
         if (length > BufferPool.SMALL_BYTES) {
-            throw new WireException(Kind.TOO_LARGE, "a name is " + length + " bytes long");
+            throw new WireException(FaultKind.TOO_LARGE, "a name is " + length + " bytes long");
         }
         require(length);
         position += length;
@@ -211,7 +211,7 @@ public final class WireReader implements AutoCloseable {
             default -> {
                 int size = Skipper.fixedSize(type);
                 if (size == 0) {
-                    throw new WireException(Kind.MALFORMED, "it holds a value of the unknown type " + type);
+                    throw new WireException(FaultKind.MALFORMED, "it holds a value of the unknown type " + type);
                 }
                 skipBytes(size);
             }
@@ -272,7 +272,7 @@ public final class WireReader implements AutoCloseable {
     private int readLength() throws IOException {
         int length = readI32();
         if (length < 0) {
-            throw new WireException(Kind.MALFORMED, "it declares the negative length " + length);
+            throw new WireException(FaultKind.MALFORMED, "it declares the negative length " + length);
         }
         checkRoomFor(length);
         return length;
@@ -290,19 +290,19 @@ public final class WireReader implements AutoCloseable {
 
     private void checkDepth(int depth) throws WireException {
         if (depth > maxNesting) {
-            throw new WireException(Kind.TOO_DEEP, "it is nested more than " + maxNesting + " levels deep");
+            throw new WireException(FaultKind.TOO_DEEP, "it is nested more than " + maxNesting + " levels deep");
         }
     }
 
     private void checkRoomFor(int count) throws WireException {
         if (messageBytesBefore + position + count > maxMessageBytes) {
-            throw new WireException(Kind.TOO_LARGE, "it is larger than " + maxMessageBytes + " bytes");
+            throw new WireException(FaultKind.TOO_LARGE, "it is larger than " + maxMessageBytes + " bytes");
         }
     }
 
     private void require(int count) throws IOException {
         if (limit - position < count && !refill(count)) {
-            throw new WireException(Kind.TRUNCATED, "the connection ended in the middle of it");
+            throw new WireException(FaultKind.TRUNCATED, "the connection ended in the middle of it");
         }
     }
 

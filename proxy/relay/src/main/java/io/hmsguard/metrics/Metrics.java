@@ -20,17 +20,17 @@ public final class Metrics {
     /** One time series. */
     record Series(Metric metric, List<String> labels) {}
 
-    private record Key(Metric metric, List<Object> labels) {}
+    private record SeriesKey(Metric metric, List<Object> labels) {}
 
     /** Spares each call the making of a name. */
-    private final Map<Key, Meter> counters = new ConcurrentHashMap<>();
+    private final Map<SeriesKey, Meter> counters = new ConcurrentHashMap<>();
 
     private final MetricRegistry registry = new MetricRegistry();
     private final Map<String, Series> seriesByName = new ConcurrentHashMap<>();
 
     public Meter counter(Metric metric, Object... labels) {
         return counters.computeIfAbsent(
-                new Key(metric, List.of(labels)), key -> registry.meter(register(metric, labels)));
+                new SeriesKey(metric, List.of(labels)), key -> registry.meter(register(metric, labels)));
     }
 
     /** Shows a counter, with no labels, that is kept elsewhere. */

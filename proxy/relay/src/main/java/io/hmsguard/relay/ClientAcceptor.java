@@ -28,7 +28,8 @@ import org.jspecify.annotations.Nullable;
 /** Takes a new client through the PROXY header, TLS, SASL and framing, as far as the settings ask for them, or tells it why not. */
 final class ClientAcceptor {
     /** A client that is through. Its identity is null unless it has been authenticated. */
-    record Entry(Pipe pipe, InetAddress address, @Nullable Identity identity) {}
+    record AdmittedClient(
+            Pipe pipe, InetAddress address, @Nullable Identity identity) {}
 
     private final RelaySettings settings;
     private final Credentials credentials;
@@ -62,7 +63,7 @@ final class ClientAcceptor {
     }
 
     /** Empty if it has left, or has been turned away. */
-    Optional<Entry> admit(SocketChannel channel, TimedSocket link, ClientSocket client) throws IOException {
+    Optional<AdmittedClient> admit(SocketChannel channel, TimedSocket link, ClientSocket client) throws IOException {
         InetAddress peer = channel.socket().getInetAddress();
         boolean balanced = settings.loadBalancers().stream().anyMatch(range -> range.contains(peer));
         if (isSecured() || balanced) {
@@ -139,7 +140,8 @@ final class ClientAcceptor {
         }
     }
 
-    private Optional<Entry> shakeHands(TimedSocket link, ClientSocket client, Caller caller) throws IOException {
+    private Optional<AdmittedClient> shakeHands(TimedSocket link, ClientSocket client, Caller caller)
+            throws IOException {
         if (!isSecured()) {
             link.limitTime(settings.limits().handshakeTimeout());
         }
@@ -203,14 +205,14 @@ final class ClientAcceptor {
         client.sayLastWords(client, spoken.refusal(client.peek(0), "hms-guard: " + explanation));
     }
 
-    private Entry layer(ClientSocket client, InetAddress address) throws IOException {
+    private AdmittedClient layer(ClientSocket client, InetAddress address) throws IOException {
         SaslAcceptor sasl = credentials.clients();
         SaslAcceptor.Accepted accepted =
                 sasl == null ? null : sasl.accept(client, settings.limits().maxRequestBytes());
         Pipe framed = accepted != null
                 ? accepted.pipe()
                 : settings.metastore().framed() ? new WholeFramePipe(client) : client;
-        return new Entry(
+        return new AdmittedClient(
                 settings.metastore().compact() ? new CompactPipe(framed) : framed,
                 address,
                 accepted == null ? null : accepted.identity());

@@ -9,71 +9,71 @@ import java.util.concurrent.atomic.AtomicReference;
 
 /** The open client connections, and which are in a call, so that a guard that is stopping cuts none of those. */
 final class ClientConnections {
-    private enum State {
+    private enum CallPhase {
         IDLE,
         IN_CALL,
         CLOSED
     }
 
-    private final Set<Seat> seats = ConcurrentHashMap.newKeySet();
+    private final Set<TrackedConnection> connections = ConcurrentHashMap.newKeySet();
     private final CountDownLatch emptied = new CountDownLatch(1);
     private volatile boolean draining;
 
-    Seat seat(TimedSocket link) {
-        Seat seat = new Seat(link);
-        seats.add(seat);
+    TrackedConnection track(TimedSocket link) {
+        TrackedConnection tracked = new TrackedConnection(link);
+        connections.add(tracked);
         if (draining) {
-            seat.closeIfIdle();
+            tracked.closeIfIdle();
         }
-        return seat;
+        return tracked;
     }
 
     /** Closes each connection as soon as it is between calls. Returns how many are still in one after that time. */
     long drain(Duration timeout) throws InterruptedException {
         draining = true;
-        seats.forEach(Seat::closeIfIdle);
-        boolean empty = seats.isEmpty() || emptied.await(timeout.toNanos(), TimeUnit.NANOSECONDS);
+        connections.forEach(TrackedConnection::closeIfIdle);
+        boolean empty = connections.isEmpty() || emptied.await(timeout.toNanos(), TimeUnit.NANOSECONDS);
         return empty
                 ? 0
-                : seats.stream()
-                        .filter(seat -> seat.state.get() == State.IN_CALL)
+                : connections.stream()
+                        .filter(tracked -> tracked.state.get() == CallPhase.IN_CALL)
                         .count();
     }
 
     /** One connection. */
-    final class Seat implements AutoCloseable {
+    final class TrackedConnection implements AutoCloseable {
         private final TimedSocket link;
-        private final AtomicReference<State> state = new AtomicReference<>(State.IDLE);
+        private final AtomicReference<CallPhase> state = new AtomicReference<>(CallPhase.IDLE);
 
-        private Seat(TimedSocket link) {
+        private TrackedConnection(TimedSocket link) {
             this.link = link;
         }
 
         /** False if the connection has been closed, in which case no part of the call may be sent on. */
         boolean beginCall() {
-            return state.compareAndSet(State.IDLE, State.IN_CALL);
+            return state.compareAndSet(CallPhase.IDLE, CallPhase.IN_CALL);
         }
 
         /** False if that call was the last, and the session is to close the connection. */
         boolean endCall() {
             if (draining) {
-                state.set(State.CLOSED);
+                state.set(CallPhase.CLOSED);
                 return false;
             }
-            state.set(State.IDLE);
-            return !draining; // the drain may have passed this seat just before
+            state.set(CallPhase.IDLE);
+            return !draining; // the drain may have passed this tracked just before
         }
 
         private void closeIfIdle() {
-            if (state.compareAndSet(State.IDLE, State.CLOSED)) {
+            if (state.compareAndSet(CallPhase.IDLE, CallPhase.CLOSED)) {
                 link.close();
             }
         }
 
         @Override
         public void close() {
-            seats.remove(this);
-            if (draining && seats.isEmpty()) {
+            connections.remove(this);
+            if (draining && connections.isEmpty()) {
                 emptied.countDown();
             }
         }

@@ -1,5 +1,6 @@
 package io.hmsguard.relay;
 
+import com.google.common.base.Ticker;
 import com.google.common.io.Closer;
 import io.hmsguard.config.Caller;
 import io.hmsguard.config.RelaySettings;
@@ -32,20 +33,18 @@ import org.jspecify.annotations.Nullable;
 
 /** One client connection, served by one thread, one call after another, as the metastore itself would. */
 final class ClientSession implements Connection {
-    /** What all sessions share. */
-    record Shared(
-            RelaySettings.Limits limits,
-            UpstreamConnector connector,
-            @Nullable DelegationTokens tokens,
-            UnaryOperator<Caller> grouping,
-            DeadlineTimer deadlines,
-            List<CallFilter.Factory> features,
-            RelayEvents events) {}
+    interface SessionFactory {
+        ClientSession open(long id, TimedSocket link, ClientSocket client, ClientAcceptor.AdmittedClient admitted);
+    }
 
     private static final Header UNREAD = new Header("", TMessageType.CALL, 0);
 
     private final long id;
-    private final Shared shared;
+    private final RelaySettings.Limits limits;
+    private final UpstreamConnector connector;
+    private final UnaryOperator<Caller> grouping;
+    private final RelayEvents events;
+    private final Ticker ticker;
     private final TimedSocket link;
     private final ClientSocket client;
     private final Pipe pipe;
@@ -55,36 +54,49 @@ final class ClientSession implements Connection {
     private volatile Header call = UNREAD;
     private volatile boolean inFilteredWrite;
 
-    ClientSession(long id, TimedSocket link, ClientSocket client, ClientAcceptor.Entry entry, Shared shared) {
-        InetAddress address = entry.address();
+    ClientSession(
+            long id,
+            TimedSocket link,
+            ClientSocket client,
+            ClientAcceptor.AdmittedClient admitted,
+            RelaySettings.Limits limits,
+            UpstreamConnector connector,
+            @Nullable DelegationTokens tokens,
+            UnaryOperator<Caller> grouping,
+            RelayEvents events,
+            Ticker ticker) {
+        InetAddress address = admitted.address();
         this.id = id;
-        this.shared = shared;
+        this.limits = limits;
+        this.connector = connector;
+        this.grouping = grouping;
+        this.events = events;
+        this.ticker = ticker;
         this.link = link;
         this.client = client;
-        this.pipe = entry.pipe();
-        Identity identity = entry.identity();
+        this.pipe = admitted.pipe();
+        Identity identity = admitted.identity();
         Caller caller =
                 identity == null ? new Caller(Caller.NO_USER, address) : Caller.authenticated(identity.user(), address);
-        this.state = new SessionState(caller, shared.connector.authenticates());
-        if (identity == null && shared.connector.authenticates()) {
+        this.state = new SessionState(caller, connector.authenticates());
+        if (identity == null && connector.authenticates()) {
             throw new IllegalStateException("a call would run with the guard's own rights");
         }
-        this.upstream = new UpstreamConnection(() -> shared.connector.dial(caller.user()), state::setUpCalls, pipe);
+        this.upstream = new UpstreamConnection(() -> connector.dial(caller.user()), state::setUpCalls, pipe);
         filters.add(state);
-        if (identity != null && shared.tokens != null) {
-            filters.add(new TokenCalls(shared.tokens, identity, address));
+        if (identity != null && tokens != null) {
+            filters.add(new TokenCalls(tokens, identity, address));
         }
     }
 
-    void serve(ClientConnections.Seat seat) {
-        RelaySettings.Limits limits = shared.limits;
+    void serve(ClientConnections.TrackedConnection tracked, List<CallFilter.Factory> features) {
         try (upstream;
-                WireReader calls = new WireReader(
-                        pipe, shared.connector.buffers(), limits.maxRequestBytes(), limits.maxNesting())) {
-            shared.features.forEach(feature -> filters.addAll(feature.open(this)));
-            while (awaitCall(calls) && seat.beginCall()) {
+                WireReader calls =
+                        new WireReader(pipe, connector.buffers(), limits.maxRequestBytes(), limits.maxNesting())) {
+            features.forEach(feature -> filters.addAll(feature.open(this)));
+            while (awaitCall(calls) && tracked.beginCall()) {
                 serveCall(calls);
-                if (!seat.endCall()) {
+                if (!tracked.endCall()) {
                     client.hangUp();
                     return;
                 }
@@ -93,8 +105,8 @@ final class ClientSession implements Connection {
             reject(e);
         } catch (ConnectionException e) {
             // The client sees what it would see directly: a lost connection, with the outcome unknown.
-            shared.events.lostMetastore(state.caller(), e);
-            if (e.kind() == ConnectionException.Kind.DENIED) {
+            events.lostMetastore(state.caller(), e);
+            if (e.kind() == ConnectionException.FailureKind.DENIED) {
                 // But this call was never sent, and trying again cannot help.
                 client.sayLastWords(
                         pipe,
@@ -103,8 +115,7 @@ final class ClientSession implements Connection {
             }
         } catch (SocketTimeoutException e) {
             String timeout = Values.format(limits.stallTimeout());
-            shared.events.closed(
-                    state.caller(), Closure.STALLED, "it stalled for " + timeout + " (limits.stall-timeout)");
+            events.closed(state.caller(), Closure.STALLED, "it stalled for " + timeout + " (limits.stall-timeout)");
         } catch (IOException e) {
             // The client has gone, which is its right.
         }
@@ -112,23 +123,23 @@ final class ClientSession implements Connection {
 
     private boolean awaitCall(WireReader calls) throws IOException {
         call = UNREAD;
-        link.setPatience(shared.limits.idleTimeout(), shared.limits.stallTimeout());
+        link.setPatience(limits.idleTimeout(), limits.stallTimeout());
         try {
             return calls.awaitMessage();
         } catch (SocketTimeoutException e) {
-            shared.events.closedIdle();
+            events.closedIdle();
             return false;
         } finally {
-            link.setPatience(shared.limits.stallTimeout());
+            link.setPatience(limits.stallTimeout());
         }
     }
 
     private void serveCall(WireReader calls) throws IOException {
-        long start = shared.deadlines.now();
+        long start = ticker.read();
         call = calls.readHeader();
         HiveMethod method = HiveMethods.named(call.method());
         Outcome outcome = isWanted(method) ? filter(method, calls) : stream(method, calls);
-        shared.events.called(call.method(), outcome, shared.deadlines.now() - start);
+        events.called(call.method(), outcome, ticker.read() - start);
     }
 
     private boolean isWanted(HiveMethod method) {
@@ -159,11 +170,11 @@ final class ClientSession implements Connection {
 
     /** One that trickles in must not hold shared memory for long. */
     private void limitTimeOfHeldRequest() {
-        link.limitTime(shared.limits.stallTimeout());
+        link.limitTime(limits.stallTimeout());
     }
 
     private Outcome stream(HiveMethod method, WireReader calls) throws IOException {
-        if (shared.connector.holdsRequests()) {
+        if (connector.holdsRequests()) {
             limitTimeOfHeldRequest();
         }
         calls.copyMessageTo(upstream);
@@ -189,7 +200,7 @@ final class ClientSession implements Connection {
                     case MALFORMED, TRUNCATED -> "";
                 };
         String text = "cannot take this request: " + fault.getMessage() + "." + remedy;
-        shared.events.closed(caller(), fault.kind(), text);
+        events.closed(caller(), fault.kind(), text);
         client.sayLastWords(
                 pipe,
                 Message.applicationError(call, TApplicationException.PROTOCOL_ERROR, "hms-guard: " + text)
@@ -223,7 +234,7 @@ final class ClientSession implements Connection {
 
     @Override
     public Caller caller() {
-        return shared.grouping.apply(state.caller());
+        return grouping.apply(state.caller());
     }
 
     @Override

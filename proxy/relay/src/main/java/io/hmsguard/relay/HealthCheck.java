@@ -34,13 +34,14 @@ public final class HealthCheck {
     private final UpstreamConnector connector;
     private final Credentials credentials;
     private final Ticker ticker;
-    private final List<Check> checks;
+    private final List<UpstreamCheck> checks;
 
     public HealthCheck(UpstreamConnector connector, Credentials credentials, Metrics metrics, Ticker ticker) {
         this.connector = connector;
         this.credentials = credentials;
         this.ticker = ticker;
-        this.checks = connector.upstreams().all().stream().map(Check::new).toList();
+        this.checks =
+                connector.upstreams().all().stream().map(UpstreamCheck::new).toList();
         metrics.gauge(RelayMetrics.METASTORE_UP, () -> health().up ? 1 : 0);
         metrics.gauge(
                 RelayMetrics.METASTORES_FAILING,
@@ -105,7 +106,7 @@ public final class HealthCheck {
         }
     }
 
-    private final class Check implements Runnable {
+    private final class UpstreamCheck implements Runnable {
         private final HostAndPort metastore;
 
         /** What the first run found to be wrong with the settings; empty if nothing. */
@@ -115,7 +116,7 @@ public final class HealthCheck {
         private volatile boolean rejectsLogin;
         private boolean hasAnswered;
 
-        Check(HostAndPort metastore) {
+        UpstreamCheck(HostAndPort metastore) {
             this.metastore = metastore;
         }
 
@@ -156,8 +157,8 @@ public final class HealthCheck {
 
         private String mismatchBehind(IOException failure) {
             boolean hungUp = failure instanceof ConnectionException lost
-                    && (lost.kind() == ConnectionException.Kind.LOST
-                            || lost.kind() == ConnectionException.Kind.GARBLED);
+                    && (lost.kind() == ConnectionException.FailureKind.LOST
+                            || lost.kind() == ConnectionException.FailureKind.GARBLED);
             return hungUp && connector.isUnexpectedlySecured(metastore)
                     ? "the metastore at " + metastore
                             + " is secured by Kerberos. Set metastore.principal, kerberos.principal and kerberos.keytab"

@@ -2,7 +2,7 @@ package io.hmsguard.relay;
 
 import com.google.common.net.HostAndPort;
 import io.hmsguard.metastore.ConnectionException;
-import io.hmsguard.metastore.ConnectionException.Kind;
+import io.hmsguard.metastore.ConnectionException.FailureKind;
 import io.hmsguard.wire.BufferPool;
 import io.hmsguard.wire.Pipe;
 import io.hmsguard.wire.WireException;
@@ -85,24 +85,26 @@ final class MetastoreSocket implements Pipe {
 
     private ConnectionException failure(IOException cause) {
         if (cause instanceof SocketTimeoutException) {
-            return new ConnectionException(Kind.TIMED_OUT, "the metastore at " + address + " did not answer in time");
-        }
-        if (cause instanceof WireException fault && fault.kind() == WireException.Kind.NO_MEMORY) {
             return new ConnectionException(
-                    Kind.LOST,
+                    FailureKind.TIMED_OUT, "the metastore at " + address + " did not answer in time");
+        }
+        if (cause instanceof WireException fault && fault.kind() == WireException.FaultKind.NO_MEMORY) {
+            return new ConnectionException(
+                    FailureKind.LOST,
                     "cannot take a reply from " + address + ": " + fault.getMessage() + ". Raise -Xmx in JAVA_OPTS");
         }
         upstreams.doubt(address); // one that is stopping still accepts, and Hive's client retries only once
-        return new ConnectionException(Kind.LOST, "lost the metastore at " + address + ": " + cause.getMessage());
+        return new ConnectionException(
+                FailureKind.LOST, "lost the metastore at " + address + ": " + cause.getMessage());
     }
 
     ConnectionException garbled(String problem) {
         if (firstByte == TLS_ALERT) {
             return new ConnectionException(
-                    Kind.GARBLED, "the metastore at " + address + " speaks TLS. Set metastore.tls");
+                    FailureKind.GARBLED, "the metastore at " + address + " speaks TLS. Set metastore.tls");
         }
         return new ConnectionException(
-                Kind.GARBLED,
+                FailureKind.GARBLED,
                 "cannot read a reply from " + address + ": " + problem
                         + ". Is it a metastore, and are metastore.protocol and metastore.transport right?");
     }

@@ -23,23 +23,23 @@ final class MetastoreTokens {
     private static final Duration USED_IF_LIFE_IS_UNKNOWN = Duration.ofHours(1);
     private static final Duration FAILURE_SHARED_FOR = Duration.ofMillis(200);
 
-    /** Runs an errand as the guard, on one metastore. */
+    /** Runs an task as the guard, on one metastore. */
     interface Issuer {
-        <T> T run(HostAndPort metastore, UpstreamConnector.Errand<T> errand) throws IOException;
+        <T> T run(HostAndPort metastore, UpstreamConnector.ClientTask<T> task) throws IOException;
     }
 
-    private record Holder(String user, HostAndPort metastore) {}
+    private record TokenOwner(String user, HostAndPort metastore) {}
 
-    private record Held(String token, Instant replaceAt) {}
+    private record CachedToken(String token, Instant replaceAt) {}
 
-    private record Failure(Instant at, String why) {}
+    private record FailedRequest(Instant at, String why) {}
 
-    private final Cache<Holder, Failure> failures = Caffeine.newBuilder()
+    private final Cache<TokenOwner, FailedRequest> failures = Caffeine.newBuilder()
             .maximumSize(MAX_TOKENS)
             .executor(Runnable::run)
             .build();
 
-    private final Cache<Holder, Held> tokens = Caffeine.newBuilder()
+    private final Cache<TokenOwner, CachedToken> tokens = Caffeine.newBuilder()
             .maximumSize(MAX_TOKENS)
             .executor(Runnable::run)
             .build();
@@ -61,11 +61,11 @@ final class MetastoreTokens {
 
     /** One that is not near its end, and is not the one given, which the metastore has rejected. */
     String tokenFor(String user, HostAndPort metastore, String rejected) throws IOException {
-        Holder holder = new Holder(user, metastore);
+        TokenOwner holder = new TokenOwner(user, metastore);
         Lock lock = locks.get(holder);
         lock.lock();
         try {
-            Held held = tokens.getIfPresent(holder);
+            CachedToken held = tokens.getIfPresent(holder);
             if (held == null || held.token.equals(rejected) || !clock.instant().isBefore(held.replaceAt)) {
                 held = obtain(holder);
                 tokens.put(holder, held);
@@ -85,8 +85,8 @@ final class MetastoreTokens {
     }
 
     /** Those who have waited for an attempt share its failure, or each would wait out a dead metastore in turn. */
-    private Held obtain(Holder holder) throws IOException {
-        Failure last = failures.getIfPresent(holder);
+    private CachedToken obtain(TokenOwner holder) throws IOException {
+        FailedRequest last = failures.getIfPresent(holder);
         if (last != null && clock.instant().isBefore(last.at.plus(FAILURE_SHARED_FOR))) {
             throw new IOException(last.why);
         }
@@ -99,17 +99,17 @@ final class MetastoreTokens {
             }
             anyDenied = true;
             throw new ConnectionException(
-                    ConnectionException.Kind.DENIED,
+                    ConnectionException.FailureKind.DENIED,
                     "the metastore does not let the guard act for " + holder.user + ": " + e.getMessage()
                             + ". See hadoop.proxyuser." + renewer + " in the metastore's core-site.xml");
         } catch (IOException e) {
-            failures.put(holder, new Failure(clock.instant(), String.valueOf(e.getMessage())));
+            failures.put(holder, new FailedRequest(clock.instant(), String.valueOf(e.getMessage())));
             throw e;
         }
     }
 
     /** A token does not say when it expires, but renewing it does. */
-    private Held ask(MetastoreClient metastore, String user) throws IOException {
+    private CachedToken ask(MetastoreClient metastore, String user) throws IOException {
         Instant start = clock.instant();
         String token = metastore
                 .result(
@@ -122,10 +122,11 @@ final class MetastoreTokens {
                     .result("renew_delegation_token", Struct.EMPTY.with(1, Value.string(token)))
                     .number(0, TType.I64)
                     .orElse(0);
-            return new Held(token, start.plusMillis((long) (USED_SHARE_OF_LIFE * (expiry - start.toEpochMilli()))));
+            return new CachedToken(
+                    token, start.plusMillis((long) (USED_SHARE_OF_LIFE * (expiry - start.toEpochMilli()))));
         } catch (MetastoreError e) {
             // Hive 2.3 compares the renewer's short name with the caller's full one, so nobody can renew there.
-            return new Held(token, start.plus(USED_IF_LIFE_IS_UNKNOWN));
+            return new CachedToken(token, start.plus(USED_IF_LIFE_IS_UNKNOWN));
         }
     }
 }

@@ -24,10 +24,13 @@ import java.util.function.UnaryOperator;
 /** The Thrift listener. It gives each connection a pooled thread, and knows no feature by name. */
 public final class Relay implements AutoCloseable {
     private static final int BACKLOG = 4096;
-    /** Requests held whole take at most an eighth of the heap, since reading one copies parts of it. */
     private static final Duration PAUSE_AFTER_FAILED_ACCEPT = Duration.ofMillis(50);
 
-    private final ClientSession.Shared shared;
+    private final RelaySettings.Limits limits;
+    private final List<CallFilter.Factory> features;
+    private final DeadlineTimer deadlines;
+    private final RelayEvents events;
+    private final ClientSession.SessionFactory sessions;
     private final ClientAcceptor clientAcceptor;
     private final ClientConnections clients = new ClientConnections();
     private final ServerSocketChannel listener;
@@ -46,15 +49,13 @@ public final class Relay implements AutoCloseable {
             Metrics metrics,
             Ticker ticker)
             throws IOException {
-        this.shared = new ClientSession.Shared(
-                settings.limits(),
-                connector,
-                credentials.tokens(),
-                grouping,
-                deadlines,
-                features,
-                new RelayEvents(metrics, ticker));
-        this.clientAcceptor = new ClientAcceptor(settings, credentials, shared.events());
+        this.limits = settings.limits();
+        this.features = features;
+        this.deadlines = deadlines;
+        this.events = new RelayEvents(metrics, ticker);
+        this.sessions = (id, link, client, admitted) -> new ClientSession(
+                id, link, client, admitted, limits, connector, credentials.tokens(), grouping, events, ticker);
+        this.clientAcceptor = new ClientAcceptor(settings, credentials, events);
         this.listener = bind(settings.listen());
         this.slots = new ConnectionSlots(settings.limits().maxConnections(), connector.upstreams());
         metrics.gauge(RelayMetrics.CONNECTIONS, slots::taken);
@@ -113,9 +114,8 @@ public final class Relay implements AutoCloseable {
         try {
             if (slots.allTaken() && !clientAcceptor.makeRoom()) {
                 Caller caller = new Caller(Caller.NO_USER, channel.socket().getInetAddress());
-                String text =
-                        shared.limits().maxConnections() + " connections are open already (limits.max-connections)";
-                shared.events().closed(caller, RelayEvents.Closure.TOO_MANY_CONNECTIONS, text);
+                String text = limits.maxConnections() + " connections are open already (limits.max-connections)";
+                events.closed(caller, RelayEvents.Closure.TOO_MANY_CONNECTIONS, text);
             } else {
                 handOver(id, channel);
                 handedOver = true;
@@ -142,24 +142,23 @@ public final class Relay implements AutoCloseable {
     private void serve(long id, SocketChannel channel, ConnectionSlots.Slot slot) {
         try (slot;
                 channel;
-                TimedSocket link = new TimedSocket(
-                        channel, shared.deadlines(), shared.limits().idleTimeout());
-                ClientConnections.Seat seat = clients.seat(link)) {
+                TimedSocket link = new TimedSocket(channel, deadlines, limits.idleTimeout());
+                ClientConnections.TrackedConnection tracked = clients.track(link)) {
             ClientSocket client = new ClientSocket(link);
-            ClientAcceptor.Entry entry =
+            ClientAcceptor.AdmittedClient admitted =
                     clientAcceptor.admit(channel, link, client).orElse(null);
-            if (entry != null) {
+            if (admitted != null) {
                 clientAcceptor.forget(channel);
-                try (Pipe layers = entry.pipe()) {
-                    ClientSession session = new ClientSession(id, link, client, entry, shared);
+                try (Pipe layers = admitted.pipe()) {
+                    ClientSession session = sessions.open(id, link, client, admitted);
                     slot.serves(session);
-                    session.serve(seat);
+                    session.serve(tracked, features);
                 }
             }
         } catch (IOException e) {
             // The client left before its session began.
         } catch (RuntimeException | Error e) {
-            shared.events().failed(e);
+            events.failed(e);
         } finally {
             clientAcceptor.forget(channel);
         }
@@ -174,7 +173,7 @@ public final class Relay implements AutoCloseable {
     @Override
     public void close() throws IOException {
         listener.close();
-        shared.deadlines().closeAll();
+        deadlines.closeAll();
         threads.shutdownNow();
     }
 }

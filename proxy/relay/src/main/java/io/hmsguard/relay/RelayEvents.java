@@ -14,7 +14,7 @@ import java.util.concurrent.TimeUnit;
 
 /** Turns what happens to sessions into metrics and log lines, neither of which a client can flood. */
 final class RelayEvents {
-    /** Why the guard closes a client's connection, beside the faults of {@link WireException.Kind}. */
+    /** Why the guard closes a client's connection, beside the faults of {@link WireException.FaultKind}. */
     enum Closure {
         WRONG_PROTOCOL,
         NOT_AUTHENTICATED,
@@ -39,8 +39,8 @@ final class RelayEvents {
         this.clientLog = new ThrottledLog(Relay.class, ticker);
         this.upstreamLog = new ThrottledLog(Relay.class, ticker);
         metrics.declare(RelayMetrics.CLIENT_ERRORS, Closure.values());
-        metrics.declare(RelayMetrics.CLIENT_ERRORS, WireException.Kind.values());
-        metrics.declare(RelayMetrics.UPSTREAM_ERRORS, ConnectionException.Kind.values());
+        metrics.declare(RelayMetrics.CLIENT_ERRORS, WireException.FaultKind.values());
+        metrics.declare(RelayMetrics.UPSTREAM_ERRORS, ConnectionException.FailureKind.values());
     }
 
     /** A method gets a label of its own only when a reply shows that it exists. */

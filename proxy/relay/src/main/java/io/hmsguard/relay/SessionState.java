@@ -64,7 +64,7 @@ final class SessionState implements CallFilter {
                 .sum();
         if (held + request.bytes().remaining() > MAX_BYTES) {
             throw new WireException(
-                    WireException.Kind.MALFORMED, "its user, groups and session settings take more than 256 KB");
+                    WireException.FaultKind.MALFORMED, "its user, groups and session settings take more than 256 KB");
         }
         Reply reply = next.send(call);
         if (reply.outcome() == Outcome.SUCCESS) {

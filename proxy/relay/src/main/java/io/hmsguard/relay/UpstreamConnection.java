@@ -174,7 +174,7 @@ final class UpstreamConnection implements Transport, Sink, AutoCloseable {
             if (outcome != Outcome.SUCCESS) {
                 close();
                 throw new ConnectionException(
-                        ConnectionException.Kind.UNREACHABLE,
+                        ConnectionException.FailureKind.UNREACHABLE,
                         "the metastore refused to repeat " + setUp.header().method());
             }
         }

@@ -45,26 +45,27 @@ public final class UpstreamConnector {
     }
 
     /** Something that the guard asks for itself. */
-    public interface Errand<T> {
+    public interface ClientTask<T> {
         T run(MetastoreClient metastore) throws IOException;
     }
 
-    /** Runs the errand on a connection that belongs to no client. The time-out is for each call. */
-    public <T> T withOwnConnection(Duration timeout, Errand<T> errand) throws IOException {
-        return run(() -> dial(null), timeout, errand);
+    /** Runs the task on a connection that belongs to no client. The time-out is for each call. */
+    public <T> T withOwnConnection(Duration timeout, ClientTask<T> task) throws IOException {
+        return run(() -> dial(null), timeout, task);
     }
 
-    <T> T withOwnConnectionTo(HostAndPort address, Duration timeout, Errand<T> errand) throws IOException {
-        return run(() -> dial(List.of(address), null), timeout, errand);
+    <T> T withOwnConnectionTo(HostAndPort address, Duration timeout, ClientTask<T> task) throws IOException {
+        return run(() -> dial(List.of(address), null), timeout, task);
     }
 
-    private <T> T askForToken(HostAndPort address, Errand<T> errand) throws IOException {
-        return run(() -> connect(address, null), TOKEN_TIMEOUT, errand);
+    private <T> T askForToken(HostAndPort address, ClientTask<T> task) throws IOException {
+        return run(() -> connect(address, null), TOKEN_TIMEOUT, task);
     }
 
-    private static <T> T run(UpstreamConnection.Opener opener, Duration timeout, Errand<T> errand) throws IOException {
+    private static <T> T run(UpstreamConnection.Opener opener, Duration timeout, ClientTask<T> task)
+            throws IOException {
         try (UpstreamConnection upstream = new UpstreamConnection(opener, List::of, Sink.DISCARD)) {
-            return errand.run(new MetastoreClient(upstream, timeout));
+            return task.run(new MetastoreClient(upstream, timeout));
         }
     }
 
@@ -118,7 +119,8 @@ public final class UpstreamConnector {
             } catch (UnknownHostException e) {
                 failures.add(address + ": unknown host");
             } catch (IOException e) {
-                if (e instanceof ConnectionException failure && failure.kind() == ConnectionException.Kind.DENIED) {
+                if (e instanceof ConnectionException failure
+                        && failure.kind() == ConnectionException.FailureKind.DENIED) {
                     throw failure;
                 }
                 failures.add(address + ": " + e.getMessage());
@@ -127,7 +129,8 @@ public final class UpstreamConnector {
             upstreams.doubt(address);
         }
         ConnectionException unreachable = new ConnectionException(
-                ConnectionException.Kind.UNREACHABLE, "cannot reach the metastore at " + String.join("; ", failures));
+                ConnectionException.FailureKind.UNREACHABLE,
+                "cannot reach the metastore at " + String.join("; ", failures));
         unreachable.initCause(last);
         throw unreachable;
     }

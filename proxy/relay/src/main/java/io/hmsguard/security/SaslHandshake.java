@@ -44,7 +44,7 @@ final class SaslHandshake {
 
     /** One message. */
     @SuppressWarnings("ArrayRecordComponent") // read, never compared
-    record Step(byte status, byte[] payload) {}
+    record SaslMessage(byte status, byte[] payload) {}
 
     /** One direction of a seal. */
     interface Transform {
@@ -95,7 +95,7 @@ final class SaslHandshake {
         pipe.write(encode(status, payload));
     }
 
-    Step receive() throws IOException {
+    SaslMessage receive() throws IOException {
         ByteBuffer head = read(1 + Integer.BYTES);
         byte status = head.get(0);
         int length = head.getInt(1);
@@ -106,7 +106,7 @@ final class SaslHandshake {
         if (status != START && status != OK && status != COMPLETE) {
             throw new PeerGaveUp(new String(payload, UTF_8));
         }
-        return new Step(status, payload);
+        return new SaslMessage(status, payload);
     }
 
     private ByteBuffer read(int length) throws IOException {
@@ -140,7 +140,8 @@ final class SaslHandshake {
                                 byte[] plain = unwrap.apply(sealed, 0, sealed.length);
                                 if (plain.length == 0) {
                                     // DIGEST-MD5 would skip it in silence, and the message would have a hole.
-                                    throw new WireException(WireException.Kind.MALFORMED, "its signature is wrong");
+                                    throw new WireException(
+                                            WireException.FaultKind.MALFORMED, "its signature is wrong");
                                 }
                                 return plain;
                             }

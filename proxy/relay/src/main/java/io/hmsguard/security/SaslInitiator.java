@@ -96,7 +96,7 @@ public final class SaslInitiator {
             byte[] first = client.hasInitialResponse() ? client.evaluateChallenge(new byte[0]) : null;
             handshake.send(SaslHandshake.START, mechanism.getBytes(UTF_8));
             handshake.send(SaslHandshake.OK, first);
-            SaslHandshake.Step step;
+            SaslHandshake.SaslMessage step;
             do {
                 step = handshake.receive();
                 byte[] response = client.isComplete() ? null : client.evaluateChallenge(step.payload());

@@ -43,12 +43,12 @@ import org.slf4j.LoggerFactory;
 public final class Tls {
     private static final Logger LOG = LoggerFactory.getLogger(Tls.class);
 
-    private record Loaded(SSLContext context, Instant expiry) {}
+    private record LoadedContext(SSLContext context, Instant expiry) {}
 
     private final TlsSettings settings;
     private final InstantSource clock;
     private final List<Consumer<SSLContext>> listeners = new CopyOnWriteArrayList<>();
-    private volatile Loaded loaded;
+    private volatile LoadedContext loaded;
     private List<String> seen;
     private String reported = "";
 
@@ -126,7 +126,7 @@ public final class Tls {
         reported = problem;
     }
 
-    private Loaded unexpired(Loaded files) throws IOException {
+    private LoadedContext unexpired(LoadedContext files) throws IOException {
         if (!problem(files).isEmpty()) {
             throw new IOException(problem(files));
         }
@@ -138,7 +138,7 @@ public final class Tls {
         return problem(loaded);
     }
 
-    private String problem(Loaded files) {
+    private String problem(LoadedContext files) {
         return files.expiry.isBefore(clock.instant())
                 ? settings.key() + ".keystore: the certificate in " + settings.keystore() + " expired at "
                         + files.expiry + ". Replace it"
@@ -164,7 +164,7 @@ public final class Tls {
                 .toList();
     }
 
-    private Loaded load() throws IOException {
+    private LoadedContext load() throws IOException {
         try {
             Path keystore = settings.keystore();
             Path truststore = settings.truststore();
@@ -172,7 +172,7 @@ public final class Tls {
             KeyStore own = keystore == null ? null : open("keystore", keystore, password);
             SSLContext context = SSLContext.getInstance("TLS");
             context.init(own == null ? null : keys(own, password), truststore == null ? null : trust(truststore), null);
-            return new Loaded(context, own == null ? Instant.MAX : expiryOf(own));
+            return new LoadedContext(context, own == null ? Instant.MAX : expiryOf(own));
         } catch (GeneralSecurityException e) {
             throw new IOException(
                     settings.key() + ": cannot use its files: " + e.getMessage()
