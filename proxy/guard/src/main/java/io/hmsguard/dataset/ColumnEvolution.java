@@ -10,7 +10,7 @@ import java.util.Locale;
 import java.util.Optional;
 
 /**
- * Judges a table's next columns where no Avro schema resolves old files. Some engine reads each format by position and
+ * Checks a table's next columns where no Avro schema resolves old files. Some engine reads each format by position and
  * some other by name, so only what is safe both ways passes: new columns at the end, and wider types.
  */
 final class ColumnEvolution {
@@ -49,7 +49,7 @@ final class ColumnEvolution {
                 : new CompatibilityReport(differences, faults, List.of());
     }
 
-    /** In this package's spelling, whichever client stored them. */
+    /** Returns the columns in lower case and with no spaces in types, whichever client stored them. */
     static List<Column> normalised(List<Column> columns) {
         return columns.stream()
                 .map(column -> new Column(

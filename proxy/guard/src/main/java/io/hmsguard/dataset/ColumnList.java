@@ -27,7 +27,7 @@ final class ColumnList {
     private static final Pattern COMMENT = Pattern.compile("(?i)(comment)\\b");
     private static final Pattern TEXT = Pattern.compile("'((?:[^'\\\\]++|\\\\.|'')*+)'|\"((?:[^\"\\\\]++|\\\\.)*+)\"");
 
-    /** SerDes get the names as one string, which they split at the marks that this leaves out. */
+    /** SerDes get all names as one string, which they split at the characters that this pattern excludes. */
     private static final Pattern USABLE_NAME = Pattern.compile("[^,:;.\\p{Cc}]+");
 
     private static final List<String> SIMPLE_TYPES = List.of(
@@ -47,7 +47,7 @@ final class ColumnList {
     private int at;
 
     private ColumnList(String text) {
-        this.text = text.replace('\u00a0', ' '); // as pasted from a web page
+        this.text = text.replace('\u00a0', ' '); // Text that is pasted from a web page may hold non-breaking spaces.
     }
 
     static List<Column> parse(String text) {
@@ -173,7 +173,7 @@ final class ColumnList {
         return found;
     }
 
-    /** Gives the first group that matched. */
+    /** Consumes the token, and returns the first group that matched. */
     private Optional<String> take(Pattern token) {
         Matcher match = token.matcher(text);
         if (isAtEnd() || !match.region(at, text.length()).lookingAt()) {
@@ -183,7 +183,7 @@ final class ColumnList {
         return Optional.of(match.group(match.group(1) != null ? 1 : 2));
     }
 
-    /** Also steps over white space. */
+    /** Skips white space before it tests for the end. */
     private boolean isAtEnd() {
         while (at < text.length() && Character.isWhitespace(text.charAt(at))) {
             at++;

@@ -2,6 +2,8 @@ package io.hmsguard.dataset;
 
 import com.google.common.collect.Lists;
 import io.hmsguard.config.Values;
+import io.hmsguard.dataset.MissingPartitionFinder.PartitionFolder;
+import io.hmsguard.dataset.MissingPartitionFinder.PathSample;
 import io.hmsguard.files.FailureText;
 import io.hmsguard.files.HadoopFileSystems;
 import io.hmsguard.metastore.HiveTable;
@@ -21,9 +23,9 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Plans what makes the metastore agree with a dataset and its folders. */
+/** Plans the changes that make the metastore agree with a dataset and its folders. */
 public final class DatasetApplyPlanner {
-    /** So many refusals are no longer about single partitions. */
+    /** Registration stops after this many refusals, since the cause is then unlikely to be single partitions. */
     private static final int MAX_REFUSED_PARTITIONS = 10;
 
     private final Dataset dataset;
@@ -34,7 +36,6 @@ public final class DatasetApplyPlanner {
     private final ProgressLog progress;
     private final DatasetPlan plan = new DatasetPlan();
 
-    /** Makes one plan. */
     public DatasetApplyPlanner(
             Dataset dataset, MetastoreClient metastore, HadoopFileSystems hadoop, ProgressLog progress) {
         this.dataset = dataset;
@@ -45,7 +46,7 @@ public final class DatasetApplyPlanner {
         this.progress = progress;
     }
 
-    /** The history is what a guard has recorded of the table's schemas, if its state is at hand. */
+    /** The history holds the schemas that a guard has recorded, and is empty if its state is not available. */
     public DatasetPlan apply(Compatibility demanded, List<SchemaVersion> history) throws IOException {
         HiveTable table = store.find().orElse(null);
         checkLocation();
@@ -119,7 +120,7 @@ public final class DatasetApplyPlanner {
         } else {
             schema.evolve(table);
             if (!properties.isEmpty()) {
-                // Only names, since a value may be a secret.
+                // Only the names are shown, since a value may be a secret.
                 plan.add(
                         "change the properties " + String.join(", ", properties),
                         () -> store.alter(definition::withProperties));
@@ -145,17 +146,17 @@ public final class DatasetApplyPlanner {
         if (mayHaveSome) {
             store.forEachPartition(scan::noteRegistered);
         }
-        List<MissingPartitionFinder.PartitionFolder> missing = withoutOwnLocations(scan.run(plan::warn), scan);
+        List<PartitionFolder> missing = withoutOwnLocations(scan.run(plan::warn), scan);
         if (!missing.isEmpty()) {
-            MissingPartitionFinder.Sample folders = new MissingPartitionFinder.Sample();
+            PathSample folders = new PathSample();
             missing.forEach(found -> folders.add(found.folder()));
             plan.add("register " + plan.count(missing.size()) + " (" + folders + ")", () -> register(missing));
         }
     }
 
     /** A folder that spells a new partition may be the location of another, whose rows would then count twice. */
-    private List<MissingPartitionFinder.PartitionFolder> withoutOwnLocations(
-            List<MissingPartitionFinder.PartitionFolder> missing, MissingPartitionFinder scan) throws IOException {
+    private List<PartitionFolder> withoutOwnLocations(List<PartitionFolder> missing, MissingPartitionFinder scan)
+            throws IOException {
         Set<String> taken = new HashSet<>();
         for (List<String> values : missing.isEmpty() ? List.<List<String>>of() : scan.withoutFolder()) {
             progress.update("Finding the location of " + values);
@@ -168,11 +169,11 @@ public final class DatasetApplyPlanner {
     }
 
     /** The table is read again, so that the partitions get the columns that it has now. */
-    private void register(List<MissingPartitionFinder.PartitionFolder> missing) throws IOException {
+    private void register(List<PartitionFolder> missing) throws IOException {
         HiveTable table = store.read();
         int done = 0;
         int refused = 0;
-        for (List<MissingPartitionFinder.PartitionFolder> batch : Lists.partition(missing, DatasetTableClient.BATCH)) {
+        for (List<PartitionFolder> batch : Lists.partition(missing, DatasetTableClient.BATCH)) {
             try {
                 store.addPartitions(table, batch);
                 done += batch.size();
@@ -192,8 +193,8 @@ public final class DatasetApplyPlanner {
         }
     }
 
-    /** So that one folder to which the metastore objects holds up no other. */
-    private boolean registerAlone(HiveTable table, MissingPartitionFinder.PartitionFolder found) throws IOException {
+    /** Registers a single partition, so that one folder that the metastore rejects holds up no other. */
+    private boolean registerAlone(HiveTable table, PartitionFolder found) throws IOException {
         try {
             store.addPartitions(table, List.of(found));
             return true;

@@ -16,7 +16,6 @@ public final class DatasetDropPlanner {
     private final ProgressLog progress;
     private final DatasetPlan plan = new DatasetPlan();
 
-    /** Makes one plan. */
     public DatasetDropPlanner(
             Dataset dataset, MetastoreClient metastore, HadoopFileSystems hadoop, ProgressLog progress) {
         this.dataset = dataset;
@@ -52,7 +51,7 @@ public final class DatasetDropPlanner {
                     table,
                     () -> {
                         if (partitions > DatasetTableClient.BATCH) {
-                            dropPartitions(partitions); // or the metastore drops them all in one transaction
+                            dropPartitions(partitions); // Otherwise the metastore drops them all in one transaction.
                         }
                         store.drop();
                     });
@@ -60,11 +59,11 @@ public final class DatasetDropPlanner {
         return plan;
     }
 
-    /** Empty if there is none, or the plan says why it stays. */
+    /** Returns empty if there is no table, or if it must stay, in which case the plan says why. */
     private Optional<HiveTable> removable() throws IOException {
         HiveTable table = store.find().orElse(null);
         if (table == null) {
-            store.confirmAbsence();
+            store.catalog().confirmAbsence(dataset.table());
             plan.warn("There is no table " + dataset.table() + ".");
             return Optional.empty();
         }
@@ -77,7 +76,10 @@ public final class DatasetDropPlanner {
         return plan.isRefused() ? Optional.empty() : Optional.of(table);
     }
 
-    /** A person may take long to answer, and agrees only to the table that was shown. */
+    /**
+     * Checks the table again before the step, because a person may take long to confirm, and confirms only what was
+     * shown.
+     */
     private void add(String description, HiveTable shown, DatasetPlan.StepAction action) {
         plan.add(description + ", and keep the files", () -> {
             if (removable()

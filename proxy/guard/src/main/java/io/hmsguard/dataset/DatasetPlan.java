@@ -16,12 +16,12 @@ import java.util.Set;
  * takes. Each step leaves a state from which a new plan finishes the job.
  */
 public final class DatasetPlan {
-    /** It may add a problem, which ends the run. */
+    /** The work of one step. It may add a problem to the plan, which ends the run. */
     interface StepAction {
         void run() throws IOException;
     }
 
-    /** One change, in words that follow "to". */
+    /** One change, with a description that follows the word "to". */
     public record PlannedStep(String description, boolean done) {}
 
     private final List<PlannedStep> steps = new ArrayList<>();
@@ -31,8 +31,6 @@ public final class DatasetPlan {
     private final Set<String> problems = new LinkedHashSet<>();
     private long partitions;
     private boolean begun;
-
-    DatasetPlan() {}
 
     void add(String description, StepAction action) {
         steps.add(new PlannedStep(description, false));
@@ -53,7 +51,7 @@ public final class DatasetPlan {
         problems.addAll(assessment.problems());
     }
 
-    /** Notes how many partitions it registers or drops, and puts that in words. */
+    /** Records how many partitions the plan registers or drops, and returns that number in words. */
     String count(long number) {
         partitions = number;
         return Values.format(number) + (number == 1 ? " partition" : " partitions");
@@ -79,7 +77,7 @@ public final class DatasetPlan {
         return begun;
     }
 
-    /** An objection of the metastore's becomes a problem. Any other failure leaves a step's outcome unknown. */
+    /** Runs the steps. A metastore error becomes a problem, and any other failure leaves a step's outcome unknown. */
     public void carryOut() throws IOException {
         begun = true;
         for (int i = 0; i < steps.size() && !isRefused(); i++) {

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 public final class DatasetReader {
     private static final List<String> CLASS_KEYS = List.of("serde", "input-format", "output-format");
 
-    /** These decide who owns the files and how they are read, or are rewritten by the metastore. */
+    /** These properties decide who owns the files and how they are read, or are rewritten by the metastore. */
     private static final Pattern RESERVED_PROPERTY = Pattern.compile(
             "(?i)external|external\\.table\\.purge|auto\\.purge|transactional(_properties)?|table_type|storage_handler"
                     + "|avro\\.schema\\.(url|literal)|field\\.delim|transient_lastDdlTime|hms-guard\\..*");
@@ -49,7 +49,7 @@ public final class DatasetReader {
         return dataset.orElseThrow();
     }
 
-    /** Empty only after a problem has been reported. */
+    /** Returns empty only after a problem has been reported. */
     private Optional<Dataset> dataset() {
         Optional<TableName> table = required("table", DatasetReader::tableName, "name it like shop.purchases");
         Optional<Location> location =
@@ -99,7 +99,7 @@ public final class DatasetReader {
         return name;
     }
 
-    /** The text is not quoted, since it may hold a password. */
+    /** The error does not quote the text, since it may hold a password. */
     private static Location folder(String text) {
         if (text.contains("${")) {
             throw new IllegalArgumentException("variables are not expanded in a dataset file; write the value");

@@ -24,10 +24,10 @@ record DatasetSchemaChange(
         List<SchemaVersion> history,
         PartitionColumns partitions,
         DatasetPlan plan) {
-    /** Of all hidden names, only one with a dot is passed over by Impala too. */
+    /** The name starts with a dot, because that is a hidden prefix that Impala skips too. */
     private static final String DEFAULT_FOLDER = ".schemas";
 
-    /** Gives the table to create, once the steps added here are taken. */
+    /** Adds the steps that write the first schema, and returns the table to create after them. */
     HiveTable start(HiveTable draft) throws IOException {
         AvroSchema schema = avroSchema().orElse(null);
         return schema == null ? draft : DatasetTable.withSchemaAt(firstVersion(schema, draft), draft);
@@ -59,7 +59,7 @@ record DatasetSchemaChange(
                         DatasetTable.withSchemaAt(file, objection.isEmpty() ? definition.withColumns(now) : now)));
     }
 
-    /** For any other format, a schema only gives the columns. */
+    /** Returns empty unless the format is Avro, since for other formats a schema only supplies the columns. */
     private Optional<AvroSchema> avroSchema() {
         return Optional.ofNullable(dataset.schema())
                 .filter(schema -> dataset.storage().is(StorageFormat.Format.AVRO));

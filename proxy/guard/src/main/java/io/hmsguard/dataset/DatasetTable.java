@@ -7,6 +7,7 @@ import io.hmsguard.metastore.HiveTable;
 import io.hmsguard.metastore.TableFields;
 import io.hmsguard.schema.SchemaSource;
 import io.hmsguard.warehouse.Location;
+import io.hmsguard.warehouse.TableFormat;
 import io.hmsguard.wire.Struct;
 import io.hmsguard.wire.Value;
 import java.util.ArrayList;
@@ -22,15 +23,18 @@ import org.jspecify.annotations.Nullable;
 
 /** A dataset as the metastore's {@code Table}: made new, compared with a stored one, or written into it. */
 record DatasetTable(Dataset dataset) {
-    /** Holds the table's name, so that a copy made by {@code CREATE TABLE LIKE}, or a renamed table, does not count. */
+    /**
+     * This parameter holds the table's name, so that a renamed table or a {@code CREATE TABLE LIKE} copy does not
+     * count.
+     */
     static final String CREATED_AS = "hms-guard.dataset";
 
-    /** The names that were declared last time, by which one that has left the file is told from another tool's. */
+    /** These list the properties declared last time, to tell one that has left the file from one that another tool set. */
     private static final String PROPERTY_NAMES = "hms-guard.dataset.properties";
 
     private static final String SERDE_PROPERTY_NAMES = "hms-guard.dataset.serde-properties";
 
-    /** Hive's fallback for a text table's delimiter: a character, or the number of one. */
+    /** Hive falls back on this property for a text table's delimiter. It holds a character, or a character's number. */
     private static final String SERIALIZATION_FORMAT = "serialization.format";
 
     static final int TABLE_TYPE = 12;
@@ -77,7 +81,7 @@ record DatasetTable(Dataset dataset) {
         return withProperties(new HiveTable(withNames(table, SERDE_PROPERTY_NAMES, storage.serdeProperties())));
     }
 
-    /** How the table differs in what each of its partitions has a copy of, and no change to the table would reach. */
+    /** Lists differences in what each partition has its own copy of, which no change to the table would reach. */
     List<String> conflicts(HiveTable table) {
         List<String> conflicts = new ArrayList<>();
         StorageFormat storage = dataset.storage();
@@ -85,7 +89,7 @@ record DatasetTable(Dataset dataset) {
         if (!keys.equals(ColumnList.format(dataset.partitioning().keys()))) {
             conflicts.add(keys.isEmpty() ? "it has no partition keys" : "it is partitioned by (" + keys + ")");
         }
-        String inputFormat = table.storage().string(INPUT_FORMAT).orElse("");
+        String inputFormat = TableFormat.inputFormatOf(table);
         if (!table.serde().equals(storage.serde()) || !inputFormat.equals(storage.inputFormat())) {
             conflicts.add("it is read with " + table.serde() + " and " + inputFormat);
         } else {
@@ -110,7 +114,7 @@ record DatasetTable(Dataset dataset) {
                 : stored.orElse(null);
     }
 
-    /** The names of the properties that are to be set or removed. */
+    /** Returns the names of the properties that are to be set or removed. */
     List<String> changedProperties(HiveTable table) {
         return namesOf(dataset.properties(), table, PROPERTY_NAMES)
                 .filter(name -> !table.parameter(name)
@@ -140,7 +144,7 @@ record DatasetTable(Dataset dataset) {
                 .toList());
     }
 
-    /** A literal would win over the URL, so it goes. */
+    /** Sets the URL and removes any literal, which would take precedence over it. */
     static HiveTable withSchemaAt(Location file, HiveTable table) {
         return new HiveTable(table.struct()
                 .withMapEntry(
@@ -148,15 +152,13 @@ record DatasetTable(Dataset dataset) {
                         SchemaSource.URL_KEY,
                         HadoopFileSystems.path(file).toString())
                 .withoutMapEntry(HiveTable.PARAMETERS, SchemaSource.LITERAL_KEY)
-                .edit(
-                        HiveTable.STORAGE,
-                        storage -> storage.edit(
-                                HiveTable.SERDE,
-                                serde -> serde.withoutMapEntry(HiveTable.SERDE_PARAMETERS, SchemaSource.LITERAL_KEY)
-                                        .withoutMapEntry(HiveTable.SERDE_PARAMETERS, SchemaSource.URL_KEY))));
+                .editAt(
+                        List.of(HiveTable.STORAGE, HiveTable.SERDE),
+                        serde -> serde.withoutMapEntry(HiveTable.SERDE_PARAMETERS, SchemaSource.LITERAL_KEY)
+                                .withoutMapEntry(HiveTable.SERDE_PARAMETERS, SchemaSource.URL_KEY)));
     }
 
-    /** Those declared now, and those declared before. */
+    /** Returns the names that are declared now, and those that were declared last time. */
     private static Stream<String> namesOf(Map<String, String> declared, HiveTable table, String listKey) {
         Stream<String> before = Splitter.on(',')
                 .omitEmptyStrings()

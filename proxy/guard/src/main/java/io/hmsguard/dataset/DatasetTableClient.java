@@ -39,16 +39,13 @@ record DatasetTableClient(MetastoreClient metastore, TableName name) {
     private static final int DATABASE_CATALOG = 8;
     private static final int PARTITION_CATALOG = 9;
 
-    /** As it is stored, even if it is read through a guard that inlines. */
-    Optional<HiveTable> find() throws IOException {
-        return new CatalogClient(metastore)
-                .table(name)
-                .map(table -> new HiveTable(InlinedSchemaRemover.cleanTable(table.struct())));
+    CatalogClient catalog() {
+        return new CatalogClient(metastore);
     }
 
-    /** For when {@link #find} is empty. Fails if the metastore's listings do not bear that out. */
-    void confirmAbsence() throws IOException {
-        new CatalogClient(metastore).confirmAbsence(name);
+    /** Returns the table as it is stored, even if it is read through a guard that inlines. */
+    Optional<HiveTable> find() throws IOException {
+        return catalog().table(name).map(table -> new HiveTable(InlinedSchemaRemover.cleanTable(table.struct())));
     }
 
     HiveTable read() throws IOException {
@@ -79,7 +76,7 @@ record DatasetTableClient(MetastoreClient metastore, TableName name) {
         try {
             metastore.run("create_database", MetastoreClient.asOnlyArgument(inCatalog(database, DATABASE_CATALOG)));
         } catch (MetastoreError e) {
-            if (!hasDatabase()) { // datasets of one database are often applied side by side
+            if (!hasDatabase()) { // Datasets of one database are often applied side by side.
                 throw e;
             }
         }
@@ -89,12 +86,12 @@ record DatasetTableClient(MetastoreClient metastore, TableName name) {
         metastore.run("create_table", MetastoreClient.asOnlyArgument(table.struct()));
     }
 
-    /** It changes the table as it is now. There is no cascade, which would load every partition. */
+    /** Changes the table as it is now, without a cascade, which would load every partition. */
     void alter(UnaryOperator<HiveTable> change) throws IOException {
         metastore.alterTable(name.toRef(), change.apply(read()).struct(), KEEP_STATISTICS);
     }
 
-    /** For columns that have been judged already. */
+    /** Skips the metastore's own type check, because the columns have been checked already. */
     void alterColumns(UnaryOperator<HiveTable> change) throws IOException {
         metastore.skipColumnTypeCheck();
         alter(change);
@@ -115,22 +112,18 @@ record DatasetTableClient(MetastoreClient metastore, TableName name) {
     /** Streams each partition's values, from its name alone. */
     void forEachPartition(Consumer<List<String>> action) throws IOException {
         try {
-            new CatalogClient(metastore).forEachPartition(name, action);
+            catalog().forEachPartition(name, action);
         } catch (MetastoreError e) {
             throw new IOException("cannot list the partition names of " + name + ": " + e.getMessage(), e);
         }
     }
 
-    /** One partition at a call, which no guard refuses. */
+    /** Asks for a single partition, because no guard refuses that call. */
     Optional<Location> locationOf(List<String> values) throws IOException {
-        return new CatalogClient(metastore).partition(name, values).flatMap(found -> Location.parse(found.location()));
+        return catalog().partition(name, values).flatMap(found -> Location.parse(found.location()));
     }
 
-    Optional<HivePartition> partition(List<String> values) throws IOException {
-        return new CatalogClient(metastore).wholePartition(name, values);
-    }
-
-    /** Up to a batch of them. Their statistics stay as they are. */
+    /** Sets the columns of at most one batch of partitions, and leaves their statistics alone. */
     void setColumns(List<HivePartition> batch, HiveTable table) throws IOException {
         Value columns = table.storage().field(HiveTable.COLUMNS, TType.LIST).orElseThrow();
         List<Value> partitions = batch.stream()
@@ -149,7 +142,7 @@ record DatasetTableClient(MetastoreClient metastore, TableName name) {
         }
     }
 
-    /** One that exists by now is passed over. */
+    /** Skips any partition that exists by now. */
     void addPartitions(HiveTable table, List<MissingPartitionFinder.PartitionFolder> batch) throws IOException {
         String root = table.storage().string(HiveTable.LOCATION).orElse("").replaceFirst("/*$", "/");
         List<Value> partitions = batch.stream()
@@ -164,12 +157,12 @@ record DatasetTableClient(MetastoreClient metastore, TableName name) {
         metastore.run("add_partitions_req", MetastoreClient.asOnlyArgument(request));
     }
 
-    /** Up to a batch of them. */
+    /** Returns at most one batch of names. */
     List<String> somePartitionNames() throws IOException {
         return new BoundedReads(metastore, name).names(List.of(""), BATCH);
     }
 
-    /** One that is gone by now is passed over. */
+    /** Skips any partition that is gone by now. */
     void dropPartitions(List<String> names) throws IOException {
         Struct request = TableFields.DROP_REQUEST
                 .write(name.toRef())

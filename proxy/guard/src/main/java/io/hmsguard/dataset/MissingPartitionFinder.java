@@ -32,13 +32,13 @@ final class MissingPartitionFinder {
     private final Partitioning partitioning;
     private final ProgressLog progress;
 
-    /** From canonical values to those stored. A partition leaves when a folder that spells it is found. */
+    /** This maps canonical values to stored ones. A partition is removed once its folder is found. */
     private final Map<String, String> registered = new HashMap<>();
 
     private final Set<String> onDisk = new HashSet<>();
     private final List<PartitionFolder> missing = new ArrayList<>();
-    private final Sample misfits = new Sample();
-    private final Sample doubles = new Sample();
+    private final PathSample strayPaths = new PathSample();
+    private final PathSample duplicateFolders = new PathSample();
 
     MissingPartitionFinder(HadoopFileSystems hadoop, Location root, Partitioning partitioning, ProgressLog progress) {
         this.hadoop = hadoop;
@@ -55,22 +55,23 @@ final class MissingPartitionFinder {
 
     List<PartitionFolder> run(Consumer<String> warnings) throws IOException {
         walk("", 0);
-        if (misfits.count > 0) {
+        if (strayPaths.count > 0) {
             warnings.accept(
                     partitioning.keys().isEmpty()
-                            ? "The location has subfolders, which not every engine reads: " + misfits
+                            ? "The location has subfolders, which not every engine reads: " + strayPaths
                                     + ". If they are partitions, set partition-by."
                             : "Queries will miss what is not in a folder like " + partitioning.pattern() + ": "
-                                    + misfits + ". Move it, or set path-template.");
+                                    + strayPaths + ". Move it, or set path-template.");
         }
-        if (doubles.count > 0) {
-            warnings.accept("A partition has one folder, and these spell the same values as another: " + doubles
-                    + ". Move their files into the one that DESCRIBE FORMATTED shows for the partition.");
+        if (duplicateFolders.count > 0) {
+            warnings.accept(
+                    "A partition has one folder, and these spell the same values as another: " + duplicateFolders
+                            + ". Move their files into the one that DESCRIBE FORMATTED shows for the partition.");
         }
         return missing;
     }
 
-    /** After the run: the values of the partitions that no folder spells, and that may so lie in any. */
+    /** Returns the partitions for which the run found no folder, and whose location may therefore be any folder. */
     List<List<String>> withoutFolder() {
         return registered.values().stream().map(Splitter.on('\0')::splitToList).toList();
     }
@@ -81,7 +82,7 @@ final class MissingPartitionFinder {
             String path = FileNames.join(parent, name);
             if (!entry.isDirectory()) {
                 if (FileNames.isVisible(name) && !partitioning.keys().isEmpty()) {
-                    misfits.add(path);
+                    strayPaths.add(path);
                 }
             } else if (!FileNames.isHiddenFolder(name)) {
                 visit(path, depth + 1);
@@ -95,15 +96,15 @@ final class MissingPartitionFinder {
         if (values == null && depth < partitioning.depth()) {
             walk(folder, depth);
         } else if (values == null) {
-            misfits.add(folder + "/");
+            strayPaths.add(folder + "/");
         } else if (!onDisk.add(identity(values))) {
-            doubles.add(folder + "/");
+            duplicateFolders.add(folder + "/");
         } else if (registered.remove(identity(values)) == null) {
             missing.add(new PartitionFolder(values, folder));
         }
     }
 
-    /** In order of name, so that every run chooses and reports alike. */
+    /** Sorts by name, so that every run chooses and reports the same folders. */
     private List<FileStatus> list(String path) throws IOException {
         Location folder = path.isEmpty() ? root : root.child(path);
         try {
@@ -123,7 +124,7 @@ final class MissingPartitionFinder {
     }
 
     /** The first few of many paths. */
-    static final class Sample {
+    static final class PathSample {
         private static final int SHOWN = 3;
 
         private final List<String> first = new ArrayList<>();

@@ -14,7 +14,10 @@ import java.util.List;
  * goes a batch at a time, where a cascade would load them all.
  */
 record PartitionColumns(Dataset dataset, DatasetTableClient store, ProgressLog progress) {
-    /** Set together with the columns, and removed when all partitions have them, so that the next run can finish. */
+    /**
+     * This parameter is set with the new columns and removed once all partitions have them, so that a rerun can
+     * finish.
+     */
     private static final String BEHIND = "hms-guard.dataset.partitions-behind";
 
     static HiveTable markedAsBehind(HiveTable table) {
@@ -37,7 +40,8 @@ record PartitionColumns(Dataset dataset, DatasetTableClient store, ProgressLog p
         for (List<List<String>> batch : Lists.partition(all, DatasetTableClient.BATCH)) {
             List<HivePartition> behind = new ArrayList<>();
             for (List<String> values : batch) {
-                store.partition(values)
+                store.catalog()
+                        .wholePartition(dataset.table(), values)
                         .filter(partition -> canTakeColumns(partition, table))
                         .ifPresent(behind::add);
             }
@@ -48,7 +52,7 @@ record PartitionColumns(Dataset dataset, DatasetTableClient store, ProgressLog p
         store.alter(now -> new HiveTable(now.struct().withoutMapEntry(HiveTable.PARAMETERS, BEHIND)));
     }
 
-    /** One from before a change that was forced needs its own columns to read its files. */
+    /** A partition from before a forced change keeps its own columns, because it needs them to read its files. */
     private boolean canTakeColumns(HivePartition partition, HiveTable table) {
         return !partition.columns().equals(table.columns())
                 && partition.serde().equals(table.serde())

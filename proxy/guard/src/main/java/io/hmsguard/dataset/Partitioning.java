@@ -44,7 +44,7 @@ public record Partitioning(List<Column> keys, List<Layout> layouts, boolean byTi
         return layouts.stream().mapToInt(Layout::depth).max().orElse(0);
     }
 
-    /** The values of the partition in that folder, if it is one. */
+    /** Returns the values of the partition in that folder, or empty if the folder is not a partition. */
     Optional<List<String>> valuesOf(String folder) {
         return layouts.stream()
                 .flatMap(layout -> layout.placeOf(folder).stream())
@@ -58,7 +58,7 @@ public record Partitioning(List<Column> keys, List<Layout> layouts, boolean byTi
         return layouts.get(0).canonical(values);
     }
 
-    /** What a partition's folder looks like, for people. */
+    /** Describes a partition's folder for messages. */
     String pattern() {
         PathTemplate template = layouts.get(0).template();
         return template != null

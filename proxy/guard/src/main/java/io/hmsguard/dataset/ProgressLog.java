@@ -4,7 +4,7 @@ import com.google.common.base.Ticker;
 import java.time.Duration;
 import java.util.function.Consumer;
 
-/** Tells a person how long work is getting on, without flooding a log. */
+/** Reports the progress of long work without flooding a log. */
 public final class ProgressLog {
     private static final long INTERVAL_NANOS = Duration.ofSeconds(2).toNanos();
 
@@ -18,7 +18,7 @@ public final class ProgressLog {
         this.lastTold = ticker.read();
     }
 
-    /** Left out if the last line is recent. */
+    /** Drops the line if the last one is recent. */
     void update(String line) {
         if (ticker.read() - lastTold >= INTERVAL_NANOS) {
             tell(line);

@@ -17,12 +17,12 @@ record TableOwnership(Dataset dataset, HiveTable table) {
                 .equals(Optional.of(dataset.table().toString()));
     }
 
-    /** Whether the table is someone else's, and may only be given partitions. */
+    /** Returns whether the table is someone else's, and may only be given partitions. */
     boolean isBorrowed() {
         return !isCreatedByDataset() && dataset.existing() == Dataset.Existing.USE;
     }
 
-    /** Why the dataset may not touch it at all. */
+    /** Returns why the dataset may not touch the table at all. */
     Optional<String> objection(HadoopFileSystems hadoop) {
         if (!isCreatedByDataset() && dataset.existing() == Dataset.Existing.FAIL) {
             return Optional.of(dataset.table() + " exists, and this dataset did not create it. Set \"existing: use\" to"
@@ -45,7 +45,7 @@ record TableOwnership(Dataset dataset, HiveTable table) {
                                 + " location. To move a dataset, drop it with the old location and apply it with the new.");
     }
 
-    /** Why dropping it or its partitions is, in Hive, an order to delete the files. */
+    /** Returns why Hive would take a drop of the table or its partitions as an order to delete the files. */
     Optional<String> claimOnFiles() {
         String where = dataset.table()
                 .toRef()

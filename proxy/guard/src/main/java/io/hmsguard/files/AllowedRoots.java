@@ -4,42 +4,23 @@ import io.hmsguard.warehouse.Location;
 import java.io.IOException;
 import java.util.List;
 
-/** The places that may be read. */
-public interface AllowedRoots {
-    /** For a command, which reads with its own user's rights. */
-    AllowedRoots ANYWHERE = new AllowedRoots() {
-        @Override
-        public boolean cover(Location file) {
-            return true;
-        }
+/** The folders from which files may be read. */
+public record AllowedRoots(List<Location> folders, boolean unrestricted) {
+    /** A command may read anything, because it runs with its own user's rights. */
+    public static final AllowedRoots ANYWHERE = new AllowedRoots(List.of(), true);
 
-        @Override
-        public List<Location> folders() {
-            return List.of();
-        }
-    };
-
-    static AllowedRoots below(List<Location> folders) {
-        return new AllowedRoots() {
-            @Override
-            public boolean cover(Location file) {
-                return folders.stream().anyMatch(folder -> file.below(folder).isPresent());
-            }
-
-            @Override
-            public List<Location> folders() {
-                return folders;
-            }
-        };
+    public static AllowedRoots below(List<Location> folders) {
+        return new AllowedRoots(folders, false);
     }
 
-    /** Judges the location as it is written. */
-    boolean cover(Location file);
-
-    List<Location> folders();
+    /** Checks the location as it is written, without following links. */
+    public boolean cover(Location file) {
+        return unrestricted
+                || folders.stream().anyMatch(folder -> file.below(folder).isPresent());
+    }
 
     /** The location, or the link or redirect that it turned out to be, leads outside the roots. */
-    final class OutsideException extends IOException {
+    public static final class OutsideException extends IOException {
         OutsideException() {
             super("it leads outside schemas.roots");
         }

@@ -7,11 +7,11 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 import java.util.Objects;
 
-/** Words for what went wrong with a file or a server. */
+/** Describes the failure of a file or a server. */
 public final class FailureText {
     private FailureText() {}
 
-    /** One line, although Hadoop's messages can hold a whole stack trace. */
+    /** Returns one line, because Hadoop's messages can hold a whole stack trace. */
     public static String describe(Throwable failure) {
         if (failure instanceof FileNotFoundException || failure instanceof NoSuchFileException) {
             return "there is no such file";

@@ -42,7 +42,7 @@ public final class HadoopFileSystems implements AutoCloseable {
                 : location;
     }
 
-    /** Throws {@link IllegalArgumentException} unless the classes that read it are at hand. It needs no network. */
+    /** Throws {@link IllegalArgumentException} if no file system class serves the location. It needs no network. */
     public void demandFileSystem(Location location) {
         String scheme = qualify(location).scheme();
         try {
@@ -61,13 +61,13 @@ public final class HadoopFileSystems implements AutoCloseable {
         return scheme.matches("|file|hdfs|https?");
     }
 
-    /** May block for as long as the file system does. */
+    /** This may block for as long as the file system takes to start. */
     public FileSystem fileSystem(Location location) throws IOException {
         FileSystem known = open.get(location.server());
         if (known != null) {
             return known;
         }
-        // Not computeIfAbsent: one file system that hangs while it starts must hold up no other.
+        // This avoids computeIfAbsent, so that a file system that hangs while it starts holds up no other.
         FileSystem started = start(location);
         FileSystem raced = open.putIfAbsent(location.server(), started);
         if (raced != null) {
@@ -82,7 +82,7 @@ public final class HadoopFileSystems implements AutoCloseable {
             if (!location.isLocal()) {
                 return FileSystem.newInstance(uri, site.configuration());
             }
-            // The usual one hides files named .crc, and fails on a file edited since Hadoop wrote it.
+            // LocalFileSystem hides .crc files, and fails on a file that was edited after Hadoop wrote it.
             FileSystem raw = new RawLocalFileSystem();
             raw.initialize(uri, site.configuration());
             return raw;

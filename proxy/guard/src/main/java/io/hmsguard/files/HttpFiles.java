@@ -13,7 +13,7 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
 
-/** Reads a small file over HTTP. It follows redirects itself, so that each step is judged before it is taken. */
+/** Reads a small file over HTTP. It follows redirects itself, so that each one is checked against the roots first. */
 final class HttpFiles {
     private static final int MAX_REDIRECTS = 5;
     private static final Duration TIMEOUT = Duration.ofSeconds(10);
@@ -23,7 +23,7 @@ final class HttpFiles {
 
     private HttpFiles() {}
 
-    /** The stamp is the file's place and its entity tag. */
+    /** The stamp is the file's final URL and its ETag. */
     static Optional<SmallFiles.Content> readIfChanged(Location file, AllowedRoots roots, String stamp, int maxBytes)
             throws IOException {
         Location place = file;

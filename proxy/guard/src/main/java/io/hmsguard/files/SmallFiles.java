@@ -19,7 +19,7 @@ public final class SmallFiles {
      * @param bytes at most one more than was asked for, by which a caller knows a file that is too large
      * @param stamp changes when the file does; empty where only reading it again can tell
      */
-    @SuppressWarnings("ArrayRecordComponent") // read, never compared
+    @SuppressWarnings("ArrayRecordComponent") // The bytes are read, and never compared.
     public record Content(byte[] bytes, String stamp) {}
 
     private final HadoopFileSystems hadoop;
@@ -34,7 +34,7 @@ public final class SmallFiles {
         return readIfChanged(file, roots, "").orElseThrow().bytes;
     }
 
-    /** Empty if the file still has that stamp. */
+    /** Returns empty if the file still has that stamp. */
     public Optional<Content> readIfChanged(Location file, AllowedRoots roots, String stamp) throws IOException {
         if (!roots.cover(file)) {
             throw new AllowedRoots.OutsideException();
@@ -54,7 +54,7 @@ public final class SmallFiles {
         try {
             if (file.isLocal() && Files.exists(Path.of(file.path()).resolveSibling(checksum))) {
                 FileSystem raw = hadoop.fileSystem(file);
-                // Not LocalFileSystem, which may move a file that fails to a folder for bad ones.
+                // LocalFileSystem is avoided, because it may move a file with a bad checksum to another folder.
                 FileSystem checking = new ChecksumFileSystem(raw) {};
                 checking.setConf(raw.getConf());
                 try (InputStream in = checking.open(HadoopFileSystems.path(file))) {
@@ -86,7 +86,7 @@ public final class SmallFiles {
         return Location.parse(real).orElseThrow(AllowedRoots.OutsideException::new);
     }
 
-    /** It has no stamp, since tools that copy files keep their times, and a local read costs next to nothing. */
+    /** A local file gets no stamp, since tools that copy files keep their times, and reading it again is cheap. */
     private Content readLocal(Path file) throws IOException {
         if (!Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)) {
             throw new IOException("it is not a plain file");
@@ -98,7 +98,7 @@ public final class SmallFiles {
 
     private Optional<Content> readThroughHadoop(Location file, String knownStamp) throws IOException {
         FileSystem fileSystem = hadoop.fileSystem(file);
-        // Taken before the read, so that a write in between shows next time.
+        // The stamp is taken before the read, so that a write in between is noticed next time.
         FileStatus status = fileSystem.getFileStatus(HadoopFileSystems.path(file));
         String stamp = status.getModificationTime() + "/" + status.getLen();
         if (stamp.equals(knownStamp)) {

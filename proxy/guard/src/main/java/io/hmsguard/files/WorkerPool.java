@@ -38,7 +38,7 @@ public final class WorkerPool implements AutoCloseable {
         try {
             pool.execute(() -> {
                 try {
-                    // The pool may have queued it, and then failed to start a thread.
+                    // The pool may have queued the work, and then failed to start a thread.
                     if (!result.isDone()) {
                         result.complete(work.call());
                     }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Iterables;
 import io.hmsguard.metastore.Column;
+import io.hmsguard.schema.SchemaEvolution.EarlierSchema;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -37,7 +38,7 @@ public final class AvroSchema {
         return new AvroSchema(SchemaJson.parse(bytes));
     }
 
-    /** For a literal. */
+    /** Parses the text of {@code avro.schema.literal}. */
     public static AvroSchema parse(String text) throws InvalidSchemaException {
         if (text.startsWith("\uFEFF")) {
             throw new InvalidSchemaException("starts with a byte-order mark, which engines take only in a file");
@@ -49,7 +50,7 @@ public final class AvroSchema {
         try {
             return new Schema.Parser().setValidateDefaults(false).parse(json);
         } catch (RuntimeException e) {
-            // Avro's words go on to quote the JSON, which need not be of a file that the caller may read.
+            // Avro's message goes on to quote the JSON, which may come from a file that the caller may not read.
             throw new InvalidSchemaException(
                     "is not valid Avro: " + String.valueOf(e.getMessage()).replaceFirst("(?s):? *[{\\[].*", ""));
         } catch (StackOverflowError e) {
@@ -63,10 +64,10 @@ public final class AvroSchema {
         checkColumns(partitionKeys);
     }
 
-    /** Fails on such a fault in the schema itself, unless the table has it now, or goes back to a version that had. */
-    void checkAfter(List<SchemaEvolution.EarlierSchema> versions) throws InvalidSchemaException {
+    /** Fails on a flaw in the schema, unless the table has that flaw now or is returning to a version that had it. */
+    void checkAfter(List<EarlierSchema> versions) throws InvalidSchemaException {
         Set<String> faults = new LinkedHashSet<>(flaws.all());
-        for (SchemaEvolution.EarlierSchema version : versions) {
+        for (EarlierSchema version : versions) {
             if (version.equals(Iterables.getLast(versions)) || equals(version.schema())) {
                 version.schema().flaws.all().forEach(faults::remove);
             }
@@ -76,7 +77,7 @@ public final class AvroSchema {
         }
     }
 
-    /** Fails if a table with these keys could not have it, whatever its past. */
+    /** Fails if two fields map to one column, or a field has the name of a partition key. */
     public void checkColumns(List<Column> partitionKeys) throws InvalidSchemaException {
         Set<String> names = new HashSet<>();
         for (Column column : columns) {
@@ -96,7 +97,7 @@ public final class AvroSchema {
         return avro;
     }
 
-    /** Its records, enums and fixed types. */
+    /** Returns the schema's records, enums and fixed types. */
     List<Schema> namedTypes() {
         return flaws.namedTypes();
     }
@@ -113,7 +114,7 @@ public final class AvroSchema {
         return tree.toPrettyString() + "\n";
     }
 
-    /** What is inlined: the JSON, with the mark by which it is known when it comes back. */
+    /** Returns the JSON to inline, with the mark by which the guard knows it when a client writes it back. */
     String literal() {
         return literal;
     }
@@ -122,7 +123,7 @@ public final class AvroSchema {
         return fingerprint;
     }
 
-    /** A generous guess at the heap that it holds. */
+    /** Returns a generous estimate of the schema's heap size in bytes. */
     int weight() {
         return 30 * literal.length()
                 + columns.stream().mapToInt(column -> column.type().length()).sum();

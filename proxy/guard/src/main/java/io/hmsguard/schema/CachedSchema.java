@@ -14,10 +14,10 @@ import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** One URL in the cache: its last good schema, and how the looks at its file have gone. */
+/** One URL in the cache: its last good schema, and the result of the latest read of its file. */
 public final class CachedSchema {
     /**
-     * What is known at one moment.
+     * What is known of the file at one moment.
      *
      * @param schema the last good one, if there has been one
      * @param problem why the file cannot be used now; empty if it can
@@ -28,7 +28,6 @@ public final class CachedSchema {
             @Nullable AvroSchema schema, String stamp, String problem, boolean invalid, Instant confirmedAt) {
         static final FileState OUTSIDE = new FileState(null, "", "leads outside schemas.roots", false, Instant.EPOCH);
 
-        /** As if a file held it. */
         static FileState ofLiteral(String text) {
             try {
                 return new FileState(AvroSchema.parse(text), "", "", false, Instant.EPOCH);
@@ -50,24 +49,24 @@ public final class CachedSchema {
         }
     }
 
-    /** However many callers come, the first look delays them only until this long after it began. */
+    /** The first read of a file delays callers only until this long after it began. */
     private static final Duration FIRST_WAIT = Duration.ofSeconds(3);
 
     private final Location location;
     private final LongAdder hits = new LongAdder();
-    private final CompletableFuture<Boolean> firstLook =
+    private final CompletableFuture<Boolean> firstRead =
             new CompletableFuture<Boolean>().completeOnTimeout(false, FIRST_WAIT.toMillis(), TimeUnit.MILLISECONDS);
     private volatile FileState state = new FileState(null, "", "", false, Instant.EPOCH);
     private volatile @Nullable HashCode parsedBytes;
     private volatile long usedAt;
-    private volatile long lookedAt;
-    private @Nullable CompletableFuture<FileState> look;
-    private @Nullable CompletableFuture<FileState> nextLook;
+    private volatile long readStartedAt;
+    private @Nullable CompletableFuture<FileState> currentRead;
+    private @Nullable CompletableFuture<FileState> nextRead;
 
     CachedSchema(Location location, long now) {
         this.location = location;
         this.usedAt = now;
-        this.lookedAt = now;
+        this.readStartedAt = now;
     }
 
     public Location location() {
@@ -82,13 +81,13 @@ public final class CachedSchema {
         return hits.sum();
     }
 
-    /** The last good schema. Waits, briefly, only if the file has never been looked at. */
+    /** Returns the last good schema. It waits, briefly, only if the file has never been read. */
     Optional<AvroSchema> await() {
-        firstLook.join();
+        firstRead.join();
         return Optional.ofNullable(state.schema);
     }
 
-    /** Parses the bytes, unless they are those of the last good schema. Only the running look calls it. */
+    /** Parses the bytes, unless they are those of the last good schema. Only the running read calls it. */
     AvroSchema parse(byte[] bytes) throws InvalidSchemaException {
         HashCode digest = Hashing.sha256().hashBytes(bytes);
         AvroSchema known = state.schema;
@@ -109,12 +108,12 @@ public final class CachedSchema {
         return usedAt;
     }
 
-    long lookedAt() {
-        return lookedAt;
+    long readStartedAt() {
+        return readStartedAt;
     }
 
-    synchronized boolean isBeingLookedAt() {
-        return look != null && !look.isDone();
+    synchronized boolean isBeingRead() {
+        return currentRead != null && !currentRead.isDone();
     }
 
     /** Returns the state that was replaced. */
@@ -124,18 +123,21 @@ public final class CachedSchema {
         return before;
     }
 
-    /** A look that begins no earlier than now. Only one runs at a time, and callers who come meanwhile share the next. */
-    synchronized CompletableFuture<FileState> lookAgain(
+    /**
+     * Returns a read that begins no earlier than now. One runs at a time, and callers who come meanwhile share the
+     * next.
+     */
+    synchronized CompletableFuture<FileState> readAgain(
             LongSupplier clock, Supplier<CompletableFuture<FileState>> start) {
-        if (look == null || look.isDone()) {
-            lookedAt = clock.getAsLong();
-            nextLook = null;
-            look = start.get().whenComplete((result, failure) -> firstLook.complete(true));
-            return look;
+        if (currentRead == null || currentRead.isDone()) {
+            readStartedAt = clock.getAsLong();
+            nextRead = null;
+            currentRead = start.get().whenComplete((result, failure) -> firstRead.complete(true));
+            return currentRead;
         }
-        if (nextLook == null) {
-            nextLook = look.thenCompose(earlier -> lookAgain(clock, start));
+        if (nextRead == null) {
+            nextRead = currentRead.thenCompose(earlier -> readAgain(clock, start));
         }
-        return nextLook;
+        return nextRead;
     }
 }

@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
  * @param after the same afterwards; empty for a removed column
  */
 public record ColumnDifference(DifferenceKind kind, String column, String before, String after) {
-    /** What happened to it. */
+    /** The ways in which a column can differ. */
     public enum DifferenceKind {
         ADDED,
         REMOVED,

@@ -1,6 +1,6 @@
 package io.hmsguard.schema;
 
-/** What a table's next schema must be able to do. Backward: read old files. Forward: write files for old readers. */
+/** What a new schema must allow: backward reads old files, and forward writes files that old readers can read. */
 public enum Compatibility {
     NONE,
     BACKWARD,
@@ -18,7 +18,7 @@ public enum Compatibility {
         return this != NONE && transitive() != BACKWARD_TRANSITIVE;
     }
 
-    /** The same demand, made of every earlier version and not only the last. */
+    /** Returns the level that makes the same demand of every earlier version, and not only of the last. */
     public Compatibility transitive() {
         return switch (this) {
             case BACKWARD -> BACKWARD_TRANSITIVE;

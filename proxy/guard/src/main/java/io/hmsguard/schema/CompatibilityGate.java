@@ -1,88 +1,116 @@
 package io.hmsguard.schema;
 
-import com.google.common.base.Ticker;
 import com.google.common.collect.Iterables;
 import io.hmsguard.config.Values;
 import io.hmsguard.incident.Cause;
 import io.hmsguard.metastore.HiveTable;
 import io.hmsguard.metastore.TableName;
-import io.hmsguard.metrics.ThrottledLog;
+import io.hmsguard.schema.CachedSchema.FileState;
+import io.hmsguard.schema.SchemaEvolution.EarlierSchema;
 import java.io.IOException;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Decides whether a table may be given a schema. What it cannot find out, it does not take to be harmless. */
-final class CompatibilityGate {
-    /** Why not. The reason follows the table's name in a refusal. */
+/** Decides whether a table may get a schema. A schema that cannot be checked is refused. */
+record CompatibilityGate(SchemaCache cache, SchemaHistory history) {
+    /** The reason follows the table's name in the message that the client gets. */
     record SchemaRefusal(Cause cause, String reason) {
         static SchemaRefusal tryAgain(String obstacle) {
             return new SchemaRefusal(
                     Cause.INVALID_SCHEMA, "it cannot be checked now, since " + obstacle + ". Try again.");
         }
+
+        static SchemaRefusal outsideRoots(String which, SchemaSource source) {
+            return new SchemaRefusal(
+                    Cause.INVALID_SCHEMA,
+                    "it cannot be checked, since the " + which + " schema is at " + source.describe()
+                            + ", outside schemas.roots. Add its folder to schemas.roots, or give the table a rule with \"compatibility: none\".");
+        }
     }
 
-    /** A change, ready to be judged by any number of rules. */
+    /** A schema change whose files are read once, however many rules check it. */
     interface ProposedSchema {
-        ProposedSchema HARMLESS = demanded -> Optional.empty();
-
-        static ProposedSchema refused(SchemaRefusal objection) {
-            return demanded -> Optional.of(objection);
+        static ProposedSchema refused(SchemaRefusal refusal) {
+            return demanded -> Optional.of(refusal);
         }
 
-        Optional<SchemaRefusal> judge(Compatibility demanded);
+        Optional<SchemaRefusal> refusalUnder(Compatibility demanded);
     }
 
     /**
-     * What a table has had.
+     * The schemas that a table has had.
      *
      * @param versions oldest first
-     * @param live the schema that it has now, if that is known
-     * @param gap why the versions may not be all; empty if they are
+     * @param live the schema that the table has now, if that is known
+     * @param gap why some versions may be missing; empty if none is
      */
-    private record PriorSchemas(
-            List<SchemaEvolution.EarlierSchema> versions, List<SchemaEvolution.EarlierSchema> live, String gap) {
+    private record PriorSchemas(List<EarlierSchema> versions, List<EarlierSchema> live, String gap) {
         static final PriorSchemas NONE = new PriorSchemas(List.of(), List.of(), "");
 
-        List<SchemaEvolution.EarlierSchema> all() {
+        List<EarlierSchema> all() {
             return Stream.concat(versions.stream(), live.stream()).toList();
         }
     }
 
     private static final int PROBLEMS_SHOWN = 3;
 
-    private final SchemaCache cache;
-    private final SchemaHistory history;
-    private final ThrottledLog log;
-
-    CompatibilityGate(SchemaCache cache, SchemaHistory history, Ticker ticker) {
-        this.cache = cache;
-        this.history = history;
-        this.log = new ThrottledLog(CompatibilityGate.class, ticker);
+    /** The stored table is null for a create. A rule that is transitive needs the whole history. */
+    ProposedSchema examine(TableName name, @Nullable HiveTable stored, HiveTable next, boolean transitive) {
+        Optional<SchemaSource> current = Optional.ofNullable(stored).flatMap(SchemaSource::of);
+        Optional<SchemaSource> forImpala = SchemaSource.forImpala(next)
+                .filter(source ->
+                        stored == null || !SchemaSource.forImpala(stored).equals(Optional.of(source)));
+        // A source that stays the same is not read, so that any other ALTER works on a broken table too.
+        List<ProposedSchema> changes = Stream.of(SchemaSource.of(next), forImpala.or(() -> SchemaSource.of(next)))
+                .distinct()
+                .filter(source -> !source.equals(current))
+                .map(source -> examine(name, stored, next, source.orElse(null), transitive))
+                .toList();
+        return demanded -> changes.stream()
+                .flatMap(change -> change.refusalUnder(demanded).stream())
+                .findFirst();
     }
 
-    /** The stored table is null for a create. It is transitive if any rule that will judge it is. */
-    ProposedSchema examine(
-            TableName name, @Nullable HiveTable stored, HiveTable next, SchemaSource source, boolean transitive) {
-        Optional<SchemaSource> storedSource = Optional.ofNullable(stored).flatMap(SchemaSource::of);
-        if (storedSource.equals(Optional.of(source))) {
-            return ProposedSchema.HARMLESS; // any other ALTER must work on a broken table too
-        }
+    /** The source is null if the table is to be left with only its columns. */
+    private ProposedSchema examine(
+            TableName name,
+            @Nullable HiveTable stored,
+            HiveTable next,
+            @Nullable SchemaSource source,
+            boolean transitive) {
+        SchemaSource current = stored == null ? null : SchemaSource.of(stored).orElse(null);
         try {
-            AvroSchema schema = readNew(source).orElse(null);
-            if (schema == null) {
-                log.warn("The new schema of " + name + " is not checked: it is at " + source.describe()
-                        + ", outside schemas.roots");
-                return ProposedSchema.HARMLESS;
+            AvroSchema schema = source == null ? null : readNew(source).orElse(null);
+            if (source != null && schema == null) {
+                return ProposedSchema.refused(SchemaRefusal.outsideRoots("new", source));
             }
-            PriorSchemas past =
-                    stored == null ? PriorSchemas.NONE : pastOf(name, stored, storedSource.orElse(null), transitive);
-            if (past.all().stream().noneMatch(version -> version.schema().equals(schema))) {
+            PriorSchemas prior = stored == null ? PriorSchemas.NONE : priorSchemas(name, stored, current, transitive);
+            if (prior == null) {
+                return ProposedSchema.refused(SchemaRefusal.outsideRoots("current", Objects.requireNonNull(current)));
+            } else if (schema == null) {
+                return demanded -> Optional.ofNullable(Iterables.getLast(prior.all(), null))
+                        .flatMap(last -> incompatible(
+                                demanded,
+                                ColumnCompatibility.problemsOfUnsetting(last.schema(), next.columns(), demanded),
+                                " Keep the table's schema."));
+            }
+            if (prior.all().stream().noneMatch(version -> version.schema().equals(schema))) {
                 schema.checkColumns(next.keys());
             }
-            schema.checkAfter(past.all());
-            return demanded -> objectTo(schema, past, demanded);
+            schema.checkAfter(prior.all());
+            if (stored != null
+                    && current == null
+                    && prior.all().isEmpty()
+                    && stored.serde().equals(SchemaSource.SERDE)) {
+                return demanded -> incompatible(
+                        demanded,
+                        ColumnCompatibility.problemsOfSetting(schema, stored.columns(), demanded),
+                        " Set a schema that matches the columns first, and change it afterwards.");
+            }
+            return demanded -> refusalOf(schema, prior, demanded);
         } catch (InvalidSchemaException e) {
             String subject =
                     source instanceof SchemaSource.Url ? "the schema at " + source.describe() : "the schema literal";
@@ -94,21 +122,24 @@ final class CompatibilityGate {
         }
     }
 
-    /** Nothing if its schema was read and is invalid, since then any valid one repairs it. */
-    private PriorSchemas pastOf(TableName name, HiveTable stored, @Nullable SchemaSource source, boolean transitive)
-            throws IOException {
-        CachedSchema.FileState current = source == null ? CachedSchema.FileState.OUTSIDE : read(source);
+    /**
+     * Returns no earlier schemas when the stored one is invalid, so that any valid schema can repair the table. Returns
+     * null when the stored one is outside the roots and was never recorded.
+     */
+    private @Nullable PriorSchemas priorSchemas(
+            TableName name, HiveTable stored, @Nullable SchemaSource source, boolean transitive) throws IOException {
+        FileState current = source == null ? FileState.OUTSIDE : read(source);
         if (current.invalid()) {
             return PriorSchemas.NONE;
         }
-        // For a file that is away, this is what it last held.
+        // For an unreachable file, this is the schema that it last held.
         AvroSchema schema = current.schema();
         boolean noted = source == null
                 || schema == null
                 || current.isUnreachable()
                 || history.observe(new SchemaHistory.Observation(name, stored.createTime(), source, schema, ""));
-        List<SchemaEvolution.EarlierSchema> live =
-                schema == null ? List.of() : List.of(new SchemaEvolution.EarlierSchema("the current schema", schema));
+        List<EarlierSchema> live =
+                schema == null ? List.of() : List.of(new EarlierSchema("the current schema", schema));
         List<SchemaVersion> recorded;
         try {
             recorded = history.of(name, transitive || live.isEmpty()).stream()
@@ -121,14 +152,14 @@ final class CompatibilityGate {
             }
             return new PriorSchemas(live, live, gap);
         }
-        if (source != null && live.isEmpty() && current.isUnreachable() && !endsWith(recorded, source)) {
+        if (source != null && live.isEmpty() && !endsWith(recorded, source)) {
+            if (current.equals(FileState.OUTSIDE)) {
+                return null;
+            }
             throw new IOException("the current schema at " + source.describe() + " " + current.problem()
                     + " (if it is lost for good, restore it, or exempt the table by a rule)");
         }
-        List<SchemaEvolution.EarlierSchema> versions = SchemaVersion.baseline(recorded);
-        if (versions.isEmpty() && live.isEmpty()) {
-            log.warn("The new schema of " + name + " is checked only for being valid: the guard knows no earlier one");
-        }
+        List<EarlierSchema> versions = SchemaVersion.baseline(recorded);
         boolean lacksLive = !noted || source == null || !endsWith(recorded, source);
         return new PriorSchemas(lacksLive ? new PriorSchemas(versions, live, "").all() : versions, live, "");
     }
@@ -137,38 +168,44 @@ final class CompatibilityGate {
         return !recorded.isEmpty() && recorded.get(recorded.size() - 1).source().equals(source.describe());
     }
 
-    /** After an incompatible overwrite, a table may go back, keep what it has, or go on from that. */
-    private static Optional<SchemaRefusal> objectTo(AvroSchema schema, PriorSchemas past, Compatibility demanded) {
+    /** After an incompatible overwrite, a table may return to the earlier schema, keep the new one, or evolve from it. */
+    private static Optional<SchemaRefusal> refusalOf(AvroSchema schema, PriorSchemas prior, Compatibility demanded) {
         boolean transitive = demanded == demanded.transitive();
         boolean unchanged =
-                past.live.stream().anyMatch(current -> current.schema().equals(schema));
-        boolean followsLive = !past.live.isEmpty()
+                prior.live.stream().anyMatch(current -> current.schema().equals(schema));
+        boolean followsLive = !prior.live.isEmpty()
                 && !transitive
-                && SchemaEvolution.problems(schema, past.live, demanded).isEmpty();
-        boolean goesBack = !past.versions.isEmpty()
-                && past.versions.get(past.versions.size() - 1).schema().equals(schema);
+                && SchemaEvolution.problems(schema, prior.live, demanded).isEmpty();
+        boolean goesBack = !prior.versions.isEmpty()
+                && prior.versions.get(prior.versions.size() - 1).schema().equals(schema);
         if (unchanged || followsLive || goesBack) {
             return Optional.empty();
         }
-        List<String> problems = SchemaEvolution.problems(schema, past.versions, demanded);
+        List<String> problems = SchemaEvolution.problems(schema, prior.versions, demanded);
+        return incompatible(demanded, problems, "")
+                .or(() -> prior.gap.isEmpty() ? Optional.empty() : Optional.of(SchemaRefusal.tryAgain(prior.gap)));
+    }
+
+    private static Optional<SchemaRefusal> incompatible(Compatibility demanded, List<String> problems, String remedy) {
         if (problems.isEmpty()) {
-            return past.gap.isEmpty() ? Optional.empty() : Optional.of(SchemaRefusal.tryAgain(past.gap));
+            return Optional.empty();
         }
         String more = problems.size() > PROBLEMS_SHOWN
-                ? " And " + (problems.size() - PROBLEMS_SHOWN) + " more, which \"hms-guard schema check\" lists."
+                ? " And " + (problems.size() - PROBLEMS_SHOWN) + " more"
+                        + (remedy.isEmpty() ? ", which \"hms-guard schema check\" lists." : ".")
                 : "";
         return Optional.of(new SchemaRefusal(
                 Cause.INCOMPATIBLE_SCHEMA,
                 "the new schema is not " + Values.format(demanded) + " compatible. "
-                        + String.join(" ", Iterables.limit(problems, PROBLEMS_SHOWN)) + more));
+                        + String.join(" ", Iterables.limit(problems, PROBLEMS_SHOWN)) + more + remedy));
     }
 
-    /** Empty for a URL outside the roots. */
+    /** Returns empty for a URL outside the roots. */
     private Optional<AvroSchema> readNew(SchemaSource source) throws InvalidSchemaException {
         if (source instanceof SchemaSource.Url url) {
             demandNoObjection(EngineUrls.objectionTo(url.text()));
         }
-        CachedSchema.FileState state = read(source);
+        FileState state = read(source);
         if (state.invalid() || state.isUnreachable()) {
             throw new InvalidSchemaException(state.problem());
         } else if (source instanceof SchemaSource.Url url && state.schema() != null) {
@@ -183,11 +220,11 @@ final class CompatibilityGate {
         }
     }
 
-    /** As it is now, not as it is cached. */
-    private CachedSchema.FileState read(SchemaSource source) {
+    /** Reads the file again, because the cache may be behind. */
+    private FileState read(SchemaSource source) {
         if (source instanceof SchemaSource.SchemaLiteral literal) {
-            return CachedSchema.FileState.ofLiteral(literal.text());
+            return FileState.ofLiteral(literal.text());
         }
-        return cache.find((SchemaSource.Url) source).map(cache::readNow).orElse(CachedSchema.FileState.OUTSIDE);
+        return cache.find((SchemaSource.Url) source).map(cache::readNow).orElse(FileState.OUTSIDE);
     }
 }

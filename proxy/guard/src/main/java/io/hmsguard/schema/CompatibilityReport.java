@@ -2,12 +2,13 @@ package io.hmsguard.schema;
 
 import io.hmsguard.metastore.Column;
 import io.hmsguard.metastore.HiveTable;
+import io.hmsguard.schema.SchemaEvolution.EarlierSchema;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Whether a schema is a safe next version.
+ * The verdict on whether a schema is a safe next version.
  *
  * @param problems why it is not; empty if it is
  * @param warnings what Avro allows, but some reader does not
@@ -17,13 +18,9 @@ public record CompatibilityReport(List<ColumnDifference> differences, List<Strin
         return new CompatibilityReport(List.of(), List.of("The schema " + fault.problem()), List.of());
     }
 
-    /** The earlier versions come oldest first. With none, it is compared with the table's stored columns. */
+    /** The earlier versions come oldest first. If there are none, the differences are those from the stored columns. */
     static CompatibilityReport of(
-            AvroSchema next,
-            HiveTable table,
-            List<SchemaEvolution.EarlierSchema> earlier,
-            Compatibility demanded,
-            List<String> notes) {
+            AvroSchema next, HiveTable table, List<EarlierSchema> earlier, Compatibility demanded, List<String> notes) {
         List<Column> before = earlier.isEmpty()
                 ? table.columns()
                 : earlier.get(earlier.size() - 1).schema().columns();
@@ -53,7 +50,7 @@ public record CompatibilityReport(List<ColumnDifference> differences, List<Strin
                 warnings);
     }
 
-    /** For the URL that the table is about to get. */
+    /** Adds a problem if engines cannot open the URL that the table is about to get. */
     CompatibilityReport objectingToUrl(String url, String remedy) {
         return EngineUrls.objectionTo(url)
                 .map(why -> withProblem("Hive and Spark could not open " + url + ": " + why + ". " + remedy))
@@ -67,7 +64,7 @@ public record CompatibilityReport(List<ColumnDifference> differences, List<Strin
                 Stream.concat(warnings.stream(), more.stream()).distinct().toList());
     }
 
-    /** For a publisher that has been overtaken, and so cannot have meant to remove what the other added. */
+    /** Makes each removal a problem, since an overtaken publisher cannot have meant to remove what the other added. */
     CompatibilityReport objectingToRemovals(String overtakenBy) {
         return differences.stream()
                 .filter(difference -> difference.kind() == ColumnDifference.DifferenceKind.REMOVED)

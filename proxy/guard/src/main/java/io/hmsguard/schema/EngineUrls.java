@@ -7,11 +7,11 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 
-/** Hive and Spark parse a schema's URL as a Java URI, and then open it as a Hadoop path. It must suit both. */
+/** Checks that Hive and Spark can open a schema's URL, which they parse as a Java URI and then as a Hadoop path. */
 final class EngineUrls {
     private EngineUrls() {}
 
-    /** Why they cannot open it, whatever is there. It never quotes the URL, which may hold a token. */
+    /** Returns why engines cannot open the URL. The reason never quotes it, since it may hold a token. */
     static Optional<String> objectionTo(String url) {
         try {
             return objectionTo(new URI(url), url);

@@ -7,21 +7,21 @@ import org.apache.avro.Schema;
 import org.apache.avro.util.internal.Accessor;
 import org.jspecify.annotations.Nullable;
 
-/** What the Avro 1.11 in Hive and Spark makes of a field's default. The guard's own Avro is newer, and takes more. */
+/** Checks field defaults as the Avro 1.11 in Hive and Spark does. The guard's own Avro is newer, and accepts more. */
 final class FieldDefaults {
-    /** Who looks at a default. */
+    /** The parts of Avro that read a default, each with its own rules. */
     private enum DefaultsReader {
-        /** No Avro takes what this does not. */
+        /** A default that fails here is invalid in every version of Avro. */
         ANY_AVRO,
-        /** Avro 1.11 filling in a field that a file lacks. It takes null for an empty array or map. */
+        /** Avro 1.11 fills in a field that a file lacks, and takes null for an empty array or map. */
         READING,
-        /** Avro 1.11 applying aliases to a file's schema. */
+        /** Avro 1.11 validates defaults when it applies aliases to a file's schema. */
         VALIDATING
     }
 
     private FieldDefaults() {}
 
-    /** As it is written, whether or not it fits. */
+    /** Returns the default as it is written, whether or not it fits the type. */
     static @Nullable JsonNode of(Schema.Field field) {
         return Accessor.defaultValue(field);
     }
@@ -38,14 +38,14 @@ final class FieldDefaults {
         return fits(field.schema(), of(field), DefaultsReader.READING);
     }
 
-    /** The branch of the field's union that would have to be first. */
+    /** Returns the branch that would have to come first in the field's union for the default to be valid. */
     static Optional<Schema> branchOf(Schema.Field field) {
         return SchemaEvolution.branches(field.schema()).stream()
                 .filter(branch -> fits(branch, of(field), DefaultsReader.READING))
                 .findFirst();
     }
 
-    /** For a default that can fill its field: whether it holds a value that Hive would look up in the file's schema. */
+    /** Returns whether a usable default holds a value whose type Hive would look up in the data file's schema. */
     static boolean needsFileSchema(Schema.Field field) {
         return needsFileSchema(field.schema(), Accessor.defaultValue(field));
     }
@@ -62,11 +62,11 @@ final class FieldDefaults {
         };
     }
 
-    private static boolean fits(Schema type, @Nullable JsonNode value, DefaultsReader judge) {
+    private static boolean fits(Schema type, @Nullable JsonNode value, DefaultsReader reader) {
         if (value == null) {
             return false;
         }
-        boolean takenAsEmpty = value.isNull() && judge != DefaultsReader.VALIDATING;
+        boolean takenAsEmpty = value.isNull() && reader != DefaultsReader.VALIDATING;
         return switch (type.getType()) {
             case NULL -> value.isNull();
             case BOOLEAN -> value.isBoolean();
@@ -75,14 +75,14 @@ final class FieldDefaults {
             case FLOAT, DOUBLE -> value.isNumber();
             case STRING, BYTES, FIXED -> value.isTextual();
             case ENUM ->
-                value.isTextual() && (judge == DefaultsReader.VALIDATING || type.hasEnumSymbol(value.textValue()));
-            case ARRAY -> takenAsEmpty || (value.isArray() && allFit(type.getElementType(), value, judge));
-            case MAP -> takenAsEmpty || (value.isObject() && allFit(type.getValueType(), value, judge));
+                value.isTextual() && (reader == DefaultsReader.VALIDATING || type.hasEnumSymbol(value.textValue()));
+            case ARRAY -> takenAsEmpty || (value.isArray() && allFit(type.getElementType(), value, reader));
+            case MAP -> takenAsEmpty || (value.isObject() && allFit(type.getValueType(), value, reader));
             case UNION -> {
                 List<Schema> branches = type.getTypes();
                 yield branches.stream()
-                        .limit(judge == DefaultsReader.ANY_AVRO ? branches.size() : 1)
-                        .anyMatch(branch -> fits(branch, value, judge));
+                        .limit(reader == DefaultsReader.ANY_AVRO ? branches.size() : 1)
+                        .anyMatch(branch -> fits(branch, value, reader));
             }
             case RECORD ->
                 value.isObject()
@@ -90,11 +90,11 @@ final class FieldDefaults {
                                 .allMatch(field -> fits(
                                         field.schema(),
                                         value.has(field.name()) ? value.get(field.name()) : of(field),
-                                        judge));
+                                        reader));
         };
     }
 
-    private static boolean allFit(Schema type, JsonNode container, DefaultsReader judge) {
-        return container.valueStream().allMatch(item -> fits(type, item, judge));
+    private static boolean allFit(Schema type, JsonNode container, DefaultsReader reader) {
+        return container.valueStream().allMatch(item -> fits(type, item, reader));
     }
 }

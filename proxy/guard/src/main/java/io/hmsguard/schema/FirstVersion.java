@@ -8,6 +8,8 @@ import io.hmsguard.files.HadoopFileSystems;
 import io.hmsguard.files.NewFiles;
 import io.hmsguard.files.SmallFiles;
 import io.hmsguard.metastore.HiveTable;
+import io.hmsguard.schema.SchemaEvolution.EarlierSchema;
+import io.hmsguard.schema.SchemaFolder.VersionFile;
 import io.hmsguard.warehouse.Location;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -26,28 +28,22 @@ public record FirstVersion(AvroSchema schema, Location file, boolean isWritten, 
             throws IOException {
         List<String> notes = new ArrayList<>();
         SchemaFolder files;
-        List<SchemaFolder.VersionFile> versions;
+        List<VersionFile> versions;
         try {
             files = SchemaFolder.unused(hadoop, folder);
             versions = files.hasNumbers() ? files.versions(schema, notes::add) : List.of();
         } catch (IOException e) {
             throw new IOException("cannot read the schemas in " + folder + ": " + FailureText.describe(e), e);
         }
-        SchemaFolder.VersionFile newest = versions.isEmpty() ? null : versions.get(versions.size() - 1);
-        List<SchemaEvolution.EarlierSchema> earlier = new ArrayList<>();
+        VersionFile newest = versions.isEmpty() ? null : versions.get(versions.size() - 1);
+        List<EarlierSchema> earlier = new ArrayList<>();
         versions.forEach(version -> earlier.add(version.asEarlier()));
         if (!SchemaEvolution.problems(schema, earlier, demanded.transitive()).isEmpty()) {
             notes.add(folder
                     + " holds the schemas of an earlier table, or of another. Give this table a schema-folder of its own,"
                     + " unless its data files were written with them.");
         }
-        if (SchemaSource.of(table).orElse(null) instanceof SchemaSource.SchemaLiteral literal) {
-            try {
-                earlier.add(new SchemaEvolution.EarlierSchema("the table's literal", AvroSchema.parse(literal.text())));
-            } catch (InvalidSchemaException e) {
-                notes.add("The table's literal is left out, since it " + e.problem());
-            }
-        }
+        EarlierSchema.ofLiteral(table, notes::add).ifPresent(earlier::add);
         boolean isWritten = newest != null && newest.schema().equals(schema);
         Location file = newest != null && isWritten
                 ? newest.location()

@@ -58,7 +58,10 @@ record GetFieldsFilter(SchemaCache cache, TrackedTables tables, Ticker ticker, C
                 0, call.method().takesRequest() ? Struct.EMPTY.with(1, columns).toValue() : columns));
     }
 
-    /** The metastore's authorisation applies to this read. If it objects, the call goes on to get its own error. */
+    /**
+     * Reads the table with the caller's rights. If that fails, the call is forwarded and gets the metastore's own
+     * error.
+     */
     private @Nullable HiveTable readAsCaller(Optional<TableRef> table) throws IOException {
         try {
             // The metastore takes what follows a dot for a field's name.

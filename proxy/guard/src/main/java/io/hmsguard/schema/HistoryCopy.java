@@ -58,7 +58,8 @@ record HistoryCopy(boolean loaded, Map<TableName, TableVersions> entries) {
         if (!loaded) {
             throw new IOException("the guard has not been able to read its state yet");
         } else if (versions == null) {
-            throw new IOException("they do not fit in a sixteenth of the guard's heap");
+            throw new IOException(
+                    "they do not fit in the memory that the guard has for schema histories (a larger heap gives it more)");
         }
         return versions;
     }

@@ -9,11 +9,11 @@ import java.util.Objects;
 import java.util.Set;
 import org.apache.avro.Schema;
 
-/** The columns that Hive's {@code AvroSerDe} makes of a schema. A property test holds the two together. */
+/** Derives a schema's columns as Hive's {@code AvroSerDe} does. A property test compares the two. */
 final class HiveColumns {
     private static final int MAX_DEPTH = 50;
 
-    /** A named type can be used twice in the next, so a short schema can spell out to any length. */
+    /** Each named type can use the previous one twice, so a short schema can expand to any length. */
     private static final int MAX_TYPES = 100_000;
 
     private static final int MAX_TYPE_LENGTH = 2 * SchemaJson.MAX_BYTES;
@@ -45,7 +45,7 @@ final class HiveColumns {
                 "has types nested more than " + MAX_DEPTH + " deep, the guard's limit; flatten it");
     }
 
-    /** A union's branches other than null. Any other type is its own only branch. */
+    /** Returns a union's branches other than null, or the type itself if it is not a union. */
     static List<Schema> valueBranches(Schema type) {
         return type.isUnion() && type.getTypes().size() > 1
                 ? type.getTypes().stream()
@@ -54,13 +54,13 @@ final class HiveColumns {
                 : type.isUnion() ? type.getTypes() : List.of(type);
     }
 
-    /** Whether Hive makes a {@code uniontype} of it, and not a plain or nullable column. */
+    /** Returns whether Hive maps the type to a {@code uniontype}, and not to a plain or nullable column. */
     static boolean isUnionType(Schema type) {
         return type.isUnion()
                 && !(type.getTypes().size() == 2 && valueBranches(type).size() == 1);
     }
 
-    /** The type inside any arrays, maps and nullable unions. */
+    /** Returns the type inside any arrays, maps and nullable unions. */
     static Schema innermost(Schema type) {
         return switch (type.getType()) {
             case ARRAY -> innermost(type.getElementType());

@@ -40,7 +40,7 @@ public final class InlineMark {
         return MARK.matcher(literal).find();
     }
 
-    /** Whether the literal is still what the guard inlined. */
+    /** Returns whether the literal is still what the guard inlined. */
     static boolean isIntactIn(String literal) {
         Matcher mark = MARK.matcher(literal);
         if (!mark.find()) {
@@ -55,7 +55,7 @@ public final class InlineMark {
         }
     }
 
-    /** Leaves every other character as it is, even of broken JSON. */
+    /** Removes the mark and leaves every other character as it is, even in broken JSON. */
     static String removeFrom(String literal) {
         return WITH_COMMA_BEFORE
                 .matcher(WITH_COMMA_AFTER.matcher(literal).replaceAll(""))

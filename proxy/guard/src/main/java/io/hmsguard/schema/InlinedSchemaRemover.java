@@ -10,7 +10,7 @@ import io.hmsguard.wire.Struct;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Takes inlined schemas out of what a client stores. Stored, one would freeze the table's schema for good. */
+/** Removes inlined schemas from what a client stores, since a stored one would stop the table following its file. */
 public final class InlinedSchemaRemover {
     private static final byte[] MARK = InlineMark.KEY.getBytes(UTF_8);
 
@@ -29,7 +29,7 @@ public final class InlinedSchemaRemover {
                         : InlinedSchemaRemover::cleanPartition);
     }
 
-    /** Whether a stored table has, beside its URL, a literal just as the guard inlined it. */
+    /** Returns whether the table has both a URL and an unedited literal that the guard inlined. */
     static boolean holdsInlined(HiveTable table) {
         return Stream.of(table.parameter(SchemaSource.LITERAL_KEY), table.serdeParameter(SchemaSource.LITERAL_KEY))
                         .flatMap(Optional::stream)
@@ -41,7 +41,7 @@ public final class InlinedSchemaRemover {
         return holdsInlined(table) ? new HiveTable(cleanTable(table.struct())) : table;
     }
 
-    /** With no URL left, the literal is all the schema that the table has, so it stays. */
+    /** Removes the inlined literal, unless the table has no URL and so no other schema. */
     public static Struct cleanTable(Struct table) {
         boolean hasUrl =
                 SchemaSource.valueOf(new HiveTable(table), SchemaSource.URL_KEY).isPresent();

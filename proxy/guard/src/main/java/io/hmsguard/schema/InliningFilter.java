@@ -26,7 +26,7 @@ record InliningFilter(
         Ticker ticker,
         Connection connection)
         implements CallFilter {
-    /** Past this much added to one reply, further tables pass as they are. */
+    /** Once this much is added to one reply, its remaining tables pass unchanged. */
     private static final int MAX_ADDED_CHARS = 4 << 20;
 
     private static final int PROJECTION = 7;
@@ -40,7 +40,7 @@ record InliningFilter(
     public Reply onCall(Call call, Next next) {
         if (call.method().is("get_table_objects_by_name_req")
                 && call.arguments().struct(1).field(PROJECTION, TType.STRUCT).isPresent()) {
-            return next.send(call); // the fields left out may hold the user's own literal
+            return next.send(call); // The fields left out may hold the user's own literal.
         }
         List<Integer> path = ((HiveMethod.ReadsTables) call.method().role()).path();
         long askedAt = ticker.read();
@@ -52,7 +52,7 @@ record InliningFilter(
         });
     }
 
-    /** A table parameter, because partitions copy their table's SerDe parameters and would keep the schema. */
+    /** Adds the literal as a table parameter, because partitions copy the SerDe's parameters and would keep it. */
     private Struct inline(Struct stored, AtomicInteger addedChars) {
         HiveTable table = InlinedSchemaRemover.withoutInlined(new HiveTable(stored));
         Struct struct = table.struct();

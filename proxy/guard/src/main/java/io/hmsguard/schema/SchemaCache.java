@@ -33,18 +33,18 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Schemas by URL. A caller gets the last good one at once; files are read and rechecked on other threads, one look at
- * a time for each URL. A file that turns bad or unreachable changes nothing but the warning.
+ * Caches schemas by URL. A caller gets the last good one at once; files are read and rechecked on other threads, one read at
+ * a time for each URL. A file that turns bad or unreachable keeps its last good schema.
  */
 public final class SchemaCache implements AutoCloseable {
-    /** How a lookup went. */
+    /** The outcome of a lookup, as a metric label. */
     enum LookupResult {
         HIT,
         MISS,
         OUTSIDE_ROOTS
     }
 
-    /** What a look at a file found. */
+    /** The outcome of reading a file, as a metric label. */
     enum RecheckResult {
         CHANGED,
         UNCHANGED,
@@ -52,11 +52,11 @@ public final class SchemaCache implements AutoCloseable {
     }
 
     /** After this long without an answer, a file counts as unreachable. */
-    static final Duration PATIENCE = Duration.ofSeconds(10);
+    static final Duration READ_TIMEOUT = Duration.ofSeconds(10);
 
     private static final Duration KEPT_UNUSED = Duration.ofHours(24);
 
-    /** Each URL is also a call to its server at every recheck. */
+    /** The URLs are limited because each costs a call to its server at every recheck. */
     private static final int MAX_URLS = 10_000;
 
     private final MemoryBudget.CacheShare memory = MemoryBudget.HEAP.addCache(6, Long.MAX_VALUE);
@@ -112,7 +112,7 @@ public final class SchemaCache implements AutoCloseable {
         return Optional.ofNullable(entries.getIfPresent(location));
     }
 
-    /** Never blocks. Empty if the URL is outside the roots; else its file is cached, or on its way. */
+    /** Returns the URL's entry without blocking, and starts to read a new one. Returns empty outside the roots. */
     Optional<CachedSchema> find(SchemaSource.Url url) {
         AllowedRoots roots = roots();
         return Location.parse(url.text())
@@ -121,7 +121,7 @@ public final class SchemaCache implements AutoCloseable {
                 .map(this::entryFor);
     }
 
-    /** The schema to serve to a caller. */
+    /** Returns the schema to give a client, and counts the lookup. */
     Optional<AvroSchema> serve(SchemaSource.Url url) {
         Optional<CachedSchema> entry = find(url);
         Optional<AvroSchema> schema = entry.flatMap(CachedSchema::await);
@@ -135,20 +135,24 @@ public final class SchemaCache implements AutoCloseable {
         return schema;
     }
 
-    /** What the file holds now. Blocks, but not for longer than {@link #PATIENCE}. */
+    /** Reads the file again, and blocks for at most {@link #READ_TIMEOUT}. */
     FileState readNow(CachedSchema entry) {
-        return look(entry)
+        return startRead(entry)
                 .copy()
-                .completeOnTimeout(entry.state().unreachable(noAnswer()), PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
+                .completeOnTimeout(
+                        entry.state().unreachable(noAnswer()), READ_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
                 .join();
     }
 
-    /** The name of the checksum file that keeps Hadoop from reading it, if there is one. Blocks for a local read. */
+    /**
+     * Returns the name of an outdated checksum file that keeps Hadoop from reading the schema. It blocks for a local
+     * read.
+     */
     Optional<String> staleChecksumOf(SchemaSource.Url url) {
         return find(url).flatMap(entry -> files.staleChecksumOf(entry.location()));
     }
 
-    /** Whether it is a URL that the guard could read, if it were below the roots. */
+    /** Returns whether only the roots keep the guard from reading the URL. */
     boolean isOutsideRoots(SchemaSource.Url url) {
         return Location.parse(url.text()).isPresent() && find(url).isEmpty();
     }
@@ -160,14 +164,14 @@ public final class SchemaCache implements AutoCloseable {
             entry = entries.asMap().putIfAbsent(location, fresh);
             if (entry == null) {
                 entry = fresh;
-                lookInBackground(fresh);
+                readInBackground(fresh);
             }
         }
         entry.use(ticker.read());
         return entry;
     }
 
-    /** Starts the looks that are due. Its owner calls it several times a second. */
+    /** Starts the reads that are due. A background task calls it several times a second. */
     void recheck() {
         var eviction = entries.policy().eviction().orElseThrow();
         eviction.setMaximum(memory.limitWhenHolding(eviction.weightedSize().orElseThrow()));
@@ -175,38 +179,38 @@ public final class SchemaCache implements AutoCloseable {
         roots.folders().forEach(this::warmUp);
         long now = ticker.read();
         for (CachedSchema entry : all()) {
-            long sinceLook = now - entry.lookedAt();
+            long sinceRead = now - entry.readStartedAt();
             if (!roots.cover(entry.location()) || now - entry.usedAt() > KEPT_UNUSED.toNanos()) {
                 entries.invalidate(entry.location());
-            } else if (!entry.isBeingLookedAt()
-                    && sinceLook >= policy.get().recheck().toNanos()) {
-                lookInBackground(entry);
-            } else if (entry.isBeingLookedAt()
-                    && sinceLook >= PATIENCE.toNanos()
+            } else if (!entry.isBeingRead()
+                    && sinceRead >= policy.get().recheck().toNanos()) {
+                readInBackground(entry);
+            } else if (entry.isBeingRead()
+                    && sinceRead >= READ_TIMEOUT.toNanos()
                     && entry.state().problem().isEmpty()) {
                 fail(entry, state -> state.unreachable(noAnswer()));
             }
         }
     }
 
-    /** Loading Hadoop takes seconds, which the first caller should not have to wait. */
-    @SuppressWarnings("FutureReturnValueIgnored") // a real read reports the same failure
+    /** Loads Hadoop early, because that takes seconds that the first caller should not have to wait. */
+    @SuppressWarnings("FutureReturnValueIgnored") // A real read reports the same failure.
     private void warmUp(Location root) {
         if (!root.isHttp() && !root.isLocal() && warmedUp.add(root.server())) {
             threads.submit(root, () -> hadoop.fileSystem(root).exists(HadoopFileSystems.path(root)));
         }
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // a look records its own failure
-    private void lookInBackground(CachedSchema entry) {
-        look(entry);
+    @SuppressWarnings("FutureReturnValueIgnored") // A read records its own failure.
+    private void readInBackground(CachedSchema entry) {
+        startRead(entry);
     }
 
-    private CompletableFuture<FileState> look(CachedSchema entry) {
-        return entry.lookAgain(
+    private CompletableFuture<FileState> startRead(CachedSchema entry) {
+        return entry.readAgain(
                 ticker::read,
                 () -> threads.submit(entry.location(), () -> read(entry)).exceptionally(failure -> {
-                    // A file that now leads outside the roots is the client's business, so nothing is served for it.
+                    // Nothing is served for a file that now leads outside the roots, so clients read it themselves.
                     return fail(
                             entry,
                             state -> failure instanceof AllowedRoots.OutsideException
@@ -229,7 +233,7 @@ public final class SchemaCache implements AutoCloseable {
         metrics.counter(SchemaMetrics.SCHEMA_CHECKS, changed ? RecheckResult.CHANGED : RecheckResult.UNCHANGED)
                 .mark();
         if (changed && schema != null) {
-            entries.asMap().replace(entry.location(), entry, entry); // weighs it again
+            entries.asMap().replace(entry.location(), entry, entry); // This makes the cache weigh the entry again.
             listeners.forEach(listener -> listener.accept(entry.location(), fresh));
         }
         return fresh;
@@ -249,7 +253,7 @@ public final class SchemaCache implements AutoCloseable {
     }
 
     private static String noAnswer() {
-        return "cannot be read: its server has not answered for " + Values.format(PATIENCE);
+        return "cannot be read: its server has not answered for " + Values.format(READ_TIMEOUT);
     }
 
     private AllowedRoots roots() {

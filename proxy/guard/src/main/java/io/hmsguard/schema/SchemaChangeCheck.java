@@ -18,20 +18,22 @@ import io.hmsguard.metastore.WriteCall;
 import io.hmsguard.metastore.WriteOperation;
 import io.hmsguard.metrics.Metrics;
 import io.hmsguard.relay.Connection;
+import io.hmsguard.schema.CompatibilityGate.ProposedSchema;
+import io.hmsguard.schema.CompatibilityGate.SchemaRefusal;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.thrift.protocol.TType;
 
-/** Holds one caller's write of a table against the rules for its schema, and records the verdicts. */
+/** Checks one caller's CREATE or ALTER TABLE against the schema rules, and records the verdicts. */
 record SchemaChangeCheck(
         Supplier<SchemaPolicy> policy,
         CompatibilityGate gate,
         IncidentTracker incidents,
         Metrics metrics,
         Connection connection) {
-    /** Its field in the reply to {@code get_table_req}. */
+    /** The reply to {@code get_table_req} carries {@code NoSuchObjectException} in this field. */
     private static final int NO_SUCH_OBJECT = 2;
 
     /** Returns the text of a refusal. */
@@ -39,65 +41,67 @@ record SchemaChangeCheck(
         TableRef target = write.table().orElseThrow();
         HiveTable next = write.storedTable();
         TableName name = target.name();
-        List<SchemaPolicy.Terms> gates = policy.get().gatesFor(name, connection.caller());
-        SchemaSource source = SchemaSource.of(next).orElse(null);
-        if (gates.isEmpty() || source == null) {
+        var rules = policy.get().gatesFor(name, connection.caller());
+        if (rules.isEmpty() || !next.serde().equals(SchemaSource.SERDE)) {
             return Optional.empty();
         }
-        boolean transitive = gates.stream()
-                .anyMatch(
-                        terms -> terms.compatibility() == terms.compatibility().transitive());
-        CompatibilityGate.ProposedSchema change;
+        boolean transitive = rules.stream()
+                .anyMatch(rule -> rule.compatibility() == rule.compatibility().transitive());
+        ProposedSchema change;
         try {
             HiveTable stored = write.operation() == WriteOperation.ALTER_TABLE
                     ? new HiveTable(new MetastoreClient(connection.metastore()).table(target))
                     : null;
-            change = gate.examine(name, stored, next, source, transitive);
+            change = gate.examine(name, stored, next, transitive);
         } catch (MetastoreError e) {
             if (isMissing(target, e)) {
-                return Optional.empty(); // the metastore refuses the change in its own words
+                return Optional.empty(); // The metastore refuses the change in its own words.
             }
-            change = CompatibilityGate.ProposedSchema.refused(CompatibilityGate.SchemaRefusal.tryAgain(
-                    "the metastore did not give the table (" + FailureText.describe(e) + ")"));
+            change = ProposedSchema.refused(
+                    SchemaRefusal.tryAgain("the metastore did not give the table (" + FailureText.describe(e) + ")"));
         }
-        for (SchemaPolicy.Terms terms : gates) {
-            CompatibilityGate.SchemaRefusal objection =
-                    change.judge(terms.compatibility()).orElse(null);
+        for (var rule : rules) {
+            SchemaRefusal refusal = change.refusalUnder(rule.compatibility()).orElse(null);
             Verdict verdict =
-                    objection == null ? Verdict.SERVED : terms.observes() ? Verdict.WOULD_REFUSE : Verdict.REFUSED;
-            metrics.counter(IncidentMetrics.DECISIONS, terms.label(), verdict).mark();
-            if (objection != null) {
-                IncidentDetails finding = new IncidentDetails(
+                    refusal == null ? Verdict.SERVED : rule.observes() ? Verdict.WOULD_REFUSE : Verdict.REFUSED;
+            metrics.counter(IncidentMetrics.DECISIONS, rule.label(), verdict).mark();
+            if (refusal != null) {
+                IncidentDetails details = new IncidentDetails(
                         connection.caller(),
                         name,
-                        terms.label(),
+                        rule.label(),
                         verdict,
-                        objection.cause(),
+                        refusal.cause(),
                         write.method().name(),
                         ListingUnit.PARTITIONS,
-                        "schema: " + source.describe(),
+                        "schema: "
+                                + SchemaSource.of(next)
+                                        .map(SchemaSource::describe)
+                                        .orElse("only columns"),
                         Count.UNKNOWN,
                         Values.UNLIMITED,
                         List.of(),
-                        objection.reason());
-                String incident = incidents.report(finding, IncidentTracker.RetryHint.SAME_CALL);
+                        refusal.reason());
+                String incident = incidents.report(details, IncidentTracker.RetryHint.SAME_CALL);
                 if (verdict == Verdict.REFUSED) {
                     return Optional.of("hms-guard: refused a schema for %s, by rule \"%s\": %s [incident %s]"
-                            .formatted(name, terms.rule(), objection.reason(), incident));
+                            .formatted(name, rule.rule(), refusal.reason(), incident));
                 }
             }
         }
         return Optional.empty();
     }
 
-    /** A metastore that has lost its database says "not found" too, so a listing must agree. */
+    /** A metastore that has lost its database says "not found" and lists nothing, so only a listing of others is proof. */
     private boolean isMissing(TableRef table, MetastoreError error) throws IOException {
+        if (!error.isDeclared()
+                || error.reply().body().field(NO_SUCH_OBJECT, TType.STRUCT).isEmpty()) {
+            return false;
+        }
+        MetastoreClient metastore = new MetastoreClient(connection.metastore());
         try {
-            return error.isDeclared()
-                    && error.reply().body().field(NO_SUCH_OBJECT, TType.STRUCT).isPresent()
-                    && new CatalogClient(new MetastoreClient(connection.metastore()))
-                            .tables(table.database()).stream()
-                                    .noneMatch(table.name().table()::equalsIgnoreCase);
+            List<String> listed = new CatalogClient(metastore).tables(table.database());
+            return !listed.isEmpty() && listed.stream().noneMatch(table.name().table()::equalsIgnoreCase);
         } catch (MetastoreError e) {
             return false;
         }

@@ -3,26 +3,39 @@ package io.hmsguard.schema;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
 import io.hmsguard.metastore.Column;
+import io.hmsguard.metastore.HiveTable;
 import io.hmsguard.schema.SchemaMismatch.MismatchKind;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.avro.Schema;
 
-/** Judges a next schema against a table's earlier ones. The gate, the commands and the history all ask here. */
+/** Checks a new schema against a table's earlier ones, for the gate, the commands and the history alike. */
 public final class SchemaEvolution {
-    /** An earlier schema, and what to call it. */
-    public record EarlierSchema(String name, AvroSchema schema) {}
+    /** An earlier schema, and its name in messages. */
+    public record EarlierSchema(String name, AvroSchema schema) {
+        static Optional<EarlierSchema> ofLiteral(HiveTable table, Consumer<String> warnings) {
+            try {
+                return SchemaSource.of(table).orElse(null) instanceof SchemaSource.SchemaLiteral literal
+                        ? Optional.of(new EarlierSchema("the table's literal", AvroSchema.parse(literal.text())))
+                        : Optional.empty();
+            } catch (InvalidSchemaException e) {
+                warnings.accept("The table's literal is left out, since it " + e.problem());
+                return Optional.empty();
+            }
+        }
+    }
 
     private static final Pattern UNION_TYPE = Pattern.compile("uniontype<");
     private static final Pattern VOID = Pattern.compile("(^|[<:,])void($|[>,])");
 
     private SchemaEvolution() {}
 
-    /** One sentence or two for each fault, against the newest version that has any. The versions come oldest first. */
+    /** Describes each problem against the newest version that has any. The versions come oldest first. */
     public static List<String> problems(AvroSchema next, List<EarlierSchema> versions, Compatibility demanded) {
         if (versions.isEmpty() || demanded == Compatibility.NONE) {
             return List.of();
@@ -62,7 +75,7 @@ public final class SchemaEvolution {
                                 + " would not be found. Keep the alias."));
     }
 
-    /** An enum's default is how a reader prepares for symbols to come. */
+    /** New enum symbols pass if the old reader's enum has a default, which exists for that purpose. */
     private static Stream<String> forward(AvroSchema next, EarlierSchema version) {
         return new SchemaResolution(version.schema, next)
                 .mismatches().stream()
@@ -71,7 +84,7 @@ public final class SchemaEvolution {
                         .map(mismatch -> mismatch.forward(version.name));
     }
 
-    /** Once a table has files of both types, no schema reads them all exactly, and it must be able to go on. */
+    /** Once a table has files of both types, no schema reads them all exactly, so that must not block later changes. */
     private static boolean isPastUndoing(SchemaMismatch mismatch, SchemaResolution before) {
         Schema is = HiveColumns.innermost(mismatch.reader());
         Schema was = HiveColumns.innermost(mismatch.writer());
@@ -80,7 +93,7 @@ public final class SchemaEvolution {
                 && before.mismatches().stream().anyMatch(old -> old.field().equals(mismatch.field()));
     }
 
-    /** The first column of such a type, unless the table has one already. */
+    /** Returns the first column of that type, unless the table has such a column already. */
     private static Optional<String> gained(Pattern type, AvroSchema next, AvroSchema last) {
         return columnOf(type, next).filter(column -> columnOf(type, last).isEmpty());
     }

@@ -37,7 +37,7 @@ public final class SchemaFeature implements CallFilter.Factory, AutoCloseable {
         cache = new SchemaCache(policy, hadoop, metrics, clock, ticker);
         history = new SchemaHistory(store, policy, metrics, clock);
         tables = new TrackedTables(cache, history, ticker);
-        CompatibilityGate gate = new CompatibilityGate(cache, history, ticker);
+        CompatibilityGate gate = new CompatibilityGate(cache, history);
         ThrottledLog log = new ThrottledLog(SchemaFeature.class, ticker);
         filters = connection -> {
             SchemaChangeCheck check = new SchemaChangeCheck(policy, gate, incidents, metrics, connection);

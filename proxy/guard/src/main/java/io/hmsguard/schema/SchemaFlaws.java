@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.Set;
 import org.apache.avro.Schema;
 
-/** What is wrong with a schema that the guard's Avro parses. It walks the JSON beside the types made of it. */
+/** Finds what engines reject in a schema that the guard's Avro accepts, by walking the JSON beside the parsed types. */
 final class SchemaFlaws {
     private final Map<String, Schema> named = new LinkedHashMap<>();
     private final Set<String> flaws = new LinkedHashSet<>();
@@ -19,7 +19,7 @@ final class SchemaFlaws {
         walk(record, json);
     }
 
-    /** Each follows "the schema". */
+    /** Returns phrases that follow the words "the schema". */
     List<String> all() {
         return List.copyOf(flaws);
     }

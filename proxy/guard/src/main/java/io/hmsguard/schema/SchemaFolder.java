@@ -3,6 +3,7 @@ package io.hmsguard.schema;
 import io.hmsguard.files.AllowedRoots;
 import io.hmsguard.files.HadoopFileSystems;
 import io.hmsguard.files.SmallFiles;
+import io.hmsguard.schema.SchemaEvolution.EarlierSchema;
 import io.hmsguard.warehouse.Location;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -31,10 +32,10 @@ final class SchemaFolder {
     private static final String REFUSED = ".refused.";
     private static final Duration DEAD_AFTER = Duration.ofMinutes(10);
 
-    /** One file. The number is 0 if its name is not one. */
+    /** A schema file. The number is 0 if the file's name is not numbered. */
     record VersionFile(int number, Location location, AvroSchema schema) {
-        SchemaEvolution.EarlierSchema asEarlier() {
-            return new SchemaEvolution.EarlierSchema(location.name(), schema);
+        EarlierSchema asEarlier() {
+            return new EarlierSchema(location.name(), schema);
         }
     }
 
@@ -44,7 +45,7 @@ final class SchemaFolder {
     private final List<String> names;
     private boolean lacksCurrent;
 
-    /** Lists the folder once. A web server's cannot be listed. */
+    /** Lists the folder once. A folder on a web server cannot be listed, so it counts as empty. */
     SchemaFolder(HadoopFileSystems hadoop, Location current) throws IOException {
         this(hadoop, current, current.isHttp() ? List.of() : list(hadoop, current.parent()));
     }
@@ -59,7 +60,7 @@ final class SchemaFolder {
                 .toList();
     }
 
-    /** A folder that no table points into yet, and that need not exist. */
+    /** Lists a folder that no table points into yet, and that need not exist. */
     static SchemaFolder unused(HadoopFileSystems hadoop, Location folder) throws IOException {
         boolean exists = hadoop.fileSystem(folder).exists(HadoopFileSystems.path(folder));
         return new SchemaFolder(hadoop, folder.child(FIRST_NAME), exists ? list(hadoop, folder) : List.of());
@@ -69,12 +70,11 @@ final class SchemaFolder {
         return List.of(hadoop.fileSystem(folder).listStatus(HadoopFileSystems.path(folder)));
     }
 
-    /** Whether {@link #versions} found no file where the table points. */
+    /** Returns whether {@link #versions} found no file where the table points. */
     boolean lacksCurrent() {
         return lacksCurrent;
     }
 
-    /** Whether any number is taken. */
     boolean hasNumbers() {
         return allNames().anyMatch(name -> numberOf(name.replace(REFUSED, "")) > 0);
     }
@@ -83,20 +83,20 @@ final class SchemaFolder {
         return entries.stream().map(status -> status.getPath().getName());
     }
 
-    /** Whether some publisher is between writing its file and repointing the table, or has died there. */
+    /** Returns whether a publisher is between writing its file and repointing the table, or has died there. */
     boolean isBeingPublishedTo() {
         return allNames().anyMatch(name -> name.startsWith(UNDER_WAY));
     }
 
-    /** Says that a publication is under way, until that file is deleted. */
-    Location announce() throws IOException {
-        Location sign = current.parent().child(UNDER_WAY + UUID.randomUUID());
-        hadoop.fileSystem(sign).create(HadoopFileSystems.path(sign)).close();
-        return sign;
+    /** Creates a file that tells other publishers that a publication is under way. */
+    Location createMarker() throws IOException {
+        Location marker = current.parent().child(UNDER_WAY + UUID.randomUUID());
+        hadoop.fileSystem(marker).create(HadoopFileSystems.path(marker)).close();
+        return marker;
     }
 
-    /** Deletes the signs of publishers that must have died. Call it when the table points to the newest file. */
-    void tidy(Instant now) throws IOException {
+    /** Deletes the markers of publishers that must have died. Call it when the table points to the newest file. */
+    void deleteStaleMarkers(Instant now) throws IOException {
         for (FileStatus entry : entries) {
             if (entry.getPath().getName().startsWith(UNDER_WAY)
                     && entry.getModificationTime() < now.minus(DEAD_AFTER).toEpochMilli()) {
@@ -105,7 +105,7 @@ final class SchemaFolder {
         }
     }
 
-    /** Hides a file that the table may not have. Its number stays taken, since a cache may hold what was in it. */
+    /** Hides a refused file. Its number stays taken, since a cache may still hold its content. */
     void withdraw(Location file) throws IOException {
         hadoop.fileSystem(file)
                 .rename(
@@ -118,7 +118,7 @@ final class SchemaFolder {
         return numbered.matches() ? Integer.parseInt(numbered.group(1)) : 0;
     }
 
-    /** The name of the next version. An unnumbered schema counts as the first. */
+    /** Returns the next version's file name. An unnumbered schema counts as the first. */
     String nextName() {
         return (allNames().mapToInt(name -> numberOf(name.replace(REFUSED, ""))).reduce(1, Math::max) + 1) + ".avsc";
     }

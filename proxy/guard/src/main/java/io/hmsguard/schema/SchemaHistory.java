@@ -6,6 +6,7 @@ import com.google.common.collect.Lists;
 import io.hmsguard.incident.IncidentMetrics;
 import io.hmsguard.metastore.TableName;
 import io.hmsguard.metrics.Metrics;
+import io.hmsguard.schema.SchemaEvolution.EarlierSchema;
 import io.hmsguard.schema.SchemaVersion.Origin;
 import io.hmsguard.store.ChangeCounter;
 import io.hmsguard.store.StateStore;
@@ -33,22 +34,25 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps each table's versions. Changes queue in memory, in order, and are read from a copy, so that no client waits for a disk. */
+/**
+ * Keeps each table's schema versions. Changes queue in memory and reads use a copy, so that no client waits for a
+ * disk.
+ */
 final class SchemaHistory {
     private static final Logger LOG = LoggerFactory.getLogger(SchemaHistory.class);
     private static final int MAX_PENDING = 2000;
     private static final Duration FIRST_WAIT = Duration.ofSeconds(3);
 
-    /** That a table has a schema. The user is empty unless this is a change that passed through the guard. */
+    /** A schema that a table was seen with. The user is empty unless the change passed through the guard. */
     record Observation(TableName table, long tableCreated, SchemaSource source, AvroSchema schema, String user) {}
 
     private sealed interface HistoryChange {}
 
-    /** A file's schema was read at one time, and may be noted at a later one. */
-    private record ObservedSchema(Observation what, Instant readAt, Instant at, boolean cached)
+    /** A cached schema may have been read well before it is observed, so both times are kept. */
+    private record ObservedSchema(Observation observation, Instant readAt, Instant at, boolean cached)
             implements HistoryChange {}
 
-    /** A history goes to another name, or with none is cleared. */
+    /** A history moves to another name, or is cleared if that name is null. */
     private record MovedTable(TableName from, @Nullable TableName to) implements HistoryChange {}
 
     private static final ChangeCounter CHANGES = new ChangeCounter("schemas");
@@ -56,7 +60,7 @@ final class SchemaHistory {
     private final MemoryBudget.CacheShare memory = MemoryBudget.HEAP.addCache(12, Long.MAX_VALUE);
     private final BlockingQueue<HistoryChange> pending = new ArrayBlockingQueue<>(MAX_PENDING);
 
-    /** Stored, but not in the copy yet. Its lock is never held while the store is used. */
+    /** These changes are stored, but not yet in the copy. The list's lock is never held while the store is used. */
     private final List<HistoryChange> uncopied = new ArrayList<>();
 
     private final StateStore store;
@@ -68,7 +72,7 @@ final class SchemaHistory {
     private volatile List<TableName> incompatible = List.of();
     private volatile HistoryCopy copy = HistoryCopy.NONE;
 
-    /** The count of changes and the policy by which those two were read. */
+    /** The two fields above were read at this change count and under this policy. */
     private List<Object> readAsOf = List.of();
 
     SchemaHistory(StateStore store, Supplier<SchemaPolicy> policy, Metrics metrics, InstantSource clock) {
@@ -78,18 +82,18 @@ final class SchemaHistory {
         this.dropped = metrics.counter(IncidentMetrics.RECORDS_DROPPED, "store");
     }
 
-    /** Returns false if there is no room for it. */
+    /** Returns false if the queue is full. */
     boolean observe(Observation seen) {
         Instant now = clock.instant();
         return enqueue(new ObservedSchema(seen, now, now, false));
     }
 
-    /** The same, for a schema from the cache. */
+    /** Queues a schema that the cache read at an earlier time. */
     boolean observe(Observation seen, Instant readAt) {
         return enqueue(new ObservedSchema(seen, readAt, clock.instant(), true));
     }
 
-    /** The tables whose newest version has a problem. */
+    /** Returns the tables whose newest version is incompatible. */
     List<TableName> incompatible() {
         return incompatible;
     }
@@ -110,7 +114,7 @@ final class SchemaHistory {
         return queued;
     }
 
-    /** Oldest first, with everything that has been observed so far. A caller that needs them waits out a start. */
+    /** Returns the versions oldest first, queued ones included. If they are needed, it waits for the first load. */
     List<SchemaVersion> of(TableName table, boolean needed) throws IOException {
         if (needed) {
             firstLoad.join();
@@ -121,24 +125,24 @@ final class SchemaHistory {
             stored = copy;
             since = Stream.concat(uncopied.stream(), pending.stream()).toList();
         }
-        // Backwards, since what was seen of the table before a rename is queued under its old name.
-        Deque<ObservedSchema> sightings = new ArrayDeque<>();
+        // The queue is read backwards, since a table's changes from before a rename are under its old name.
+        Deque<ObservedSchema> observations = new ArrayDeque<>();
         TableName name = table;
         for (HistoryChange change : Lists.reverse(since)) {
-            if (change instanceof ObservedSchema seen && seen.what.table.equals(name)) {
-                sightings.addFirst(seen);
+            if (change instanceof ObservedSchema seen && seen.observation.table.equals(name)) {
+                observations.addFirst(seen);
             } else if (change instanceof MovedTable moved && name.equals(moved.from)) {
-                return after(List.of(), sightings);
+                return after(List.of(), observations);
             } else if (change instanceof MovedTable moved && name.equals(moved.to)) {
                 name = moved.from;
             }
         }
-        return after(stored.of(name), sightings);
+        return after(stored.of(name), observations);
     }
 
-    private List<SchemaVersion> after(List<SchemaVersion> stored, Iterable<ObservedSchema> sightings) {
+    private List<SchemaVersion> after(List<SchemaVersion> stored, Iterable<ObservedSchema> observations) {
         List<SchemaVersion> history = stored;
-        for (ObservedSchema seen : sightings) {
+        for (ObservedSchema seen : observations) {
             if (!isOfAPredecessor(seen, history)) {
                 history = new ArrayList<>(belongsTo(seen, history) ? history : List.of());
                 versionAfter(history, seen).ifPresent(history::add);
@@ -147,16 +151,16 @@ final class SchemaHistory {
         return history;
     }
 
-    /** What fails stays queued, for the next call. */
+    /** Stores the queued changes. One that fails stays queued for the next call. */
     synchronized void flush() throws StoreException {
         try {
-            readBack(); // first too, so that a store that takes no writes is still read
+            readBack(); // This comes first too, so that a store that takes no writes is still read.
         } finally {
             firstLoad.complete(true);
         }
         while (!pending.isEmpty()) {
             HistoryChange change = pending.element();
-            store.update(handle -> apply(handle, change)).ifPresent(SchemaHistory::announce);
+            store.update(handle -> apply(handle, change)).ifPresent(SchemaHistory::logWarnings);
             synchronized (uncopied) {
                 uncopied.add(pending.remove());
             }
@@ -201,7 +205,7 @@ final class SchemaHistory {
     }
 
     private Optional<SchemaVersion> record(Handle handle, ObservedSchema seen) {
-        TableName table = seen.what.table;
+        TableName table = seen.observation.table;
         List<SchemaVersion> history = VersionTable.historyOf(handle, table);
         if (isOfAPredecessor(seen, history)) {
             return Optional.empty();
@@ -209,28 +213,28 @@ final class SchemaHistory {
             VersionTable.clear(handle, table);
             history = List.of();
         }
-        VersionTable.setCreated(handle, table, seen.what.tableCreated);
+        VersionTable.setCreated(handle, table, seen.observation.tableCreated);
         Optional<SchemaVersion> version = versionAfter(history, seen);
         version.ifPresent(next -> VersionTable.add(handle, next));
         return version;
     }
 
-    /** Whether this guard remembers an earlier table of that name, which was replaced through another guard. */
+    /** Returns whether the observation is of an earlier table of that name, which was replaced through another guard. */
     private boolean isOfAPredecessor(ObservedSchema seen, List<SchemaVersion> history) {
         return store.isShared()
-                && seen.what.tableCreated != 0
+                && seen.observation.tableCreated != 0
                 && history.stream()
-                        .anyMatch(version -> version.tableCreated() > seen.what.tableCreated
+                        .anyMatch(version -> version.tableCreated() > seen.observation.tableCreated
                                 && (seen.cached || seen.at.isBefore(version.seenAt())));
     }
 
     private static boolean belongsTo(ObservedSchema seen, List<SchemaVersion> history) {
-        return history.stream().allMatch(version -> version.isOfTableCreatedAt(seen.what.tableCreated));
+        return history.stream().allMatch(version -> version.isOfTableCreatedAt(seen.observation.tableCreated));
     }
 
-    /** Empty if the history has it already. */
-    private Optional<SchemaVersion> versionAfter(List<SchemaVersion> history, ObservedSchema sighting) {
-        Observation seen = sighting.what;
+    /** Returns empty if the history has the version already. */
+    private Optional<SchemaVersion> versionAfter(List<SchemaVersion> history, ObservedSchema observed) {
+        Observation seen = observed.observation;
         SchemaVersion last = history.isEmpty() ? null : history.get(history.size() - 1);
         String source = seen.source.describe();
         boolean sameSource = last != null && last.source().equals(source);
@@ -240,7 +244,7 @@ final class SchemaHistory {
         // One guard's cache or queue can be behind another's, and must not look like a step back.
         if (store.isShared()
                 && last != null
-                && (sameSource ? sighting.readAt : sighting.at).isBefore(last.seenAt())
+                && (sameSource ? observed.readAt : observed.at).isBefore(last.seenAt())
                 && history.stream().anyMatch(version -> version.schema().equals(Optional.of(seen.schema)))) {
             return Optional.empty();
         }
@@ -249,16 +253,16 @@ final class SchemaHistory {
                 : sameSource && seen.source instanceof SchemaSource.Url ? Origin.OVERWRITTEN : Origin.CHANGED;
         Compatibility demanded = policy.get().compatibilityOf(seen.table);
         // Whatever the policy, an overwrite that cannot read the table's files is worth an alert.
-        Compatibility judgedBy = origin == Origin.OVERWRITTEN
+        Compatibility checkedBy = origin == Origin.OVERWRITTEN
                 ? demanded.orElse(Compatibility.BACKWARD)
                 : seen.user.isEmpty() ? demanded : Compatibility.NONE;
         String problem =
-                String.join(" ", Iterables.limit(problems(seen.schema, SchemaVersion.baseline(history), judgedBy), 3));
+                String.join(" ", Iterables.limit(problems(seen.schema, SchemaVersion.baseline(history), checkedBy), 3));
         return Optional.of(new SchemaVersion(
                 seen.table,
                 last == null ? 1 : last.number() + 1,
                 seen.tableCreated,
-                sighting.at,
+                observed.at,
                 origin,
                 source,
                 origin == Origin.OVERWRITTEN ? "" : seen.user,
@@ -266,9 +270,8 @@ final class SchemaHistory {
                 seen.schema.json()));
     }
 
-    /** What the gate would have refused it for. */
-    private static List<String> problems(
-            AvroSchema schema, List<SchemaEvolution.EarlierSchema> earlier, Compatibility demanded) {
+    /** Returns the reasons for which the gate would have refused the schema. */
+    private static List<String> problems(AvroSchema schema, List<EarlierSchema> earlier, Compatibility demanded) {
         try {
             if (demanded != Compatibility.NONE && !earlier.isEmpty()) {
                 schema.checkAfter(earlier);
@@ -279,7 +282,7 @@ final class SchemaHistory {
         }
     }
 
-    private static void announce(SchemaVersion version) {
+    private static void logWarnings(SchemaVersion version) {
         if (version.origin() == Origin.OVERWRITTEN) {
             LOG.warn(
                     "The schema of {} was overwritten in place at {}; \"hms-guard schema publish\" is the safe way",

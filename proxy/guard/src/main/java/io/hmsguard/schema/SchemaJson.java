@@ -57,7 +57,7 @@ final class SchemaJson {
             if (!Utf8.isWellFormed(bytes)) {
                 throw notUtf8();
             }
-            // Jackson's own words would quote the file, which need not be one that the caller may read.
+            // Jackson's own message would quote the file, which the caller may not be allowed to read.
             JsonLocation place = e.getLocation();
             throw new InvalidSchemaException(
                     place == null
@@ -78,7 +78,7 @@ final class SchemaJson {
         return new InvalidSchemaException("is not text in UTF-8; save it as UTF-8");
     }
 
-    /** The same for any spacing and order of keys. */
+    /** Returns a digest that ignores spacing and the order of keys. */
     static String digest(JsonNode tree) {
         try {
             return digest(MAPPER.writer()

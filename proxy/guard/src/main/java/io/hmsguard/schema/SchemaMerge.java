@@ -72,7 +72,7 @@ final class SchemaMerge {
                 .orElseThrow(() -> conflict(current, offered, field));
     }
 
-    /** It never turns a plain or nullable column into a {@code uniontype}, which most engines cannot read. */
+    /** Merges two unions, but never turns a plain or nullable column into a {@code uniontype}, which few engines read. */
     private Schema union(Schema current, Schema offered, String field) throws InvalidSchemaException {
         List<Schema> unmatched = new ArrayList<>(SchemaEvolution.branches(offered));
         List<Schema> branches = new ArrayList<>();
@@ -150,7 +150,7 @@ final class SchemaMerge {
                 current);
     }
 
-    /** The offered field of the same name or alias, in any case; the field itself if there is none. */
+    /** Returns the offered field of the same name or alias in any letter case, or else the field itself. */
     private static Schema.Field twinOf(Schema.Field field, Schema offered) {
         Schema.Field sameName = offered.getField(field.name());
         return sameName != null
@@ -180,7 +180,7 @@ final class SchemaMerge {
                             .toList());
         }
         String name = offered.aliases().contains(current.name()) ? offered.name() : current.name();
-        // Not validated, since a table may live with a default that no file has needed.
+        // The default is not validated, since a table may have an invalid one that no file has needed.
         Schema.Field merged = Accessor.createField(
                 name, type, current.doc() != null ? current.doc() : offered.doc(), fallback, false, current.order());
         Stream.concat(current.aliases().stream(), offered.aliases().stream()).forEach(merged::addAlias);

@@ -3,15 +3,15 @@ package io.hmsguard.schema;
 import org.apache.avro.Schema;
 
 /**
- * One reason why files of one schema are not read rightly with another.
+ * One reason why files of one schema are not read correctly with another.
  *
  * @param field its path in the reader's schema, such as {@code address.city}; empty for the whole record
  * @param reader the type that is wanted
  * @param writer the type that the files have, or the wanted one if they lack the field
- * @param detail the name or the symbols that the kind speaks of
+ * @param detail the name or the symbols that the mismatch concerns
  */
 record SchemaMismatch(MismatchKind kind, String field, Schema reader, Schema writer, String detail) {
-    /** What is wrong. */
+    /** The ways in which two schemas can fail to match. */
     enum MismatchKind {
         NO_DEFAULT,
         /** The detail is the branch that the default belongs to, if there is one. */
@@ -31,7 +31,7 @@ record SchemaMismatch(MismatchKind kind, String field, Schema reader, Schema wri
         MISSING_SYMBOLS
     }
 
-    /** For when the reader is the next schema: the field, the reason and the remedy. */
+    /** Describes the field, the reason and the remedy, when the new schema is the reader. */
     String backward(String earlier) {
         String fails = ", so files written with " + earlier + " cannot be read. ";
         String differs = ", so values written with " + earlier + " would not read the same. ";
@@ -78,7 +78,7 @@ record SchemaMismatch(MismatchKind kind, String field, Schema reader, Schema wri
                 };
     }
 
-    /** For when the reader is the earlier schema. */
+    /** Describes the field, the reason and the remedy, when the earlier schema is the reader. */
     String forward(String earlier) {
         String effect = ", so a reader of " + earlier + " cannot read new files. ";
         return subject()

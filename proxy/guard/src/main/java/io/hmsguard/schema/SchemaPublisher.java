@@ -10,6 +10,8 @@ import io.hmsguard.metastore.HiveTable;
 import io.hmsguard.metastore.MetastoreClient;
 import io.hmsguard.metastore.MetastoreError;
 import io.hmsguard.metastore.TableName;
+import io.hmsguard.schema.SchemaEvolution.EarlierSchema;
+import io.hmsguard.schema.SchemaFolder.VersionFile;
 import io.hmsguard.warehouse.Location;
 import java.io.IOException;
 import java.time.InstantSource;
@@ -24,8 +26,8 @@ import java.util.stream.Stream;
  *
  * <p>The numbered files are the log that orders publishers: each takes the next number by creating a file that cannot
  * be created twice, and one that loses starts again from the winner's schema. Then each points the table at the
- * highest number, and looks again until that holds. So the table ends at the newest file whoever is slower. Meanwhile
- * a sign in the folder tells this state from a table that someone has deliberately pointed at an older file.
+ * highest number, and checks again until that holds. So the table ends at the newest file whoever is slower. Meanwhile
+ * a marker file tells this state from a table that someone has deliberately pointed at an older file.
  */
 public final class SchemaPublisher {
     private static final int MAX_ATTEMPTS = 50;
@@ -38,7 +40,7 @@ public final class SchemaPublisher {
         REFUSED
     }
 
-    /** The URL is the file that holds the schema; empty if it was refused. */
+    /** The URL names the file that holds the schema, and is empty if the schema was refused. */
     public record PublishResult(PublishStatus status, String url, CompatibilityReport assessment) {
         public static PublishResult refused(CompatibilityReport why) {
             return new PublishResult(PublishStatus.REFUSED, "", why);
@@ -51,14 +53,14 @@ public final class SchemaPublisher {
             String url,
             Location file,
             SchemaFolder folder,
-            List<SchemaFolder.VersionFile> versions,
+            List<VersionFile> versions,
             List<String> notes) {
-        Optional<SchemaFolder.VersionFile> newest() {
-            return versions.stream().max(Comparator.comparingInt(SchemaFolder.VersionFile::number));
+        Optional<VersionFile> newest() {
+            return versions.stream().max(Comparator.comparingInt(VersionFile::number));
         }
 
-        /** What the next version builds on. */
-        Optional<SchemaFolder.VersionFile> head() {
+        /** Returns the file that the next version builds on. */
+        Optional<VersionFile> head() {
             return folder.isBeingPublishedTo()
                     ? newest()
                     : versions.stream()
@@ -67,18 +69,17 @@ public final class SchemaPublisher {
                             .or(this::newest);
         }
 
-        /** The others, and then that one. */
-        List<SchemaFolder.VersionFile> endingWith(Optional<SchemaFolder.VersionFile> last) {
+        List<VersionFile> endingWith(Optional<VersionFile> last) {
             return Stream.concat(versions.stream().filter(version -> !last.equals(Optional.of(version))), last.stream())
                     .toList();
         }
 
-        /** Written the way that the table writes its URL, which its readers are known to understand. */
+        /** Spells the URL as the table spells its own, which its readers are known to understand. */
         String urlOf(Location sibling) {
             return sibling.equals(file) ? url : url.substring(0, url.lastIndexOf('/') + 1) + sibling.name();
         }
 
-        /** In full, since Flume has a default file system of its own. */
+        /** Returns a fully qualified URL, since Flume has a default file system of its own. */
         String fullUrlOf(Location sibling) {
             return Location.parse(url).filter(Location::isPartial).isPresent() ? sibling.toString() : urlOf(sibling);
         }
@@ -89,7 +90,7 @@ public final class SchemaPublisher {
     private final Compatibility demanded;
     private final List<SchemaVersion> history;
 
-    /** The history is what a guard has recorded, if its state is at hand. */
+    /** The history holds the versions that a guard has recorded, and is empty if its state is not available. */
     public SchemaPublisher(
             MetastoreClient metastore,
             TableName table,
@@ -106,18 +107,13 @@ public final class SchemaPublisher {
         HiveTable table = stored.read();
         SchemaSource source = SchemaSource.of(table).orElse(null);
         if (source instanceof SchemaSource.Url) {
-            return assess(next, look(next));
+            return assess(next, readState(next));
         }
-        List<SchemaEvolution.EarlierSchema> earlier = new ArrayList<>(recorded(table));
+        List<EarlierSchema> earlier = new ArrayList<>(recorded(table));
         List<String> notes = new ArrayList<>();
-        try {
-            if (source instanceof SchemaSource.SchemaLiteral literal) {
-                earlier.add(new SchemaEvolution.EarlierSchema("the table's literal", AvroSchema.parse(literal.text())));
-            } else {
-                notes.add("The table has only columns, and no Avro schema to check against.");
-            }
-        } catch (InvalidSchemaException e) {
-            notes.add("The table's literal is left out, since it " + e.problem());
+        EarlierSchema.ofLiteral(table, notes::add).ifPresent(earlier::add);
+        if (source == null) {
+            notes.add("The table has only columns, and no Avro schema to check against.");
         }
         return CompatibilityReport.of(next, table, earlier, demanded, notes);
     }
@@ -126,21 +122,20 @@ public final class SchemaPublisher {
             throws IOException, InvalidSchemaException {
         Location startedFrom = null;
         for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
-            PublishedState now = look(offered);
+            PublishedState now = readState(offered);
             if (now.file.isHttp()) {
                 throw new IOException(
                         "the table's schema is on a web server, where nothing can be written. Use \"schema check\", and upload the file");
             }
             startedFrom = startedFrom == null ? now.file : startedFrom;
-            SchemaFolder.VersionFile head = now.head().orElse(null);
+            VersionFile head = now.head().orElse(null);
             AvroSchema next = merge && head != null ? SchemaMerge.merge(head.schema(), offered) : offered;
-            SchemaFolder.VersionFile same = Lists.reverse(now.endingWith(now.head())).stream()
+            VersionFile same = Lists.reverse(now.endingWith(now.head())).stream()
                     .filter(file -> file.schema().equals(next))
                     .findFirst()
                     .orElse(null);
             if (same != null && !isAhead(same, now)) {
-                // An application that starts with an older schema gets that version's URL, and the table stays as it
-                // is.
+                // An application with an older schema gets that version's URL, and the table is left alone.
                 return new PublishResult(
                         PublishStatus.UNCHANGED,
                         now.fullUrlOf(same.location()),
@@ -157,12 +152,12 @@ public final class SchemaPublisher {
             } else if (dryRun) {
                 return new PublishResult(PublishStatus.WOULD_PUBLISH, now.fullUrlOf(file), assessment);
             }
-            Location sign = now.folder.announce();
+            Location marker = now.folder.createMarker();
             Optional<PublishResult> result = same != null
                             || NewFiles.create(hadoop, file, next.prettyJson().getBytes(UTF_8))
                     ? finish(now, file, same == null, next, assessment)
                     : Optional.empty();
-            hadoop.fileSystem(sign).delete(HadoopFileSystems.path(sign), false);
+            hadoop.fileSystem(marker).delete(HadoopFileSystems.path(marker), false);
             if (result.isPresent()) {
                 return result.get();
             }
@@ -170,28 +165,28 @@ public final class SchemaPublisher {
         throw new IOException("other publishers took the next number " + MAX_ATTEMPTS + " times in a row. Try again");
     }
 
-    /** Whether it is the newest file, and the table has yet to be pointed to it. */
-    private static boolean isAhead(SchemaFolder.VersionFile file, PublishedState now) {
+    /** Returns whether the file is the newest, and the table does not point to it yet. */
+    private static boolean isAhead(VersionFile file, PublishedState now) {
         boolean follows = SchemaFolder.numberOf(now.file.name()) > 0 || now.folder.isBeingPublishedTo();
         return follows
                 && now.newest().equals(Optional.of(file))
                 && !file.location().equals(now.file);
     }
 
-    /** Empty if another publisher has withdrawn the file meanwhile. */
+    /** Points the table to the newest file. Returns empty if another publisher has withdrawn this file meanwhile. */
     private Optional<PublishResult> finish(
             PublishedState before, Location file, boolean ours, AvroSchema schema, CompatibilityReport assessment)
             throws IOException {
         List<String> notes = new ArrayList<>();
         for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
-            PublishedState now = look(schema);
-            SchemaFolder.VersionFile newest = now.newest().orElse(null);
+            PublishedState now = readState(schema);
+            VersionFile newest = now.newest().orElse(null);
             if (newest == null
                     || now.versions.stream()
                             .noneMatch(version -> version.location().equals(file))) {
                 return Optional.empty();
             } else if (newest.location().equals(now.file)) {
-                now.folder.tidy(InstantSource.system().instant());
+                now.folder.deleteStaleMarkers(InstantSource.system().instant());
                 return Optional.of(new PublishResult(
                         PublishStatus.PUBLISHED, before.fullUrlOf(file), assessment.withWarnings(notes)));
             }
@@ -226,22 +221,22 @@ public final class SchemaPublisher {
                 : assessment;
     }
 
-    private List<SchemaEvolution.EarlierSchema> earlier(PublishedState now, List<SchemaFolder.VersionFile> files) {
-        return Stream.concat(recorded(now.table).stream(), files.stream().map(SchemaFolder.VersionFile::asEarlier))
+    private List<EarlierSchema> earlier(PublishedState now, List<VersionFile> files) {
+        return Stream.concat(recorded(now.table).stream(), files.stream().map(VersionFile::asEarlier))
                 .toList();
     }
 
-    private List<SchemaEvolution.EarlierSchema> recorded(HiveTable table) {
+    private List<EarlierSchema> recorded(HiveTable table) {
         return SchemaVersion.baseline(history.stream()
                 .filter(version -> version.isOfTableCreatedAt(table.createTime()))
                 .toList());
     }
 
     /** Reading the files takes a while, so the table is read before and after, until the two agree. */
-    private PublishedState look(AvroSchema offered) throws IOException {
+    private PublishedState readState(AvroSchema offered) throws IOException {
         HiveTable table = stored.read();
         for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
-            PublishedState snapshot = look(table, offered);
+            PublishedState snapshot = readState(table, offered);
             table = stored.read();
             if (table.isSameAs(snapshot.table)) {
                 return snapshot;
@@ -250,7 +245,7 @@ public final class SchemaPublisher {
         throw new IOException("others keep changing the table. Try again");
     }
 
-    private PublishedState look(HiveTable table, AvroSchema offered) throws IOException {
+    private PublishedState readState(HiveTable table, AvroSchema offered) throws IOException {
         SchemaSource.Url url = SchemaSource.urlOf(table)
                 .orElseThrow(() -> new IOException("the table does not take its schema from a URL. Put its schema"
                         + " in a file named 1.avsc, set avro.schema.url to that, and unset avro.schema.literal"));

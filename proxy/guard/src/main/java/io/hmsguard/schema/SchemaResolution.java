@@ -13,12 +13,12 @@ import java.util.stream.Stream;
 import org.apache.avro.Schema;
 
 /**
- * What comes of reading files of one schema with another, in Hive and Spark. Both resolve the two with Avro 1.11, and
+ * Finds what goes wrong in reading files of one schema with another, in Hive and Spark. Both resolve the two with Avro 1.11, and
  * then turn the record into a row with Hive's SerDe. Avro's own checker is no guide: it ignores logical types, passes
  * promotions that lose digits, and knows nothing of the SerDe. Each rule here has a case that is run on both engines.
  */
 final class SchemaResolution {
-    /** A field, and its whole type on either side, which is what a person wants to see of a fault deep inside it. */
+    /** A field with its whole type on either side, which a message shows even for a mismatch deep inside it. */
     private record ComparedTypes(String path, Schema reader, Schema writer) {
         String below(String name) {
             return path.isEmpty() ? name : path + "." + name;
@@ -29,7 +29,7 @@ final class SchemaResolution {
     private final Set<String> aliased = new HashSet<>();
     private final Set<String> filled = new HashSet<>();
 
-    /** The writer's types that the reader renames, by full name. */
+    /** This maps the full name of each writer's type that the reader renames to its new name. */
     private final Map<String, String> typeAliases = new HashMap<>();
 
     SchemaResolution(AvroSchema reader, AvroSchema writer) {
@@ -57,12 +57,12 @@ final class SchemaResolution {
         return mismatches;
     }
 
-    /** The paths of the reader's fields that get their values by an alias. */
+    /** Returns the paths of the reader's fields that get their values by an alias. */
     Set<String> aliased() {
         return aliased;
     }
 
-    /** The paths of those that the files lack. */
+    /** Returns the paths of the reader's fields that the files lack. */
     Set<String> filled() {
         return filled;
     }
@@ -73,37 +73,37 @@ final class SchemaResolution {
                 .flatMap(type -> type.getFields().stream());
     }
 
-    private void add(MismatchKind kind, ComparedTypes place, String detail) {
-        mismatches.add(new SchemaMismatch(kind, place.path, place.reader, place.writer, detail));
+    private void add(MismatchKind kind, ComparedTypes compared, String detail) {
+        mismatches.add(new SchemaMismatch(kind, compared.path, compared.reader, compared.writer, detail));
     }
 
-    private void type(Schema reader, Schema writer, ComparedTypes place) {
+    private void type(Schema reader, Schema writer, ComparedTypes compared) {
         if (reader.isUnion() || writer.isUnion()) {
-            union(reader, writer, place);
+            union(reader, writer, compared);
         } else if (!ValueTypes.decodes(reader, writer)) {
-            add(MismatchKind.OTHER_TYPE, place, "");
+            add(MismatchKind.OTHER_TYPE, compared, "");
         } else {
             switch (reader.getType()) {
-                case RECORD -> record(reader, writer, place);
-                case ARRAY -> type(reader.getElementType(), writer.getElementType(), place);
-                case MAP -> type(reader.getValueType(), writer.getValueType(), place);
-                case ENUM, FIXED -> enumOrFixed(reader, writer, place);
-                default -> value(reader, writer, place);
+                case RECORD -> record(reader, writer, compared);
+                case ARRAY -> type(reader.getElementType(), writer.getElementType(), compared);
+                case MAP -> type(reader.getValueType(), writer.getValueType(), compared);
+                case ENUM, FIXED -> enumOrFixed(reader, writer, compared);
+                default -> value(reader, writer, compared);
             }
         }
     }
 
-    private void value(Schema reader, Schema writer, ComparedTypes place) {
+    private void value(Schema reader, Schema writer, ComparedTypes compared) {
         if (!ValueTypes.keepsValues(reader, writer)) {
             add(
                     ValueTypes.changesScale(reader, writer) ? MismatchKind.OTHER_SCALE : MismatchKind.OTHER_VALUES,
-                    place,
+                    compared,
                     "");
         }
     }
 
-    private void enumOrFixed(Schema reader, Schema writer, ComparedTypes place) {
-        ComparedTypes here = new ComparedTypes(place.path, reader, writer);
+    private void enumOrFixed(Schema reader, Schema writer, ComparedTypes compared) {
+        ComparedTypes here = new ComparedTypes(compared.path, reader, writer);
         if (!hasSameShortName(reader, writer)) {
             add(MismatchKind.OTHER_NAME, here, "");
         } else if (reader.getType() == Schema.Type.ENUM) {
@@ -116,11 +116,11 @@ final class SchemaResolution {
         } else if (reader.getFixedSize() != writer.getFixedSize()) {
             add(MismatchKind.OTHER_SIZE, here, "");
         } else {
-            value(reader, writer, place);
+            value(reader, writer, compared);
         }
     }
 
-    private void union(Schema reader, Schema writer, ComparedTypes place) {
+    private void union(Schema reader, Schema writer, ComparedTypes compared) {
         List<Schema> wanted = HiveColumns.valueBranches(reader);
         List<Schema> written = HiveColumns.valueBranches(writer);
         boolean tagged = HiveColumns.isUnionType(reader);
@@ -131,14 +131,14 @@ final class SchemaResolution {
         if ((writer.isNullable() && !reader.isNullable())
                 || tagged != HiveColumns.isUnionType(writer)
                 || (tagged && !startsWith(wanted, written))) {
-            add(MismatchKind.OTHER_TYPE, place, "");
+            add(MismatchKind.OTHER_TYPE, compared, "");
             return;
         }
         for (int i = 0; i < written.size(); i++) {
             if (reader.isUnion() && !isFoundIn(reader, wanted.get(i), writer, written.get(i))) {
-                add(MismatchKind.OTHER_NAME, new ComparedTypes(place.path, wanted.get(i), written.get(i)), "");
+                add(MismatchKind.OTHER_NAME, new ComparedTypes(compared.path, wanted.get(i), written.get(i)), "");
             } else {
-                type(wanted.get(i), written.get(i), place);
+                type(wanted.get(i), written.get(i), compared);
             }
         }
     }
@@ -162,8 +162,8 @@ final class SchemaResolution {
                 && (!isEnum || wanted.getEnumSymbols().equals(written.getEnumSymbols()));
     }
 
-    private void record(Schema reader, Schema writer, ComparedTypes place) {
-        Map<String, Schema.Field> sources = sourcesOf(reader, writer, place);
+    private void record(Schema reader, Schema writer, ComparedTypes compared) {
+        Map<String, Schema.Field> sources = sourcesOf(reader, writer, compared);
         Map<String, String> unread = new HashMap<>();
         Set<Schema.Field> read = new HashSet<>(sources.values());
         writer.getFields().stream()
@@ -172,7 +172,7 @@ final class SchemaResolution {
         for (Schema.Field field : reader.getFields()) {
             Schema.Field source = sources.get(field.name());
             ComparedTypes here = new ComparedTypes(
-                    place.below(field.name()), field.schema(), (source == null ? field : source).schema());
+                    compared.below(field.name()), field.schema(), (source == null ? field : source).schema());
             if (source == null) {
                 Stream.concat(Stream.of(field.name()), field.aliases().stream())
                         .flatMap(name -> Stream.ofNullable(unread.get(name.toLowerCase(Locale.ROOT))))
@@ -190,8 +190,8 @@ final class SchemaResolution {
         }
     }
 
-    /** The writer's field for each of the reader's that has one. */
-    private Map<String, Schema.Field> sourcesOf(Schema reader, Schema writer, ComparedTypes place) {
+    /** Returns the writer's field for each of the reader's fields that has one. */
+    private Map<String, Schema.Field> sourcesOf(Schema reader, Schema writer, ComparedTypes compared) {
         Map<String, Schema.Field> sources = new HashMap<>();
         Set<String> claimed = new HashSet<>();
         for (Schema.Field field : reader.getFields()) {
@@ -200,10 +200,10 @@ final class SchemaResolution {
                     .flatMap(name -> Stream.ofNullable(writer.getField(name)))
                     .toList();
             for (Schema.Field source : candidates) {
-                ComparedTypes here = new ComparedTypes(place.below(field.name()), field.schema(), source.schema());
+                ComparedTypes here = new ComparedTypes(compared.below(field.name()), field.schema(), source.schema());
                 // Avro applies a record's field aliases only to a record of the same full name.
                 if (!source.name().equals(field.name()) && !reader.getFullName().equals(nameAfterAliases(writer))) {
-                    add(MismatchKind.OTHER_NAME, new ComparedTypes(place.path, reader, writer), "");
+                    add(MismatchKind.OTHER_NAME, new ComparedTypes(compared.path, reader, writer), "");
                 } else if (!claimed.add(source.name()) || sources.containsKey(field.name())) {
                     add(MismatchKind.AMBIGUOUS_ALIAS, here, source.name());
                 }
@@ -213,17 +213,17 @@ final class SchemaResolution {
         return sources;
     }
 
-    private void fill(Schema.Field field, ComparedTypes place) {
-        filled.add(place.path);
+    private void fill(Schema.Field field, ComparedTypes compared) {
+        filled.add(compared.path);
         if (!field.hasDefaultValue()) {
-            add(MismatchKind.NO_DEFAULT, place, "");
+            add(MismatchKind.NO_DEFAULT, compared, "");
         } else if (!FieldDefaults.canFill(field)) {
             add(
                     MismatchKind.UNUSABLE_DEFAULT,
-                    place,
+                    compared,
                     FieldDefaults.branchOf(field).map(Schema::getName).orElse(""));
         } else if (FieldDefaults.needsFileSchema(field)) {
-            add(MismatchKind.DEFAULT_NEEDS_FILE_SCHEMA, place, "");
+            add(MismatchKind.DEFAULT_NEEDS_FILE_SCHEMA, compared, "");
         }
     }
 

@@ -11,10 +11,10 @@ public sealed interface SchemaSource {
     String URL_KEY = "avro.schema.url";
     String LITERAL_KEY = "avro.schema.literal";
 
-    /** For people and logs. */
+    /** Returns text that is safe to show and to log. */
     String describe();
 
-    /** The schema's own text. */
+    /** A schema whose text is stored in the table. */
     record SchemaLiteral(String text) implements SchemaSource {
 
         @Override
@@ -23,7 +23,7 @@ public sealed interface SchemaSource {
         }
     }
 
-    /** A file, as the table names it. */
+    /** A schema file, with its URL as the table spells it. */
     record Url(String text) implements SchemaSource {
         @Override
         public String describe() {
@@ -31,20 +31,22 @@ public sealed interface SchemaSource {
         }
     }
 
-    /** By Hive's precedence, which Spark and Trino share. Empty for a table that is not Avro, or has only columns. A literal that the guard inlined, and that came to be stored, does not count. */
+    /**
+     * Follows the precedence of Hive, Spark and Trino, and ignores a stored literal that the guard inlined. Returns
+     * empty for a table that is not Avro or has only columns.
+     */
     static Optional<SchemaSource> of(HiveTable table) {
         return table.serde().equals(SERDE)
                 ? in(InlinedSchemaRemover.withoutInlined(table)::property)
                 : Optional.empty();
     }
 
-    /** By Impala's precedence, in which the SerDe's parameters come first. */
+    /** Follows Impala's precedence, in which the SerDe's parameters come first. */
     static Optional<SchemaSource> forImpala(HiveTable table) {
         HiveTable clean = InlinedSchemaRemover.withoutInlined(table);
         return in(clean::serdeParameter).or(() -> in(clean::parameter));
     }
 
-    /** What one set of parameters names. */
     static Optional<SchemaSource> in(Function<String, Optional<String>> parameters) {
         Function<String, Optional<String>> set = key -> parameters.apply(key).filter(value -> !value.equals("none"));
         return set.apply(LITERAL_KEY)

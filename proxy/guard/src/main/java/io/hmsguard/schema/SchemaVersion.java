@@ -1,6 +1,7 @@
 package io.hmsguard.schema;
 
 import io.hmsguard.metastore.TableName;
+import io.hmsguard.schema.SchemaEvolution.EarlierSchema;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -22,7 +23,7 @@ public record SchemaVersion(
         String user,
         String problem,
         String json) {
-    /** How the table came to have it. */
+    /** How the table got the version. */
     public enum Origin {
         FIRST_SEEN,
         CHANGED,
@@ -30,7 +31,7 @@ public record SchemaVersion(
         OVERWRITTEN
     }
 
-    /** Empty if this guard's limits are tighter than those of the one that stored it. */
+    /** Returns empty if this guard's limits are tighter than those of the guard that stored the version. */
     public Optional<AvroSchema> schema() {
         try {
             return Optional.of(AvroSchema.parse(json));
@@ -39,18 +40,19 @@ public record SchemaVersion(
         }
     }
 
-    /** What a next version is judged against. An incompatible overwrite is a mistake to undo, so it does not count. */
-    public static List<SchemaEvolution.EarlierSchema> baseline(List<SchemaVersion> history) {
+    /**
+     * Returns the versions that a new one is checked against. An incompatible overwrite is left out, as a mistake to
+     * undo.
+     */
+    public static List<EarlierSchema> baseline(List<SchemaVersion> history) {
         return history.stream()
                 .filter(version -> version.problem.isEmpty() || version.origin != Origin.OVERWRITTEN)
-                .flatMap(version -> version
-                        .schema()
-                        .map(schema -> new SchemaEvolution.EarlierSchema("version " + version.number, schema))
-                        .stream())
+                .flatMap(version ->
+                        version.schema().map(schema -> new EarlierSchema("version " + version.number, schema)).stream())
                 .toList();
     }
 
-    /** False if it belongs to an earlier table of the same name. A time of 0 is unknown. */
+    /** Returns false if the version belongs to an earlier table of the same name. A time of 0 means unknown. */
     boolean isOfTableCreatedAt(long created) {
         return tableCreated == 0 || created == 0 || tableCreated == created;
     }

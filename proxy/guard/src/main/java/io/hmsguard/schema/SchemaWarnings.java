@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.avro.Schema;
 
-/** What Avro allows in a schema, but some reader does not. */
+/** Warns of what Avro allows in a schema, but some engine cannot read. */
 public final class SchemaWarnings {
     private static final String SHOWN_AS_NUMBER = "a timestamp, which Impala shows as a BIGINT";
 
@@ -39,7 +39,7 @@ public final class SchemaWarnings {
         return warnings;
     }
 
-    /** Says why, for each field that keeps Impala from reading the table. */
+    /** Returns a reason for each field that keeps Impala from reading the table. */
     public static List<String> unreadableByImpala(AvroSchema schema) {
         return schema.avro().getFields().stream()
                 .flatMap(field -> forImpala(field.schema())

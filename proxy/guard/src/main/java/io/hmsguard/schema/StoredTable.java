@@ -13,7 +13,7 @@ import java.util.function.Consumer;
 
 /** An Avro table in the metastore, as a publisher reads and changes it. */
 record StoredTable(MetastoreClient metastore, TableName name) {
-    /** As it is stored, even if it is read through a guard that inlines. */
+    /** Returns the table as it is stored, even if it is read through a guard that inlines. */
     HiveTable read() throws IOException {
         HiveTable table;
         try {
@@ -27,10 +27,13 @@ record StoredTable(MetastoreClient metastore, TableName name) {
         return table;
     }
 
-    /** Sets the URL and the stored columns in one call. Columns that the metastore will not take, or cannot bear, are left, with a note. */
+    /**
+     * Sets the URL and the columns in one call. The old columns stay, with a note, if the change is rejected or too
+     * costly.
+     */
     void repoint(HiveTable table, String url, AvroSchema schema, Consumer<String> notes) throws IOException {
         Struct repointed = table.struct();
-        // Not Hive 4's expected_parameter_key, which fails on databases that keep parameters as CLOBs.
+        // Hive 4's expected_parameter_key is not used, because it fails on databases that keep parameters as CLOBs.
         Struct context = Struct.EMPTY.withMapEntry(1, "DO_NOT_UPDATE_STATS", "true");
         if (table.parameter(SchemaSource.URL_KEY).isPresent()) {
             repointed = repointed.withMapEntry(HiveTable.PARAMETERS, SchemaSource.URL_KEY, url);
@@ -53,7 +56,7 @@ record StoredTable(MetastoreClient metastore, TableName name) {
 
     /** Returns the metastore's objection to the columns, if it has one. */
     private Optional<String> alterColumns(Struct table, Struct context) throws IOException {
-        metastore.skipColumnTypeCheck(); // by position, which means nothing for Avro
+        metastore.skipColumnTypeCheck(); // The metastore compares types by position, which means nothing for Avro.
         try {
             metastore.alterTable(name.toRef(), table, context);
             return Optional.empty();
@@ -66,7 +69,7 @@ record StoredTable(MetastoreClient metastore, TableName name) {
         }
     }
 
-    /** Whether the metastore refused only because someone else was changing the table. */
+    /** Returns whether the metastore refused only because someone else was changing the table. */
     static boolean isRace(MetastoreError refusal) {
         return !String.valueOf(refusal.getMessage()).startsWith("hms-guard:")
                 && String.valueOf(refusal.getMessage())

@@ -15,14 +15,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which table uses which URL, as far as the guard has seen. It turns what is seen of tables, and what the cache finds
- * in files, into history. A reply that was read before a change, and is seen after it, is ignored.
+ * Remembers which table uses which URL, and adds to the history when a table or its file changes. A reply that was
+ * read before a change, but arrives after it, is ignored.
  */
 final class TrackedTables {
     private static final int MAX_TABLES = 50_000;
 
     /**
-     * What a table was at one time.
+     * The URL that a table used at one time.
      *
      * @param file null if it has no URL below the roots
      * @param user who stored it so, until that has been recorded
@@ -61,7 +61,7 @@ final class TrackedTables {
         cache.onChange(this::fileChanged);
     }
 
-    /** The table as it was no earlier than that time on the ticker. The user is empty unless it has just stored it. */
+    /** Records the table as it was no earlier than that ticker time. The user is empty unless that user just stored it. */
     void track(HiveTable table, long asOf, String user) {
         TableName name = table.name().orElse(null);
         SchemaSource.Url url = SchemaSource.urlOf(table).orElse(null);
@@ -107,12 +107,11 @@ final class TrackedTables {
         }
     }
 
-    /** The tables that were last seen with an inlined schema stored in them. */
     Set<TableName> withStoredLiteral() {
         return Set.copyOf(withStoredLiteral);
     }
 
-    /** For a table that has been dropped, or is about to be another of the same name. */
+    /** Forgets a table that was dropped, or whose name a new table has taken. */
     void forget(TableName table, long now) {
         uses.computeIfPresent(table, (key, before) -> UrlUse.none(now));
         withStoredLiteral.remove(table);
@@ -125,7 +124,6 @@ final class TrackedTables {
         history.rename(from, to);
     }
 
-    /** The file that the table was last seen to use. */
     Optional<Location> fileOf(TableName table) {
         return Optional.ofNullable(uses.get(table)).map(UrlUse::file);
     }

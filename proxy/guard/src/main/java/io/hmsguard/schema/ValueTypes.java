@@ -7,7 +7,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.avro.Schema;
 
-/** Which plain and logical types hold each other's values, and what people call them. */
+/** Compares and names Avro's plain and logical types. */
 final class ValueTypes {
     private static final Map<Schema.Type, Set<Schema.Type>> PROMOTIONS = Map.of(
             Schema.Type.INT, Set.of(Schema.Type.LONG, Schema.Type.FLOAT, Schema.Type.DOUBLE),
@@ -24,12 +24,12 @@ final class ValueTypes {
 
     private ValueTypes() {}
 
-    /** Whether Avro decodes the one as the other, whatever comes of the values. */
+    /** Returns whether Avro decodes the writer's type as the reader's, even if values change. */
     static boolean decodes(Schema reader, Schema writer) {
         return isSameOrIn(PROMOTIONS, reader, writer);
     }
 
-    /** Whether every value that was written reads as the same value. */
+    /** Returns whether every value that was written reads as the same value. */
     static boolean keepsValues(Schema reader, Schema writer) {
         if (!isSameOrIn(EXACT_PROMOTIONS, reader, writer)) {
             return false;
@@ -53,7 +53,7 @@ final class ValueTypes {
         return isDecimal(reader) && isDecimal(writer) && number(reader, "scale") != number(writer, "scale");
     }
 
-    /** Hive's SerDe, which Spark uses too, reads these only with the help of their field in the data file's schema. */
+    /** Hive's SerDe, which Spark uses too, reads these types only if their field is in the data file's schema. */
     static boolean needsFileSchema(Schema type) {
         return switch (type.getType()) {
             case RECORD -> true;
@@ -109,7 +109,7 @@ final class ValueTypes {
         return name == null ? "" : name.toLowerCase(Locale.ROOT);
     }
 
-    /** Hive takes it in quotes too. */
+    /** Reads a number that may be in quotes, as Hive does. */
     static int number(Schema type, String property) {
         Integer written = Ints.tryParse(String.valueOf(type.getObjectProp(property)));
         return written == null ? 0 : written;

@@ -18,14 +18,14 @@ public final class VersionTable {
 
     private VersionTable() {}
 
-    /** Oldest first. */
+    /** Returns the versions oldest first. */
     public static List<SchemaVersion> historyOf(Handle handle, TableName table) {
         return handle.select("SELECT * FROM schema_versions WHERE table_name = ? ORDER BY version", table.toString())
                 .map((row, context) -> read(row, row.getString("schema_json")))
                 .list();
     }
 
-    /** Each table's newest version, without its JSON: incompatible ones first, then the most lately changed. */
+    /** Returns each table's newest version without its JSON: incompatible ones first, then the most recently changed. */
     public static List<SchemaVersion> latest(Handle handle, String text, int limit) {
         return handle.select(
                         "SELECT table_name, version, table_created, seen_at, origin, source, user_name, problem FROM schema_versions v WHERE "
@@ -45,7 +45,7 @@ public final class VersionTable {
                 .list();
     }
 
-    /** For each table, a text that changes when its history does. */
+    /** Returns a text for each table that changes when its history does. */
     static Map<TableName, String> stamps(Handle handle) {
         return handle.select(
                         "SELECT table_name, max(version) || ' ' || max(seen_at) || ' ' || max(table_created) FROM schema_versions GROUP BY table_name")
@@ -85,7 +85,7 @@ public final class VersionTable {
 
     static void rename(Handle handle, TableName from, TableName to) {
         if (historyOf(handle, from).isEmpty()) {
-            return; // or a repeat, after a commit whose reply was lost, would clear what it has moved
+            return; // Otherwise a retry after a lost commit reply would clear the history that it has moved.
         }
         clear(handle, to);
         handle.execute(

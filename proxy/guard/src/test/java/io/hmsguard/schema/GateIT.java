@@ -18,9 +18,9 @@ import static io.hmsguard.testing.Schemas.V2;
 import static io.hmsguard.testing.Schemas.record;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.hmsguard.testing.CapturedLog;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Map;
 import org.apache.hadoop.hive.metastore.api.CreateTableRequest;
 import org.apache.hadoop.hive.metastore.api.Table;
@@ -203,12 +203,12 @@ class GateIT extends WithSchemaFolder {
     }
 
     @Test
-    void aUrlOutsideTheRootsPassesUnreadWithAWarning() throws Exception {
+    void aUrlOutsideTheRootsIsRefusedUnread() throws Exception {
         String name = withUrl(newFile(V1));
-        try (CapturedLog log = new CapturedLog()) {
-            setParameter(api, name, URL_KEY, Files.writeString(folder.resolve("outside.avsc"), BREAKING));
+        Path outside = Files.writeString(folder.resolve("outside.avsc"), BREAKING);
 
-            assertThat(log.text()).contains("is not checked", "outside schemas.roots");
-        }
+        assertRefused(() -> setParameter(api, name, URL_KEY, outside))
+                .contains("outside schemas.roots")
+                .doesNotContain("price");
     }
 }

@@ -108,6 +108,7 @@ class GateOutagesTest {
 
     @Test
     void aTableThatDoesNotExistGetsTheMetastoresOwnError() throws Exception {
+        tables.store(tables.file(V1));
         Table missing = tables.draft(tables.file(V1));
 
         assertThatThrownBy(() -> tables.api().alter_table(DB, missing.getTableName(), missing))
