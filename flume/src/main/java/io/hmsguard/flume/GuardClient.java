@@ -73,7 +73,7 @@ final class GuardClient implements RollQueue.Receiver {
         }
     }
 
-    /** Read each time, so that a new token needs no restart of Flume. */
+    /** The token is read each time, so that a new one needs no restart of Flume. */
     private static String token(Path file) throws IOException {
         if (!Files.isReadable(file)) {
             throw new IOException("cannot read the token-file " + file);
@@ -81,7 +81,7 @@ final class GuardClient implements RollQueue.Receiver {
         return new String(Files.readAllBytes(file), UTF_8).replaceAll("\\P{Graph}", "");
     }
 
-    /** By hand, since a JSON library would be most of this jar. */
+    /** The JSON is written by hand, since a library would be most of this jar. */
     static String json(List<String> paths) {
         StringJoiner list = new StringJoiner("\",\"", "{\"paths\":[\"", "\"]}");
         for (String path : paths) {

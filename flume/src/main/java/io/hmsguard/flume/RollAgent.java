@@ -21,9 +21,9 @@ import net.bytebuddy.utility.JavaModule;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The Java agent. Flume has no callback for a completed roll, so this hooks the end of the HDFS sink's rename. Flume
- * also renames a file that it failed to close, so the end of each later try to close it is hooked too. Whatever goes
- * wrong here, Flume starts and runs as it would without it.
+ * The Java agent. Flume has no callback for a completed roll, so this hooks the end of the HDFS sink's rename. A file
+ * is announced even if its rename fails, and again after each late try to close it, since Flume also renames a file
+ * that it failed to close. Whatever goes wrong here, Flume runs as it would without the agent.
  */
 public final class RollAgent {
     private static final String WRITER = "org.apache.flume.sink.hdfs.BucketWriter";
@@ -32,7 +32,7 @@ public final class RollAgent {
             .and(takesArgument(1, String.class))
             .and(takesArgument(2, named("org.apache.hadoop.fs.FileSystem")));
 
-    /** Where the latest files went, by the name that they had while in use. */
+    /** This maps the in-use names of the latest files to their final paths. */
     private static final Map<String, String> RENAMED = new LinkedHashMap<>();
 
     private static volatile @Nullable RollQueue queue;
@@ -72,7 +72,7 @@ public final class RollAgent {
 
     /** Runs on Flume's threads, under its locks, so it only enqueues. */
     public static void rolled(String inUsePath, String path, Object fileSystem) throws ReflectiveOperationException {
-        // By reflection, so that this jar fits any Hadoop.
+        // Reflection lets this jar work with any version of Hadoop.
         URI home = (URI) fileSystem.getClass().getMethod("getUri").invoke(fileSystem);
         String url = path.matches("(?s)/(?!/).*")
                 ? home.getScheme() + "://" + Objects.toString(home.getAuthority(), "") + path
@@ -104,12 +104,12 @@ public final class RollAgent {
                         + ". Until that is mended, Impala sees them only after the guard's slow sweep; \"watch: poll\" needs no agent");
     }
 
-    /** Not Flume's log, which is not set up yet when an agent starts. */
+    /** Flume's log cannot be used, since it is not set up yet when an agent starts. */
     private static void say(String text) {
         System.err.println("hms-guard-flume: " + text.replaceAll("\\p{Cntrl}", "?"));
     }
 
-    /** Its code is copied into Flume's method. A rename that failed may have been done, and a notice is only a hint. */
+    /** Advice that is copied into Flume's rename. A failed rename may have happened, so it is announced too. */
     static final class AfterRename {
         private AfterRename() {}
 
@@ -123,7 +123,7 @@ public final class RollAgent {
         }
     }
 
-    /** Its code is copied into the method that Flume schedules when a close has failed. */
+    /** Advice that is copied into the method that Flume schedules when a close has failed. */
     static final class AfterLateClose {
         private AfterLateClose() {}
 

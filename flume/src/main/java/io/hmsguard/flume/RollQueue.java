@@ -17,7 +17,7 @@ final class RollQueue {
     private static final long LONGEST_RETRY_MILLIS = 5000;
     private static final long LINGER_MILLIS = 2000;
 
-    /** Where paths go. */
+    /** The destination of the paths. */
     interface Receiver {
         void send(List<String> paths) throws IOException;
     }

@@ -22,16 +22,16 @@ import org.xerial.snappy.SnappyError;
 enum Codec {
     NULL {
         @Override
-        byte[] unpack(byte[] packed, Room room) {
+        byte[] unpack(byte[] packed, RemainingBytes remaining) {
             return packed;
         }
     },
     DEFLATE {
         @Override
-        byte[] unpack(byte[] packed, Room room) throws IOException {
+        byte[] unpack(byte[] packed, RemainingBytes remaining) throws IOException {
             Inflater inflater = new Inflater(true);
             try {
-                return room.fillFrom(new InflaterInputStream(new ByteArrayInputStream(packed), inflater));
+                return remaining.fillFrom(new InflaterInputStream(new ByteArrayInputStream(packed), inflater));
             } finally {
                 inflater.end();
             }
@@ -39,9 +39,9 @@ enum Codec {
     },
     SNAPPY {
         @Override
-        byte[] unpack(byte[] packed, Room room) throws IOException, Rejection {
+        byte[] unpack(byte[] packed, RemainingBytes remaining) throws IOException, Rejection {
             byte[] body = Arrays.copyOf(packed, Math.max(0, packed.length - Integer.BYTES));
-            room.check(Integer.toUnsignedLong(Snappy.uncompressedLength(body)));
+            remaining.check(Integer.toUnsignedLong(Snappy.uncompressedLength(body)));
             byte[] block = Snappy.uncompress(body);
             CRC32 checksum = new CRC32();
             checksum.update(block, 0, block.length);
@@ -53,26 +53,26 @@ enum Codec {
     },
     BZIP2 {
         @Override
-        byte[] unpack(byte[] packed, Room room) throws IOException {
-            return room.fillFrom(new BZip2CompressorInputStream(new ByteArrayInputStream(packed)));
+        byte[] unpack(byte[] packed, RemainingBytes remaining) throws IOException {
+            return remaining.fillFrom(new BZip2CompressorInputStream(new ByteArrayInputStream(packed)));
         }
     },
     XZ {
         @Override
-        byte[] unpack(byte[] packed, Room room) throws IOException {
+        byte[] unpack(byte[] packed, RemainingBytes remaining) throws IOException {
             // The cache saves allocating a dictionary of up to 64 MiB for each tiny block.
-            return room.fillFrom(
+            return remaining.fillFrom(
                     new XZInputStream(new ByteArrayInputStream(packed), XZ_MEMORY_KIB, BasicArrayCache.getInstance()));
         }
     },
     ZSTANDARD {
         @Override
-        byte[] unpack(byte[] packed, Room room) throws IOException {
-            return room.fillFrom(new ZstdCompressorInputStream(new ByteArrayInputStream(packed)));
+        byte[] unpack(byte[] packed, RemainingBytes remaining) throws IOException {
+            return remaining.fillFrom(new ZstdCompressorInputStream(new ByteArrayInputStream(packed)));
         }
     };
 
-    /** Enough for xz's highest level. */
+    /** This much memory is enough for xz's highest level. */
     private static final int XZ_MEMORY_KIB = 65 * 1024;
 
     static Codec named(String name) throws Rejection {
@@ -84,15 +84,15 @@ enum Codec {
         }
     }
 
-    abstract byte[] unpack(byte[] packed, Room room) throws IOException, Rejection;
+    abstract byte[] unpack(byte[] packed, RemainingBytes remaining) throws IOException, Rejection;
 
     /** Unpacks a block that follows so many unpacked bytes. */
-    byte[] unpack(byte[] packed, int bytesBefore, Limits limits) throws Rejection {
-        Room room = new Room(bytesBefore, limits);
+    byte[] unpack(byte[] packed, int bytesBefore, MessageLimits limits) throws Rejection {
+        RemainingBytes room = new RemainingBytes(bytesBefore, limits);
         String name = name().toLowerCase(Locale.ROOT);
         try {
-            byte[] block = unpack(packed, room);
-            room.check(block.length);
+            byte[] block = unpack(packed, remaining);
+            remaining.check(block.length);
             return block;
         } catch (IOException | RuntimeException e) {
             throw Rejection.badPayload("the container is damaged: a " + name + " block does not unpack: " + e);
@@ -101,12 +101,12 @@ enum Codec {
         }
     }
 
-    /** What {@code maxBytes} leaves for a block. */
-    static final class Room {
+    /** The part of {@code maxBytes} that is left for a block. */
+    static final class RemainingBytes {
         private final long used;
-        private final Limits limits;
+        private final MessageLimits limits;
 
-        private Room(long used, Limits limits) {
+        private RemainingBytes(long used, MessageLimits limits) {
             this.used = used;
             this.limits = limits;
         }

@@ -30,10 +30,10 @@ import org.jspecify.annotations.Nullable;
 final class Conversion {
     private final Schema written;
     private final Schema named;
-    private final Limits limits;
+    private final MessageLimits limits;
     private boolean mayRound;
 
-    Conversion(Schema written, Schema named, Limits limits) {
+    Conversion(Schema written, Schema named, MessageLimits limits) {
         this.written = written;
         this.named = named;
         this.limits = limits;
@@ -142,7 +142,7 @@ final class Conversion {
 
     /** Counts values as it builds them, since defaults can make many out of few. */
     private final class CountingReader extends GenericDatumReader<Object> {
-        // Its own, because Avro's shared cache would keep one for every message's schema.
+        // The reader has its own decoder, since Avro's shared cache would keep one for every message's schema.
         private final ResolvingDecoder decoder;
         private long values;
 
@@ -158,7 +158,7 @@ final class Conversion {
             return datum;
         }
 
-        /** As bytes, whatever class the schema asks for: a Java string would replace those that are not UTF-8. */
+        /** Reads bytes whatever class the schema asks for, since a Java string would replace invalid UTF-8. */
         @Override
         protected Object readString(@Nullable Object old, Schema expected, Decoder in) throws IOException {
             return in.readString(null);

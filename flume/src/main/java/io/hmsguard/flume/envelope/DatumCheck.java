@@ -1,6 +1,6 @@
 package io.hmsguard.flume.envelope;
 
-import io.hmsguard.flume.envelope.AvroInput.Malformed;
+import io.hmsguard.flume.envelope.AvroInput.MalformedAvroException;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.avro.Schema;
@@ -12,11 +12,11 @@ import org.apache.avro.Schema;
 final class DatumCheck {
     private final Schema schema;
     private final String schemaRole;
-    private final Limits limits;
+    private final MessageLimits limits;
     private long values;
     private String lastField = "";
 
-    DatumCheck(Schema schema, String schemaRole, Limits limits) {
+    DatumCheck(Schema schema, String schemaRole, MessageLimits limits) {
         this.schema = schema;
         this.schemaRole = schemaRole;
         this.limits = limits;
@@ -32,7 +32,7 @@ final class DatumCheck {
                 walk(in, schema, 0);
                 datums.add(in.copyFrom(start));
             }
-        } catch (Malformed e) {
+        } catch (MalformedAvroException e) {
             throw mismatch(e.getMessage() + (lastField.isEmpty() ? "" : ", near the field \"" + lastField + "\""));
         }
         if (in.remaining() > 0) {
@@ -45,9 +45,9 @@ final class DatumCheck {
         return Rejection.badPayload("the payload does not fit " + schemaRole + ": " + problem);
     }
 
-    private void walk(AvroInput in, Schema type, int depth) throws Malformed, Rejection {
-        if (depth > Limits.MAX_DEPTH) {
-            throw Rejection.overLimit("the payload is nested more than " + Limits.MAX_DEPTH + " deep");
+    private void walk(AvroInput in, Schema type, int depth) throws MalformedAvroException, Rejection {
+        if (depth > MessageLimits.MAX_DEPTH) {
+            throw Rejection.overLimit("the payload is nested more than " + MessageLimits.MAX_DEPTH + " deep");
         }
         if (!type.isUnion()) {
             limits.checkValues(++values);
@@ -101,7 +101,7 @@ final class DatumCheck {
         }
     }
 
-    private void walkBlocks(AvroInput in, Schema type, int depth) throws Malformed, Rejection {
+    private void walkBlocks(AvroInput in, Schema type, int depth) throws MalformedAvroException, Rejection {
         boolean isMap = type.getType() == Schema.Type.MAP;
         for (long count = in.readInt(); count != 0; count = in.readInt()) {
             // A negative count is followed by the block's size, which readers trust when they skip the field.
@@ -114,14 +114,15 @@ final class DatumCheck {
                 walk(in, isMap ? type.getValueType() : type.getElementType(), depth);
             }
             if (count < 0 && in.position() - start != size) {
-                throw new Malformed("a block claims " + size + " bytes and has " + (in.position() - start));
+                throw new MalformedAvroException(
+                        "a block claims " + size + " bytes and has " + (in.position() - start));
             }
         }
     }
 
-    private static int choice(int index, int choices, String what) throws Malformed {
+    private static int choice(int index, int choices, String what) throws MalformedAvroException {
         if (index < 0 || index >= choices) {
-            throw new Malformed(what + " has " + choices + " choices, and " + index + " is none of them");
+            throw new MalformedAvroException(what + " has " + choices + " choices, and " + index + " is none of them");
         }
         return index;
     }

@@ -26,7 +26,7 @@ final class Envelope {
     private static final ObjectMapper JSON = new ObjectMapper()
             .enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION)
             .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
-            // Or an attribute of 1.10 would name the schema 1.1.
+            // Otherwise an attribute of 1.10 would name the schema 1.1.
             .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
             .setNodeFactory(JsonNodeFactory.withExactBigDecimals(true));
 
@@ -138,7 +138,7 @@ final class Envelope {
         return json.path(field).asText();
     }
 
-    /** Either alphabet, in lines or not. Java's MIME decoder would skip any other character too. */
+    /** Accepts both Base64 alphabets and line breaks. Java's MIME decoder would skip any other character too. */
     private static byte[] decode(String base64) throws Rejection {
         boolean urlSafe = base64.indexOf('-') >= 0 || base64.indexOf('_') >= 0;
         try {

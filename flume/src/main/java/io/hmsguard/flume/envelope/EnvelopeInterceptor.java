@@ -34,16 +34,16 @@ public final class EnvelopeInterceptor implements Interceptor {
     static final String SCHEMA_URL = "flume.avro.schema.url";
     static final String SCHEMA_VERSION = "schemaVersion";
 
-    /** In UTF-8. HDFS allows a name 255 bytes, and the sink adds to it. */
+    /** The limit counts UTF-8 bytes. HDFS allows a name 255 bytes, and the sink adds to it. */
     private static final int MAX_PATH_ATTRIBUTE_BYTES = 128;
 
-    private final Settings settings;
-    private final SchemaFolder schemas;
+    private final EnvelopeSettings settings;
+    private final EnvelopeSchemaCache schemas;
     private final RejectionLog rejections;
 
-    EnvelopeInterceptor(Settings settings, Clock clock, Consumer<String> warnings) {
+    EnvelopeInterceptor(EnvelopeSettings settings, Clock clock, Consumer<String> warnings) {
         this.settings = settings;
-        this.schemas = new SchemaFolder(settings.schemaFiles, clock, warnings);
+        this.schemas = new EnvelopeSchemaCache(settings.schemaFiles, clock, warnings);
         this.rejections = new RejectionLog(clock, warnings);
     }
 
@@ -123,7 +123,7 @@ public final class EnvelopeInterceptor implements Interceptor {
         // Hadoop's file system object is shared with the sinks, so it stays open.
     }
 
-    /** What a Flume configuration names as the interceptor's {@code type}. */
+    /** The class that a Flume configuration names as the interceptor's {@code type}. */
     public static final class Builder implements Interceptor.Builder {
         private Context context = new Context();
 
@@ -135,7 +135,9 @@ public final class EnvelopeInterceptor implements Interceptor {
         @Override
         public Interceptor build() {
             return new EnvelopeInterceptor(
-                    new Settings(context), Clock.systemUTC(), LoggerFactory.getLogger(EnvelopeInterceptor.class)::warn);
+                    new EnvelopeSettings(context),
+                    Clock.systemUTC(),
+                    LoggerFactory.getLogger(EnvelopeInterceptor.class)::warn);
         }
     }
 }

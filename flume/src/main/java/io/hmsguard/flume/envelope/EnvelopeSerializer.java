@@ -12,8 +12,8 @@ import org.apache.flume.serialization.EventSerializer;
 import org.apache.flume.serialization.EventSerializerFactory;
 
 /**
- * Flume's Avro serializer, given the schema that the events were checked against. On its own it reads the URL anew for
- * each file, and corrupts the file if the schema has been overwritten meanwhile.
+ * Gives Flume's Avro serializer the schema that the events were checked against. On its own, that serializer rereads
+ * the URL for each file, and corrupts the file if the schema has been overwritten meanwhile.
  */
 public final class EnvelopeSerializer implements EventSerializer {
     private static final String FLUMES_OWN = "org.apache.flume.sink.hdfs.AvroEventSerializer$Builder";
@@ -70,7 +70,7 @@ public final class EnvelopeSerializer implements EventSerializer {
         return avro.supportsReopen();
     }
 
-    /** What a Flume configuration names as the sink's {@code serializer}. It takes the parameters of Flume's own. */
+    /** The class that a Flume configuration names as the sink's {@code serializer}. It takes Flume's parameters. */
     public static final class Builder implements EventSerializer.Builder {
         @Override
         public EventSerializer build(Context context, OutputStream out) {

@@ -21,8 +21,8 @@ final class JsonBounds {
             for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
                 if (token.isStructEnd()) {
                     depth--;
-                } else if (token.isStructStart() && ++depth > Limits.MAX_DEPTH) {
-                    throw Rejection.overLimit(what + " is nested more than " + Limits.MAX_DEPTH + " deep");
+                } else if (token.isStructStart() && ++depth > MessageLimits.MAX_DEPTH) {
+                    throw Rejection.overLimit(what + " is nested more than " + MessageLimits.MAX_DEPTH + " deep");
                 } else if (token.isNumeric() && parser.getTextLength() > MAX_NUMBER_LENGTH) {
                     throw Rejection.overLimit(what + " has a number of more than " + MAX_NUMBER_LENGTH + " digits");
                 }
@@ -30,7 +30,7 @@ final class JsonBounds {
         }
     }
 
-    /** Without the excerpt of the source that Jackson appends. */
+    /** Describes the failure without the excerpt of the source that Jackson appends. */
     static String explain(Exception failure) {
         return failure instanceof JsonProcessingException
                 ? ((JsonProcessingException) failure).getOriginalMessage()

@@ -9,7 +9,7 @@ import java.nio.file.Path;
 import java.nio.file.Paths;
 import org.jspecify.annotations.Nullable;
 
-/** Not through Hadoop, whose local file system calls a file that it may not read "not found". */
+/** Reads local files without Hadoop, whose local file system reports an unreadable file as "not found". */
 final class LocalSchemaFiles implements SchemaFiles {
     private final URI url;
     private final Path folder;

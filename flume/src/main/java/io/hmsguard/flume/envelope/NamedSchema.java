@@ -6,12 +6,12 @@ import java.util.Locale;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaNormalization;
 
-/** A schema of the folder. */
+/** A schema from the schema folder, with its name and version. */
 final class NamedSchema {
     final String url;
     final Schema avro;
 
-    /** Has a fingerprint, so that an overwritten schema does not continue the files of the one before. */
+    /** The version has a fingerprint, so that an overwritten schema does not continue the earlier one's files. */
     final String version;
 
     NamedSchema(String name, String url, Schema avro) {
@@ -20,7 +20,7 @@ final class NamedSchema {
         this.version = name + suffixOf(avro);
     }
 
-    /** How the version of that schema ends, under any name. */
+    /** Returns the end of that schema's version, which is the same under any name. */
     static String suffixOf(Schema avro) {
         long fingerprint = SchemaNormalization.fingerprint64(avro.toString().getBytes(UTF_8));
         return String.format(Locale.ROOT, "-%08x", (int) fingerprint);

@@ -7,8 +7,8 @@ import org.apache.avro.Schema;
 final class Payload {
     private Payload() {}
 
-    /** Each is one whole datum of the named schema. */
-    static List<byte[]> records(byte[] data, Schema named, Limits limits) throws Rejection {
+    /** Returns the records, each as one whole datum of the named schema. */
+    static List<byte[]> records(byte[] data, Schema named, MessageLimits limits) throws Rejection {
         DatumCheck check = new DatumCheck(named, "the named schema", limits);
         if (!Container.startsLikeOne(data)) {
             return check.split(data, 1);

@@ -33,7 +33,7 @@ final class Rejection extends Exception {
         return status;
     }
 
-    /** One short line, though it may quote the message. */
+    /** Returns one short line, which may quote the message. */
     String reason() {
         String line = reason.length() > MAX_REASON_LENGTH ? reason.substring(0, MAX_REASON_LENGTH) + "..." : reason;
         return line.replaceAll("[\\p{Cc}\\p{Cs}\\p{Zl}\\p{Zp}]", " ");

@@ -20,12 +20,12 @@ interface SchemaFiles {
         throw new IllegalArgumentException("neither hdfs:// nor file:");
     }
 
-    /** Ends in a slash. */
+    /** The URL ends in a slash. */
     String folderUrl();
 
     boolean folderExists() throws IOException;
 
-    /** Null only if the file system says that there is no such file. */
+    /** Returns null only if the file system says that there is no such file. */
     @Nullable
     InputStream open(String fileName) throws IOException;
 }

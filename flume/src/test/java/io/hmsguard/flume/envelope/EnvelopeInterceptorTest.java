@@ -78,7 +78,7 @@ class EnvelopeInterceptorTest {
 
     private void configure(String name, String value) {
         context.put(name, value);
-        interceptor = new EnvelopeInterceptor(new Settings(context), new TestClock(), warnings::add);
+        interceptor = new EnvelopeInterceptor(new EnvelopeSettings(context), new TestClock(), warnings::add);
     }
 
     private static String withAttributes(String attributes) {

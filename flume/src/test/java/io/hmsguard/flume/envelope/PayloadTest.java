@@ -39,7 +39,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class PayloadTest {
-    private static final Limits LIMITS = new Limits(100, 100_000, 10_000);
+    private static final MessageLimits LIMITS = new MessageLimits(100, 100_000, 10_000);
     private static final byte[] MARKER = new byte[16];
     private static final Schema EVERY_TYPE = record(
             ID,

@@ -16,10 +16,10 @@ public record CoarserLayouts(long partitions, List<KeyCardinality> keys, List<Co
     public record KeyCardinality(String name, long values) {}
 
     /**
-     * One other layout.
+     * One alternative layout.
      *
-     * @param without the key that it drops, if any
-     * @param period what takes the place of the keys that tell the time, if anything does
+     * @param without the key that the layout drops, if any
+     * @param period the period that replaces the time keys, if any
      */
     public record CoarserLayout(
             String description,
@@ -31,7 +31,7 @@ public record CoarserLayouts(long partitions, List<KeyCardinality> keys, List<Co
     public enum Period {
         DAYS,
         MONTHS,
-        /** Years for history, months for this year, and days for this month. */
+        /** History is kept by year, this year by month, and this month by day. */
         TIERED,
         YEARS;
 
@@ -55,7 +55,7 @@ public record CoarserLayouts(long partitions, List<KeyCardinality> keys, List<Co
         }
     }
 
-    /** Those that have fewer partitions than now, the finest first. */
+    /** Finds the layouts that have fewer partitions than the present one, the finest first. */
     static CoarserLayouts of(PartitionIndex partitionIndex, YearMonth now) {
         List<KeyColumn> keys = partitionIndex.keys();
         List<CoarserLayout> found = new ArrayList<>();
@@ -106,7 +106,7 @@ public record CoarserLayouts(long partitions, List<KeyCardinality> keys, List<Co
         return keys.stream().filter(key -> !unwanted.contains(key)).toList();
     }
 
-    /** The one that gives up the least, of those with at most so many partitions. */
+    /** Returns the finest layout that has at most so many partitions. */
     Optional<CoarserLayout> finestWithin(long limit) {
         return coarser.stream().filter(layout -> layout.partitions <= limit).findFirst();
     }

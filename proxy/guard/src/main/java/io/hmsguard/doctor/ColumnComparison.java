@@ -8,9 +8,9 @@ import java.util.Locale;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** Compares lists of columns, overlooking the types that Hive keeps but Avro cannot say. */
+/** Compares lists of columns, ignoring differences between types that Avro cannot express. */
 final class ColumnComparison {
-    /** What the metastore stores in place of a type that is too long for its database. */
+    /** The metastore stores this in place of a type that is too long for its database. */
     private static final String NOT_STORED = "<derivedfromdeserializer>";
 
     private static final Pattern SMALL_INTEGER = Pattern.compile("\\b(tiny|small)int\\b");

@@ -26,7 +26,7 @@ public final class Doctor {
     private final Consumer<String> progress;
     private final List<DoctorFinding> findings = new ArrayList<>();
 
-    /** The user is named again whenever the connection has to be replaced. */
+    /** The user is set again whenever the connection has to be replaced. */
     public Doctor(
             MetastoreClient metastore, String user, DoctorScope scope, InstantSource clock, Consumer<String> progress) {
         this.metastore = metastore;
@@ -36,7 +36,7 @@ public final class Doctor {
         this.progress = progress;
     }
 
-    /** For one use. */
+    /** May be called only once. */
     public DoctorReport examine(HadoopFileSystems hadoop) throws IOException {
         List<TableName> tables = listTables();
         long partitions = 0;
@@ -90,7 +90,7 @@ public final class Doctor {
         return tables;
     }
 
-    /** Notes the failure, and returns whether there still is a metastore to go on with. */
+    /** Records the failure, and returns whether the metastore can still be reached. */
     private boolean recover(TableFindings notes, Exception failure) {
         notes.add(
                 FindingKind.NOT_EXAMINED,

@@ -11,10 +11,10 @@ import java.util.Map;
 import java.util.stream.Collectors;
 
 /**
- * What one run found, the worst first.
+ * The findings of one run, the worst first.
  *
  * @param finished false if the metastore was lost before the last table
- * @param advice about the metastore itself. It is no finding, since nothing in the warehouse is wrong
+ * @param advice suggestions about the metastore itself, which are not findings about the warehouse
  */
 public record DoctorReport(
         Instant time,
@@ -56,7 +56,7 @@ public record DoctorReport(
                 + (counts.isEmpty() ? "nothing found" : counts) + ".";
     }
 
-    /** One page that needs no other file. */
+    /** Renders a page that needs no other file. */
     public String html() {
         StringOutput page = new StringOutput();
         TemplateEngine.createPrecompiled(ContentType.Html)

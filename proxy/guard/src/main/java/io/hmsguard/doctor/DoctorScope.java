@@ -10,11 +10,11 @@ import java.util.List;
 /**
  * What to examine, and how closely.
  *
- * @param tables none for all
- * @param maxPartitions a table with more is a finding
- * @param sample how many of each table's partitions have their definitions and files looked at
+ * @param tables the tables to examine, or none for all
+ * @param maxPartitions the count of partitions above which a table is reported
+ * @param sample how many of each table's partitions have their definitions and files checked
  * @param page the most names or values that one call asks for
- * @param freshness its path templates say how folders spell partitions
+ * @param freshness the policy whose path templates say how folders are named
  */
 public record DoctorScope(
         List<TablePattern> tables, long maxPartitions, int sample, int page, FreshnessPolicy freshness) {

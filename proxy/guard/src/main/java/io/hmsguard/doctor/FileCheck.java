@@ -33,7 +33,7 @@ final class FileCheck {
         this.now = now;
     }
 
-    /** Such as "512 KB". */
+    /** Formats a size, such as "512 KB". */
     static String size(long bytes) {
         return bytes < 1 << 10
                 ? FindingCounter.counted(bytes, "byte")
@@ -82,7 +82,7 @@ final class FileCheck {
                                 : FileNames.isVisible(entry.name()));
     }
 
-    /** The bytes in each folder that has data. */
+    /** Returns the bytes in each folder that has data. */
     List<Long> folderSizes() {
         return folderSizes;
     }

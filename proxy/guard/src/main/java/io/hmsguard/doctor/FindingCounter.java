@@ -29,7 +29,7 @@ final class FindingCounter {
         return count;
     }
 
-    /** Such as "1 file" or "1,200 files". */
+    /** Formats the count, such as "1 file" or "1,200 files". */
     String counted(String noun) {
         return counted(count, noun);
     }

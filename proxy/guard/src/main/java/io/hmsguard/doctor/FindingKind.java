@@ -1,6 +1,6 @@
 package io.hmsguard.doctor;
 
-/** The kinds of finding. Scripts go by these names. */
+/** The kinds of finding. Users' scripts depend on these names. */
 public enum FindingKind {
     MISSING_SCHEMA(Severity.ERROR),
     INVALID_SCHEMA(Severity.ERROR),

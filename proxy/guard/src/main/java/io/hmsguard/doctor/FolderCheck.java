@@ -14,9 +14,9 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /**
- * Finds what lies below a partitioned table's location but in no partition. A folder that spells a partition is looked
- * up among all the names. Any other could be some partition's own location, so it counts only if every location is
- * known, or if those that are known are all the usual ones.
+ * Finds what lies below a partitioned table's location but in no partition. A folder that is named after a partition is
+ * looked up among all the names. Any other could be some partition's custom location, so it counts only if every
+ * location is known, or if all known locations are the default ones.
  */
 final class FolderCheck {
     /** A partition of the sample. */
@@ -27,17 +27,17 @@ final class FolderCheck {
     private final Layout layout;
     private final PartitionIndex partitionIndex;
 
-    /** Paths below the root that are known to belong to the table. */
+    /** These paths below the root are known to belong to the table. */
     private final NavigableSet<String> claimed = new TreeSet<>();
 
-    /** Paths without their server, since one server may go by several names. */
+    /** The paths omit their server, since one server may have several names. */
     private final SetMultimap<List<String>, String> pathsByValues = HashMultimap.create();
 
     private final FindingCounter orphans = new FindingCounter();
     private final FindingCounter bypassed = new FindingCounter();
     private final FindingCounter looseFiles = new FindingCounter();
-    private final FindingCounter unjudged = new FindingCounter();
-    private final boolean judgesStrangers;
+    private final FindingCounter unclassified = new FindingCounter();
+    private final boolean reportsOrphans;
 
     FolderCheck(
             FolderLister folders,
@@ -55,7 +55,7 @@ final class FolderCheck {
             pathsByValues.put(declared.canonical(partition.values()), location.path());
         }
         this.layout = declared.template() == null && !claimed.isEmpty() ? guess(declared) : declared;
-        this.judgesStrangers = allKnown || explains(layout);
+        this.reportsOrphans = allKnown || explains(layout);
     }
 
     private Layout guess(Layout usual) {
@@ -65,7 +65,7 @@ final class FolderCheck {
                 .orElse(usual);
     }
 
-    /** Whether each known folder spells the partition that is there. */
+    /** Returns whether the layout gives each sampled partition the folder that it has. */
     private boolean explains(Layout candidate) {
         return claimed.stream()
                 .allMatch(path -> candidate
@@ -104,8 +104,8 @@ final class FolderCheck {
                 "Move each into the folder of its partition, or out of the table's location.");
         notes.addIfAny(
                 FindingKind.NOT_EXAMINED,
-                unjudged,
-                "The partitions' locations follow no known layout, so " + unjudged.counted("path")
+                unclassified,
+                "The partitions' locations follow no known layout, so " + unclassified.counted("path")
                         + " below the table's could not be compared with them.",
                 "Raise --sample to the number of partitions, or pass --config with a policy whose freshness rule has"
                         + " the table's path-template.");
@@ -116,25 +116,25 @@ final class FolderCheck {
             String path = FileNames.join(folder, entry.name());
             if (entry.isFolder()) {
                 if (!FileNames.isHiddenFolder(entry.name()) && !claimed.contains(path)) {
-                    judge(path, entry.name(), level);
+                    classify(path, entry.name(), level);
                 }
             } else if (FileNames.isVisible(entry.name()) && !entry.name().endsWith(".avsc")) {
-                (judgesStrangers ? looseFiles : unjudged).add(root.child(path));
+                (reportsOrphans ? looseFiles : unclassified).add(root.child(path));
             }
         }
     }
 
-    private void judge(String path, String name, int level) {
+    private void classify(String path, String name, int level) {
         int depth = layout.depth();
         Optional<Layout.PartitionFolder> place = level + 1 == depth ? layout.placeOf(path) : Optional.empty();
         if (place.isPresent()) {
             if (!leadsToClaimed(path)) {
                 compare(root.child(path), place.get().values());
             }
-        } else if ((level + 1 < depth && maySpellKey(name, level)) || (judgesStrangers && leadsToClaimed(path))) {
+        } else if ((level + 1 < depth && maySpellKey(name, level)) || (reportsOrphans && leadsToClaimed(path))) {
             walk(path, level + 1);
         } else {
-            (judgesStrangers ? orphans : unjudged).add(root.child(path));
+            (reportsOrphans ? orphans : unclassified).add(root.child(path));
         }
     }
 

@@ -11,7 +11,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/** One partition key's value in every partition, as a number that stands for it. The text itself is not kept. */
+/** One partition key's value in every partition, encoded as a number to save memory. The text is not kept. */
 final class KeyColumn {
     static final int NONE = -1;
 
@@ -24,7 +24,7 @@ final class KeyColumn {
     private final LongIntHashMap codesByHash = new LongIntHashMap();
     private final IntArrayList codesByRow;
 
-    /** A date as yyyymmdd, a small number, or none. */
+    /** Each code stands for a date as yyyymmdd, a small number, or {@link #NONE}. */
     private final IntArrayList meaningsByCode = new IntArrayList();
 
     KeyColumn(String name, int expectedRows) {
@@ -57,7 +57,7 @@ final class KeyColumn {
         return meaningOf(value) > LARGEST_SMALL_NUMBER;
     }
 
-    /** As yyyymmdd, or none if there is no such day. */
+    /** Returns yyyymmdd, or {@link #NONE} if there is no such day. */
     static int dateOf(int year, int month, int day) {
         boolean valid = year > 0
                 && month >= 1
@@ -96,7 +96,7 @@ final class KeyColumn {
         return inMostRows(row -> number(row) != NONE);
     }
 
-    /** Not all, since real tables have a partition for null, and a few mistakes. */
+    /** Most rows suffice, since real tables have a partition for null and a few mistakes. */
     boolean inMostRows(IntPredicate holds) {
         long rows = IntStream.range(0, codesByRow.size()).filter(holds).count();
         return rows > 0 && rows >= 0.8 * codesByRow.size();

@@ -7,36 +7,36 @@ import java.util.TreeSet;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** What is known of one key's values, by which a slice is cut into smaller ones that do not overlap. */
+/** The known values of one key, by which a range is cut into smaller ranges that do not overlap. */
 sealed interface KeyValueSource {
-    /** The sample holds values that the slice is known to have. Gives nothing if there is no way to cut it. */
-    List<PartitionRange> cut(PartitionRange slice, boolean isLastKey, List<String> sample);
+    /** Returns nothing if the range cannot be cut. The sample holds values that the range is known to have. */
+    List<PartitionRange> cut(PartitionRange range, boolean isLastKey, List<String> sample);
 
-    /** All of them. */
+    /** A key whose values are all known. */
     record Listed(List<String> values) implements KeyValueSource {
         @Override
-        public List<PartitionRange> cut(PartitionRange slice, boolean isLastKey, List<String> sample) {
-            List<String> candidates = Stream.concat(values.stream().filter(slice::admits), sample.stream())
+        public List<PartitionRange> cut(PartitionRange range, boolean isLastKey, List<String> sample) {
+            List<String> candidates = Stream.concat(values.stream().filter(range::admits), sample.stream())
                     .toList();
-            if (isLastKey && slice.length() == PartitionRange.ANY_LENGTH) {
+            if (isLastKey && range.length() == PartitionRange.ANY_LENGTH) {
                 return candidates.stream()
                         .map(PartitionRange::lengthOf)
                         .distinct()
-                        .map(slice::withLength)
+                        .map(range::withLength)
                         .toList();
             }
-            String stem = candidates.stream().reduce(Strings::commonPrefix).orElse(slice.prefix());
+            String stem = candidates.stream().reduce(Strings::commonPrefix).orElse(range.prefix());
             return candidates.stream()
                     .map(value -> !value.equals(stem)
-                            ? slice.withPrefix(stem + Character.toString(value.codePointAt(stem.length())))
-                            : isLastKey ? slice.withPrefix(stem) : slice.withValue(stem))
-                    .filter(part -> !part.equals(slice))
+                            ? range.withPrefix(stem + Character.toString(value.codePointAt(stem.length())))
+                            : isLastKey ? range.withPrefix(stem) : range.withValue(stem))
+                    .filter(part -> !part.equals(range))
                     .distinct()
                     .toList();
         }
     }
 
-    /** More than one call returns. The rest are taken to be written in the same characters, and about as long. */
+    /** A key with more values than one call returns. The rest are assumed to have like characters and lengths. */
     final class Guessed implements KeyValueSource {
         private static final int SPARE_LENGTH = 8;
 
@@ -65,21 +65,21 @@ sealed interface KeyValueSource {
         }
 
         @Override
-        public List<PartitionRange> cut(PartitionRange slice, boolean isLastKey, List<String> sample) {
+        public List<PartitionRange> cut(PartitionRange range, boolean isLastKey, List<String> sample) {
             sample.forEach(this::learn);
-            if (sample.isEmpty() || PartitionRange.lengthOf(slice.prefix()) == slice.length()) {
-                // A guess that matched only other slices' names, by a wildcard. Guessing on from it would never end.
+            if (sample.isEmpty() || PartitionRange.lengthOf(range.prefix()) == range.length()) {
+                // This guess matched only other ranges' names, by a wildcard. Refining it would never end.
                 return List.of();
-            } else if (isLastKey && slice.length() == PartitionRange.ANY_LENGTH) {
+            } else if (isLastKey && range.length() == PartitionRange.ANY_LENGTH) {
                 return IntStream.rangeClosed(1, longest + SPARE_LENGTH)
-                        .mapToObj(slice::withLength)
+                        .mapToObj(range::withLength)
                         .toList();
             }
             Stream<PartitionRange> exact =
-                    isLastKey || slice.prefix().isEmpty() ? Stream.empty() : Stream.of(slice.withValue(slice.prefix()));
+                    isLastKey || range.prefix().isEmpty() ? Stream.empty() : Stream.of(range.withValue(range.prefix()));
             return Stream.concat(
                             exact,
-                            alphabet.stream().map(next -> slice.withPrefix(slice.prefix() + Character.toString(next))))
+                            alphabet.stream().map(next -> range.withPrefix(range.prefix() + Character.toString(next))))
                     .toList();
         }
     }

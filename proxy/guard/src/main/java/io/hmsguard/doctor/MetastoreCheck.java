@@ -20,7 +20,7 @@ public final class MetastoreCheck {
                 return List.of();
             }
         } catch (MetastoreError e) {
-            // It keeps its settings to itself, or has Hive 4's method and says that there is no such table.
+            // The metastore hides its settings, or has Hive 4's method and says that there is no such table.
             return List.of();
         }
         return List.of(

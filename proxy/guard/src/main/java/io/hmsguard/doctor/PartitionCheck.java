@@ -73,7 +73,7 @@ final class PartitionCheck {
                         "from " + source.describe() + " to the table: " + ColumnComparison.describe(differences)));
     }
 
-    /** Where a schema decides, stored columns that lack later fields are what every evolution leaves behind. */
+    /** If an Avro schema decides the columns, stored columns that lack later fields are normal after an evolution. */
     private Optional<PartitionProblem> compareColumns(List<Column> own, boolean schemaDecides) {
         List<ColumnDifference> differences = ColumnComparison.between(own, storedColumns);
         boolean onlyAdded = differences.stream().allMatch(it -> it.kind() == ColumnDifference.DifferenceKind.ADDED);

@@ -10,7 +10,7 @@ import java.util.stream.IntStream;
 
 /** All of a table's partitions, in a few dozen bytes each. They are told apart by 64-bit hashes. */
 final class PartitionIndex {
-    /** A row's hash twice, and a dictionary entry for a key that never repeats. */
+    /** A row costs its hash twice, and a dictionary entry if a key never repeats. */
     private static final int BYTES_PER_ROW = 44;
 
     private final Layout layout;
@@ -46,7 +46,7 @@ final class PartitionIndex {
         return keys;
     }
 
-    /** However its numbers are padded. */
+    /** Returns whether the partition exists, however its numbers are padded. */
     boolean has(List<String> values) {
         if (!sorted) {
             Arrays.sort(rowHashes.buffer, 0, size());
@@ -63,7 +63,6 @@ final class PartitionIndex {
         return hash;
     }
 
-    /** The hash of a row's values for these keys. */
     static long hashOf(List<KeyColumn> keys, int row) {
         long hash = 0;
         for (KeyColumn key : keys) {
@@ -76,7 +75,6 @@ final class PartitionIndex {
         return BitMixer.mix64(BitMixer.mix64(hash + 1) + next);
     }
 
-    /** How many different results the rows give. */
     long countDistinct(IntToLongFunction hashOfRow) {
         long[] hashes = new long[size()];
         Arrays.setAll(hashes, hashOfRow);

@@ -14,10 +14,11 @@ import java.util.function.Consumer;
 /**
  * Streams each of a table's partition names once, by calls that ask for at most a page.
  *
- * <p>No metastore can continue a listing, and a filter costs as much as the whole table on every page. What is cheap is
- * an unsorted listing of the names that match a pattern. So a {@link PartitionRange} whose page comes back full is cut by the
- * next character of a key, and its parts are asked for in turn. The key's distinct values say which characters to try.
- * If even those fill a page, the characters are guessed, and the caller must compare what it got with the table's count.
+ * <p>No metastore can continue a listing, and a filter costs as much as the whole table on every page. But an unsorted
+ * listing of the names that match a pattern is cheap. So the pager uses growing prefixes: a {@link PartitionRange}
+ * whose page comes back full is cut by the next character of a key, and its parts are asked for in turn. The key's
+ * distinct values say which characters to try. If even those fill a page, the characters are guessed, and the caller
+ * must compare what it got with the table's count.
  */
 final class PartitionNamePager {
     private final BoundedReads reads;
@@ -33,7 +34,7 @@ final class PartitionNamePager {
         this.firstPage = reads.names(PartitionRange.ALL.spec(), pageSize);
     }
 
-    /** How many names there are. Only a table that fills a page is counted, anew each time. */
+    /** Returns the number of names. Only a table that fills a page is counted by the metastore, anew each time. */
     long count() throws IOException {
         return firstPage.size() < pageSize ? firstPage.size() : reads.count();
     }
@@ -41,23 +42,23 @@ final class PartitionNamePager {
     void forEach(Consumer<String> action) throws IOException {
         Deque<PartitionRange> waiting = new ArrayDeque<>(take(PartitionRange.ALL, firstPage, action));
         while (!waiting.isEmpty()) {
-            PartitionRange slice = waiting.pop();
-            take(slice, reads.names(slice.spec(), pageSize), action).forEach(waiting::push);
+            PartitionRange range = waiting.pop();
+            take(range, reads.names(range.spec(), pageSize), action).forEach(waiting::push);
         }
     }
 
-    /** Either passes on the page's names, or returns the slices to ask for instead. */
-    private List<PartitionRange> take(PartitionRange slice, List<String> page, Consumer<String> action)
+    /** Either passes on the page's names, or returns the ranges to ask for instead. */
+    private List<PartitionRange> take(PartitionRange range, List<String> page, Consumer<String> action)
             throws IOException {
         if (page.size() >= pageSize) {
             List<String> sample =
-                    page.stream().flatMap(name -> slice.valueIn(name).stream()).toList();
-            List<PartitionRange> parts = valuesOf(slice.key()).cut(slice, slice.key() == keys.size() - 1, sample);
+                    page.stream().flatMap(name -> range.valueIn(name).stream()).toList();
+            List<PartitionRange> parts = valuesOf(range.key()).cut(range, range.key() == keys.size() - 1, sample);
             if (!parts.isEmpty()) {
                 return parts;
             }
         }
-        page.stream().filter(name -> slice.valueIn(name).isPresent()).forEach(action);
+        page.stream().filter(name -> range.valueIn(name).isPresent()).forEach(action);
         return List.of();
     }
 

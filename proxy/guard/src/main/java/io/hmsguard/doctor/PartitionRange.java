@@ -44,7 +44,9 @@ record PartitionRange(List<String> fixed, String prefix, int length) {
                 Stream.concat(fixed.stream(), Stream.of(value)).toList(), "", ANY_LENGTH);
     }
 
-    /** Matches these partitions and perhaps others: a dot is any character, and a short spec ends in a prefix. */
+    /**
+     * Returns a spec that matches this range and perhaps more: a dot is any character, and a short spec is a prefix.
+     */
     List<String> spec() {
         String open = prefix + ".".repeat(Math.max(0, length - lengthOf(prefix)));
         return Stream.concat(fixed.stream(), Stream.of(open))
@@ -56,7 +58,7 @@ record PartitionRange(List<String> fixed, String prefix, int length) {
         return value.startsWith(prefix) && (length == ANY_LENGTH || lengthOf(value) == length);
     }
 
-    /** The value of the open key, if the name is of this slice. */
+    /** Returns the value of the first key that is not fixed, if the name is in this range. */
     Optional<String> valueIn(String name) {
         List<String> values = new ArrayList<>();
         for (String pair : Splitter.on('/').split(name)) {

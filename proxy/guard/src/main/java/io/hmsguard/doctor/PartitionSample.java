@@ -58,7 +58,7 @@ final class PartitionSample {
         spread.offer(KeyColumn.hash(name), name);
     }
 
-    /** The values that start with a digit, written so that later times sort later. Those surest to be times lead. */
+    /** Returns the values that start with a digit, so that later times sort later. The likeliest times come first. */
     private String timeIn(List<String> values) {
         StringBuilder dates = new StringBuilder();
         StringBuilder units = new StringBuilder();

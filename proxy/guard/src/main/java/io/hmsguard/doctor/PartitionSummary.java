@@ -43,7 +43,8 @@ record PartitionSummary(long partitions, @Nullable PartitionIndex partitionIndex
                     FindingKind.NOT_EXAMINED,
                     "Its " + FindingCounter.counted(count, "partition") + " do not fit the heap" + skipped,
                     "Run again with JAVA_OPTS=-Xmx" + ((heap >> 30) + 1) + "g.");
-        } else if (seen[0] < count && seen[0] < walk.count()) { // counted again, in case some were dropped meanwhile
+        } else if (seen[0] < count
+                && seen[0] < walk.count()) { // The partitions are counted again, in case some were dropped meanwhile.
             notes.add(
                     FindingKind.NOT_EXAMINED,
                     "Only " + Values.format(seen[0]) + " of its " + FindingCounter.counted(count, "partition")
@@ -60,7 +61,7 @@ record PartitionSummary(long partitions, @Nullable PartitionIndex partitionIndex
         return sample.size() >= partitions;
     }
 
-    /** Ends a sentence about what the sample holds. */
+    /** Returns the end of a sentence about what the sample holds. */
     String amongTheSample() {
         return isSampledWhole() ? "" : ", in a sample of " + FindingCounter.counted(sample.size(), "partition");
     }

@@ -18,7 +18,7 @@ record SchemaCheck(HiveTable table, TimedFileSystems storage, TableFindings note
     private static final String FOR_IMPALA =
             "If Impala is to query it, publish a schema without these types, or rewrite the table as Parquet.";
 
-    /** Returns the columns that Hive's readers see; nothing if they cannot be known. */
+    /** Returns the columns that Hive's readers see, or nothing if they cannot be known. */
     Optional<List<Column>> run() {
         if (!table.serde().equals(SchemaSource.SERDE)) {
             return Optional.of(table.columns());

@@ -10,12 +10,12 @@ import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.Optional;
 
-/** What came of reading a schema: the schema, or what is wrong. */
+/** The result of reading a schema. */
 sealed interface SchemaReading {
-    /** It parses, and Hive can make columns of it. */
+    /** A schema that parses, and of which Hive can make columns. */
     record ValidSchema(AvroSchema schema) implements SchemaReading {}
 
-    /** The problem is a phrase that can stand after a colon. */
+    /** A schema that cannot be used. The problem is a phrase that can follow a colon. */
     record UnusableSchema(FindingKind fault, String problem) implements SchemaReading {}
 
     static SchemaReading of(SchemaSource source, TimedFileSystems storage) {

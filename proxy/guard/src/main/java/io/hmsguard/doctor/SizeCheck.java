@@ -4,20 +4,21 @@ import io.hmsguard.config.Values;
 import java.time.YearMonth;
 import java.util.List;
 
-/** Judges how many partitions a table has, and how much each holds. */
-record SizeCheck(PartitionSummary inventory, long limit, YearMonth now, TableFindings notes) {
+/** Checks how many partitions a table has, and how much each holds. */
+record SizeCheck(PartitionSummary partitionSummary, long limit, YearMonth now, TableFindings notes) {
     private static final long TINY_PARTITION = 16L << 20;
     private static final long WORTHWHILE_PARTITION = 256L << 20;
     private static final int MANY = 100;
     private static final int ENOUGH_TO_TELL = 10;
 
     void checkCount() {
-        if (inventory.partitions() > limit) {
+        if (partitionSummary.partitions() > limit) {
             add(
                     FindingKind.TOO_MANY_PARTITIONS,
                     "It has %s, more than %s. A query with no filter on its keys makes the metastore load them all."
                             .formatted(
-                                    FindingCounter.counted(inventory.partitions(), "partition"), Values.format(limit)),
+                                    FindingCounter.counted(partitionSummary.partitions(), "partition"),
+                                    Values.format(limit)),
                     limit,
                     " Until then, hold its scans to a limit with the guard's max-partitions.");
         }
@@ -25,7 +26,7 @@ record SizeCheck(PartitionSummary inventory, long limit, YearMonth now, TableFin
 
     /** The sizes are of the sampled partitions that have data. */
     void checkSizes(List<Long> sizes) {
-        if (inventory.partitions() < MANY || sizes.size() < ENOUGH_TO_TELL) {
+        if (partitionSummary.partitions() < MANY || sizes.size() < ENOUGH_TO_TELL) {
             return;
         }
         long median = sizes.stream().sorted().toList().get(sizes.size() / 2);
@@ -34,17 +35,17 @@ record SizeCheck(PartitionSummary inventory, long limit, YearMonth now, TableFin
                     FindingKind.TINY_PARTITIONS,
                     "Of its %s, those with data hold a median of %s%s. Planning then costs more than pruning saves."
                             .formatted(
-                                    FindingCounter.counted(inventory.partitions(), "partition"),
+                                    FindingCounter.counted(partitionSummary.partitions(), "partition"),
                                     FileCheck.size(median),
-                                    inventory.amongTheSample()),
-                    Math.min(limit, Math.max(MANY - 1, inventory.partitions() * median / WORTHWHILE_PARTITION)),
+                                    partitionSummary.amongTheSample()),
+                    Math.min(limit, Math.max(MANY - 1, partitionSummary.partitions() * median / WORTHWHILE_PARTITION)),
                     "");
         }
     }
 
     private void add(FindingKind fault, String summary, long target, String meanwhile) {
         String rewrite = "Rewrite it into a table with a coarser layout, and keep the old keys as columns.";
-        PartitionIndex partitionIndex = inventory.partitionIndex();
+        PartitionIndex partitionIndex = partitionSummary.partitionIndex();
         if (partitionIndex == null) {
             notes.add(fault, summary, rewrite + meanwhile);
             return;

@@ -20,9 +20,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** All the checks of one table. What was found before a failure stays found. */
+/** Runs all checks of one table. Findings from before a failure are kept. */
 final class TableCheck {
-    /** Small, since each partition may hold thousands of columns or a whole schema. */
+    /** Batches are small, since each partition may hold thousands of columns or a whole schema. */
     private static final int BATCH = 50;
 
     private static final int STORED_AS_SUBFOLDERS = 12;
@@ -79,7 +79,7 @@ final class TableCheck {
                 && !TableFormat.inputFormatOf(table).contains("Symlink");
     }
 
-    /** Empty if it has been dropped since it was listed. A guard on the way may add a literal, or leave a stored one out. */
+    /** Returns nothing if the table was dropped meanwhile. A guard on the way may add or omit a schema literal. */
     private Optional<HiveTable> readTable() throws IOException {
         Optional<HiveTable> table = new CatalogClient(reads.metastore()).tableUnlessDropped(reads.table());
         boolean perhapsEdited = table.filter(
@@ -101,15 +101,15 @@ final class TableCheck {
 
     private void examinePartitions(HiveTable table, Optional<List<Column>> columns) throws IOException {
         Layout layout = scope.layoutOf(reads.table(), table.keys());
-        PartitionSummary inventory = PartitionSummary.take(reads, layout, scope, notes, progress);
-        partitions = inventory.partitions();
-        SizeCheck size =
-                new SizeCheck(inventory, scope.maxPartitions(), YearMonth.from(now.atOffset(ZoneOffset.UTC)), notes);
+        PartitionSummary partitionSummary = PartitionSummary.take(reads, layout, scope, notes, progress);
+        partitions = partitionSummary.partitions();
+        SizeCheck size = new SizeCheck(
+                partitionSummary, scope.maxPartitions(), YearMonth.from(now.atOffset(ZoneOffset.UTC)), notes);
         size.checkCount();
 
         PartitionCheck definitions = new PartitionCheck(table, columns, storage);
         List<FolderCheck.KnownPartition> known = new ArrayList<>();
-        for (List<String> batch : Lists.partition(inventory.sample(), BATCH)) {
+        for (List<String> batch : Lists.partition(partitionSummary.sample(), BATCH)) {
             for (HivePartition partition : reads.partitions(batch)) {
                 definitions.look(partition);
                 partition
@@ -118,20 +118,20 @@ final class TableCheck {
                         .ifPresent(location -> known.add(new FolderCheck.KnownPartition(partition.values(), location)));
             }
         }
-        definitions.report(notes, inventory.amongTheSample());
+        definitions.report(notes, partitionSummary.amongTheSample());
 
         if (hasDataDirectlyInFolders(table)) {
             FileCheck files = new FileCheck(folders, now);
             known.stream().map(FolderCheck.KnownPartition::location).distinct().forEach(files::look);
-            files.report(notes, inventory.amongTheSample());
+            files.report(notes, partitionSummary.amongTheSample());
             size.checkSizes(files.folderSizes());
         }
 
-        PartitionIndex partitionIndex = inventory.partitionIndex();
+        PartitionIndex partitionIndex = partitionSummary.partitionIndex();
         Optional<Location> root = rootOf(table);
         if (partitionIndex != null && root.isPresent()) {
-            FolderCheck check =
-                    new FolderCheck(folders, root.get(), layout, partitionIndex, known, inventory.isSampledWhole());
+            FolderCheck check = new FolderCheck(
+                    folders, root.get(), layout, partitionIndex, known, partitionSummary.isSampledWhole());
             SchemaSource.of(table)
                     .flatMap(source -> SchemaReading.fileOf(source, storage))
                     .ifPresent(check::allowSchemaAt);

@@ -2,7 +2,7 @@ package io.hmsguard.doctor;
 
 import java.util.function.Consumer;
 
-/** Where the checks of one table write down what they find. */
+/** Collects the findings of one table's checks. */
 record TableFindings(String table, Consumer<DoctorFinding> findings) {
     void add(FindingKind fault, String summary, String remedy) {
         findings.accept(new DoctorFinding(fault, table, summary, DoctorFinding.Examples.NONE, remedy, null));

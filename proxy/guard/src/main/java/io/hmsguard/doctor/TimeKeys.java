@@ -32,7 +32,7 @@ record TimeKeys(List<KeyColumn> keys, IntUnaryOperator dateOfRow) {
         return isNamed(key, ANY_PREFIX, String.join("|", YEAR, MONTH, DAY, TIME_OF_DAY));
     }
 
-    /** From keys with one prefix, such as {@code event_year} and {@code event_month}. */
+    /** Builds dates from keys with one prefix, such as {@code event_year} and {@code event_month}. */
     private static Optional<IntUnaryOperator> dateInParts(List<KeyColumn> keys) {
         KeyColumn month = first(keys, ANY_PREFIX, MONTH);
         if (month == null) {

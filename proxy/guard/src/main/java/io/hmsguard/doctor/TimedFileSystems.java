@@ -51,7 +51,7 @@ final class TimedFileSystems implements AutoCloseable {
         return Location.parse(text).map(hadoop::qualify);
     }
 
-    /** By name, and at most {@link #MAX_ENTRIES}. A folder that does not exist is empty. */
+    /** Lists at most {@link #MAX_ENTRIES}, sorted by name. A folder that does not exist is empty. */
     List<FolderEntry> list(Location folder) throws IOException {
         return await(folder, () -> {
             List<FolderEntry> entries = new ArrayList<>();

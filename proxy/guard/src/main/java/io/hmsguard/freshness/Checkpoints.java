@@ -6,7 +6,7 @@ import org.jdbi.v3.core.Handle;
 
 /** The rows of the table {@code marks} whose names start with the prefix and a space: a number for each key. */
 record Checkpoints(String prefix) {
-    /** An exclamation mark is the next character after a space, so this range is the prefix's, and uses the index. */
+    /** An exclamation mark sorts right after a space, so this range selects the prefix and uses the index. */
     private static final String RANGE = " WHERE name >= ? || ' ' AND name < ? || '!'";
 
     Map<String, Long> read(Handle handle) {

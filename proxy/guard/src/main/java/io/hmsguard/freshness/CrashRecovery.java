@@ -16,8 +16,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Makes up for the writes that a guard took and never stored. Nobody knows which they were, so the watcher refreshes
- * every watched table: at once, and again for writes that the metastore was still carrying out.
+ * Makes up for writes that a guard passed on but never stored. Nobody knows which they were, so the watcher refreshes
+ * every watched table at once, and again later for writes that the metastore was still running.
  */
 final class CrashRecovery {
     /** A guard of a fleet that has not renewed its {@link UnstoredWritesMarker} for this long is taken for dead. */
@@ -25,10 +25,10 @@ final class CrashRecovery {
 
     private static final Logger LOG = LoggerFactory.getLogger(CrashRecovery.class);
 
-    /** When every table is to be refreshed. */
+    /** These rows hold the times at which every table must be refreshed. */
     private static final Checkpoints ROUNDS = new Checkpoints("refresh-all");
 
-    /** A run's row, and since when it has been so by this guard's ticker. The guards' clocks need not agree. */
+    /** A guard's marker value, and when this guard first saw it. The guards' clocks need not agree. */
     private record Renewal(long position, long seenAt) {}
 
     private final Supplier<FreshnessPolicy> policies;
@@ -57,14 +57,14 @@ final class CrashRecovery {
         this.inFleet = inFleet;
     }
 
-    /** These rounds replace any that are still to come. */
+    /** Schedules rounds of refreshes, which replace any that are still to come. */
     static void schedule(Handle handle, Instant first) {
         ROUNDS.set(handle, "first", first.toEpochMilli());
         RefreshQueue.REPEATS.forEach(
                 delay -> ROUNDS.set(handle, delay.toString(), first.plus(delay).toEpochMilli()));
     }
 
-    /** Only once the watched tables have been listed. */
+    /** Must not be called before the watched tables have been listed. */
     void tick() throws StoreException {
         if (queue.used()) {
             findDeadGuards();

@@ -1,6 +1,7 @@
 package io.hmsguard.freshness;
 
 import com.google.common.base.Ticker;
+import io.hmsguard.freshness.RefreshPlan.RefreshStep;
 import io.hmsguard.impala.ErrorCause;
 import io.hmsguard.impala.ImpalaException;
 import io.hmsguard.impala.ImpalaStatement;
@@ -13,14 +14,16 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The statements of one table that Impala has answered with an error. Each waits ever longer, and holds up no other. */
+/** The failing statements of one table. Each backs off on its own, so that it holds up no other. */
 final class FailingStatements {
-    /** A failure to load that has lasted this long is no passing one. */
+    /** A load failure that has lasted this long is not transient. */
     private static final Duration LASTING = Duration.ofSeconds(15);
 
     /**
-     * @param since when it first failed for this cause
-     * @param confirming whether it is being tried once more before its table is invalidated
+     * The latest failure of one statement.
+     *
+     * @param since when the statement first failed for this cause
+     * @param confirming whether the statement is being tried once more before its table is invalidated
      */
     private record StatementFailure(
             String message, ErrorCause cause, long since, long failedAt, Duration pause, boolean confirming) {
@@ -36,7 +39,6 @@ final class FailingStatements {
         this.ticker = ticker;
     }
 
-    /** Forgets the statements that are needed no more. */
     synchronized void retain(RefreshPlan plan) {
         bySql.keySet()
                 .retainAll(Stream.concat(plan.whole().stream(), plan.partitions().stream())
@@ -44,8 +46,8 @@ final class FailingStatements {
                         .collect(Collectors.toSet()));
     }
 
-    /** The steps that need not wait. Those that have not failed come first, and then those that have been due longest. */
-    synchronized List<RefreshPlan.RefreshStep> due(List<RefreshPlan.RefreshStep> steps) {
+    /** Returns the steps that need not wait: first those that have not failed, then the longest overdue. */
+    synchronized List<RefreshStep> due(List<RefreshStep> steps) {
         long now = ticker.read();
         return steps.stream()
                 .filter(step -> untilDue(step, now) <= 0)
@@ -53,11 +55,11 @@ final class FailingStatements {
                 .toList();
     }
 
-    private long untilDue(RefreshPlan.RefreshStep step, long now) {
+    private long untilDue(RefreshStep step, long now) {
         return find(step.statement()).map(failure -> failure.dueAt() - now).orElse(Long.MIN_VALUE);
     }
 
-    /** Whether it has been failing to load its table for long. */
+    /** Returns whether the statement has been failing to load its table for a long time. */
     synchronized boolean isLasting(ImpalaStatement statement) {
         return find(statement)
                 .filter(failure -> failure.cause == ErrorCause.LOAD)
@@ -86,7 +88,7 @@ final class FailingStatements {
                         confirming));
     }
 
-    synchronized void settled(RefreshPlan.RefreshStep step) {
+    synchronized void settled(RefreshStep step) {
         if (step.statement().kind() == ImpalaStatement.StatementKind.REFRESH_PARTITION) {
             bySql.remove(step.statement().sql());
         } else {
@@ -94,7 +96,7 @@ final class FailingStatements {
         }
     }
 
-    /** The statement that has been failing longest, and why; empty if none is failing. */
+    /** Describes the statement that has been failing longest, or returns an empty string. */
     synchronized String problem() {
         return bySql.entrySet().stream()
                 .findFirst()

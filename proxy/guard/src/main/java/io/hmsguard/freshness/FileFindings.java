@@ -9,11 +9,11 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What is wrong among one table's files. The guard only reports these, and never touches a file. */
+/** The problems among one table's files. The guard only reports them, and never touches a file. */
 public final class FileFindings {
     private static final int MAX_KEPT = 200;
 
-    /** What is wrong. */
+    /** The kinds of problem, in the order in which they are kept. */
     public enum FileProblem {
         STUCK("has been in use for too long; its writer may have died"),
         EMPTY("was rolled empty, which some readers fail on"),
@@ -29,10 +29,10 @@ public final class FileFindings {
     }
 
     /**
-     * One file or folder.
+     * A problem with one file or folder.
      *
-     * @param path below the table's location, or a URL for a partition outside it
-     * @param partitionAt for a folder that spells a partition which lies elsewhere, where that is
+     * @param path the path below the table's location, or a URL for a partition outside it
+     * @param partitionAt the real location of the partition that the folder is named after, if that differs
      */
     public record FileFinding(
             FileProblem kind, String path, @Nullable String partitionAt) {
@@ -40,7 +40,7 @@ public final class FileFindings {
             return new FileFinding(kind, path, null);
         }
 
-        /** For a folder with files that no partition reads. The partitions are those that its name spells. */
+        /** Reports a folder that no partition reads. {@code elsewhere} holds the partitions that it is named after. */
         static FileFinding ofUnreadFolder(
                 String folder,
                 Layout.@Nullable PartitionFolder place,
@@ -88,7 +88,7 @@ public final class FileFindings {
         items.remove(item);
     }
 
-    /** In place of any other such report of that folder. Returns whether it is news. */
+    /** Replaces any other report that the folder is unread. Returns whether the finding is new. */
     synchronized boolean setUnreadFolder(FileFinding item) {
         if (items.contains(item)) {
             return false;
@@ -106,7 +106,7 @@ public final class FileFindings {
         return items.stream().anyMatch(item -> item.isUnreadFolder() && item.path.equals(path));
     }
 
-    /** Takes the result of a full survey. Stuck and empty files are kept first, since there are fewer of them. */
+    /** Takes the result of a reconciliation. Stuck and empty files are kept first, since they are fewer. */
     synchronized void replace(List<FileFinding> all) {
         List<FileFinding> kept = all.stream()
                 .sorted(Comparator.comparing(FileFinding::kind))

@@ -1,10 +1,14 @@
 package io.hmsguard.freshness;
 
 import com.google.common.base.Ticker;
+import com.google.common.collect.Maps;
 import io.hmsguard.files.FileThreads;
 import io.hmsguard.files.HadoopFileSystems;
 import io.hmsguard.files.WorkerPool;
+import io.hmsguard.freshness.FolderNotices.Notice;
+import io.hmsguard.freshness.FolderScan.ScanKind;
 import io.hmsguard.freshness.FreshnessPolicy.Watch;
+import io.hmsguard.freshness.WrittenPartitions.WrittenPartition;
 import io.hmsguard.metastore.CatalogClient;
 import io.hmsguard.metastore.MetastoreError;
 import io.hmsguard.metastore.TableName;
@@ -21,11 +25,10 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Starts the jobs that watch files, when each is due. Sweeps and reconcileThreads have threads of their own, since they take long. */
+/** Starts the tasks that watch files. Sweeps and reconciliations are slow, so they have threads of their own. */
 final class FileWatch implements AutoCloseable {
     private static final Duration PAUSE = Duration.ofMillis(200);
     private static final int NOTICES_AT_ONCE = 500;
@@ -43,11 +46,12 @@ final class FileWatch implements AutoCloseable {
     private final FileThreads registrations = new FileThreads("register");
     private final FileThreads edits = new FileThreads("inotify");
 
-    /** Few, since they load partitions in the metastore. */
-    private final WorkerPool reconcileThreads = new WorkerPool("survey", 2);
+    /** Only two tables are reconciled at a time, since that makes the metastore load partitions. */
+    private final WorkerPool reconcileThreads = new WorkerPool("reconcile", 2);
 
     private final WorkerPool writesThread = new WorkerPool("written-partitions", 1);
     private final RetryingTask writes;
+    private final RetryDelays failedRereads;
     private final Map<String, HdfsEditStream> streams = new ConcurrentHashMap<>();
 
     FileWatch(
@@ -67,10 +71,11 @@ final class FileWatch implements AutoCloseable {
         this.log = log;
         this.clock = clock;
         this.ticker = ticker;
+        this.failedRereads = new RetryDelays(ticker);
         this.writes = new RetryingTask("Reading the partitions that were written", ticker);
     }
 
-    void tick(Collection<WatchedTable> tables, PendingWork backlog) {
+    void tick(Collection<WatchedTable> tables, boolean allListed, PendingWork backlog) {
         Set<TableName> noticed = backlog.tablesAt(PendingWork.Stage.NOTICES);
         Set<TableName> changed = backlog.tablesAt(PendingWork.Stage.FOLDERS);
         Map<String, List<WatchedTable>> followed = new HashMap<>();
@@ -97,7 +102,7 @@ final class FileWatch implements AutoCloseable {
                 PAUSE,
                 work -> edits.submit(stream.server(), work),
                 () -> stream.catchUp(followed.getOrDefault(server, List.of()))));
-        writes.startIfDue(PAUSE, writesThread::submit, () -> readWrittenPartitions(tables));
+        writes.startIfDue(PAUSE, writesThread::submit, () -> readWrittenPartitions(tables, allListed));
     }
 
     private void matchPartitions(WatchedTable table, Location root, boolean changed) {
@@ -129,7 +134,7 @@ final class FileWatch implements AutoCloseable {
         return new PartitionLocationSync(store, queue, hadoop, log, clock, table, paths, catalog);
     }
 
-    private FolderScan newScan(WatchedTable table, FolderTasks jobs, Location top, FolderScan.ScanKind purpose)
+    private FolderScan newScan(WatchedTable table, FolderTasks jobs, Location top, ScanKind purpose)
             throws IOException {
         FolderReader reader = new FolderReader(hadoop.fileSystem(top), top, table);
         return new FolderScan(store, queue, metrics, clock, table, jobs, reader, purpose);
@@ -145,7 +150,7 @@ final class FileWatch implements AutoCloseable {
             jobs.poll.startIfDue(
                     table.rule.pollInterval(),
                     threads,
-                    () -> newScan(table, jobs, top, FolderScan.ScanKind.POLL).poll());
+                    () -> newScan(table, jobs, top, ScanKind.POLL).poll());
         } else if (table.rule.watch() == Watch.PUSH
                 && (jobs.mayHaveOpenFiles || !jobs.poll.problem().isEmpty())) {
             jobs.poll.startIfDue(table.rule.pollInterval(), threads, () -> followOpenFiles(table, jobs, top));
@@ -155,7 +160,7 @@ final class FileWatch implements AutoCloseable {
         }
     }
 
-    /** Why some of the table's edits cannot be followed, in which case it is polled; empty if they can or need not. */
+    /** Returns why inotify fails for the table, which is then polled, or an empty string. */
     String streamProblem(WatchedTable table) {
         return table.root().stream()
                 .flatMap(root -> table.folderJobs().map(jobs -> streamProblem(table, jobs.top(root))))
@@ -171,7 +176,7 @@ final class FileWatch implements AutoCloseable {
 
     private void sweep(WatchedTable table, FolderTasks jobs, Location top) throws IOException {
         long start = clock.millis();
-        newScan(table, jobs, top, FolderScan.ScanKind.SWEEP).sweep();
+        newScan(table, jobs, top, ScanKind.SWEEP).sweep();
         if (jobs.isInside()) {
             store.write(handle -> WatchedTableRows.setSwept(handle, table.name, start));
             table.sweptAt = start;
@@ -182,63 +187,63 @@ final class FileWatch implements AutoCloseable {
 
     private void followNotices(WatchedTable table, FolderTasks jobs, Location top) throws IOException {
         Instant readAt = clock.instant();
-        List<FolderNotices.Notice> notices =
-                store.read(handle -> FolderNotices.of(handle, table.name, jobs.server, NOTICES_AT_ONCE));
+        List<Notice> notices = store.read(handle -> FolderNotices.of(handle, table.name, jobs.server, NOTICES_AT_ONCE));
         if (!notices.isEmpty()) {
-            newScan(table, jobs, top, FolderScan.ScanKind.NOTICE).follow(notices);
+            newScan(table, jobs, top, ScanKind.NOTICE).follow(notices);
             store.write(handle -> FolderNotices.done(handle, notices, readAt));
         }
     }
 
-    /** Flume renames a file even if it could not close it, and nobody tells of the close that comes later. */
+    /** Flume renames a file even if it could not close it, and the later close may never be announced. */
     private void followOpenFiles(WatchedTable table, FolderTasks jobs, Location top) throws IOException {
         jobs.mayHaveOpenFiles = false;
-        List<FolderNotices.Notice> open =
-                store.read(handle -> new FolderTable(handle, table.name).withOpenFile(jobs.server)).stream()
-                        .map(folder -> new FolderNotices.Notice(table.name, folder.path(), folder.inUse(), 0))
-                        .toList();
+        List<Notice> open = store.read(handle -> new FolderTable(handle, table.name).withOpenFile(jobs.server)).stream()
+                .map(folder -> new Notice(table.name, folder.path(), folder.inUse(), 0))
+                .toList();
         if (!open.isEmpty()) {
             jobs.mayHaveOpenFiles = true;
-            newScan(table, jobs, top, FolderScan.ScanKind.NOTICE).follow(open);
+            newScan(table, jobs, top, ScanKind.NOTICE).follow(open);
         }
     }
 
-    private void readWrittenPartitions(Collection<WatchedTable> tables) throws IOException {
-        Map<TableName, List<WrittenPartitions.WrittenPartition>> written = WrittenPartitions.take(store);
-        if (written.isEmpty()) {
+    /** A row is deleted only once it has been acted on. Until all tables are listed, the rows of unknown ones wait. */
+    private void readWrittenPartitions(Collection<WatchedTable> tables, boolean allListed) throws IOException {
+        Map<TableName, WatchedTable> byName = Maps.uniqueIndex(tables, table -> table.name);
+        List<WrittenPartition> claimed = WrittenPartitions.claim(
+                store,
+                write ->
+                        (allListed || byName.containsKey(write.table())) && !failedRereads.holdsBack(write.toString()));
+        if (claimed.isEmpty()) {
             return;
         }
-        List<WatchedTable> affected = tables.stream()
-                .filter(table -> written.containsKey(table.name) && table.root().isPresent())
-                .toList();
-        try {
-            metastore.run(catalogClient -> {
-                for (WatchedTable table : affected) {
-                    FolderPaths paths = table.paths(Objects.requireNonNull(table.definition.location()));
-                    reread(table, newSync(table, paths, catalogClient), written.getOrDefault(table.name, List.of()));
+        List<WrittenPartition> done = new ArrayList<>();
+        metastore.run(catalog -> {
+            for (WrittenPartition write : claimed) {
+                WatchedTable table = byName.get(write.table());
+                if (table == null || reread(table, write, catalog)) {
+                    done.add(write);
                 }
-            });
-        } catch (IOException e) {
-            affected.forEach(table -> table.schedule.ask());
-            throw e;
-        }
+            }
+        });
+        store.write(handle -> done.forEach(write -> write.delete(handle)));
     }
 
-    private static void reread(
-            WatchedTable table, PartitionLocationSync locations, List<WrittenPartitions.WrittenPartition> writes)
-            throws IOException {
-        for (WrittenPartitions.WrittenPartition write : writes) {
-            try {
-                if (write.mayHaveMovedAny()) {
-                    table.schedule.askForLocations();
-                } else if (write.partition().isEmpty()) {
-                    table.schedule.ask();
-                } else {
-                    locations.reread(write.partition());
-                }
-            } catch (MetastoreError e) {
+    /** Returns false if the partition must be read again later. */
+    private boolean reread(WatchedTable table, WrittenPartition write, CatalogClient catalog) throws IOException {
+        Location root = table.root().orElse(null);
+        try {
+            if (write.mayHaveMovedAny()) {
+                table.schedule.askForLocations();
+            } else if (root == null || write.partition().isEmpty()) {
                 table.schedule.ask();
+            } else {
+                newSync(table, table.paths(root), catalog).reread(write.partition());
             }
+            return true;
+        } catch (MetastoreError e) {
+            table.schedule.ask();
+            failedRereads.add(write.toString(), "");
+            return e.isObjection();
         }
     }
 

@@ -7,14 +7,14 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One look into a folder.
+ * The result of listing one folder.
  *
- * @param modified the folder's own time, taken before the look; {@link #GONE} if there is no such folder
- * @param settled whether nothing in it can change without changing that time
- * @param files those that a reader would take: visible, closed and not empty
- * @param inUse the oldest file that is still being written, or the oldest of those with a visible name
- * @param empty a visible file with nothing in it; or no text
- * @param noticed the file that someone said has been rolled; or no text
+ * @param modified the folder's modification time before the listing, or {@link #GONE} if it does not exist
+ * @param settled whether every further change in the folder will also change that time
+ * @param files the files that a query reads: visible, closed and not empty
+ * @param inUse the oldest file that is still being written, preferring one with a visible name
+ * @param empty the name of a visible file of no bytes, or an empty string
+ * @param noticed the name of the file that a notice announced, or an empty string
  */
 record FolderListing(
         String path,
@@ -28,7 +28,7 @@ record FolderListing(
         String noticed) {
     static final long GONE = -1;
 
-    /** One file. */
+    /** A file in the folder. */
     record ListedFile(String name, long length, long modified) {
         int key() {
             return Hashing.murmur3_32_fixed().hashString(name, UTF_8).asInt();
@@ -39,7 +39,7 @@ record FolderListing(
         return new FolderListing(path, listedAt, GONE, true, 0, List.of(), null, "", "");
     }
 
-    /** The same for the same files, in any order. Zero for none. */
+    /** Returns a hash of the files that does not depend on their order, and is zero if there are none. */
     long signature() {
         return files.stream()
                 .mapToLong(file -> Hashing.murmur3_128()

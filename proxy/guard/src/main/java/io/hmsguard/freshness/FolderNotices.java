@@ -8,19 +8,19 @@ import java.util.Collection;
 import java.util.List;
 import org.jdbi.v3.core.Handle;
 
-/** Word that something has changed in a folder, from Flume or HDFS. It is stored until the folder has been listed. */
+/** Notices from Flume or HDFS that a folder has changed. Each is stored until the folder has been listed. */
 final class FolderNotices {
-    /** One for each folder, with the last name. The generation counts how often it has been given. */
+    /** The notice for one folder, with the latest file name. The generation counts the notices merged into it. */
     record Notice(TableName table, String folder, String file, long generation) {}
 
     private FolderNotices() {}
 
-    /** For a file, or a folder that has been moved or deleted. The path is one of {@link FolderPaths}. */
+    /** Makes the notice for a file, or for a moved or deleted folder. The path is as in {@link FolderPaths}. */
     static Notice about(TableName table, String path) {
         return new Notice(table, FileNames.parentOf(path), FileNames.nameOf(path), 0);
     }
 
-    /** Whether a query could read that path below the location of a table or partition. */
+    /** Returns whether a query could read that path below the location of a table or partition. */
     static boolean isRead(String path) {
         String folder = FileNames.parentOf(path);
         String name = FileNames.nameOf(path);
@@ -62,7 +62,7 @@ final class FolderNotices {
                 .list();
     }
 
-    /** One that has been given again since it was read stays, as of that time. */
+    /** Deletes the notices. One that was repeated after it was read stays, dated to that read. */
     static void done(Handle handle, List<Notice> notices, Instant readAt) {
         for (Notice notice : notices) {
             handle.execute(

@@ -13,7 +13,7 @@ import java.util.Optional;
  * that location. Any other is outside: it is some partition's own location, or lies below one, and is a whole URL.
  */
 record FolderPaths(Location root, Layout layout) {
-    /** In place of a server: the table's own location. */
+    /** This stands in place of a server for the folders below the table's own location. */
     static final String INSIDE = "";
 
     private static final String AFTER_SCHEME = "://";
@@ -28,7 +28,7 @@ record FolderPaths(Location root, Layout layout) {
                 : INSIDE;
     }
 
-    /** SQL for a column of paths that lie on that server, as the indexes have it. Its one parameter is {@link #prefixOf}. */
+    /** Returns an SQL condition, matching the indexes, for paths on that server. Bind {@link #prefixOf} to it. */
     static String liesOn(String column, String server) {
         return "%1$s %2$s '%%://%%' AND substr(%1$s, 1, %3$s) = ?"
                 .formatted(
@@ -41,7 +41,7 @@ record FolderPaths(Location root, Layout layout) {
         return server.equals(INSIDE) ? "" : server + "/";
     }
 
-    /** The path, and then those above it that could be the location of a partition that reads it. */
+    /** Returns the path and those of its ancestors that could be the location of a partition that reads it. */
     static List<String> upFrom(String path) {
         List<String> paths = new ArrayList<>(List.of(path));
         String top = serverOf(path);
@@ -58,7 +58,7 @@ record FolderPaths(Location root, Layout layout) {
         return paths;
     }
 
-    /** Empty for a place that cannot be watched. */
+    /** Returns nothing for a location that cannot be watched. */
     Optional<String> pathOf(Location location) {
         if (location.isHttp() || location.isPartial() || location.path().equals("/")) {
             return Optional.empty();
@@ -74,7 +74,7 @@ record FolderPaths(Location root, Layout layout) {
         return isOutside(path) ? path : (path.isEmpty() ? root : root.child(path)).toString();
     }
 
-    /** The path as it would be if it differs from the table's only in the server, which may go by several names. */
+    /** Returns the path as if it were on the table's server, since one server may have several names. */
     String onTablesServer(String path) {
         return path.startsWith(root.scheme() + AFTER_SCHEME)
                 ? new Location(
@@ -87,7 +87,7 @@ record FolderPaths(Location root, Layout layout) {
                 : path;
     }
 
-    /** Whether that is the folder whose name spells those values. */
+    /** Returns whether the folder is the one that is named after those values. */
     boolean isUsualFor(List<String> values, String path) {
         return !isOutside(path)
                 && layout.placeOf(path)

@@ -2,6 +2,7 @@ package io.hmsguard.freshness;
 
 import com.google.common.collect.Comparators;
 import io.hmsguard.files.HadoopFileSystems;
+import io.hmsguard.freshness.FolderListing.ListedFile;
 import io.hmsguard.warehouse.FileNames;
 import io.hmsguard.warehouse.Location;
 import java.io.FileNotFoundException;
@@ -26,10 +27,10 @@ record FolderReader(FileSystem files, Location root, WatchedTable table) {
     /** A change within the same tick of a file system's clock leaves a folder's time as it is. */
     private static final long TICK_MILLIS = 2000;
 
-    /** An open file with a visible name comes first, since nothing but a look at it tells when it is closed. */
-    private static final Comparator<FolderListing.ListedFile> MOST_URGENT = Comparator.comparing(
-                    (FolderListing.ListedFile file) -> !FileNames.isVisible(file.name()))
-            .thenComparing(FolderListing.ListedFile::modified);
+    /** An open file with a visible name comes first, since only a new listing shows when it is closed. */
+    private static final Comparator<ListedFile> MOST_URGENT = Comparator.comparing(
+                    (ListedFile file) -> !FileNames.isVisible(file.name()))
+            .thenComparing(ListedFile::modified);
 
     /** One folder cannot be listed, which must not hide the others. Any other failure is the file system's. */
     static final class UnreadableFolderException extends IOException {
@@ -38,12 +39,12 @@ record FolderReader(FileSystem files, Location root, WatchedTable table) {
         }
     }
 
-    /** Whether a folder's time changes when a name in it does. */
+    /** Returns whether a folder's modification time changes when a name in it does. */
     boolean timesTell() {
         return root.isLocal() || files instanceof DistributedFileSystem;
     }
 
-    /** Empty if there is no such folder. */
+    /** Returns nothing if the folder does not exist. */
     Optional<FileStatus[]> list(String path) throws IOException {
         try {
             return Optional.of(files.listStatus(locate(path)));
@@ -70,12 +71,11 @@ record FolderReader(FileSystem files, Location root, WatchedTable table) {
             @Nullable FolderState stored,
             String noticed)
             throws IOException {
-        List<FolderListing.ListedFile> readable = new ArrayList<>();
-        FolderListing.ListedFile inUse = null;
+        List<ListedFile> readable = new ArrayList<>();
+        ListedFile inUse = null;
         String empty = "";
         for (FileStatus entry : entries) {
-            FolderListing.ListedFile file = new FolderListing.ListedFile(
-                    entry.getPath().getName(), entry.getLen(), entry.getModificationTime());
+            ListedFile file = new ListedFile(entry.getPath().getName(), entry.getLen(), entry.getModificationTime());
             if (entry.isDirectory()) {
                 continue;
             }
@@ -92,15 +92,12 @@ record FolderReader(FileSystem files, Location root, WatchedTable table) {
         // An object store has no time for a folder, and may give the present one.
         long time = timesTell()
                 ? modified
-                : readable.stream()
-                        .mapToLong(FolderListing.ListedFile::modified)
-                        .max()
-                        .orElse(0);
+                : readable.stream().mapToLong(ListedFile::modified).max().orElse(0);
         boolean settled = inUse == null && empty.isEmpty() && listedAt - time > TICK_MILLIS;
         return new FolderListing(path, listedAt, time, settled, subfolders, readable, inUse, empty, noticed);
     }
 
-    /** A writer that renames nothing gives a file its final name from the start. Only HDFS can tell. */
+    /** Some writers give a file its final name from the start. Only HDFS can tell whether it is still open. */
     private boolean isOpen(FileStatus file) throws IOException {
         try {
             return files instanceof DistributedFileSystem hdfs && !hdfs.isFileClosed(file.getPath());
@@ -114,9 +111,9 @@ record FolderReader(FileSystem files, Location root, WatchedTable table) {
             FileStatus status = files.getFileStatus(locate(path));
             return status.isDirectory() ? status.getModificationTime() : FolderListing.GONE;
         } catch (FileNotFoundException | IllegalArgumentException e) {
-            return FolderListing.GONE; // the latter for a name that this file system does not allow
+            return FolderListing.GONE; // Hadoop throws the latter for an illegal name.
         } catch (AccessControlException e) {
-            return 0; // listing it fails too, which is reported
+            return 0; // The listing will fail too, and that is reported.
         }
     }
 

@@ -23,13 +23,13 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * Turns changed folders into work for Impala, for each partition whose location holds them. Where there is none, a
- * roll may register the one that its folder spells.
+ * Queues a refresh for each partition whose location holds a changed folder. If there is no such partition, a roll may
+ * register the one that the folder is named after.
  */
 final class FolderRefresher {
     private static final int BATCH = 200;
 
-    /** The partitions that read a folder, and those that it spells but that lie elsewhere. */
+    /** The partitions that read a folder, and those that it is named after but that lie elsewhere. */
     private record PartitionMatches(List<StoredPartition> readers, List<StoredPartition> elsewhere) {}
 
     private final Store store;
@@ -54,7 +54,7 @@ final class FolderRefresher {
         this.locations = locations;
     }
 
-    /** A folder that the metastore objects to stays pending, and is left out for a while so that it holds up no other. */
+    /** Returns pending folders. One that the metastore fails on is left out for a while, so that it blocks no other. */
     static List<FolderState> due(Store store, WatchedTable table, FolderPaths paths) throws IOException {
         List<FolderState> pending = store.read(handle -> new FolderTable(handle, table.name)
                 .pending()
@@ -62,7 +62,7 @@ final class FolderRefresher {
                         .limit(BATCH)
                         .toList()));
         if (!pending.isEmpty() && !paths.layout().problem().isEmpty()) {
-            throw new IOException(paths.layout().problem()); // the rolls wait for the policy to be corrected
+            throw new IOException(paths.layout().problem()); // The rolls wait until the policy is corrected.
         }
         return pending;
     }
@@ -97,7 +97,7 @@ final class FolderRefresher {
         boolean unread = matches.readers.isEmpty() && hasFiles && !outside;
         boolean wouldRegister = mayRegister && place != null && matches.elsewhere.isEmpty();
         if (unread && (wouldRegister || !table.findings.hasUnreadFolder(reportedAs))) {
-            // It may be the location of a partition that has been added or moved around the guard.
+            // The folder may belong to a partition that was added or moved without passing through a guard.
             if (!listed && locations.updateIfSmall()) {
                 listed = true;
                 matches = match(folder, place, mayRegister);
@@ -121,14 +121,14 @@ final class FolderRefresher {
         finish(folder, readers);
     }
 
-    /** What is stored says whom to ask for, and the metastore where each of them lies now. */
+    /** Takes candidate partitions from the store, and asks the metastore where each of them lies now. */
     private PartitionMatches match(FolderState folder, Layout.@Nullable PartitionFolder place, boolean mayRegister)
             throws IOException {
         PartitionMatches matches = new PartitionMatches(new ArrayList<>(), new ArrayList<>());
         Set<List<String>> asked = new LinkedHashSet<>();
         for (StoredPartition known :
                 store.read(handle -> new PartitionTable(handle, table.name).reading(folder.path()))) {
-            // Registering it again would show whether it is still there.
+            // Registering the partition again would show whether it still exists.
             boolean isTested = mayRegister && place != null && paths.isUsualFor(known.values(), place.folder());
             asked.add(known.values());
             reread(known, isTested).filter(row -> reads(row, folder)).ifPresent(matches.readers::add);
@@ -157,7 +157,7 @@ final class FolderRefresher {
         return location != null && (above.contains(location) || above.contains(paths.onTablesServer(location)));
     }
 
-    /** Empty if it has been dropped, which for a known partition takes more than "not found". */
+    /** Returns nothing if the partition was dropped. "Not found" can be false, so a listing must confirm it. */
     private Optional<StoredPartition> reread(StoredPartition known, boolean isTested) throws IOException {
         Optional<StoredPartition> found = locations.find(known.values());
         if (found.isEmpty()) {
@@ -197,7 +197,7 @@ final class FolderRefresher {
         return new StoredPartition(place.values(), place.folder());
     }
 
-    /** A partition that was stored for the folder meanwhile has been left to this, since the folder was pending. */
+    /** Also refreshes partitions stored meanwhile, which queued no refresh because the folder was pending. */
     private void finish(FolderState folder, List<StoredPartition> readers) throws StoreException {
         store.write(handle -> {
             Set<StoredPartition> all = new LinkedHashSet<>(readers);

@@ -1,5 +1,6 @@
 package io.hmsguard.freshness;
 
+import io.hmsguard.freshness.FileFindings.FileFinding;
 import io.hmsguard.metastore.Effect;
 import io.hmsguard.metrics.Metrics;
 import io.hmsguard.store.Store;
@@ -33,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * next.
  */
 final class FolderScan {
-    /** What a pass is for. */
+    /** The reason for a scan. */
     enum ScanKind {
         POLL,
         SWEEP,
@@ -42,16 +43,16 @@ final class FolderScan {
 
     private static final Duration ACTIVE_FOR = Duration.ofHours(2);
 
-    /** What HDFS lists in one call. Up to this, listing the table's folder is the cheapest way to see all its children's times. */
+    /** HDFS lists this many entries in one call, which is the cheapest way to see the times of all subfolders. */
     private static final int ONE_PAGE = 1000;
 
     private static final int BATCH = 500;
     private static final int RELISTED_PER_SWEEP = 200;
 
-    /** A table that was written this lately before the guard watched it gets one refresh, since Impala may be behind. */
+    /** A table written this shortly before the guard watched it gets one refresh, since Impala may be behind. */
     private static final Duration CATCHES_UP_ON = Duration.ofDays(1);
 
-    /** So that new rolls go first when thousands of tables come under a rule. */
+    /** That refresh waits, so that new rolls go first when thousands of tables come under a rule. */
     private static final Duration CATCHES_UP_AFTER = Duration.ofMinutes(1);
 
     private final Store store;
@@ -65,7 +66,7 @@ final class FolderScan {
     private final Layout layout;
     private final boolean swept;
 
-    /** In a poll: the folders whose time it has seen in their parent's listing, and those that it has listed. */
+    /** A poll records the folders whose time it saw in their parent's listing, and those that it listed. */
     private final Set<String> seen = new HashSet<>();
 
     private final Set<String> listed = new HashSet<>();
@@ -107,7 +108,7 @@ final class FolderScan {
         finish();
     }
 
-    /** Looks at active folders, the newest ones, and those above them. Its cost does not follow the table's size. */
+    /** Checks the active and the newest folders and their ancestors, so the cost does not grow with the table. */
     void poll() throws IOException {
         Instant activeSince = clock.instant().minus(ACTIVE_FOR);
         SortedMap<String, Optional<FolderState>> folders = store.read(handle -> worthPolling(handle, activeSince));
@@ -130,7 +131,6 @@ final class FolderScan {
         finish();
     }
 
-    /** Each notice is a folder, and the name that is said to be new in it. */
     void follow(List<FolderNotices.Notice> notices) throws IOException {
         for (FolderNotices.Notice notice : notices) {
             if (isWatched(notice.folder())) {
@@ -140,7 +140,7 @@ final class FolderScan {
         finish();
     }
 
-    /** Where walks begin: the table's location, or the partitions outside, those that were found last first. */
+    /** Returns where walks begin: the table's location, or the partitions outside it, newest first. */
     private List<String> tops(Handle handle, int max) {
         return jobs.isInside() ? List.of("") : new PartitionTable(handle, table.name).foldersOn(jobs.server, max);
     }
@@ -161,7 +161,7 @@ final class FolderScan {
             FolderPaths.upFrom(path).forEach(above -> folders.computeIfAbsent(above, stored::find));
         }
         if (!jobs.isInside()) {
-            folders.values().removeIf(Optional::isEmpty); // what lies above a partition is none of the table's
+            folders.values().removeIf(Optional::isEmpty); // The table does not own a partition's ancestors.
         }
         tops(handle, FolderTable.NEWEST).forEach(top -> folders.computeIfAbsent(top, stored::find));
         return folders;
@@ -173,10 +173,10 @@ final class FolderScan {
         try {
             entries = modified == FolderListing.GONE ? null : reader.list(path).orElse(null);
         } catch (FolderReader.UnreadableFolderException e) {
-            table.findings.add(FileFindings.FileFinding.of(FileFindings.FileProblem.UNREADABLE, path));
+            table.findings.add(FileFinding.of(FileFindings.FileProblem.UNREADABLE, path));
             return;
         }
-        table.findings.remove(FileFindings.FileFinding.of(FileFindings.FileProblem.UNREADABLE, path));
+        table.findings.remove(FileFinding.of(FileFindings.FileProblem.UNREADABLE, path));
         if (entries == null) {
             forget(path, listedAt);
             return;
@@ -248,8 +248,7 @@ final class FolderScan {
     }
 
     private void reportFaultyFiles(@Nullable FolderState before, FolderState after) {
-        List<FileFindings.FileFinding> faults = after.faultyFiles(
-                        clock.instant().minus(table.rule.stuckAfter()))
+        List<FileFinding> faults = after.faultyFiles(clock.instant().minus(table.rule.stuckAfter()))
                 .toList();
         if (before != null) {
             before.faultyFiles(clock.instant())
@@ -259,7 +258,7 @@ final class FolderScan {
         faults.forEach(table.findings::add);
     }
 
-    /** Other passes run meanwhile, so each listing is compared again with what is stored by now. */
+    /** Other scans run meanwhile, so each listing is compared again with what is stored by now. */
     private void save() throws StoreException {
         if (unsaved.isEmpty()) {
             return;

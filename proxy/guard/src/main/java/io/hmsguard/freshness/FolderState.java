@@ -1,6 +1,8 @@
 package io.hmsguard.freshness;
 
 import com.google.common.collect.Comparators;
+import io.hmsguard.freshness.FileFindings.FileFinding;
+import io.hmsguard.freshness.FolderListing.ListedFile;
 import io.hmsguard.warehouse.FileNames;
 import java.time.Instant;
 import java.util.Arrays;
@@ -9,14 +11,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A folder as it was last listed. Times are milliseconds since 1970, and 0 for never.
+ * A folder as it was last listed. Times are milliseconds since 1970, and 0 means never.
  *
- * @param keys a hash of each file's name, sorted; by these a new file is told from one that has merely stayed
- * @param activeAt when anything in it was last seen to change
- * @param rolledAt when a new file was last found in it
- * @param pending what has happened in it that has not been turned into work for Impala yet
+ * @param keys the sorted hashes of the file names, by which a new file is recognised
+ * @param activeAt when the folder was last seen to change
+ * @param rolledAt when a new file was last found in the folder
+ * @param pending the change for which no refresh has been queued yet
  */
-@SuppressWarnings("ArrayRecordComponent") // never compared
+@SuppressWarnings("ArrayRecordComponent") // States are never compared with equals().
 record FolderState(
         String path,
         long listedAt,
@@ -32,7 +34,7 @@ record FolderState(
         String inUse,
         long inUseSince,
         String empty) {
-    /** In order of weight. The stored form is the position, which must not change. */
+    /** A later constant outranks an earlier one. The ordinals are stored, so the order must not change. */
     enum PendingChange {
         NOTHING,
         /** Files were changed or removed. */
@@ -41,21 +43,21 @@ record FolderState(
         ROLL
     }
 
-    boolean holds(FolderListing.ListedFile file) {
+    boolean holds(ListedFile file) {
         return Arrays.binarySearch(keys, file.key()) >= 0;
     }
 
     /**
-     * What is known after another look.
+     * Returns the folder's state after another listing.
      *
-     * @param before null for a folder that the guard has not seen before
-     * @param since in such a folder, older files are no rolls
-     * @param swept whether such a folder has come since the guard looked
+     * @param before the earlier state, or null for a folder that the guard has not seen
+     * @param since the time before which files in an unseen folder are not rolls
+     * @param swept whether the table has been swept, so that an unseen folder must be new
      */
     static FolderState after(@Nullable FolderState before, FolderListing now, long since, boolean swept) {
         boolean newFile =
                 now.files().stream().anyMatch(file -> before == null ? file.modified() >= since : !before.holds(file));
-        // Its writer's word makes a roll even of a recent file that the first sweep took for an old one.
+        // A notice makes a roll even of a recent file that the first sweep took for an old one.
         boolean vouchedFor = (before == null || before.rolledAt == 0)
                 && now.files().stream()
                         .anyMatch(file -> file.name().equals(now.noticed())
@@ -68,7 +70,7 @@ record FolderState(
         PendingChange waiting = before == null ? PendingChange.NOTHING : before.pending;
         boolean active = found != PendingChange.NOTHING
                 || (before == null ? now.modified() >= since : before.modified != now.modified());
-        FolderListing.ListedFile inUse = now.inUse();
+        ListedFile inUse = now.inUse();
         return new FolderState(
                 now.path(),
                 now.listedAt(),
@@ -88,13 +90,13 @@ record FolderState(
 
     /** A refresh for another file may have shown Impala the unfinished one, and its queries fail once that is gone. */
     private boolean lostUnfinishedFile(FolderListing now) {
-        FolderListing.ListedFile still = now.inUse();
+        ListedFile still = now.inUse();
         return !inUse.isEmpty()
                 && FileNames.isReadByImpala(inUse)
                 && (still == null || !still.name().equals(inUse));
     }
 
-    /** Whether storing this in place of the other would add nothing. */
+    /** Returns whether storing this state in place of the other would add nothing. */
     boolean isAsGoodAs(FolderState other) {
         return List.of(modified, settled, subfolders, signature, pending, rolledAt, inUse, empty)
                 .equals(List.of(
@@ -108,15 +110,15 @@ record FolderState(
                         other.empty));
     }
 
-    /** The files in it that deserve a report. */
-    Stream<FileFindings.FileFinding> faultyFiles(Instant stuckBefore) {
+    /** Returns the stuck and the empty file of the folder, if it has any. */
+    Stream<FileFinding> faultyFiles(Instant stuckBefore) {
         return Stream.of(
-                        FileFindings.FileFinding.of(
+                        FileFinding.of(
                                 FileFindings.FileProblem.STUCK,
                                 !inUse.isEmpty() && inUseSince < stuckBefore.toEpochMilli()
                                         ? FileNames.join(path, inUse)
                                         : ""),
-                        FileFindings.FileFinding.of(
+                        FileFinding.of(
                                 FileFindings.FileProblem.EMPTY, empty.isEmpty() ? "" : FileNames.join(path, empty)))
                 .filter(item -> !item.path().isEmpty());
     }

@@ -21,12 +21,12 @@ import org.jdbi.v3.core.result.ResultIterable;
 
 /** The stored folders of one table. They are what lets a restart tell a file that is new from one that is not. */
 record FolderTable(Handle handle, TableName table) {
-    /** Polled even when idle, since the next file most likely comes in or beside one of them. */
+    /** This many folders are polled even when idle, since the next file most likely comes in or beside them. */
     static final int NEWEST = 32;
 
     private static final int MAX_ACTIVE = 5000;
 
-    /** What PostgreSQL can index. A partition's name has at most 767 characters. */
+    /** PostgreSQL cannot index much longer paths. A partition's name has at most 767 characters. */
     private static final int MAX_PATH_BYTES = 2304;
 
     static boolean canHold(String path) {
@@ -41,7 +41,7 @@ record FolderTable(Handle handle, TableName table) {
         return select("parent = ? AND path <> ''", path).collect(Collectors.toMap(FolderState::path, folder -> folder));
     }
 
-    /** It and everything below it. */
+    /** Returns the folder and every folder below it. */
     List<FolderState> treeOf(String path) {
         return path.isEmpty()
                 ? on(FolderPaths.INSIDE, "").list()
@@ -49,7 +49,7 @@ record FolderTable(Handle handle, TableName table) {
                         .list();
     }
 
-    /** The folders that a poll looks at, but for those above them. */
+    /** Returns the folders that a poll checks, without their ancestors. */
     List<FolderState> worthPolling(String server, Instant activeSince) {
         List<FolderState> folders = new ArrayList<>(
                 on(server, " AND active_at > ? ORDER BY active_at DESC LIMIT ?", activeSince.toEpochMilli(), MAX_ACTIVE)
@@ -59,7 +59,7 @@ record FolderTable(Handle handle, TableName table) {
         return folders;
     }
 
-    /** Those with a file that has a visible name, and is still open. */
+    /** Returns the folders in which a file with a visible name is still open. */
     List<FolderState> withOpenFile(String server) {
         return on(server, " AND in_use <> ''").list().stream()
                 .filter(folder -> FileNames.isVisible(folder.inUse()))
@@ -80,7 +80,7 @@ record FolderTable(Handle handle, TableName table) {
         return select("1 = 1");
     }
 
-    @SuppressWarnings("EnumOrdinal") // see Folder.Pending
+    @SuppressWarnings("EnumOrdinal") // PendingChange is stored by its ordinal.
     void save(FolderState folder) {
         delete(folder.path());
         if (folder.modified() == FolderListing.GONE && folder.pending() == FolderState.PendingChange.NOTHING) {
@@ -108,7 +108,7 @@ record FolderTable(Handle handle, TableName table) {
                 folder.empty());
     }
 
-    /** What has happened in it since it was read stays pending. */
+    /** A change that came after the folder was read stays pending. */
     void clearPending(FolderState folder) {
         handle.execute(
                 "UPDATE folders SET pending = CASE WHEN signature = ? THEN 0 WHEN rolled_at = ? THEN 1 ELSE pending END, pending_since = listed_at"

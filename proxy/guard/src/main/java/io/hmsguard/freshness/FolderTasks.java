@@ -6,21 +6,21 @@ import io.hmsguard.warehouse.Location;
 import java.util.stream.Stream;
 
 /**
- * The jobs that look at a table's own folder, or at its partitions outside on one server. Each server has its own, so
- * that one that is down holds up no other.
+ * The tasks that scan a table's own folder, or its outside partitions on one server. Each server has its own tasks, so
+ * that a server that is down holds up no other.
  */
 final class FolderTasks {
-    /** Or {@link FolderPaths#INSIDE}. */
+    /** The server is {@link FolderPaths#INSIDE} for the table's own folder. */
     final String server;
 
     final RetryingTask poll;
     final RetryingTask sweep;
     final RetryingTask notices;
 
-    /** Whether a folder that is not stored has come since the guard looked. */
+    /** After the first sweep, a folder that is not stored must be new. */
     volatile boolean swept;
 
-    /** Whether a file with a visible name may still be open. */
+    /** This is true while a file with a visible name may still be open. */
     volatile boolean mayHaveOpenFiles = true;
 
     FolderTasks(TableName table, String server, boolean swept, Ticker ticker) {
@@ -36,7 +36,7 @@ final class FolderTasks {
         return server.equals(FolderPaths.INSIDE);
     }
 
-    /** The table's location, or the top of the server. */
+    /** Returns the table's location, or the root folder of the server. */
     Location top(Location root) {
         return isInside() ? root : Location.parse(server + "/").orElseThrow();
     }

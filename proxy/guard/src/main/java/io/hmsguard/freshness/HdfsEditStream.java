@@ -2,6 +2,7 @@ package io.hmsguard.freshness;
 
 import com.google.common.base.Ticker;
 import io.hmsguard.files.HadoopFileSystems;
+import io.hmsguard.freshness.FolderNotices.Notice;
 import io.hmsguard.metastore.TableName;
 import io.hmsguard.metrics.ThrottledLog;
 import io.hmsguard.store.Store;
@@ -79,7 +80,7 @@ final class HdfsEditStream {
                     "inotify needs the HDFS superuser. Run the guard as one, or use another kind of watch", e);
         } finally {
             if (!done) {
-                stream = null; // the next one starts from the stored position
+                stream = null; // The next stream starts from the stored position.
             }
         }
     }
@@ -121,7 +122,7 @@ final class HdfsEditStream {
                     .forEach(path -> paths.add(new Location(server.scheme(), server.authority(), path, "")));
             position = batch.getTxid();
         }
-        Collection<FolderNotices.Notice> notices = paths.isEmpty() ? List.of() : noticesAbout(paths, tables);
+        Collection<Notice> notices = paths.isEmpty() ? List.of() : noticesAbout(paths, tables);
         long now = ticker.read();
         if (!notices.isEmpty() || saved < 0 || (position != saved && now - savedAt >= SAVE_INTERVAL.toNanos())) {
             store.write(handle -> {
@@ -133,19 +134,18 @@ final class HdfsEditStream {
         }
     }
 
-    /** One for each folder. A table's folder that is moved or deleted is one edit, with none for what it holds. */
-    private Collection<FolderNotices.Notice> noticesAbout(Set<Location> paths, List<WatchedTable> tables)
-            throws IOException {
+    /** Returns one notice for each folder. Moving or deleting a table's folder is one edit, so it causes a sweep. */
+    private Collection<Notice> noticesAbout(Set<Location> paths, List<WatchedTable> tables) throws IOException {
         TableRoots roots = new TableRoots(WatchedTable.rootsOf(tables), true);
         Set<TableName> moved =
                 paths.stream().flatMap(path -> roots.atOrBelow(path.path())).collect(Collectors.toSet());
         tables.stream().filter(table -> moved.contains(table.name)).forEach(WatchedTable::hastenSweeps);
 
-        Map<Location, List<FolderNotices.Notice>> outside =
+        Map<Location, List<Notice>> outside =
                 tables.stream().anyMatch(table -> table.outside.containsKey(server.server()))
                         ? store.read(handle -> roots.noticesOutside(handle, paths))
                         : Map.of();
-        Map<List<Object>, FolderNotices.Notice> notices = new LinkedHashMap<>();
+        Map<List<Object>, Notice> notices = new LinkedHashMap<>();
         Stream.concat(paths.stream().map(roots::noticesInside), outside.values().stream())
                 .flatMap(List::stream)
                 .forEach(notice -> notices.put(List.of(notice.table(), notice.folder()), notice));

@@ -4,18 +4,18 @@ import io.hmsguard.metastore.HiveTable;
 import io.hmsguard.schema.SchemaSource;
 import java.util.Locale;
 
-/** Where Impala reads a table's definition otherwise than Hive does. */
+/** The ways in which Impala reads a table's definition differently from Hive. */
 final class ImpalaView {
     private ImpalaView() {}
 
-    /** A table in which Hive's rules find the schema that Impala reads. Impala prefers the SerDe's properties. */
+    /** Returns the table with the schema that Impala reads, which prefers the SerDe's properties. */
     static HiveTable withItsSchema(HiveTable table) {
         return SchemaSource.in(table::serdeParameter).isPresent()
                 ? new HiveTable(table.struct().without(HiveTable.PARAMETERS))
                 : table;
     }
 
-    /** Impala chooses this when it loads the table, and keeps it until INVALIDATE. It is empty for a table of files. */
+    /** Returns the kind that Impala gives the table on loading and keeps until INVALIDATE; it is empty for files. */
     static String kindOf(HiveTable table) {
         String handler = table.parameter("storage_handler").orElse("").toLowerCase(Locale.ROOT);
         boolean iceberg = handler.contains("iceberg")

@@ -22,11 +22,13 @@ record InvalidationCheck(CatalogConnector metastore, SchemaFeature schemas, Stat
     /** The keys are empty if the table cannot be refreshed by partition. */
     boolean mayHelp(TableName table, List<Column> keys, ImpalaStatement failed, ImpalaException error)
             throws IOException {
-        if (!sourcesAreReadable(table)) {
+        boolean namesSchema = error.says("Avro schema", "avro.schema", "SchemaParseException");
+        if (!sourcesAreReadable(table, namesSchema)) {
             return false;
         }
         boolean ofFilesOrSchema = failed.kind() == ImpalaStatement.StatementKind.REFRESH_PARTITION
-                || error.says("file and block metadata", "Avro schema", "avro.schema", "SchemaParseException");
+                || namesSchema
+                || error.says("file and block metadata");
         // Refreshing one partition fails only if the table or that partition does, and the null one seldom exists.
         ImpalaStatement probe = ImpalaStatement.refresh(
                         table, keys, Collections.nCopies(keys.size(), PartitionNames.NULL_VALUE))
@@ -35,7 +37,7 @@ record InvalidationCheck(CatalogConnector metastore, SchemaFeature schemas, Stat
             Optional<ImpalaException> answer = sender.send(table, probe, handle -> {});
             return answer.isPresent() && isOfWholeTable(probe, answer.get());
         }
-        return !error.says("Refreshing file and block metadata"); // a first load says "Loading"
+        return !error.says("Refreshing file and block metadata"); // A first load says "Loading".
     }
 
     /** The null partition may be the very one whose files cannot be listed. */
@@ -43,24 +45,25 @@ record InvalidationCheck(CatalogConnector metastore, SchemaFeature schemas, Stat
         return ErrorCause.of(probe, error) != ErrorCause.OTHER && !error.says("Refreshing file and block metadata");
     }
 
-    /** Whether the metastore answers for the table, and its schema file, as far as the guard can tell, is sound. */
-    private boolean sourcesAreReadable(TableName table) {
+    /** Returns whether the metastore answers for the table and its schema is sound. */
+    private boolean sourcesAreReadable(TableName table, boolean namesSchema) {
         try {
             return metastore.call(catalogClient -> {
                 Optional<HiveTable> found = catalogClient.table(table);
-                return found.isPresent() ? !schemaIsFailing(found.get()) : catalogClient.lacks(table);
+                return found.isPresent() ? schemaIsSound(found.get(), namesSchema) : catalogClient.lacks(table);
             });
         } catch (IOException e) {
             return false;
         }
     }
 
-    private boolean schemaIsFailing(HiveTable table) {
+    /** A schema that the guard cannot check counts as failing if Impala's error names it. */
+    private boolean schemaIsSound(HiveTable table, boolean namesSchema) {
         HiveTable forImpala = ImpalaView.withItsSchema(table);
         schemas.reread(forImpala);
         return schemas.cacheEntryOf(forImpala)
                 .map(entry -> entry.state())
-                .filter(file -> file.schema() == null || !file.problem().isEmpty())
-                .isPresent();
+                .map(file -> file.schema() != null && file.problem().isEmpty())
+                .orElse(!namesSchema);
     }
 }

@@ -19,7 +19,7 @@ import org.jdbi.v3.core.Handle;
  * a dropped table is kept for a day, and one that comes back catches up.
  */
 final class MissingTables {
-    /** How long a listing of nothing at all is doubted. */
+    /** An empty listing is not believed until it has lasted this long. */
     static final Duration DOUBTED_FOR = Duration.ofSeconds(15);
 
     private static final Duration KEPT_FOR = Duration.ofDays(1);
@@ -37,7 +37,7 @@ final class MissingTables {
         this.ticker = ticker;
     }
 
-    /** Those that are worth asking for again at once. */
+    /** Returns the missing tables that are worth asking for again at once. */
     List<TableName> doubted() {
         return doubtedSince.keySet().stream().filter(this::isDoubted).toList();
     }
@@ -47,7 +47,7 @@ final class MissingTables {
         return now - doubtedSince.computeIfAbsent(name, none -> now) < DOUBTED_FOR.toNanos();
     }
 
-    /** For a table that was not found. A write to it that has just passed through a guard may well be its drop. */
+    /** Decides for a table that was not found. A write that has just passed through a guard may well be its drop. */
     boolean isDropped(TableName name, TableListing listing, boolean knownWrite) throws IOException {
         boolean doubted = isDoubted(name);
         boolean dropped;

@@ -14,7 +14,7 @@ final class OpenTransactions {
 
     private static final String PREFIX = "transaction";
 
-    /** An older one was aborted or timed out. */
+    /** A transaction older than this was aborted or timed out. */
     private static final Duration KEPT_FOR = Duration.ofDays(7);
 
     private OpenTransactions() {}

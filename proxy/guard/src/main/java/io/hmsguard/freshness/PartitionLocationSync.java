@@ -1,6 +1,7 @@
 package io.hmsguard.freshness;
 
 import com.carrotsearch.hppc.LongHashSet;
+import com.google.common.collect.Iterators;
 import com.google.common.collect.Lists;
 import io.hmsguard.files.HadoopFileSystems;
 import io.hmsguard.freshness.PartitionTable.StoredPartition;
@@ -17,6 +18,7 @@ import io.hmsguard.warehouse.Location;
 import java.io.IOException;
 import java.time.InstantSource;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.LongFunction;
@@ -24,9 +26,8 @@ import org.jdbi.v3.core.Handle;
 
 /**
  * Keeps the stored locations of a table's partitions in line with the metastore. A partition is read when its name is
- * new, when it is written through a guard, when a file rolls into it, and in rotation for changes that go around.
- *
- * <p>"Not found" is never final. If a partition turns up for a folder that has had a roll, Impala is told then.
+ * new, when it is written through a guard, when a file rolls into it, and in rotation for changes that bypass the
+ * guard. If a missing partition turns up for a folder that has had a roll, Impala is told then.
  */
 record PartitionLocationSync(
         Store store,
@@ -37,17 +38,16 @@ record PartitionLocationSync(
         WatchedTable table,
         FolderPaths paths,
         CatalogClient catalogClient) {
-    /** Up to this, listing all names is cheap enough to do before each registration. */
+    /** Up to this many partitions, listing all names is cheap enough to do before each registration. */
     static final int SMALL_TABLE = 10_000;
 
     private static final int BATCH = 100;
-    private static final int NEW_NAMES_AT_ONCE = 50_000;
     private static final int REREAD_BEFORE_REGISTERING = 300;
 
-    /** So many partitions that are listed but cannot be read are the metastore's failure, and not their own. */
+    /** More listed but unreadable partitions than this mean that the metastore itself is failing. */
     private static final int MAX_UNREADABLE = 10;
 
-    /** Returns false, and does nothing, if the table is large. */
+    /** Does nothing and returns false for a large table. A table of up to 300 partitions is reread whole. */
     boolean updateIfSmall() throws IOException {
         return table.partitionCount <= SMALL_TABLE
                 && !store.read(handle -> stored(handle).hasMoreThan(SMALL_TABLE))
@@ -56,29 +56,27 @@ record PartitionLocationSync(
                         count -> count <= REREAD_BEFORE_REGISTERING ? SweepSample.ALL : SweepSample.NONE);
     }
 
-    /**
-     * Reads the partitions that are new, and a share of the others, chosen by their number. Returns whether all are
-     * known now; if not, it is to be called again.
-     */
-    boolean update(LongFunction<SweepSample> reread) throws IOException {
-        return update(MetastoreClient.NO_MAX, reread);
+    /** Lists the names once, and reads the new partitions and a sample of the others, chosen by their count. */
+    void update(LongFunction<SweepSample> reread) throws IOException {
+        update(MetastoreClient.NO_MAX, reread);
     }
 
     private boolean update(int max, LongFunction<SweepSample> reread) throws IOException {
-        // Read before the names, so that a partition that is added meanwhile is not taken for a dropped one.
+        // The store is read first, so that a partition added meanwhile is not taken for a dropped one.
         LongHashSet unlisted = new LongHashSet();
         store.read(handle -> {
             stored(handle).all().forEach(row -> unlisted.add(PartitionTable.hash(row.values())));
             return unlisted;
         });
         SweepSample share = reread.apply(unlisted.size());
-        List<String> unknown = new ArrayList<>();
+        CompressedNames unknown = new CompressedNames();
         List<String> due = new ArrayList<>();
         long count = catalogClient.forEachPartitionName(table.name, max, name -> {
             long hash = PartitionTable.hash(PartitionNames.values(name));
-            boolean known = unlisted.removeAll(hash) > 0;
-            if (known ? share.includes(hash) : unknown.size() < NEW_NAMES_AT_ONCE) {
-                (known ? due : unknown).add(name);
+            if (unlisted.removeAll(hash) == 0) {
+                unknown.add(name);
+            } else if (share.includes(hash)) {
+                due.add(name);
             }
         });
         table.partitionCount = count;
@@ -88,10 +86,9 @@ record PartitionLocationSync(
         if (table.believesListing(count == 0 && !unlisted.isEmpty()) && !unlisted.isEmpty()) {
             forgetAll(unlisted);
         }
-        read(unknown);
-        read(due);
-        boolean complete = unknown.size() < NEW_NAMES_AT_ONCE;
-        if (complete && !table.located) {
+        read(unknown.read());
+        read(due.iterator());
+        if (!table.located) {
             store.write(handle -> {
                 if (table.isStoredIn(handle)) {
                     WatchedTableRows.setLocated(handle, table.name);
@@ -99,7 +96,7 @@ record PartitionLocationSync(
             });
             table.located = true;
         }
-        return complete;
+        return true;
     }
 
     private void forgetAll(LongHashSet hashes) throws IOException {
@@ -117,14 +114,15 @@ record PartitionLocationSync(
         }
     }
 
-    private void read(List<String> names) throws IOException {
+    private void read(Iterator<String> names) throws IOException {
         int unreadable = 0;
-        for (List<String> batch : Lists.partition(names, BATCH)) {
+        for (Iterator<List<String>> batches = Iterators.partition(names, BATCH); batches.hasNext(); ) {
+            List<String> batch = batches.next();
             List<PartitionLocation> found = new ArrayList<>();
             try {
                 found.addAll(catalogClient.partitions(table.name, batch));
             } catch (MetastoreError allOrNone) {
-                // They are read one by one below, so that one that is corrupt hides no other.
+                // The partitions are read one by one below, so that a corrupt one hides no other.
             }
             if (found.size() < batch.size()) {
                 found.clear();
@@ -150,14 +148,14 @@ record PartitionLocationSync(
         }
     }
 
-    /** Asks for one partition, and stores where it lies. Empty if the metastore says "not found". */
+    /** Reads one partition and stores its location. Returns nothing if the metastore says "not found". */
     Optional<StoredPartition> find(List<String> values) throws IOException {
         Optional<PartitionLocation> found = catalogClient.partition(table.name, values);
         save(found.stream().toList(), false);
         return found.map(this::rowOf);
     }
 
-    /** For a partition that was written through a guard, which has seen to its refresh. */
+    /** Rereads a partition that was written through a guard, which has already queued its refresh. */
     void reread(List<String> values) throws IOException {
         if (find(values).isEmpty()) {
             Optional<StoredPartition> known =
@@ -167,7 +165,7 @@ record PartitionLocationSync(
         }
     }
 
-    /** For one that the guard has registered itself. */
+    /** Stores a partition that the guard has registered itself. */
     void added(PartitionLocation partition) throws StoreException {
         save(List.of(partition), false);
     }
@@ -216,7 +214,7 @@ record PartitionLocationSync(
         }
     }
 
-    /** Before all partitions have been read once, a roll is still matched to the one that its folder spells. */
+    /** Before all partitions have been read once, a roll is still matched by its folder's name. */
     private boolean hasMissedRolls(Handle handle, StoredPartition row) {
         String folder = row.folder();
         return folder != null
@@ -237,7 +235,7 @@ record PartitionLocationSync(
         }
     }
 
-    /** A folder outside is watched only while a partition reads it. */
+    /** A folder outside the table's location is watched only while a partition reads it. */
     private void release(Handle handle, StoredPartition former) {
         String folder = former.folder();
         if (folder != null && FolderPaths.isOutside(folder)) {

@@ -1,6 +1,7 @@
 package io.hmsguard.freshness;
 
 import com.carrotsearch.hppc.LongHashSet;
+import io.hmsguard.freshness.FileFindings.FileFinding;
 import io.hmsguard.metastore.CatalogClient;
 import io.hmsguard.store.Store;
 import io.hmsguard.warehouse.Layout;
@@ -23,13 +24,15 @@ record PartitionReconciler(
         long sweptAt = table.sweptAt;
         boolean altered = table.schedule.begin();
         if (!paths.layout().keys().isEmpty()) {
-            boolean complete = metastore.call(
-                    catalogClient -> syncOn.apply(catalogClient).update(count -> toReread(count, altered, sweptAt)));
-            table.reconciledSweep = sweptAt;
-            if (!complete) {
-                table.reconciliation.hasten();
-                return;
+            try {
+                metastore.run(catalog -> syncOn.apply(catalog).update(count -> toReread(count, altered, sweptAt)));
+            } catch (Throwable e) {
+                if (altered) {
+                    table.schedule.askForLocations();
+                }
+                throw e;
             }
+            table.reconciledSweep = sweptAt;
             leaveUnusedServers();
         }
         table.findings.replace(store.read(this::findings));
@@ -44,7 +47,7 @@ record PartitionReconciler(
                 : SweepSample.of(partitions, REREAD_PER_SWEEP, table.rule.sweepInterval(), sweptAt);
     }
 
-    /** In a change to the store, so that no partition is saved on such a server meanwhile. */
+    /** Runs in a write transaction, so that no partition is saved on such a server meanwhile. */
     private void leaveUnusedServers() throws IOException {
         if (!table.outside.isEmpty()) {
             store.write(handle -> {
@@ -59,7 +62,7 @@ record PartitionReconciler(
         }
     }
 
-    private List<FileFindings.FileFinding> findings(Handle handle) {
+    private List<FileFinding> findings(Handle handle) {
         PartitionTable partitions = new PartitionTable(handle, table.name);
         LongHashSet read = new LongHashSet();
         if (paths.layout().keys().isEmpty()) {
@@ -72,7 +75,7 @@ record PartitionReconciler(
                                 PartitionTable.hash(folder), PartitionTable.hash(paths.onTablesServer(folder)))));
 
         Instant stuckBefore = clock.instant().minus(table.rule.stuckAfter());
-        Set<FileFindings.FileFinding> found = new LinkedHashSet<>();
+        Set<FileFinding> found = new LinkedHashSet<>();
         new FolderTable(handle, table.name).all().forEach(folder -> {
             folder.faultyFiles(stuckBefore).forEach(found::add);
             if (folder.keys().length == 0
@@ -82,9 +85,9 @@ record PartitionReconciler(
                 return;
             }
             Layout.PartitionFolder place = paths.layout().placeOf(folder.path()).orElse(null);
-            FileFindings.FileFinding item = FileFindings.FileFinding.ofUnreadFolder(
+            FileFinding item = FileFinding.ofUnreadFolder(
                     folder.path(), place, place == null ? List.of() : partitions.spelling(place.values()), paths);
-            // One that has had a roll may be getting its partition, or have got it since the partitions were read.
+            // A folder with a roll may be getting its partition, or may have got it since the partitions were read.
             boolean unread = folder.pending() == FolderState.PendingChange.NOTHING
                     ? folder.rolledAt() == 0
                             || partitions.reading(folder.path()).isEmpty()

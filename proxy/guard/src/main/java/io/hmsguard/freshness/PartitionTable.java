@@ -21,10 +21,10 @@ import org.jspecify.annotations.Nullable;
 record PartitionTable(Handle handle, TableName table) {
     private static final int FOLDERS_AT_ONCE = 500;
 
-    /** The folder is one of {@link FolderPaths}, or null if it cannot be watched. */
+    /** A stored partition. The folder is as in {@link FolderPaths}, or null if it cannot be watched. */
     record StoredPartition(List<String> values, @Nullable String folder) {}
 
-    /** Of those folders, the ones that are some partition's location, each with the tables of such partitions. */
+    /** Maps each of the folders that is some partition's location to the tables of those partitions. */
     static SetMultimap<String, TableName> tablesAt(Handle handle, Set<String> folders) {
         SetMultimap<String, TableName> tables = HashMultimap.create();
         for (List<String> some : Iterables.partition(folders, FOLDERS_AT_ONCE)) {
@@ -40,14 +40,14 @@ record PartitionTable(Handle handle, TableName table) {
         return select("partition_values = ?", encode(values)).findOne();
     }
 
-    /** Those with these values, however their numbers are padded. */
+    /** Returns the partitions with these values, however their numbers are padded. */
     List<StoredPartition> spelling(List<String> canonical) {
         return Stream.concat(
                         find(canonical).stream(), select("canonical_values = ?", encode(canonical)).list().stream())
                 .toList();
     }
 
-    /** Those that lie in that folder or above it, and so read its files. */
+    /** Returns the partitions that lie in that folder or above it, and so read its files. */
     List<StoredPartition> reading(String folder) {
         return FolderPaths.upFrom(folder).stream()
                 .flatMap(path -> select("folder = ?", path).list().stream())
@@ -62,7 +62,7 @@ record PartitionTable(Handle handle, TableName table) {
         return select("1 = 1 LIMIT 1 OFFSET ?", count).findOne().isPresent();
     }
 
-    /** The servers of the partitions that lie outside. */
+    /** Returns the servers of the partitions outside the table's location. */
     Set<String> servers() {
         return handle.select(
                         "SELECT DISTINCT server FROM partitions WHERE table_name = ? AND server <> ''",
@@ -71,7 +71,7 @@ record PartitionTable(Handle handle, TableName table) {
                 .set();
     }
 
-    /** Locations outside on that server, those that were found last first. */
+    /** Returns the outside locations on that server, the most recently found first. */
     List<String> foldersOn(String server, int max) {
         return handle.select(
                         "SELECT folder FROM partitions WHERE table_name = ? AND server <> '' AND server = ? ORDER BY found_at DESC LIMIT ?",
@@ -109,7 +109,7 @@ record PartitionTable(Handle handle, TableName table) {
         return Hashing.murmur3_128().hashUnencodedChars(text).asLong();
     }
 
-    /** No value is empty, as in a partition's name, and none holds what PostgreSQL's text cannot. */
+    /** Encodes an empty value as Hive does in a partition's name, and escapes what PostgreSQL's text cannot hold. */
     static String encode(List<String> values) {
         return values.stream()
                 .map(value -> value.isEmpty() ? PartitionNames.NULL_VALUE : value)

@@ -18,7 +18,7 @@ record PendingWork(List<TableBacklog> entries) {
     enum Stage {
         NOTICES,
         FOLDERS,
-        OUTBOX
+        QUEUE
     }
 
     /**
@@ -32,7 +32,7 @@ record PendingWork(List<TableBacklog> entries) {
         return new PendingWork(handle.select("""
                 SELECT table_name, 'NOTICES', count(*), min(noticed_at), 0 FROM notices GROUP BY table_name
                 UNION ALL SELECT table_name, 'FOLDERS', count(*), min(pending_since), 0 FROM folders WHERE pending > 0 GROUP BY table_name
-                UNION ALL SELECT table_name, 'OUTBOX', count(*), min(noticed_at), min(CASE kind WHEN 'TABLE_AND_PARTITIONS' THEN 1 ELSE 0 END)
+                UNION ALL SELECT table_name, 'QUEUE', count(*), min(noticed_at), min(CASE kind WHEN 'TABLE_AND_PARTITIONS' THEN 1 ELSE 0 END)
                 FROM outbox WHERE not_before <= ? GROUP BY table_name""", now.toEpochMilli())
                 .map((row, context) -> new TableBacklog(
                         TableName.fromText(row.getString(1)),
@@ -43,20 +43,16 @@ record PendingWork(List<TableBacklog> entries) {
                 .list());
     }
 
-    /** Work that waits for a table to be watched again is no lag. */
+    /** Leaves out work that waits for a table to be watched again, since that is not lag. */
     PendingWork ofWatched(Predicate<TableName> watched) {
         return new PendingWork(entries.stream()
-                .filter(entry -> entry.stage == Stage.OUTBOX || watched.test(entry.table))
+                .filter(entry -> entry.stage == Stage.QUEUE || watched.test(entry.table))
                 .toList());
     }
 
     PendingWork of(TableName table) {
         return new PendingWork(
                 entries.stream().filter(entry -> entry.table.equals(table)).toList());
-    }
-
-    boolean has(TableName table, Stage stage) {
-        return entries.stream().anyMatch(entry -> entry.stage == stage && entry.table.equals(table));
     }
 
     Set<TableName> tablesAt(Stage stage) {
@@ -77,7 +73,7 @@ record PendingWork(List<TableBacklog> entries) {
         return entries.stream().mapToLong(TableBacklog::items).sum();
     }
 
-    /** How long the oldest has waited. */
+    /** Returns how long the oldest work has waited. */
     Duration lag(Instant now) {
         return entries.stream()
                 .map(entry -> Duration.between(entry.oldest, now))

@@ -9,11 +9,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** Stores a writer's word of rolled files, as notices. */
+/** Stores the rolled files that a writer announces, as notices. */
 record PushedRolls(Store store, InstantSource clock, WatcherView watcherView) {
     private static final int MAX_NOTICES = 100_000;
 
-    /** Returns how many of them a watched table would read. */
+    /** Returns how many of the files a watched table would read. */
     int store(List<String> urls) throws IOException {
         List<Location> paths =
                 urls.stream().flatMap(url -> Location.parse(url).stream()).toList();

@@ -2,6 +2,7 @@ package io.hmsguard.freshness;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import io.hmsguard.freshness.RefreshQueue.QueuedChange;
 import io.hmsguard.metastore.Column;
 import io.hmsguard.metastore.TableName;
 import java.time.Instant;
@@ -19,13 +20,13 @@ import java.util.stream.Collectors;
 final class ReaddedPartitions {
     private static final int MAX_TABLES = 100_000;
 
-    /** When the last plain REFRESH for drops ended. It may have seen an add that was sent by then. */
+    /** This holds when the last plain REFRESH for drops ended. That may have seen an add sent by then. */
     private final Cache<TableName, Instant> dropsEnded = newCache();
 
-    /** When the items of the last plain REFRESH for adds were read. An earlier drop can reach the store after that. */
+    /** This holds when the last plain REFRESH for adds was planned. An earlier drop can be stored after that. */
     private final Cache<TableName, Instant> addsRead = newCache();
 
-    /** What the watcher before this one sent is not known. */
+    /** The statements that the previous watcher sent before this time are unknown. */
     private final Instant startedAt;
 
     ReaddedPartitions(Instant startedAt) {
@@ -39,7 +40,7 @@ final class ReaddedPartitions {
                 .build();
     }
 
-    boolean mayBeAmong(TableName table, List<Column> keys, List<RefreshQueue.QueuedChange> items) {
+    boolean mayBeAmong(TableName table, List<Column> keys, List<QueuedChange> items) {
         Instant addsAfter = Objects.requireNonNullElse(dropsEnded.getIfPresent(table), startedAt.minusMillis(1));
         Instant dropsFrom = Objects.requireNonNullElse(addsRead.getIfPresent(table), Instant.MIN);
         return overlap(partitionsOf(items, keys, true), partitionsOf(items, keys, false))
@@ -49,8 +50,8 @@ final class ReaddedPartitions {
                                 : !item.noticedAt().isAfter(addsAfter));
     }
 
-    /** After a plain REFRESH of the whole table. */
-    void refreshed(TableName table, List<RefreshQueue.QueuedChange> items, Instant readAt, Instant endedAt) {
+    /** Records a plain REFRESH of the whole table. */
+    void refreshed(TableName table, List<QueuedChange> items, Instant readAt, Instant endedAt) {
         if (items.stream().anyMatch(ReaddedPartitions::isDrop)) {
             dropsEnded.put(table, endedAt);
         }
@@ -63,12 +64,11 @@ final class ReaddedPartitions {
         return time.truncatedTo(ChronoUnit.MILLIS);
     }
 
-    private static boolean isDrop(RefreshQueue.QueuedChange item) {
+    private static boolean isDrop(QueuedChange item) {
         return item.effect().kind().isDrop();
     }
 
-    private static Set<List<String>> partitionsOf(
-            List<RefreshQueue.QueuedChange> items, List<Column> keys, boolean dropped) {
+    private static Set<List<String>> partitionsOf(List<QueuedChange> items, List<Column> keys, boolean dropped) {
         return items.stream()
                 .filter(item -> isDrop(item) == dropped)
                 .map(item -> item.effect().valuesFor(keys))

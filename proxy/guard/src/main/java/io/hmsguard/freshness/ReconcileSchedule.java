@@ -5,7 +5,7 @@ import com.google.common.collect.Comparators;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** When a table's partition names are listed again between sweeps. The more there are, the less often. */
+/** Decides when a table's partition names are listed again between sweeps. */
 final class ReconcileSchedule {
     private static final Duration SHORTEST = Duration.ofSeconds(1);
     private static final Duration DOUBTED_FOR = Duration.ofMinutes(10);
@@ -20,18 +20,18 @@ final class ReconcileSchedule {
         this.ticker = ticker;
     }
 
-    /** Once, since partitions have changed. */
+    /** Asks for one listing, since partitions have changed. */
     synchronized void ask() {
         asked = true;
     }
 
-    /** Once, since any of them may have moved. */
+    /** Asks for one listing that also rereads known partitions, since any of them may have moved. */
     synchronized void askForLocations() {
         asked = true;
         locationsAsked = true;
     }
 
-    /** At growing intervals, since a partition that was not found may turn up. */
+    /** Asks for listings at growing intervals, since a partition that was not found may turn up. */
     synchronized void doubt() {
         doubtedAt = ticker.read();
     }
@@ -44,7 +44,10 @@ final class ReconcileSchedule {
         return locations;
     }
 
-    /** From the start of the last survey. A table with partitions outside is likely to get more of them. */
+    /**
+     * Returns the time between listings, which is at least a second for each 1,000 partitions. A table with partitions
+     * outside its location is listed regularly, since it is likely to get more of them.
+     */
     synchronized Duration pause(long partitions, boolean hasSomeOutside) {
         Duration pause = asked ? SHORTEST : hasSomeOutside ? WatchedTables.INTERVAL : NEVER;
         Duration doubted = doubtedAt == null ? NEVER : Duration.ofNanos(ticker.read() - doubtedAt);

@@ -3,6 +3,7 @@ package io.hmsguard.freshness;
 import com.google.common.base.Ticker;
 import com.google.common.collect.Sets;
 import io.hmsguard.files.WorkerPool;
+import io.hmsguard.freshness.RefreshPlan.RefreshStep;
 import io.hmsguard.impala.ErrorCause;
 import io.hmsguard.impala.ImpalaException;
 import io.hmsguard.impala.ImpalaStatement;
@@ -30,16 +31,16 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Sends the outbox to Impala, with one statement in flight for each table. If Impala does not answer, the table is tried
- * again later. If it answers with an error, only that statement is.
+ * Sends the {@link RefreshQueue} to Impala, with one statement in flight for each table. If Impala does not answer, the
+ * whole table waits before it is tried again. If it answers with an error, only that statement waits.
  */
 final class RefreshDispatcher implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(RefreshDispatcher.class);
 
-    /** Tables with a statement in flight. More wait their turn. */
+    /** At most this many tables have a statement in flight. */
     private static final int MAX_IN_FLIGHT = 16;
 
-    /** Of those, tables that are only to be reloaded. After a crash all are, and new rolls must not queue behind them. */
+    /** Full reloads get only half the threads, so that new rolls do not queue behind them after a crash. */
     private static final int MAX_RELOADS = MAX_IN_FLIGHT / 2;
 
     /** A table that has work. */
@@ -84,13 +85,13 @@ final class RefreshDispatcher implements AutoCloseable {
     }
 
     void tick(PendingWork backlog) {
-        Set<TableName> waiting = settings.isUsed() ? backlog.tablesAt(PendingWork.Stage.OUTBOX) : Set.of();
+        Set<TableName> waiting = settings.isUsed() ? backlog.tablesAt(PendingWork.Stage.QUEUE) : Set.of();
         tables.values()
                 .removeIf(pending -> !waiting.contains(pending.table) && pending.job.hasRested(settings.minInterval()));
         Set<TableName> toReload = backlog.tablesOnlyToReload();
         Sets.difference(waiting, toReload).forEach(table -> startIfDue(table, threads::submit));
         if (reloads.get() < MAX_RELOADS) {
-            // In another order each time, so that tables that keep failing do not always take the places.
+            // The order is random, so that tables that keep failing do not always take the threads.
             List<TableName> candidates = new ArrayList<>(Sets.intersection(toReload, waiting));
             Collections.shuffle(candidates);
             for (int i = 0; i < candidates.size() && reloads.get() < MAX_RELOADS; i++) {
@@ -107,7 +108,7 @@ final class RefreshDispatcher implements AutoCloseable {
         pending.job.startIfDue(settings.minInterval(), where, () -> round(pending));
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // the job takes the result
+    @SuppressWarnings("FutureReturnValueIgnored") // RetryingTask takes the result.
     private CompletableFuture<?> submitReload(Callable<Boolean> work) {
         reloads.incrementAndGet();
         CompletableFuture<?> ended = threads.submit(work);
@@ -128,15 +129,14 @@ final class RefreshDispatcher implements AutoCloseable {
         List<RefreshQueue.QueuedChange> items = store.read(handle -> queue.due(handle, table, readAt));
         RefreshPlan plan = RefreshPlan.of(table, keysOf(table), items, settings.maxPartitionRefreshes(), readded);
         pending.failing.retain(plan);
-        for (RefreshPlan.RefreshStep whole :
-                pending.failing.due(plan.whole().stream().toList())) {
-            // So that nobody who asks the guard after Impala has reloaded gets the older schema.
+        for (RefreshStep whole : pending.failing.due(plan.whole().stream().toList())) {
+            // The schema is reread first, so that no client gets the older one after Impala has reloaded.
             watchedTables.find(table).ifPresent(watched -> schemas.reread(watched.definition.table()));
             if (send(pending, whole, readAt)) {
                 return;
             }
         }
-        for (RefreshPlan.RefreshStep step : pending.failing.due(plan.partitions()).stream()
+        for (RefreshStep step : pending.failing.due(plan.partitions()).stream()
                 .limit(settings.maxPartitionRefreshes())
                 .toList()) {
             send(pending, step, readAt);
@@ -153,10 +153,16 @@ final class RefreshDispatcher implements AutoCloseable {
     }
 
     /** Returns whether the step's items are done, or have been replaced by others. */
-    private boolean send(TableRefresh pending, RefreshPlan.RefreshStep step, Instant readAt) throws IOException {
+    private boolean send(TableRefresh pending, RefreshStep step, Instant readAt) throws IOException {
         ImpalaStatement statement = step.statement();
-        Optional<ImpalaException> error =
-                sender.send(pending.table, statement, handle -> queue.done(handle, step.items(), readAt));
+        Optional<ImpalaException> error;
+        try {
+            error = sender.send(pending.table, statement, handle -> queue.done(handle, step.items(), readAt));
+        } catch (ImpalaException noAnswer) {
+            // The statement goes last from now on, so that one that keeps timing out starves no other.
+            pending.failing.failed(statement, noAnswer, false);
+            throw noAnswer;
+        }
         if (error.isPresent() && !settle(pending, step, readAt, error.get())) {
             return false;
         }
@@ -169,7 +175,7 @@ final class RefreshDispatcher implements AutoCloseable {
     }
 
     /** Returns false if the same statement is to be tried again. */
-    private boolean settle(TableRefresh pending, RefreshPlan.RefreshStep step, Instant readAt, ImpalaException error)
+    private boolean settle(TableRefresh pending, RefreshStep step, Instant readAt, ImpalaException error)
             throws IOException {
         ImpalaStatement statement = step.statement();
         ErrorCause cause = ErrorCause.of(statement, error);
@@ -181,7 +187,7 @@ final class RefreshDispatcher implements AutoCloseable {
             replace(pending, step, readAt, Effect::widened);
         } else if (cause == ErrorCause.NO_OPTION
                 || (cause == ErrorCause.NO_TABLE && !invalidated)
-                // It must fail once more after the check, since its cause may have ended just before that.
+                // The statement must fail once more after the check, since its cause may have just ended.
                 || (mayInvalidate && pending.failing.isConfirming(statement))) {
             replace(pending, step, readAt, effect -> Effect.on(pending.table, Effect.Kind.EXISTENCE));
         } else if (cause == ErrorCause.NO_TABLE && metastore.call(catalog -> catalog.lacks(pending.table))) {
@@ -196,8 +202,7 @@ final class RefreshDispatcher implements AutoCloseable {
         return true;
     }
 
-    private void replace(
-            TableRefresh pending, RefreshPlan.RefreshStep step, Instant readAt, UnaryOperator<Effect> instead)
+    private void replace(TableRefresh pending, RefreshStep step, Instant readAt, UnaryOperator<Effect> instead)
             throws IOException {
         store.write(handle -> {
             queue.done(handle, step.items(), readAt);

@@ -1,5 +1,6 @@
 package io.hmsguard.freshness;
 
+import io.hmsguard.freshness.RefreshQueue.QueuedChange;
 import io.hmsguard.impala.ImpalaStatement;
 import io.hmsguard.metastore.Column;
 import io.hmsguard.metastore.Effect;
@@ -18,20 +19,20 @@ import java.util.Optional;
  */
 record RefreshPlan(Optional<RefreshStep> whole, List<RefreshStep> partitions) {
     /** A statement, and the items that it takes care of. */
-    record RefreshStep(ImpalaStatement statement, List<RefreshQueue.QueuedChange> items) {}
+    record RefreshStep(ImpalaStatement statement, List<QueuedChange> items) {}
 
     /** The keys are empty where the table is not known, or cannot be refreshed by partition. */
     static RefreshPlan of(
             TableName table,
             List<Column> keys,
-            List<RefreshQueue.QueuedChange> items,
+            List<QueuedChange> items,
             int maxPartitions,
             ReaddedPartitions readded) {
         if (items.stream().anyMatch(item -> item.effect().kind() == Effect.Kind.EXISTENCE)) {
             return new RefreshPlan(Optional.of(new RefreshStep(ImpalaStatement.invalidate(table), items)), List.of());
         }
-        Map<ImpalaStatement, List<RefreshQueue.QueuedChange>> byPartition = new LinkedHashMap<>();
-        for (RefreshQueue.QueuedChange item : items) {
+        Map<ImpalaStatement, List<QueuedChange>> byPartition = new LinkedHashMap<>();
+        for (QueuedChange item : items) {
             ImpalaStatement.refresh(table, keys, item.effect().valuesFor(keys))
                     .ifPresent(statement -> byPartition
                             .computeIfAbsent(statement, first -> new ArrayList<>())

@@ -18,25 +18,25 @@ import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.statement.PreparedBatch;
 
 /**
- * What Impala has yet to be told. Like changes merge into one row, which is deleted only when a statement that began
- * after the last of them has succeeded.
+ * The changes that Impala has yet to be told of. Equal changes merge into one row, which is deleted only when a
+ * statement that began after the last of them has succeeded.
  *
- * @param used false if there is no Impala to tell, and so nothing is kept
+ * @param used false if no Impala is configured, in which case nothing is kept
  */
 record RefreshQueue(boolean used, InstantSource clock) {
     /** Past this many rows for a table, a change to a partition counts as one to the table. */
     private static final int MAX_PER_TABLE = 200;
 
-    /** So does one to a partition with longer values, which PostgreSQL might not index. */
+    /** A change to a partition with longer values counts as one to the table, since PostgreSQL might not index it. */
     private static final int MAX_VALUES_LENGTH = 767;
 
-    /** The metastore goes on with a write whose client has gone, so Impala is told of it again after each of these. */
+    /** The metastore finishes a write whose client has gone, so the refresh is repeated after these delays. */
     static final List<Duration> REPEATS = List.of(Duration.ofMinutes(1), Duration.ofMinutes(10), Duration.ofHours(1));
 
     private static final String INSERT =
             "INSERT INTO outbox VALUES (?, ?, ?, ?, ?, 1) ON CONFLICT (table_name, kind, partition_values, not_before) DO UPDATE SET generation = outbox.generation + 1";
 
-    /** The generation counts the changes that have merged into it. */
+    /** One row of the queue. The generation counts the changes that have merged into it. */
     record QueuedChange(Effect effect, Instant noticedAt, long notBefore, long generation) {}
 
     void add(Handle handle, Effect effect, Instant noticedAt) {
@@ -52,7 +52,7 @@ record RefreshQueue(boolean used, InstantSource clock) {
         add(handle, effect, due, due.toEpochMilli());
     }
 
-    /** For a write that may still be running. The times are rounded up, so that those of like writes merge. */
+    /** Queues later refreshes for a write that may still be running. Times are rounded up, so that rows merge. */
     void addRepeats(Handle handle, Effect effect) {
         Instant lostAt = clock.instant();
         for (Duration delay : REPEATS) {
@@ -62,7 +62,7 @@ record RefreshQueue(boolean used, InstantSource clock) {
         }
     }
 
-    /** Anything about these tables may have changed. */
+    /** Queues a full reload of each table, since anything about it may have changed. */
     void addWhole(Handle handle, List<TableName> tables, Instant noticedAt) {
         PreparedBatch batch = handle.prepareBatch(INSERT);
         for (TableName table : tables) {
@@ -87,7 +87,6 @@ record RefreshQueue(boolean used, InstantSource clock) {
         handle.execute(INSERT, table, kept.kind().name(), encode(kept), notBefore, noticedAt.toEpochMilli());
     }
 
-    /** Oldest first. */
     List<QueuedChange> due(Handle handle, TableName table, Instant now) {
         return handle.select(
                         "SELECT * FROM outbox WHERE table_name = ? AND not_before <= ? ORDER BY noticed_at",
@@ -101,7 +100,7 @@ record RefreshQueue(boolean used, InstantSource clock) {
                 .list();
     }
 
-    /** An item into which a change has merged since it was read stays, as of that time. */
+    /** Deletes the items. One into which a change has merged since it was read stays, dated to that read. */
     void done(Handle handle, List<QueuedChange> items, Instant readAt) {
         String where = " WHERE table_name = ? AND kind = ? AND partition_values = ? AND not_before = ?";
         for (QueuedChange item : items) {
@@ -119,7 +118,7 @@ record RefreshQueue(boolean used, InstantSource clock) {
         return values.length() <= MAX_VALUES_LENGTH && values.indexOf(0) < 0;
     }
 
-    /** Each value after a slash. Before them come the keys, if the partition was given by name, each before a comma. */
+    /** Writes a slash before each value. If the partition was given by name, its keys come first, each with a comma. */
     private static String encode(Effect effect) {
         return Stream.concat(
                         effect.keys().stream().map(key -> escape(key).replace(",", "%2C") + ","),

@@ -9,7 +9,7 @@ import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 
-/** Follows the bulletins of the guard that is the watcher. */
+/** Follows the status that the watcher, which is another guard, stores. */
 final class RemoteWatcherView implements WatcherView {
     private final Store store;
     private final InstantSource clock;
@@ -51,7 +51,7 @@ final class RemoteWatcherView implements WatcherView {
         return backlog;
     }
 
-    /** Read again, since a roll that is ignored waits for the next sweep. */
+    /** Reads the status again, since a roll that is wrongly ignored waits for the next sweep. */
     @Override
     public TableRoots roots(List<Location> wanted) throws IOException {
         readStatus();

@@ -11,18 +11,18 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Recurring background work. It runs once at a time, and after a failure waits ever longer. */
+/** Recurring background work that never runs twice at once, and backs off after failures. */
 final class RetryingTask {
     private static final Logger LOG = LoggerFactory.getLogger(RetryingTask.class);
     private static final Duration FIRST_RETRY = Duration.ofMillis(500);
     private static final Duration LONGEST_RETRY = Duration.ofSeconds(30);
 
-    /** The work itself. */
+    /** The work of one run. */
     interface TaskBody {
         void run() throws IOException;
     }
 
-    /** Where it runs. */
+    /** The threads on which the work runs. */
     interface TaskExecutor {
         CompletableFuture<?> submit(Callable<Boolean> work);
     }
@@ -42,8 +42,8 @@ final class RetryingTask {
         this.ticker = ticker;
     }
 
-    /** Starts it if the last run began at least that long ago, and has ended. */
-    @SuppressWarnings("FutureReturnValueIgnored") // ended() takes the result
+    /** Starts a run if the last one began at least that long ago and has ended. */
+    @SuppressWarnings("FutureReturnValueIgnored") // ended() takes the result.
     synchronized void startIfDue(Duration pause, TaskExecutor threads, TaskBody task) {
         long now = ticker.read();
         boolean due =
@@ -60,22 +60,22 @@ final class RetryingTask {
         }
     }
 
-    /** Makes it due now, or as soon as the current run ends. */
+    /** Makes the task due now, or as soon as the current run ends. */
     synchronized void hasten() {
         wanted = true;
     }
 
-    /** Whether a new job in its place would start no sooner than it may. */
+    /** Returns whether the task can be discarded without letting its replacement start too early. */
     synchronized boolean hasRested(Duration pause) {
         return !running && ticker.read() - startedAt >= pause.toNanos();
     }
 
-    /** Why the last run failed; empty if it did not. */
+    /** Returns why the last run failed, or an empty string. */
     synchronized String problem() {
         return problem;
     }
 
-    /** How long to wait after a failure, given the wait after the one before it. */
+    /** Returns the wait after a failure, given the wait after the previous one. */
     static Duration retryAfter(Duration lastRetry) {
         return Comparators.min(Comparators.max(lastRetry.multipliedBy(2), FIRST_RETRY), LONGEST_RETRY);
     }

@@ -10,14 +10,14 @@ import org.jdbi.v3.core.Handle;
 public final class StatementLog {
     private static final int KEPT = 10_000;
 
-    /** How one ended. */
+    /** The outcome of a statement. */
     public enum StatementResult {
         OK,
         FAILED,
         DRY_RUN
     }
 
-    /** The error is empty if there was none. */
+    /** One statement of the log. The error is empty if there was none. */
     public record LoggedStatement(
             TableName table, Instant sentAt, String sql, Duration took, StatementResult result, String error) {}
 
@@ -39,7 +39,7 @@ public final class StatementLog {
         handle.execute("DELETE FROM statements WHERE id <= ?", id - KEPT);
     }
 
-    /** Newest first. An empty name asks for those of all tables. */
+    /** Returns the newest statements first. An empty name selects all tables. */
     public static List<LoggedStatement> latest(Handle handle, String table, int limit) {
         return handle.select(
                         "SELECT * FROM statements WHERE ? IN ('', table_name) ORDER BY id DESC LIMIT ?", table, limit)

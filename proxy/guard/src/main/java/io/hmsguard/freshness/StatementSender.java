@@ -1,6 +1,7 @@
 package io.hmsguard.freshness;
 
 import com.google.common.util.concurrent.RateLimiter;
+import io.hmsguard.freshness.StatementLog.StatementResult;
 import io.hmsguard.impala.ImpalaClient;
 import io.hmsguard.impala.ImpalaException;
 import io.hmsguard.impala.ImpalaStatement;
@@ -49,9 +50,8 @@ final class StatementSender {
         rate.acquire();
         Instant sentAt = clock.instant();
         Optional<ImpalaException> error = execute(statement);
-        StatementLog.StatementResult result = dryRun
-                ? StatementLog.StatementResult.DRY_RUN
-                : error.isEmpty() ? StatementLog.StatementResult.OK : StatementLog.StatementResult.FAILED;
+        StatementResult result =
+                dryRun ? StatementResult.DRY_RUN : error.isEmpty() ? StatementResult.OK : StatementResult.FAILED;
         StatementLog.LoggedStatement entry = new StatementLog.LoggedStatement(
                 table,
                 sentAt,

@@ -9,7 +9,7 @@ record SweepSample(long shares, long turn) {
     static final SweepSample ALL = new SweepSample(1, 0);
     static final SweepSample NONE = new SweepSample(1, -1);
 
-    /** The turn goes by the time, so that a guard that is often restarted does not keep checking the same share. */
+    /** The turn depends on the time, so that a guard that often restarts does not keep checking the same share. */
     static SweepSample of(long count, int smallestShare, Duration interval, long nowMillis) {
         long millis = Math.max(1, interval.toMillis());
         long sweepsPerDay = Duration.ofDays(1).toMillis() / millis;

@@ -2,6 +2,7 @@ package io.hmsguard.freshness;
 
 import com.google.common.collect.Comparators;
 import com.google.common.hash.Hashing;
+import io.hmsguard.freshness.WatchedTableRows.StoredTable;
 import io.hmsguard.metastore.Effect;
 import io.hmsguard.metastore.HiveTable;
 import io.hmsguard.metastore.TableName;
@@ -15,14 +16,16 @@ import org.jdbi.v3.core.Handle;
  * A table's definition that may differ from the stored one, and what that means for Impala and for its folders.
  *
  * @param since when the guard would last have found the table
- * @param knownWrite whether it was just written through a guard, which has seen to its refresh
+ * @param knownWrite whether the table was just written through a guard, which has already queued its refresh
  */
 record TableDefinitionChange(
         RefreshQueue queue, TableName name, WatchedTableDefinition definition, Instant since, boolean knownWrite) {
-    /** After a longer time without a rule, what came meanwhile is old: retention may have dropped its partitions. */
+    /** After a longer time without a rule, files that came meanwhile are old: retention may have dropped them. */
     private static final Duration RESUMED_WITHIN = Duration.ofDays(1);
 
-    /** Ends a table's shape. It is empty for a table of files whose schema Hive and Impala agree on. */
+    /**
+     * Returns the end of a table's shape, which is empty for a table of files whose schema Hive and Impala agree on.
+     */
     static String impalaSuffix(HiveTable table) {
         Optional<SchemaSource> schema = SchemaSource.of(ImpalaView.withItsSchema(table));
         String kind = ImpalaView.kindOf(table);
@@ -36,15 +39,14 @@ record TableDefinitionChange(
         return shape.replaceFirst("^\\S*", "");
     }
 
-    WatchedTableRows.StoredTable store(Handle handle) {
-        WatchedTableRows.StoredTable before =
-                WatchedTableRows.find(handle, name).orElse(null);
+    StoredTable store(Handle handle) {
+        StoredTable before = WatchedTableRows.find(handle, name).orElse(null);
         Instant created = Instant.ofEpochSecond(definition.table().createTime());
         boolean sameTable = before != null && before.identity().equals(definition.identity());
         if (before == null && created.isAfter(since)) {
             tellImpala(handle, Effect.Kind.EXISTENCE);
         } else if (before != null && !kindIn(before.shape()).equals(kindIn(definition.shape()))) {
-            // Also after a known write: the REFRESH that an ALTER causes is not enough.
+            // This applies after a known write too, since the REFRESH that an ALTER causes is not enough.
             queue.add(handle, Effect.on(name, Effect.Kind.EXISTENCE));
         } else if (before != null && !before.identity().startsWith(created.getEpochSecond() + " ")) {
             tellImpala(handle, Effect.Kind.EXISTENCE);
@@ -65,7 +67,7 @@ record TableDefinitionChange(
     }
 
     /** A guard that was merely down has an old listing too, and does catch up. */
-    private boolean wasLongUnwatched(WatchedTableRows.StoredTable before) {
+    private boolean wasLongUnwatched(StoredTable before) {
         long lastWatched = Math.max(before.sweptAt(), before.since().toEpochMilli());
         return !knownWrite && since.toEpochMilli() - lastWatched > RESUMED_WITHIN.toMillis();
     }

@@ -9,7 +9,7 @@ import java.util.Optional;
 import org.jdbi.v3.core.Handle;
 
 /**
- * Since when the tables under the rules have been listed, also before a restart. What is later than that is new.
+ * The stored times at which the tables under the rules were listed. Tables and files from after them are new.
  *
  * @param first when these tables were first covered, in milliseconds
  * @param last when the last whole listing began
@@ -29,7 +29,7 @@ record TableListingTimes(String mark, long first, Optional<Long> last) {
         return new TableListingTimes(mark, first, last);
     }
 
-    /** When the guard would last have found a table. */
+    /** Returns when the guard would last have found a table. */
     Instant since(boolean isStored) {
         return last.map(millis -> isStored ? millis : Math.max(first, millis - OVERLOOKED_FOR.toMillis()))
                 // The metastore gives times of creation in whole seconds.

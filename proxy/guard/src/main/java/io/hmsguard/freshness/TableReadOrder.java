@@ -11,9 +11,9 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 
-/** The order in which a listing reads its tables: as given, but first those for which work is waiting. */
+/** The order in which a listing reads tables: first those with waiting work, then the most recently rolled. */
 final class TableReadOrder {
-    /** Well within what a metastore gives at once, and few enough for tables of thousands of columns. */
+    /** A batch is well within what a metastore returns at once, even for tables of thousands of columns. */
     private static final int BATCH = 50;
 
     private static final int MAX_FOLDER_NAMES = 10_000;
@@ -22,12 +22,12 @@ final class TableReadOrder {
     private final Set<String> pushedFolders = ConcurrentHashMap.newKeySet();
     private volatile Set<TableName> waitedFor = Set.of();
 
-    /** From any thread. */
+    /** Any thread may call this. */
     void prefer(Set<TableName> tables) {
         waitedFor = tables;
     }
 
-    /** From any thread. A table's location is not known before it is read, but is most often named after it. */
+    /** Any thread may call this. An unread table's location is unknown, but is most often named after the table. */
     void preferTablesOf(Location path) {
         if (pushedFolders.size() < MAX_FOLDER_NAMES) {
             Splitter.on('/')
@@ -41,7 +41,7 @@ final class TableReadOrder {
         unread.addAll(tables);
     }
 
-    /** Some tables of one database; none at the end. */
+    /** Returns some tables of one database, or none when all have been read. */
     List<TableName> next() {
         Set<TableName> waiting = waitedFor;
         Predicate<TableName> preferred = table -> waiting.contains(table) || pushedFolders.contains(table.table());

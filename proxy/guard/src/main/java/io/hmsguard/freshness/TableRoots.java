@@ -1,6 +1,7 @@
 package io.hmsguard.freshness;
 
 import com.google.common.collect.SetMultimap;
+import io.hmsguard.freshness.FolderNotices.Notice;
 import io.hmsguard.metastore.TableName;
 import io.hmsguard.warehouse.FileNames;
 import io.hmsguard.warehouse.Location;
@@ -16,14 +17,14 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
 
-/** Where the tables are whose files are watched, arranged so that a path finds its tables among thousands. */
+/** The locations of the tables whose files are watched, indexed so that a path finds its tables among thousands. */
 final class TableRoots {
     private final Map<TableName, Location> roots;
     private final boolean complete;
     private final NavigableMap<String, List<TableName>> byPath = new TreeMap<>();
     private final Set<String> servers = new HashSet<>();
 
-    /** It is not complete while tables have yet to be read for the first time. */
+    /** The index is incomplete while some tables have not been read for the first time. */
     TableRoots(Map<TableName, Location> roots, boolean complete) {
         this.roots = roots;
         this.complete = complete;
@@ -37,7 +38,7 @@ final class TableRoots {
         return complete;
     }
 
-    /** The tables at or below that path, on any server. */
+    /** Returns the tables at or below that path, on any server. */
     Stream<TableName> atOrBelow(String path) {
         return Stream.concat(
                         Stream.of(byPath.getOrDefault(path, List.of())),
@@ -45,9 +46,9 @@ final class TableRoots {
                 .flatMap(List::stream);
     }
 
-    /** A notice for each table that would read that path below its own location. */
-    List<FolderNotices.Notice> noticesInside(Location path) {
-        List<FolderNotices.Notice> notices = new ArrayList<>();
+    /** Returns a notice for each table that would read that path below its own location. */
+    List<Notice> noticesInside(Location path) {
+        List<Notice> notices = new ArrayList<>();
         for (Location above = path; !above.path().equals("/"); ) {
             above = above.parent();
             for (TableName table : byPath.getOrDefault(above.path(), List.of())) {
@@ -62,12 +63,12 @@ final class TableRoots {
         return notices;
     }
 
-    /** For each path that has any, a notice for each table that would read it in a partition outside. */
-    Map<Location, List<FolderNotices.Notice>> noticesOutside(Handle handle, Collection<Location> paths) {
+    /** Maps each path to a notice for each table that would read it in a partition outside the table's location. */
+    Map<Location, List<Notice>> noticesOutside(Handle handle, Collection<Location> paths) {
         Set<String> folders = new HashSet<>();
         paths.stream().flatMap(this::urlsOf).forEach(url -> folders.addAll(candidatesFor(url)));
         SetMultimap<String, TableName> tables = PartitionTable.tablesAt(handle, folders);
-        Map<Location, List<FolderNotices.Notice>> notices = new LinkedHashMap<>();
+        Map<Location, List<Notice>> notices = new LinkedHashMap<>();
         for (Location path : paths) {
             urlsOf(path)
                     .forEach(url -> candidatesFor(url).stream()
@@ -78,7 +79,7 @@ final class TableRoots {
                                     .forEach(table -> notices.computeIfAbsent(path, none -> new ArrayList<>())
                                             .add(
                                                     folder.equals(url)
-                                                            ? new FolderNotices.Notice(table, folder, "", 0)
+                                                            ? new Notice(table, folder, "", 0)
                                                             : FolderNotices.about(table, url)))));
         }
         return notices;

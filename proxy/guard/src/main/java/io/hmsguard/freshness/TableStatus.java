@@ -22,7 +22,7 @@ public record TableStatus(
         List<String> problems,
         List<FileFindings.FileFinding> findings,
         int findingCount) {
-    /** Whether it has folders with files that no query reads, which no refresh can mend. */
+    /** Returns whether the table has folders with files that no query reads, which no refresh can mend. */
     public boolean hasUnreadFiles() {
         return findings.stream().anyMatch(FileFindings.FileFinding::isUnreadFolder);
     }

@@ -75,7 +75,7 @@ final class UnstoredWritesMarker {
         return id;
     }
 
-    /** Before the first client is served. It does not wait for the store. */
+    /** Must be called before the first client is served, and does not wait for the store. */
     synchronized void start() {
         if (state == MarkerState.NEW && queue.used()) {
             state = MarkerState.STARTING;
@@ -135,7 +135,7 @@ final class UnstoredWritesMarker {
         });
     }
 
-    /** Only once no write is under way, and all are stored. */
+    /** Must be called only when no write is under way and all writes are stored. */
     synchronized void endCleanly() throws StoreException {
         state = MarkerState.ENDED;
         delete(file);

@@ -21,43 +21,43 @@ import org.jspecify.annotations.Nullable;
 
 /** A table under a freshness rule, and the jobs that watch its files. */
 final class WatchedTable {
-    /** How long a file may be on its way, from its last write until it is in place or is announced. */
+    /** A file may take this long from its last write until it is in place or is announced. */
     static final long GRACE_MILLIS = Duration.ofHours(1).toMillis();
 
     final TableName name;
 
-    /** Files older than this were there before the guard watched, and are no rolls. */
+    /** Files older than this were there before the guard watched, and are not rolls. */
     private final Instant since;
 
     final FileFindings findings;
-    final UnmatchedFolders unmatched;
+    final RetryDelays unmatched;
     final RetryingTask reconciliation;
     final ReconcileSchedule schedule;
     final RetryingTask registration;
     final FolderTasks inside;
 
-    /** By server. */
+    /** The key is the server. */
     final Map<String, FolderTasks> outside = new ConcurrentHashMap<>();
 
     private final Ticker ticker;
     private @Nullable Long listsNoPartitionSince;
 
-    /** Whether the locations of all its partitions have been read once. */
+    /** This is true once the locations of all partitions have been read. */
     volatile boolean located;
 
-    /** As of the last listing of their names; 0 before it. */
+    /** The count is from the last listing of names, and is 0 before the first. */
     volatile long partitionCount;
 
-    /** The time of the last sweep that a survey has followed. */
+    /** This is the time of the last sweep that a reconciliation has followed. */
     volatile long reconciledSweep;
 
     volatile WatchedTableDefinition definition;
     volatile FreshnessPolicy.Rule rule;
 
-    /** When the last whole sweep began; 0 if none has ended. */
+    /** This is when the last whole sweep began, or 0 if none has ended. */
     volatile long sweptAt;
 
-    /** The URL and fingerprint of the schema that Impala was last told of. */
+    /** This holds the URL and fingerprint of the schema that Impala was last told of. */
     volatile String schema;
 
     WatchedTable(
@@ -75,7 +75,7 @@ final class WatchedTable {
         this.schema = stored.schema();
         this.ticker = ticker;
         this.findings = new FileFindings(name, log);
-        this.unmatched = new UnmatchedFolders(ticker);
+        this.unmatched = new RetryDelays(ticker);
         this.reconciliation = new RetryingTask("Comparing folders and partitions of " + name, ticker);
         this.schedule = new ReconcileSchedule(ticker);
         this.registration = new RetryingTask("Finding partitions of " + name, ticker);
@@ -88,7 +88,7 @@ final class WatchedTable {
         return this;
     }
 
-    /** For the same table, as it has just been read. */
+    /** Takes a newer definition of the same table. */
     void update(WatchedTableDefinition newDefinition, FreshnessPolicy.Rule newRule) {
         boolean otherRule = !rule.equals(newRule);
         definition = newDefinition;
@@ -98,14 +98,14 @@ final class WatchedTable {
         }
     }
 
-    /** False once it has been replaced by another table of its name. */
+    /** Returns false once the table has been replaced by another of the same name. */
     boolean isStoredIn(Handle handle) {
         return WatchedTableRows.find(handle, name)
                 .filter(row -> row.identity().equals(definition.identity()))
                 .isPresent();
     }
 
-    /** For the folder of a partition that has just been stored. */
+    /** Watches the server of a newly stored partition, if that lies outside the table's location. */
     void alsoWatch(@Nullable String folder) {
         if (folder != null && FolderPaths.isOutside(folder)) {
             watchServer(FolderPaths.serverOf(folder));
@@ -124,14 +124,14 @@ final class WatchedTable {
         folderJobs().forEach(jobs -> jobs.sweep.hasten());
     }
 
-    /** Whether to go by a listing of its partitions. One of none at all has to last a while. */
+    /** Returns whether to trust a listing of partitions. An empty one is trusted only after it has lasted a while. */
     synchronized boolean believesListing(boolean isEmpty) {
         long now = ticker.read();
         listsNoPartitionSince = isEmpty ? Objects.requireNonNullElse(listsNoPartitionSince, now) : null;
         return listsNoPartitionSince == null || now - listsNoPartitionSince >= MissingTables.DOUBTED_FOR.toNanos();
     }
 
-    /** Empty if its files are not watched. */
+    /** Returns nothing if the table's files are not watched. */
     Optional<Location> root() {
         WatchedTableDefinition current = definition;
         return rule.watch() != FreshnessPolicy.Watch.NONE && current.isPlainFiles()
@@ -145,7 +145,7 @@ final class WatchedTable {
         return roots;
     }
 
-    /** In a folder that is not stored, older files are no rolls: they were there before, or have been moved there. */
+    /** Returns the time before which files in an unseen folder are not rolls: they are old, or were moved there. */
     long newSince() {
         return Math.max(since.toEpochMilli(), sweptAt - GRACE_MILLIS);
     }

@@ -26,17 +26,17 @@ record WatchedTableDefinition(
                         .orElse(null));
     }
 
-    /** Whether a file counts by lying in a folder. Impala refreshes no other kind of table by partition. */
+    /** Returns whether the data is simply the files in folders. Impala refreshes no other table by partition. */
     boolean isPlainFiles() {
         return format == TableFormat.PLAIN && location != null;
     }
 
-    /** Another value means other files: the table has moved, or is a new one of the same name. */
+    /** The identity changes when the table moves or is recreated, so that it has other files. */
     String identity() {
         return table.createTime() + " " + location;
     }
 
-    /** Another value means that Impala reads the table wrongly until it is refreshed. */
+    /** The shape changes when Impala would read the table wrongly until it is refreshed. */
     String shape() {
         String text = List.of(table.columns(), table.serde(), SchemaSource.of(table), String.valueOf(location))
                 .toString();

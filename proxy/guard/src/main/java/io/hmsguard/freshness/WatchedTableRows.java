@@ -29,7 +29,7 @@ final class WatchedTableRows {
                 .findOne();
     }
 
-    /** Those that had a roll last come first. Tables that are taken for dropped are left out. */
+    /** Returns the tables, the most recently rolled first, without those that are marked as dropped. */
     static List<TableName> names(Handle handle) {
         return handle.select(
                         "SELECT table_name FROM watched_tables WHERE NOT EXISTS (SELECT 1 FROM marks WHERE name = ? || table_name) ORDER BY last_roll DESC, table_name",
@@ -58,14 +58,14 @@ final class WatchedTableRows {
         handle.execute("DELETE FROM marks WHERE name IN (?, ?)", DROPPED + table, LOCATED + table);
     }
 
-    /** Returns false if it was marked already. */
+    /** Returns false if the table was marked already. */
     static boolean markDropped(Handle handle, TableName table, Instant now) {
         return handle.execute(
                         "INSERT INTO marks VALUES (?, ?) ON CONFLICT DO NOTHING", DROPPED + table, now.toEpochMilli())
                 > 0;
     }
 
-    /** Returns whether it was marked. */
+    /** Returns whether the table was marked. */
     static boolean unmarkDropped(Handle handle, TableName table) {
         return handle.execute("DELETE FROM marks WHERE name = ?", DROPPED + table) > 0;
     }

@@ -32,9 +32,8 @@ import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The tables under freshness rules, kept current from the metastore: at once for a write that passes through the
- * guard, and every half minute for those that do not. One job at a time changes it. Each table is watched from the
- * moment that it has been read.
+ * The tables under freshness rules, kept current from the metastore: at once for a write through the guard, and every
+ * half minute for other writes. One task at a time changes the set, and a table is watched once it is read.
  */
 final class WatchedTables {
     static final Duration INTERVAL = Duration.ofSeconds(30);
@@ -55,14 +54,14 @@ final class WatchedTables {
     private final Ticker ticker;
     private final Map<TableName, WatchedTable> tables = new ConcurrentHashMap<>();
 
-    /** Tables written through the guard, with the time. Whatever refresh such a write needs is seen to elsewhere. */
+    /** This maps tables written through a guard to the time. The refreshes for those writes are queued elsewhere. */
     private final Map<TableName, Instant> written = new ConcurrentHashMap<>();
 
     private final RetryingTask job;
     private final TableReadOrder order = new TableReadOrder();
     private final MissingTables missing;
 
-    /** Guards the roots, which are null after a change. */
+    /** The monitor guards the roots, which are null after a change. */
     private final Monitor monitor = new Monitor();
 
     private @Nullable TableRoots roots;
@@ -111,27 +110,27 @@ final class WatchedTables {
         return job.problem();
     }
 
-    /** Whether every table under a rule has been read once. */
+    /** Returns whether every table under a rule has been read once. */
     boolean isListed() {
         return listedOnce || policies.get().rules().isEmpty();
     }
 
     /**
-     * The work that need not wait for its table to be read, which is then done first. Without the table's keys, a change
-     * to one partition would refresh them all.
+     * Returns the work whose tables have been read, and has the other tables read first. Without a table's keys, a
+     * change to one partition would refresh them all.
      */
     PendingWork readyIn(PendingWork backlog) {
         if (isListed() || !problem().isEmpty()) {
             order.prefer(Set.of());
             return backlog;
         }
-        order.prefer(backlog.tablesAt(PendingWork.Stage.OUTBOX));
+        order.prefer(backlog.tablesAt(PendingWork.Stage.QUEUE));
         return new PendingWork(backlog.entries().stream()
                 .filter(entry -> tables.containsKey(entry.table()))
                 .toList());
     }
 
-    /** While tables are read for the first time, it waits a moment for those that hold the paths. */
+    /** Waits a moment for the tables that hold the paths, while tables are still read for the first time. */
     TableRoots rootsFor(List<Location> paths) {
         if (!isListed()) {
             paths.forEach(order::preferTablesOf);
@@ -262,7 +261,7 @@ final class WatchedTables {
         }
     }
 
-    /** Writes do not wait for the end. */
+    /** Reads the tables in batches, and written tables between the batches, so that those need not wait. */
     private void read(CatalogClient catalogClient, TableListing listing, Collection<TableName> names)
             throws IOException {
         order.begin(names);
@@ -319,7 +318,7 @@ final class WatchedTables {
         return table;
     }
 
-    /** What has changed is stored in one transaction, and takes effect only then. */
+    /** Stores the changes in one transaction, and only then applies them in memory. */
     private void accept(List<TableSnapshot> readings, Function<TableName, Instant> since, boolean knownWrite)
             throws StoreException {
         List<TableSnapshot> changed =

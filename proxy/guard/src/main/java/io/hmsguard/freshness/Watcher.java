@@ -23,7 +23,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * The part that only one guard runs at a time: it watches tables and files, and sends the outbox to Impala. All that it
+ * The part that only one guard runs at a time: it watches tables and files, and sends refreshes to Impala. All that it
  * must not forget is stored, so a successor begins as a restarted guard does.
  */
 final class Watcher implements WatcherView, AutoCloseable {
@@ -80,12 +80,11 @@ final class Watcher implements WatcherView, AutoCloseable {
         this.recovery = recovery;
     }
 
-    /** For a table that was written through this guard. Never blocks. */
+    /** Has a table that was written through this guard read again. The call never blocks. */
     void reread(TableName table, Instant writtenAt) {
         watchedTables.reread(table, writtenAt);
     }
 
-    /** Starts whatever is due. */
     void tick() throws StoreException {
         boolean hasRules = !policies.get().rules().isEmpty();
         if (inFleet && hasRules) {
@@ -96,7 +95,7 @@ final class Watcher implements WatcherView, AutoCloseable {
             boolean listed = watchedTables.isListed();
             List<WatchedTable> tables = List.copyOf(watchedTables.all());
             Map<TableName, Location> roots = WatchedTable.rootsOf(tables);
-            // Before a new table's first sweep, so that no roll after it is ignored by another guard.
+            // The status is published before a new table's first sweep, so that no guard ignores a later roll.
             if (inFleet && listed) {
                 publishIfDue(roots, hasRules);
             }
@@ -109,7 +108,7 @@ final class Watcher implements WatcherView, AutoCloseable {
             backlog = store.read(handle -> PendingWork.read(handle, clock.instant()))
                     .ofWatched(roots::containsKey);
             mayHaveWork = hasRules || backlog.items() > 0;
-            files.tick(tables, backlog);
+            files.tick(tables, listed, backlog);
             dispatcher.tick(watchedTables.readyIn(backlog));
         }
     }
@@ -128,12 +127,12 @@ final class Watcher implements WatcherView, AutoCloseable {
         }
     }
 
-    /** Another URL is a change to the table, which is seen to as such. */
+    /** Refreshes tables whose schema file was overwritten. A new URL is an ALTER, which has its own refresh. */
     private void noteChangedSchemas(List<WatchedTable> tables) throws StoreException {
         for (WatchedTable table : tables) {
             String now = schemas.cachedVersionOf(ImpalaView.withItsSchema(table.definition.table()))
                     .orElse(table.schema);
-            // A file that cannot be read just now has not changed for that.
+            // A file that cannot be read just now does not count as changed.
             if (!table.schema.startsWith(now)) {
                 boolean overwritten = table.schema.startsWith(now.substring(0, now.lastIndexOf(' ') + 1));
                 store.write(handle -> {
@@ -164,7 +163,7 @@ final class Watcher implements WatcherView, AutoCloseable {
         return new WatcherStatus(
                 guard,
                 watchedTables.problem(),
-                Sets.union(watched, backlog.tablesAt(PendingWork.Stage.OUTBOX)).stream()
+                Sets.union(watched, backlog.tablesAt(PendingWork.Stage.QUEUE)).stream()
                         .sorted(Comparator.comparing(TableName::toString))
                         .map(this::describe)
                         .toList());

@@ -23,7 +23,7 @@ record WatcherStatus(String guard, String problem, List<TableSummary> tables) {
     static final WatcherStatus NONE = new WatcherStatus("", "", List.of());
     static final ChangeCounter VERSION = new ChangeCounter("bulletin");
 
-    /** The root is empty if its files are not watched. */
+    /** One table's status. The root is empty if its files are not watched. */
     record TableSummary(
             TableName name,
             String rule,
@@ -33,7 +33,7 @@ record WatcherStatus(String guard, String problem, List<TableSummary> tables) {
             List<FileFindings.FileFinding> findings,
             int findingCount) {}
 
-    /** Loaded only in a fleet. Guards of two versions may meet during an upgrade. */
+    /** Only a fleet loads this class. Unknown fields are ignored, since versions may mix during an upgrade. */
     private static final class StatusJson {
         static final JsonMapper MAPPER = JsonMapper.builder()
                 .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)

@@ -4,18 +4,16 @@ import io.hmsguard.warehouse.Location;
 import java.io.IOException;
 import java.util.List;
 
-/** What a guard knows of the watched tables: at first hand if it is the watcher, and else from the one that is. */
+/** What a guard knows of the watched tables, as the watcher or from the watcher. Only {@link #roots} may block. */
 interface WatcherView {
-    /** Never blocks. */
     WatcherStatus status();
 
-    /** Never blocks. */
     PendingWork backlog();
 
     /**
-     * Where the tables are whose files are watched. It may wait a moment for those that hold the wanted paths.
+     * Returns the locations of the watched tables, and may wait a moment for those that hold the wanted paths.
      *
-     * @throws IOException if none is known yet
+     * @throws IOException if no location is known yet
      */
     TableRoots roots(List<Location> wanted) throws IOException;
 }

@@ -16,9 +16,9 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jdbi.v3.core.Handle;
 
-/** Takes the effects of clients' writes from their threads, which never wait, to the outbox. */
+/** Carries the effects of clients' writes to the {@link RefreshQueue}, so that no client waits for the store. */
 final class WriteBuffer {
-    /** Past this, an effect no longer says in which partition. Past twice this, every table is refreshed instead. */
+    /** Past this many, an effect covers its whole table. Past twice as many, every table is refreshed. */
     private static final int MAX_PENDING = 20_000;
 
     private record BufferedWrite(Effect effect, boolean outcomeUnknown) {}
@@ -30,7 +30,7 @@ final class WriteBuffer {
     private final Metrics metrics;
     private final InstantSource clock;
 
-    // Each with the time at which its call was sent.
+    // Each value is the time at which the call was sent.
     private final Map<BufferedWrite, Instant> writes = new ConcurrentHashMap<>();
     private final Map<TableName, Instant> writtenTables = new ConcurrentHashMap<>();
     private final Map<OpenTransactions.TableWrite, Instant> begun = new ConcurrentHashMap<>();
@@ -50,7 +50,7 @@ final class WriteBuffer {
         callsUnderWay.incrementAndGet();
     }
 
-    /** After all that the call did has been added. */
+    /** Must be called after all effects of the call have been added. */
     void callEnded() {
         callsUnderWay.decrementAndGet();
     }
@@ -116,7 +116,7 @@ final class WriteBuffer {
                     }
                 });
             }
-        } catch (StoreException e) {
+        } catch (Throwable e) {
             commits.putAll(takenCommits);
             begun.putAll(takenBegun);
             writtenTables.putAll(takenTables);
@@ -126,7 +126,9 @@ final class WriteBuffer {
         }
     }
 
-    /** The same write, made again from now on, must be kept: it may follow the refresh. */
+    /**
+     * Removes the entries before they are stored, since a repeat of a write may follow the refresh and must be kept.
+     */
     private static <K> Map<K, Instant> take(Map<K, Instant> waiting) {
         Map<K, Instant> taken = new HashMap<>(waiting);
         taken.keySet().forEach(waiting::remove);

@@ -6,36 +6,51 @@ import io.hmsguard.metastore.TableName;
 import io.hmsguard.store.Store;
 import io.hmsguard.store.StoreException;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import org.jdbi.v3.core.Handle;
 
-/**
- * Partitions written through any guard, on their way to the watcher, which reads where they lie now. One that is lost
- * is found by a later survey.
- */
+/** Partitions written through any guard, on their way to the watcher, which reads their current locations. */
 final class WrittenPartitions {
     private static final int MAX_PENDING = 20_000;
     private static final int MAX_VALUES_LENGTH = 767;
     private static final int TAKEN_AT_ONCE = 500;
 
-    /** In place of values, for a write that names no partition: some may be new or gone, or also have moved. */
+    /** These replace the values when a write names no partition: some may be new or gone, or may also have moved. */
     private static final String ANY = "";
 
     private static final String ANY_ALTERED = "/";
 
-    /** One partition, or any. */
+    /** Marks a row that the watcher is reading, so that a new write of the same partition gets a row of its own. */
+    private static final String CLAIMED = "//";
+
+    /** A written partition, or a write to unnamed partitions of the table. */
     record WrittenPartition(TableName table, String values) {
-        /** Empty for any. */
+        /** Returns no values if the write named no partition. */
         List<String> partition() {
             return PartitionTable.decode(values);
         }
 
         boolean mayHaveMovedAny() {
-            return values.equals(ANY_ALTERED);
+            return values.equals(CLAIMED + ANY_ALTERED);
+        }
+
+        private WrittenPartition claimed() {
+            return values.startsWith(CLAIMED) ? this : new WrittenPartition(table, CLAIMED + values);
+        }
+
+        private void insert(Handle handle) {
+            handle.execute(
+                    "INSERT INTO written_partitions VALUES (?, ?) ON CONFLICT DO NOTHING", table.toString(), values);
+        }
+
+        void delete(Handle handle) {
+            handle.execute(
+                    "DELETE FROM written_partitions WHERE table_name = ? AND partition_values = ?",
+                    table.toString(),
+                    values);
         }
     }
 
@@ -48,7 +63,7 @@ final class WrittenPartitions {
         this.store = store;
     }
 
-    /** Never blocks. */
+    /** The call never blocks. */
     void add(Effect effect) {
         boolean watched = policies.get()
                 .ruleFor(effect.table())
@@ -69,31 +84,27 @@ final class WrittenPartitions {
         }
         taken.forEach(pending::remove);
         try {
-            store.write(handle -> taken.forEach(written -> handle.execute(
-                    "INSERT INTO written_partitions VALUES (?, ?) ON CONFLICT DO NOTHING",
-                    written.table.toString(),
-                    written.values)));
-        } catch (StoreException e) {
+            store.write(handle -> taken.forEach(written -> written.insert(handle)));
+        } catch (Throwable e) {
             pending.addAll(taken);
             throw e;
         }
     }
 
-    /** Some, by table. It looks first, since there are seldom any. */
-    static Map<TableName, List<WrittenPartition>> take(Store store) throws StoreException {
-        List<WrittenPartition> some = store.read(WrittenPartitions::some);
-        if (!some.isEmpty()) {
-            store.write(handle -> some.forEach(written -> handle.execute(
-                    "DELETE FROM written_partitions WHERE table_name = ? AND partition_values = ?",
-                    written.table.toString(),
-                    written.values)));
-        }
-        return some.stream().collect(Collectors.groupingBy(WrittenPartition::table));
-    }
-
-    private static List<WrittenPartition> some(Handle handle) {
-        return handle.select("SELECT table_name, partition_values FROM written_partitions LIMIT ?", TAKEN_AT_ONCE)
+    /** Returns some of the wanted rows. Each stays stored until its reader deletes it. */
+    static List<WrittenPartition> claim(Store store, Predicate<WrittenPartition> wanted) throws StoreException {
+        List<WrittenPartition> some = store.read(handle -> handle.select(
+                        "SELECT table_name, partition_values FROM written_partitions")
                 .map((row, context) -> new WrittenPartition(TableName.fromText(row.getString(1)), row.getString(2)))
-                .list();
+                .withStream(rows -> rows.filter(row -> wanted.test(row.claimed()))
+                        .limit(TAKEN_AT_ONCE)
+                        .toList()));
+        if (!some.isEmpty()) {
+            store.write(handle -> some.forEach(written -> {
+                written.delete(handle);
+                written.claimed().insert(handle);
+            }));
+        }
+        return some.stream().map(WrittenPartition::claimed).distinct().toList();
     }
 }

@@ -19,7 +19,7 @@ final class WrittenTables {
                 writtenAt.toEpochMilli());
     }
 
-    /** It looks first, since there are seldom any, and a change would make all guards' writers wait. */
+    /** Reads before it writes, since there are seldom any rows and a write makes all guards' writers wait. */
     static Map<TableName, Instant> take(Store store) throws StoreException {
         return store.read(WrittenTables::all).isEmpty()
                 ? Map.of()

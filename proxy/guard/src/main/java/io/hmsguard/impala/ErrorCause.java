@@ -2,7 +2,7 @@ package io.hmsguard.impala;
 
 /** What the text of Impala's error says about a statement. */
 public enum ErrorCause {
-    /** Impala's catalog lacks the table, or found that the metastore does. It also says so when it cannot reach that. */
+    /** Impala's catalog or the metastore lacks the table. Impala also says this when the metastore is down. */
     NO_TABLE,
     /** Impala 3 lacks the option that reloads known partitions. */
     NO_OPTION,

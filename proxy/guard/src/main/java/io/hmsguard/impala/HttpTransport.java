@@ -36,7 +36,7 @@ final class HttpTransport extends PipeTransport {
     private ByteBuffer request = ByteBuffer.allocate(0);
     private ByteBuffer reply = ByteBuffer.allocate(0);
 
-    /** A load balancer keeps a session on one coordinator by these. */
+    /** A load balancer uses cookies to keep a session on one coordinator. */
     private final Map<String, String> cookies = new HashMap<>();
 
     HttpTransport(HostAndPort coordinator, ImpalaSettings settings, @Nullable Tls tls, Authorization authorization)
@@ -76,7 +76,7 @@ final class HttpTransport extends PipeTransport {
         connection.setReadTimeout(readMillis);
         connection.setInstanceFollowRedirects(false);
         connection.setDoOutput(true);
-        connection.setFixedLengthStreamingMode(body.length); // also keeps the JDK from sending it twice
+        connection.setFixedLengthStreamingMode(body.length); // This also stops a resend by the JDK.
         connection.setRequestProperty("Content-Type", "application/x-thrift");
         connection.setRequestProperty("Authorization", authorization.next());
         if (!cookies.isEmpty()) {

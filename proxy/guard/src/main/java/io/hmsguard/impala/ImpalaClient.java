@@ -108,7 +108,7 @@ public final class ImpalaClient implements AutoCloseable {
         }
     }
 
-    /** Returns why the session is of no use, if it is not. */
+    /** Returns why the session is unusable, or nothing if the statement succeeded. */
     private Optional<String> tryOn(ImpalaSession session, String sql, Map<String, String> options)
             throws ImpalaException {
         boolean usable = false;
@@ -122,12 +122,13 @@ public final class ImpalaClient implements AutoCloseable {
             }
             usable = settings.uris().size() == 1 || e.says(ABOUT_THE_STATEMENT);
             if (!usable) {
-                turnAwayFrom(session.coordinator()); // it may be the only one that cannot reach the catalog
+                turnAwayFrom(
+                        session.coordinator()); // This coordinator may be the only one that cannot reach the catalog.
             }
             throw e;
         } catch (TException | TimeoutException e) {
             if (e instanceof TimeoutException || Throwables.getRootCause(e) instanceof SocketTimeoutException) {
-                // It cannot be cancelled and may be running still, so it is not sent anywhere else just now.
+                // The statement cannot be cancelled and may still be running, so it is not resent just now.
                 turnAwayFrom(session.coordinator());
                 throw ImpalaException.noAnswer(
                         session.coordinator() + " did not finish it in time (impala.statement-timeout)");
@@ -145,7 +146,7 @@ public final class ImpalaClient implements AutoCloseable {
         closeIdle(kept -> kept.session.coordinator().equals(coordinator));
     }
 
-    /** Closes the sessions that have not been used lately. Its owner calls it every second or so. */
+    /** Closes the sessions that have not been used lately. The guard calls this at least every second. */
     public void closeIdleSessions() {
         long now = ticker.read();
         closeIdle(kept -> now - kept.since >= IDLE_FOR.toNanos());

@@ -113,7 +113,7 @@ final class ImpalaDialer {
         };
     }
 
-    /** The header for one request. A Kerberos token is good for only one. */
+    /** Returns the header for one request, since a Kerberos token is valid only once. */
     private String authorization(HostAndPort coordinator) throws IOException {
         String principal = settings.principal();
         if (principal == null) {

@@ -25,7 +25,7 @@ public final class ImpalaException extends IOException {
         return answered;
     }
 
-    /** Whether Impala itself answered, with an error that holds one of these texts. */
+    /** Returns whether Impala itself answered, with an error that holds one of these texts. */
     public boolean says(String... texts) {
         return answered && Arrays.stream(texts).anyMatch(String.valueOf(getMessage())::contains);
     }

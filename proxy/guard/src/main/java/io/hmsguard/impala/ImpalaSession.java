@@ -45,7 +45,7 @@ final class ImpalaSession implements AutoCloseable {
     private final TCLIService.Client api;
     private final TSessionHandle handle;
 
-    /** It closes the line, also if it fails. */
+    /** The session owns the connection, and closes it if opening fails. */
     ImpalaSession(HostAndPort coordinator, ImpalaDialer.ImpalaConnection line, String user)
             throws TException, ImpalaException {
         this.coordinator = coordinator;
@@ -67,7 +67,7 @@ final class ImpalaSession implements AutoCloseable {
         return coordinator;
     }
 
-    /** After a failure the session is of no more use: Impala's reply for one that has expired cannot be read to its end. */
+    /** A failure makes the session unusable, since Impala's reply for an expired one cannot be read to its end. */
     void ping(Duration timeout) throws TException {
         setTimeout(timeout);
         api.GetInfo(new TGetInfoReq(handle, TGetInfoType.CLI_SERVER_NAME));
@@ -131,7 +131,7 @@ final class ImpalaSession implements AutoCloseable {
             setTimeout(Duration.ofMillis(500));
             api.CloseSession(new TCloseSessionReq(handle));
         } catch (TException e) {
-            // It is gone already, or will expire.
+            // The session is gone already, or will expire.
         } finally {
             line.transport().close();
         }

@@ -10,9 +10,9 @@ import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.regex.Pattern;
 
-/** A statement that reloads some of one table. Nothing in it comes from a name or value unchecked. */
+/** A statement that reloads all or part of one table. Every name and value in it has been checked. */
 public record ImpalaStatement(StatementKind kind, String sql, Map<String, String> options) {
-    /** From the cheapest up. */
+    /** The kinds of statement, the cheapest first. */
     public enum StatementKind {
         REFRESH_PARTITION,
         REFRESH_TABLE,
@@ -45,7 +45,9 @@ public record ImpalaStatement(StatementKind kind, String sql, Map<String, String
                 knownPartitionsToo ? Map.of("REFRESH_UPDATED_HMS_PARTITIONS", "true") : Map.of());
     }
 
-    /** Keys go in the table's order, or Impala misses a partition that is new to it. Empty if a value has no safe literal. */
+    /**
+     * Returns nothing if a value has no safe literal. Keys go in the table's order, or Impala misses a new partition.
+     */
     public static Optional<ImpalaStatement> refresh(TableName table, List<Column> keys, List<String> values) {
         if (keys.isEmpty() || keys.size() != values.size()) {
             return Optional.empty();
@@ -69,7 +71,7 @@ public record ImpalaStatement(StatementKind kind, String sql, Map<String, String
             return Optional.of(value).filter(PLAIN_NUMBER.asMatchPredicate());
         }
         String type = key.type().toLowerCase(Locale.ROOT);
-        // Not varchar: a literal is a STRING, which Impala will not narrow.
+        // A varchar is not quotable: a literal is a STRING, which Impala will not narrow.
         boolean quotable = type.equals("string") || (type.equals("date") && value.matches("\\d{4}-\\d{2}-\\d{2}"));
         return quotable && PLAIN_TEXT.matcher(value).matches() ? Optional.of("'" + value + "'") : Optional.empty();
     }

@@ -11,12 +11,12 @@ public final class FileNames {
         return hasHiddenEnding(file) || file.toLowerCase(Locale.ROOT).endsWith("._copying_");
     }
 
-    /** Whether it is meant to be read. */
+    /** Returns whether the file is meant to be read by queries. */
     public static boolean isVisible(String file) {
         return isReadByHive(file) && !isInUse(file);
     }
 
-    /** Any refresh loads these, also while they are being written. That includes what {@code hdfs dfs -put} is at. */
+    /** A refresh loads these files even while they are being written, as by {@code hdfs dfs -put}. */
     public static boolean isReadByImpala(String file) {
         return isReadByHive(file) && !hasHiddenEnding(file);
     }
@@ -30,13 +30,13 @@ public final class FileNames {
         return !file.startsWith(".") && !file.startsWith("_");
     }
 
-    /** Such as a job's staging folder. */
+    /** Engines skip hidden folders, such as a job's staging folder. */
     public static boolean isHiddenFolder(String name) {
         boolean partition = name.matches("\\w+=.*") || name.equals(PartitionNames.NULL_VALUE);
         return !partition && (name.startsWith(".") || name.startsWith("_") || name.startsWith("-tmp."));
     }
 
-    /** Paths are relative to the table's location, whose own is empty. */
+    /** Paths are relative to the table's location, which is itself the empty path. */
     public static String parentOf(String path) {
         return path.substring(0, Math.max(0, path.lastIndexOf('/')));
     }

@@ -26,18 +26,18 @@ public record Layout(List<Column> keys, @Nullable PathTemplate template) {
     /**
      * A partition, and its folder below the table's location.
      *
-     * @param values as it is to be registered
-     * @param spelling its values as the folder has them, under which another tool may have registered it
+     * @param values the values under which the partition is to be registered
+     * @param spelling the values as the folder has them, under which another tool may have registered it
      */
     public record PartitionFolder(List<String> values, List<String> spelling, String folder) {}
 
-    /** How far below a partition's folder files are looked for. Impala reads subfolders too. */
+    /** Files are looked for this deep below a partition's folder, since Impala reads subfolders too. */
     public static final int MAX_SUBFOLDERS = 6;
 
     private static final String FRACTION = "-?\\d+(\\.\\d+)?";
     private static final Pattern DIGITS = Pattern.compile("\\d{1,2}");
 
-    /** Why no folder can fit; empty if one can. */
+    /** Returns why no folder can fit the layout, or an empty string. */
     public String problem() {
         Set<String> names = keys.stream()
                 .map(key -> key.name().toLowerCase(Locale.ROOT))
@@ -51,7 +51,7 @@ public record Layout(List<Column> keys, @Nullable PathTemplate template) {
         return CharMatcher.is('/').countIn(folder) >= depth() + MAX_SUBFOLDERS;
     }
 
-    /** The partition whose files lie in that folder. Those of a table with no keys have no values. */
+    /** Returns the partition whose files lie in that folder. It has no values if the table has no keys. */
     public Optional<PartitionFolder> placeOf(String folder) {
         List<String> steps = Splitter.on('/').omitEmptyStrings().splitToList(folder);
         if (steps.size() < depth() || !problem().isEmpty()) {
@@ -75,8 +75,8 @@ public record Layout(List<Column> keys, @Nullable PathTemplate template) {
     }
 
     /**
-     * Whole numbers without their leading zeros. Two spellings that agree in this are one partition, and only this one
-     * is registered, since Impala looks {@code hour=07} up as 7.
+     * Strips leading zeros from whole numbers. Spellings that then agree are one partition, and only this form is
+     * registered, since Impala looks {@code hour=07} up as 7.
      */
     public List<String> canonical(List<String> values) {
         return IntStream.range(0, values.size())
@@ -86,7 +86,7 @@ public record Layout(List<Column> keys, @Nullable PathTemplate template) {
                 .toList();
     }
 
-    /** How many folders deep a partition is. */
+    /** Returns how many folders deep a partition is. */
     public int depth() {
         return template == null || keys.isEmpty() ? keys.size() : template.depth();
     }

@@ -26,10 +26,10 @@ public record Location(String scheme, String authority, String path, String quer
     private static final Pattern HOST = Pattern.compile("([\\w.-]+@)?([\\w.-]+|\\[[0-9a-fA-F:]+])(:\\d{1,5})?");
     private static final Map<String, String> DEFAULT_PORTS = Map.of("hdfs", ":8020", "http", ":80", "https", ":443");
 
-    /** What a web server may take for a step to another folder, although the path as written makes none. */
+    /** A web server may read these as a step to another folder, although the path as written makes none. */
     private static final Pattern HIDDEN_STEP = Pattern.compile("(?i)%2f|%5c|%25|%00|\\\\|/(\\.|%2e){1,2}(/|;|%3b|$)");
 
-    /** Empty for a relative path, which each reader takes from its own folder, and for a URL with a password. */
+    /** Returns nothing for a relative path, which each reader resolves differently, or a URL with a password. */
     public static Optional<Location> parse(String text) {
         Matcher parts = FORM.matcher(text);
         if (text.length() > MAX_LENGTH || !parts.matches() || (parts.group(2) == null && parts.group(3) == null)) {
@@ -62,7 +62,7 @@ public record Location(String scheme, String authority, String path, String quer
                 .map(url -> new Location(scheme, authority, url.path, halves.length > 1 ? halves[1] : ""));
     }
 
-    /** Empty if the path climbs above the top. */
+    /** Returns nothing if the path climbs above the root. */
     private Optional<Location> withPath(String written) {
         Deque<String> steps = new ArrayDeque<>();
         for (String step : Splitter.on('/').omitEmptyStrings().split(written)) {
@@ -83,7 +83,7 @@ public record Location(String scheme, String authority, String path, String quer
         return scheme.equals("file");
     }
 
-    /** Whether it lacks what only the default file system can tell. */
+    /** Returns whether the scheme or host must come from the default file system. */
     public boolean isPartial() {
         return scheme.isEmpty() || (authority.isEmpty() && !isLocal());
     }
@@ -102,12 +102,12 @@ public record Location(String scheme, String authority, String path, String quer
                 : this;
     }
 
-    /** The file system or web server that it is on. */
+    /** Returns the file system or web server of the location. */
     public String server() {
         return scheme + "://" + authority;
     }
 
-    /** The rest of the path, if it lies below that folder. */
+    /** Returns the rest of the path, if it lies below that folder. */
     public Optional<String> below(Location folder) {
         String prefix = folder.path.equals("/") ? "/" : folder.path + "/";
         return server().equalsIgnoreCase(folder.server()) && path.startsWith(prefix)
@@ -127,7 +127,7 @@ public record Location(String scheme, String authority, String path, String quer
         return new Location(scheme, authority, (path.equals("/") ? "" : path) + "/" + name, "");
     }
 
-    /** For people and logs, so without the query, which may hold a token. */
+    /** Omits the query, which may hold a token, since people and logs see this text. */
     @Override
     public String toString() {
         return (scheme.isEmpty() && authority.isEmpty() ? "" : server()) + path + (query.isEmpty() ? "" : "?...");

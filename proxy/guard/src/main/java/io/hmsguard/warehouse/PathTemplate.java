@@ -46,7 +46,7 @@ public final class PathTemplate {
         regex = Pattern.compile(pattern + Pattern.quote(text.substring(end)));
     }
 
-    /** A folder of its bare value for each key, such as Flume's 2026/03/01. Empty if a template cannot name a key. */
+    /** Makes a template of bare values, such as Flume's 2026/03/01, or nothing if a key's name is not allowed. */
     public static Optional<PathTemplate> ofBareValues(List<String> keys) {
         List<String> folders = keys.stream().map(key -> "{" + key + "}").toList();
         return folders.stream().allMatch(KEY.asMatchPredicate())
@@ -58,12 +58,12 @@ public final class PathTemplate {
         return Set.copyOf(keys);
     }
 
-    /** How many folders deep a partition is. */
+    /** Returns how many folders deep a partition is. */
     public int depth() {
         return CharMatcher.is('/').countIn(text) + 1;
     }
 
-    /** The text of each key in that path; nothing if it does not fit. */
+    /** Returns the text of each key in that path, or nothing if the path does not fit. */
     public Map<String, String> read(String path) {
         Matcher match = regex.matcher(path);
         return match.matches()

@@ -6,9 +6,9 @@ import java.util.stream.Stream;
 
 /** How far a table's data is the files in its folders. */
 public enum TableFormat {
-    /** A file counts by lying in the folder of the table, or of one of its partitions. */
+    /** The data is the files in the folders of the table or of its partitions. */
     PLAIN,
-    /** Its partitions are folders, but transactions decide which of their files count. */
+    /** The partitions are folders, but transactions decide which of their files count. */
     TRANSACTIONAL,
     /** A view, or a table whose data the metastore does not describe, such as Iceberg's, Delta's, Hudi's or Kudu's. */
     FOREIGN;

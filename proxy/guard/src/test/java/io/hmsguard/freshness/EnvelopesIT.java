@@ -186,9 +186,8 @@ class EnvelopesIT {
                                         && it.path().startsWith("/data/clicks/")));
 
                 assertThat(hdfs.openersOf("/schemas/clicks/1.avsc"))
-                        .as("the interceptor, then the sink")
-                        .hasSizeGreaterThan(1)
-                        .containsOnly(principal);
+                        .as("only the interceptor reads the file, and the serializer uses that copy")
+                        .containsExactly(principal);
             }
         }
     }

@@ -1,15 +1,15 @@
 package io.hmsguard.flume.envelope;
 
 /** How much one message may hold. */
-final class Limits {
-    /** Of JSON and of Avro values. Libraries and engines walk both by recursion. */
+final class MessageLimits {
+    /** Nesting of JSON and of Avro values is limited, since libraries and engines walk both by recursion. */
     static final int MAX_DEPTH = 100;
 
     final int maxRecords;
     final int maxBytes;
     private final int maxValues;
 
-    Limits(int maxRecords, int maxBytes, int maxValues) {
+    MessageLimits(int maxRecords, int maxBytes, int maxValues) {
         this.maxRecords = maxRecords;
         this.maxBytes = maxBytes;
         this.maxValues = maxValues;

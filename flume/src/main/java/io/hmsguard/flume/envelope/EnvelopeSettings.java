@@ -10,23 +10,23 @@ import org.apache.flume.Context;
 import org.apache.flume.conf.ConfigurationException;
 
 /** The interceptor's parameters. All mistakes are reported together, misspelt names among them. */
-final class Settings {
+final class EnvelopeSettings {
     private static final int MAX_LIMIT = 1_000_000_000;
 
     final SchemaFiles schemaFiles;
     final String schemaAttribute;
     final String prefix;
     final List<String> pathAttributes;
-    final Limits limits;
+    final MessageLimits limits;
 
-    Settings(Context context) {
+    EnvelopeSettings(Context context) {
         Reader reader = new Reader(context);
         schemaAttribute = reader.text("schemaAttribute", "schema");
         prefix = reader.text("prefix", "argo_");
         pathAttributes = Arrays.stream(reader.text("pathAttributes", "").split("[\\s,]+"))
                 .filter(key -> !key.isEmpty())
                 .collect(Collectors.toList());
-        limits = new Limits(
+        limits = new MessageLimits(
                 reader.limit("maxRecords", 1000),
                 reader.limit("maxBytes", 4 << 20),
                 reader.limit("maxValues", 1_000_000));

@@ -17,10 +17,10 @@ import org.apache.commons.io.input.BoundedInputStream;
 import org.apache.flume.ChannelException;
 
 /**
- * Finds schemas by name. One that was found is trusted for a few seconds. That one is missing is never remembered, so
- * a schema can be used the moment it is published.
+ * Finds schemas by name, and caches each for a few seconds. A missing schema is never cached, so a schema can be used
+ * the moment it is published.
  */
-final class SchemaFolder {
+final class EnvelopeSchemaCache {
     private static final Duration RECHECK = Duration.ofSeconds(5);
     private static final int MAX_FILE_BYTES = 4 << 20;
     private static final Pattern NAME =
@@ -31,7 +31,7 @@ final class SchemaFolder {
     private final Consumer<String> warnings;
     private final Map<String, Found> byFileName = new ConcurrentHashMap<>();
 
-    SchemaFolder(SchemaFiles files, Clock clock, Consumer<String> warnings) {
+    EnvelopeSchemaCache(SchemaFiles files, Clock clock, Consumer<String> warnings) {
         this.files = files;
         this.clock = clock;
         this.warnings = warnings;
@@ -80,7 +80,7 @@ final class SchemaFolder {
         }
     }
 
-    /** With the serializer's own parser and defaults, so that what passes here passes there. */
+    /** Uses the serializer's own parser and defaults, so that what passes here passes there. */
     private static Schema parse(byte[] text, String url) throws Rejection {
         try {
             JsonBounds.check(text, url);
