@@ -21,7 +21,7 @@ public final class OldClientFilters implements CallFilter {
     /** Hive 4's client uses {@code get_partitions_by_filter_req} in its place. */
     private static final String LISTING = "get_partitions_by_filter";
 
-    /** Clients of all versions use these. */
+    /** Clients of every Hive version call these methods. */
     private static final Set<String> OTHER_FILTER_METHODS =
             Set.of("get_num_partitions_by_filter", "get_part_specs_by_filter");
 

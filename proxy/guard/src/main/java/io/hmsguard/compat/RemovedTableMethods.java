@@ -25,7 +25,7 @@ public final class RemovedTableMethods implements CallFilter {
     private static final String GET_TABLE = "get_table";
     private static final int CATALOG_FIELD = 4;
 
-    /** Learnt for each connection, so that it stays true through an upgrade of the metastore. */
+    /** The filter learns this anew for each connection, so that it notices an upgrade of the metastore. */
     private boolean removed;
 
     @Override
@@ -58,8 +58,8 @@ public final class RemovedTableMethods implements CallFilter {
         } else if (reply.outcome() == Outcome.SUCCESS) {
             return unwrapped(streamed, call.header().withType(TMessageType.REPLY), single ? TType.STRUCT : TType.LIST);
         }
-        // get_table declares the same errors as its successor. The other declares none in Hive 3, so Thrift made them
-        // its own.
+        // get_table_req declares the same errors as get_table. On Hive 3, get_table_objects_by_name declares none, so
+        // its clients expect a TApplicationException.
         Reply.Held error = streamed.hold();
         return single || reply.outcome() == Outcome.APPLICATION_ERROR
                 ? error.to(call.header())

@@ -36,7 +36,7 @@ public final class AuditLog {
         this.log = new ThrottledLog(AuditLog.class, ticker);
     }
 
-    /** Never blocks. */
+    /** Drops the incident if the queue is full, because a client's thread must never block here. */
     public void add(Incident incident) {
         if (!queue.offer(incident)) {
             dropped.mark();

@@ -3,7 +3,7 @@ package io.hmsguard.incident;
 /** Why a call became an incident. */
 public enum Cause {
     OVER_LIMIT,
-    /** Batches of names, each within the limit, that together are not. */
+    /** Each batch of names is within the limit, but their sum is not. */
     OVER_BUDGET,
     PROBE_FAILED,
     UNCOUNTABLE,

@@ -36,12 +36,12 @@ public enum DashboardPeriod {
         return step;
     }
 
-    /** The start of the step that holds this time. */
+    /** Returns the start of the step that contains this time. */
     public Instant stepOf(Instant time) {
         return Instant.ofEpochMilli(time.toEpochMilli() / step.toMillis() * step.toMillis());
     }
 
-    /** The start of the first step shown. */
+    /** Returns the start of the first step that the dashboard shows. */
     public Instant start(Instant now) {
         return stepOf(now.minus(length));
     }

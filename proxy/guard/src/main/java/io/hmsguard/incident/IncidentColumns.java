@@ -11,9 +11,9 @@ import java.time.Instant;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.statement.PreparedBatch;
 
-/** What the tables of this package have in common. */
+/** Reads, writes and prunes the columns that the incident, traffic and totals tables share. */
 final class IncidentColumns {
-    /** Longer than any table's name, and short enough for PostgreSQL's indexes. Clients may ask for any name. */
+    /** Clients may ask for a name of any length, but PostgreSQL's indexes take only short ones. No real name is cut. */
     private static final int MAX_NAME_LENGTH = 400;
 
     private IncidentColumns() {}
@@ -35,7 +35,7 @@ final class IncidentColumns {
     }
 
     static Caller caller(ResultSet row) throws SQLException {
-        // Without an IPv6 scope, whose interface may be gone.
+        // The IPv6 scope is removed, because its network interface may no longer exist.
         String address = row.getString("address").replaceFirst("%.*", "");
         return new Caller(row.getString("user_name"), InetAddresses.forString(address));
     }
@@ -44,7 +44,7 @@ final class IncidentColumns {
         return new Count(row.getLong("at_least"), row.getLong("at_most"));
     }
 
-    /** Deletes rows that are too old, and the oldest beyond so many. Rows of one time go together. */
+    /** Deletes expired rows, and the oldest rows beyond the maximum. Rows with the same time are deleted together. */
     static void prune(Handle handle, String table, String time, Instant oldest, int maxRows) {
         handle.execute("DELETE FROM " + table + " WHERE " + time + " < ?", oldest.toEpochMilli());
         handle.execute(

@@ -8,7 +8,7 @@ import io.hmsguard.metastore.TableName;
 import java.util.List;
 
 /**
- * What was found about one call.
+ * The call that caused an incident, and what the guard decided about it.
  *
  * @param selection the filter or partial spec, where it is readable
  * @param reason the explanation that a refusal gives

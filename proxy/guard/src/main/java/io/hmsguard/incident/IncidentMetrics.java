@@ -2,7 +2,7 @@ package io.hmsguard.incident;
 
 import io.hmsguard.metrics.Metric;
 
-/** The metrics of this package. Their names are a contract. */
+/** The incident metrics. Users' alerts depend on their names. */
 public final class IncidentMetrics {
     public static final Metric DECISIONS = Metric.of(
             "decisions", "Listings, large writes and schema changes, by the rule that judged them.", "rule", "outcome");

@@ -4,7 +4,7 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which incidents to list, newest first. An empty string asks nothing.
+ * A search for incidents, newest first. A criterion that is an empty string matches every incident.
  *
  * @param text an incident's id, a refusal that holds one, or part of a table, user, address, rule or filter
  * @param after the last incident of the page before
@@ -18,7 +18,7 @@ public record IncidentQuery(
         @Nullable Verdict verdict,
         @Nullable Cursor after) {
 
-    /** A place in the list. Paging by place costs the same on every page, and is not upset by new incidents. */
+    /** A position in the list. Unlike an offset, it costs the same on every page and does not shift with new incidents. */
     public record Cursor(long firstSeenMillis, String id) {
         public static Cursor at(Incident incident) {
             return new Cursor(incident.firstSeen().toEpochMilli(), incident.id());

@@ -12,7 +12,7 @@ import org.jdbi.v3.core.Handle;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Moves the buffer into the state store, and keeps that within its bounds. A batch that fails is tried again. */
+/** Writes buffered records to the state store, and prunes old ones. A batch that fails is tried again. */
 public final class IncidentRecorder {
     private static final Logger LOG = LoggerFactory.getLogger(IncidentRecorder.class);
     private static final Duration PRUNE_INTERVAL = Duration.ofMinutes(1);
@@ -21,7 +21,7 @@ public final class IncidentRecorder {
     private final StateStore store;
     private final Settings.Incidents bounds;
     private final InstantSource clock;
-    private final LastStoredBatch receipt = new LastStoredBatch();
+    private final LastStoredBatch lastStored = new LastStoredBatch();
     private RecordBatch unwritten = RecordBatch.empty();
     private Instant nextPrune = Instant.MIN;
     private volatile String problem = "";
@@ -35,7 +35,7 @@ public final class IncidentRecorder {
         metrics.gauge(IncidentMetrics.STORE_UP, () -> problem.isEmpty() ? 1 : 0);
     }
 
-    /** Why the last write failed; empty if it did not. */
+    /** Returns why the last write failed, or an empty string if it succeeded. */
     public String problem() {
         return problem;
     }
@@ -47,7 +47,7 @@ public final class IncidentRecorder {
             prune();
             write();
             unwritten = buffer.take();
-            receipt.beginBatch(clock.instant());
+            lastStored.beginBatch(clock.instant());
             write();
             if (!problem.isEmpty()) {
                 problem = "";
@@ -66,7 +66,7 @@ public final class IncidentRecorder {
     private void write() throws StoreException {
         if (unwritten.size() > 0) {
             store.write(handle -> {
-                if (receipt.sign(handle)) {
+                if (lastStored.markStored(handle)) {
                     IncidentTable.save(handle, unwritten.incidents().values());
                     TrafficTable.save(handle, unwritten.traffic());
                     TotalsTable.save(handle, unwritten);
@@ -88,7 +88,7 @@ public final class IncidentRecorder {
         }
     }
 
-    /** A failure stops neither the recording nor the pruning of other records. */
+    /** Only logs a failure, so that recording and the pruning of other tables go on. */
     private void prune(String records, Consumer<Handle> deletion) {
         try {
             store.write(deletion);

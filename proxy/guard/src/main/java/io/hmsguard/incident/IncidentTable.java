@@ -66,7 +66,7 @@ public final class IncidentTable {
                 .findOne();
     }
 
-    /** An id is found whatever else the query asks, since whoever has one wants that incident. */
+    /** Ignores the other criteria if the text holds an incident's id, since the user wants exactly that incident. */
     public static List<Incident> list(Handle handle, IncidentQuery query, int limit) {
         String text = query.text().strip().toLowerCase(Locale.ROOT);
         Matcher id = ID.matcher(text);

@@ -13,15 +13,15 @@ final class LastStoredBatch {
 
     private final String name = PREFIX + UUID.randomUUID();
 
-    /** A time, so that the receipts of guards that are gone can be pruned by age. */
+    /** The number is a timestamp, so that the rows of guards that are gone can be pruned by age. */
     private long batchNumber;
 
     void beginBatch(Instant now) {
         batchNumber = Math.max(batchNumber + 1, now.toEpochMilli());
     }
 
-    /** Call it in the transaction that stores the batch. Returns false if an earlier one has done so. */
-    boolean sign(Handle handle) {
+    /** Marks the batch as stored, in the transaction that stores it. Returns false if an earlier attempt committed. */
+    boolean markStored(Handle handle) {
         return handle.execute("""
                 INSERT INTO counters VALUES (?, ?)
                 ON CONFLICT (name) DO UPDATE SET value = excluded.value WHERE counters.value < excluded.value""", name, batchNumber) > 0;

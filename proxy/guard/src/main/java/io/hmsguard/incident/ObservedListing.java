@@ -6,7 +6,7 @@ import io.hmsguard.metastore.ListingUnit;
 import io.hmsguard.metastore.TableName;
 
 /**
- * A kind of listing that was seen: all that another policy needs in order to judge it.
+ * A recorded listing, with all that {@code replay} needs to decide it under another policy.
  *
  * @param size what a limit applies to; for a batch of names, the scan so far
  * @param uncountable whether the metastore had no way to count it beforehand

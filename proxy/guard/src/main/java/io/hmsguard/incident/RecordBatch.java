@@ -5,7 +5,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Records waiting to be stored, with repeats already added up. */
+/** Records that wait to be stored, with repeats already added up. */
 record RecordBatch(Map<String, IncidentChange> incidents, Map<TrafficKey, Volume> traffic) {
     /** An incident's latest state, and how many of its calls are not stored yet. */
     record IncidentChange(Incident incident, long newCalls) {

@@ -8,7 +8,7 @@ import java.util.List;
 
 /** The bounded buffer between client threads, which add to it and never wait, and the thread that stores it. */
 public final class RecordBuffer {
-    /** For incidents and for traffic each, so that a flood of one cannot push out the other. */
+    /** Incidents and traffic each have this bound, so that a flood of one cannot push out the other. */
     static final int MAX_PENDING = 2500;
 
     private final Meter dropped;

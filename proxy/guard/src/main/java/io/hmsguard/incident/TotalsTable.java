@@ -14,7 +14,6 @@ import org.jdbi.v3.core.statement.PreparedBatch;
 
 /** Running totals for the dashboard: by step of time, and by table, user and rule within each step. */
 public final class TotalsTable {
-    /** What a total is kept by. */
     public enum Dimension {
         ALL,
         TABLE,
@@ -22,7 +21,6 @@ public final class TotalsTable {
         RULE
     }
 
-    /** Calls, the incidents that they make up, and the partitions returned. */
     public record Tally(long calls, long incidents, long partitions) {
         public static final Tally ZERO = new Tally(0, 0, 0);
 
@@ -31,7 +29,7 @@ public final class TotalsTable {
         }
     }
 
-    /** Tallies by verdict. A call that was noted but served counts under both. */
+    /** Totals for each verdict. A call that caused an incident but was served counts under both verdicts. */
     public record Totals(Map<Verdict, Tally> byVerdict) {
         public static Totals empty() {
             return new Totals(new EnumMap<>(Verdict.class));
@@ -41,7 +39,7 @@ public final class TotalsTable {
             return byVerdict.getOrDefault(verdict, Tally.ZERO);
         }
 
-        /** Queries that got an error. */
+        /** Returns the number of queries that got an error from the guard. */
         public long refused() {
             return of(Verdict.REFUSED).incidents + of(Verdict.BUSY).incidents;
         }
@@ -51,23 +49,17 @@ public final class TotalsTable {
         }
     }
 
-    private record Cell(DashboardPeriod period, Dimension dimension, Instant step, String name, Verdict verdict) {}
+    private record TotalKey(DashboardPeriod period, Dimension dimension, Instant step, String name, Verdict verdict) {}
 
     private TotalsTable() {}
 
     static void save(Handle handle, RecordBatch batch) {
-        Map<Cell, Tally> cells = new HashMap<>();
+        Map<TotalKey, Tally> cells = new HashMap<>();
         batch.incidents().values().forEach(change -> {
             IncidentDetails details = change.incident().details();
             Tally tally = new Tally(change.newCalls(), change.isNew() ? 1 : 0, 0);
-            add(
-                    cells,
-                    change.incident().lastSeen(),
-                    details.table(),
-                    details.caller(),
-                    List.of(details.rule()),
-                    details.verdict(),
-                    tally);
+            Instant time = change.incident().lastSeen();
+            add(cells, time, details.table(), details.caller(), List.of(details.rule()), details.verdict(), tally);
         });
         batch.traffic().forEach((key, volume) -> {
             ObservedListing listing = key.listing();
@@ -94,7 +86,7 @@ public final class TotalsTable {
     }
 
     private static void add(
-            Map<Cell, Tally> cells,
+            Map<TotalKey, Tally> cells,
             Instant time,
             TableName table,
             Caller caller,
@@ -107,8 +99,8 @@ public final class TotalsTable {
                 Dimension.USER, List.of(caller.user()),
                 Dimension.RULE, rules);
         for (DashboardPeriod period : DashboardPeriod.values()) {
-            names.forEach((dimension, values) -> values.forEach(name ->
-                    cells.merge(new Cell(period, dimension, period.stepOf(time), name, verdict), tally, Tally::plus)));
+            names.forEach((dimension, values) -> values.forEach(name -> cells.merge(
+                    new TotalKey(period, dimension, period.stepOf(time), name, verdict), tally, Tally::plus)));
         }
     }
 
@@ -129,12 +121,12 @@ public final class TotalsTable {
         }
     }
 
-    /** Totals for each table, user or rule; or for everything, under the empty name. */
+    /** Returns totals for each table, user or rule. The dimension {@code ALL} has one entry, with an empty name. */
     public static Map<String, Totals> byName(Handle handle, DashboardPeriod period, Dimension dimension, Instant now) {
         return totals(handle, "name", "", period, dimension, now, Map.of());
     }
 
-    /** Totals for one name in each step of the period, oldest first, the empty steps too. */
+    /** Returns one name's totals for every step of the period, oldest first, including the empty steps. */
     public static Map<Instant, Totals> overTime(
             Handle handle, DashboardPeriod period, Dimension dimension, String name, Instant now) {
         Map<String, Totals> stored =

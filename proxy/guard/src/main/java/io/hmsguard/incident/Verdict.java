@@ -4,12 +4,12 @@ package io.hmsguard.incident;
 public enum Verdict {
     SERVED("served"),
     REFUSED("refused"),
-    /** Served, because the rule is only observed. */
+    /** The call was served only because its rule is in observe mode. */
     WOULD_REFUSE("would be refused"),
     PACED("paced"),
-    /** Refused for lack of room under {@code max-in-flight}. */
+    /** The call was refused for lack of room under {@code max-in-flight}. */
     BUSY("busy"),
-    /** Served without its size being known. */
+    /** The call was served although its size was not known. */
     UNCOUNTABLE("uncountable");
 
     private final String label;

@@ -14,9 +14,9 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Fetches a paced listing's batches into its spool, and remembers them from pass to pass. */
+/** Fetches a paced listing's batches into its spool. A later pass reuses the batches that have not changed. */
 final class BatchFetcher {
-    /** The place of one batch's partitions in the spool. It is settled unless the table changed under it. */
+    /** Where one batch's partitions lie in the spool. It is not settled if the table changed during the fetch. */
     record Extent(int partitions, long start, long end, boolean settled) {}
 
     private final BatchRequest request;
@@ -49,7 +49,7 @@ final class BatchFetcher {
         ReplyShape.Rows toDisk = (reader, type, count) -> reader.copy(spool, () -> reader.skipElements(type, count));
         try (UpstreamScheduler.Share share = admission.await(batch.names())) {
             int partitions = (int) metastore.list(request.method(), arguments, request.reply(), toDisk);
-            // A batch that is equally short twice has names that a filter hook hides from the whole listing as well.
+            // If a batch is equally short twice, a filter hook hides the missing partitions from any listing.
             boolean settled = partitions == batch.names() || (earlier != null && partitions == earlier.partitions);
             return new Extent(partitions, start, spool.size(), settled);
         }

@@ -13,7 +13,7 @@ import java.util.Iterator;
  */
 @SuppressWarnings("ArrayRecordComponent") // read, never compared
 record BatchOfNames(long[] hashes, BigInteger lowest, BigInteger highest) {
-    /** Names that differ only after so many bytes get one position. */
+    /** Only this many bytes of a name count toward its alphabetical position. */
     private static final int POSITION_BYTES = 256;
 
     static BatchOfNames of(Elements names, long most) {

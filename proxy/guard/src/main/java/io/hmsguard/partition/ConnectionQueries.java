@@ -12,7 +12,7 @@ final class ConnectionQueries {
 
     private final ScanBudgets budgets;
     private final long connection;
-    /** For each caller's account that this connection has listed: whether a batch has followed. */
+    /** Holds the accounts whose names this connection has listed, and whether it has fetched a batch since. */
     private final Map<ScanBudgets.Account, Boolean> hasFetched = new LinkedHashMap<>();
 
     ConnectionQueries(ScanBudgets budgets, long connection) {
@@ -20,7 +20,7 @@ final class ConnectionQueries {
         this.connection = connection;
     }
 
-    /** The names of a listing within the limit are free for all of the caller's connections. */
+    /** Returns the connection to the shared account, where a listing within the limit makes its names free to fetch. */
     void listedFewNames(ScanBudgets.Account shared) {
         hasFetched.remove(shared);
     }
@@ -33,7 +33,7 @@ final class ConnectionQueries {
         }
     }
 
-    /** The account to charge this connection's batch to. */
+    /** Returns the connection's own account if it has listed the table's names, and otherwise the shared one. */
     ScanBudgets.Account accountFor(ScanBudgets.Account shared, PartitionLimits limits) {
         Boolean fetched = hasFetched.replace(shared, true);
         if (fetched == null) {

@@ -9,20 +9,19 @@ import io.hmsguard.policy.Policy;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a rule does with a listing: limits and facts in, verdict out. Live calls, {@code explain} and {@code replay} all
- * decide here, and it needs no metastore.
+ * What a rule does with a listing of a given size. It needs no metastore, so live calls, {@code explain} and {@code
+ * replay} all decide here.
  *
  * @param cause what is wrong with the listing, even if it is served; null if nothing is
  */
 public record Decision(Action action, @Nullable Cause cause, PartitionLimits limits) {
-    /** What happens to the listing. */
     public enum Action {
         SERVED,
         PACED,
-        /** It is served, because the rule is only observed. */
+        /** The listing is served only because its rule is in observe mode. */
         WOULD_REFUSE,
         REFUSED,
-        /** What is known of its size cannot decide. A live call is always counted far enough. */
+        /** The known range of sizes lies on both sides of the limit. This never happens to a live call. */
         UNKNOWN
     }
 
@@ -38,10 +37,10 @@ public record Decision(Action action, @Nullable Cause cause, PartitionLimits lim
         INVALID_CALL
     }
 
-    /** The decision of the rule in force, unless it serves the listing and a rule on trial would not. */
-    public static Decision of(Policy.Ruling ruling, ListingUnit unit, Count size, Basis basis) {
-        Decision inForce = of(ruling.inForce(), unit, size, basis);
-        return ruling.trials().stream()
+    /** Returns the decision of the enforced rule, unless that serves the listing and an observed rule would refuse it. */
+    public static Decision of(Policy.Ruling applied, ListingUnit unit, Count size, Basis basis) {
+        Decision inForce = of(applied.inForce(), unit, size, basis);
+        return applied.trials().stream()
                 .filter(trial -> inForce.action == Action.SERVED || inForce.action == Action.PACED)
                 .map(trial -> of(trial, unit, size, basis))
                 .filter(tried -> tried.action == Action.WOULD_REFUSE)

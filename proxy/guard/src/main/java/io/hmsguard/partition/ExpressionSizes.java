@@ -14,7 +14,7 @@ import java.util.Objects;
 
 /** The expressions that returned too many partitions, on a metastore that cannot count one beforehand. */
 final class ExpressionSizes {
-    /** Partitions may be dropped around the guard, so an expression gets another chance after this. */
+    /** Partitions may be dropped without the guard's knowledge, so a refused expression runs again after this time. */
     static final Duration LIFETIME = Duration.ofDays(1);
 
     private static final int MAX_EXPRESSIONS = 2000;
@@ -42,7 +42,7 @@ final class ExpressionSizes {
         sizes.put(ExpressionKey.of(selection), Count.atLeast(rows));
     }
 
-    Count recall(Selection selection) {
+    Count lookUp(Selection selection) {
         return Objects.requireNonNullElse(sizes.getIfPresent(ExpressionKey.of(selection)), Count.UNKNOWN);
     }
 

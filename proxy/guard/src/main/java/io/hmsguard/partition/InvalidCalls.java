@@ -21,7 +21,7 @@ import java.util.Optional;
  * refusal or a paced reply: on "unknown method", for one, it falls back to an older method.
  */
 final class InvalidCalls {
-    /** Where each method has its partial spec. Its maximum is the next field. */
+    /** Gives the field of each method's partial spec. The method's maximum is in the next field. */
     private static final Map<String, Integer> SPEC_FIELDS = Map.of(
             "get_partitions_ps", 3,
             "get_partitions_ps_with_auth", 3,
@@ -63,12 +63,12 @@ final class InvalidCalls {
                 }
             }
         } catch (SizeUnknownException cannotAsk) {
-            // The listing is judged as a valid one.
+            // The listing is treated as valid, because the metastore could not be asked.
         }
         return Optional.empty();
     }
 
-    /** A write is never tried, so the metastore's version must tell. */
+    /** Returns whether the metastore lacks this method. It goes by the version, because trying a write is not safe. */
     boolean lacks(HiveMethod write, PartitionCounter counter) throws IOException {
         try {
             return write.since() == 4

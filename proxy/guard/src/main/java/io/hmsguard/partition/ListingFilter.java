@@ -49,25 +49,25 @@ record ListingFilter(
         return call instanceof ListingCall listing ? new LimitedListing(listing, next).run() : next.send(call);
     }
 
-    /** One call's way through the filter. */
+    /** The state of one listing while the filter handles it. */
     private final class LimitedListing {
         private final ListingCall listing;
         private final Next next;
         private final Caller caller = connection.caller();
-        private final Policy.Ruling ruling;
+        private final Policy.Ruling applied;
         private final PartitionLimits limits;
         private final PartitionCounter counter;
-        /** Incidents about this call that did not stop it. The reply tells their true size. */
+        /** These incidents did not stop the call, so they get its true size from the reply. */
         private final List<String> openIncidents = new ArrayList<>();
 
-        private UpstreamScheduler.Share soleTurn = () -> {};
+        private UpstreamScheduler.Share exclusiveShare = () -> {};
 
         LimitedListing(ListingCall listing, Next next) {
             this.listing = listing;
             this.next = next;
-            this.ruling = rules.rulingFor(listing.tableName(), caller);
+            this.applied = rules.rulingFor(listing.tableName(), caller);
             this.limits =
-                    statements.mayFollowACommit(listing) ? ruling.inForce().paced() : ruling.inForce();
+                    statements.mayFollowACommit(listing) ? applied.inForce().paced() : applied.inForce();
             this.counter = counts.counterFor(
                     listing.selection(),
                     listing.unit() != ListingUnit.NAMES,
@@ -84,19 +84,20 @@ record ListingFilter(
                 return invalid.get();
             }
             if (decision.cause() == Cause.UNCOUNTABLE && decision.action() == Action.SERVED && !limits.observes()) {
-                // Any such call may load the whole table, and the one ahead may show that this one would.
-                soleTurn = admission.awaitSoleTurn();
-                next.closeAfterReply(soleTurn);
-                if (counts.expressions().recall(listing.selection()).exceeds(0)) {
+                // An uncountable call may load the whole table, so only one runs at a time. The call ahead may also
+                // show that the same expression is over the limit.
+                exclusiveShare = admission.awaitExclusiveShare();
+                next.closeAfterReply(exclusiveShare);
+                if (counts.expressions().lookUp(listing.selection()).exceeds(0)) {
                     measured = measurer.measure(listing, counter, limits);
                     decision = decide(limits, measured);
                 }
             }
             if (decision.action() == Action.REFUSED) {
-                reporter.sawRefused(listing, caller, ruling, measured);
+                reporter.recordRefused(listing, caller, applied, measured);
                 return refuse(Verdict.REFUSED, Objects.requireNonNull(decision.cause()), measured);
             }
-            for (PartitionLimits trial : ruling.trials()) {
+            for (PartitionLimits trial : applied.trials()) {
                 Measurement forTrial = measurer.measure(listing, counter, trial);
                 note(decide(trial, forTrial), forTrial);
             }
@@ -136,13 +137,13 @@ record ListingFilter(
         private Reply refuse(Verdict verdict, Cause cause, Measurement measured) {
             IncidentDetails details = details(limits, verdict, cause, measured);
             boolean newScan = cause == Cause.OVER_BUDGET && !measured.retry();
-            String incident = reporter.report(details, retries.linkFor(caller, listing, newScan));
+            String incident = reporter.report(details, retries.hintFor(caller, listing, newScan));
             retries.refused(listing, incident);
             String what = listing.unit() == ListingUnit.NAMES ? "a listing of" : "a scan of";
             return listing.refuse(RefusalText.refusal(what, listing.tableName(), details.reason(), limits, incident));
         }
 
-        /** Returns nothing if the call must run whole. */
+        /** Returns empty if the listing cannot be split, and so must run whole. */
         private Optional<Reply> pace(Measurement measured) throws IOException {
             measurer.splits(listing);
             PacedListing paced = new PacedListing(
@@ -150,9 +151,11 @@ record ListingFilter(
             next.closeAfterReply(paced);
             try {
                 if (!paced.fetch()) {
+                    paced.close();
                     return Optional.empty();
                 }
-            } catch (MetastoreError | SpoolSpace.SpoolException | PacedListing.KeepsChanging e) {
+            } catch (MetastoreError | SpoolSpace.SpoolException | PacedListing.TableKeepsChanging e) {
+                paced.close();
                 return Optional.of(refuse(
                         Verdict.REFUSED, Cause.PACING_FAILED, measured.withDetail(String.valueOf(e.getMessage()))));
             }
@@ -181,22 +184,22 @@ record ListingFilter(
 
         private ReplyShape.Rows rowWatcher(Measurement measured) {
             if (listing.replyShape().holdsNames()) {
-                return measurer.nameWatcher(listing, ruling);
+                return measurer.nameWatcher(listing, applied);
             }
             // This happens before the rows are relayed, since the client may be slow to take them, or leave.
             return (reader, type, count) -> {
                 if (measured.basis() == Decision.Basis.UNCOUNTABLE && count > limits.maxPartitions()) {
                     counts.expressions().remember(listing.selection(), count);
                 }
-                soleTurn.close();
+                exclusiveShare.close();
                 reader.skipElements(type, count);
             };
         }
 
         private void served(Measurement measured, long rows) {
             retries.served(listing);
-            measurer.served(listing, ruling, rows);
-            reporter.sawServed(listing, caller, ruling, measured, rows, openIncidents);
+            measurer.served(listing, applied, rows);
+            reporter.recordServed(listing, caller, applied, measured, rows, openIncidents);
         }
     }
 }

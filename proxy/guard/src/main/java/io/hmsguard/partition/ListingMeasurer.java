@@ -49,13 +49,13 @@ final class ListingMeasurer {
         }
     }
 
-    /** To split a batch of names the guard lists all names, for their order. For each batch in turn that is quadratic. */
+    /** Splitting a batch lists all the table's names for their order, so splitting each of a series would be quadratic. */
     private boolean isSmallBatchOfASeries(ListingCall listing) {
         return listing.selection().atMost() <= LoadAdmission.SMALL
                 && (listing.tableName().equals(lastSplit) || rules.isImpalasCatalog(connection.caller()));
     }
 
-    /** Call it when the listing is about to be paced. */
+    /** Notes that the listing is about to be paced, so that later small batches of the table run whole. */
     void splits(ListingCall listing) {
         if (listing.selector() instanceof Selector.Names) {
             lastSplit = listing.tableName();
@@ -78,17 +78,17 @@ final class ListingMeasurer {
             PartitionLimits limits)
             throws IOException, SizeUnknownException {
         long limit = limits.maxPartitions();
-        // A longer list has come this far only because most of its names match nothing.
+        // A list that is longer than the limit gets here only if most of its names match no partition.
         BatchOfNames batch = BatchOfNames.of(byName.names(), limit + Short.MAX_VALUE);
-        ScanBudget.BatchCharge entry = budgets.read(account, (budget, now) -> budget.enter(batch, limits, now));
-        if (entry.status() == ScanBudget.BatchStatus.RETRY) {
-            return Measurement.addedUp(size, Count.atLeast(entry.total()), true);
-        } else if (entry.status() != ScanBudget.BatchStatus.OVER) {
-            return Measurement.addedUp(size, Count.exactly(Math.min(limit, entry.total())), false);
-        } else if (limits.observes() && entry.total() - batch.size() > limit) {
-            // A scan that is only observed goes on, and one check of it is enough.
+        ScanBudget.BatchCharge charge = budgets.read(account, (budget, now) -> budget.enter(batch, limits, now));
+        if (charge.status() == ScanBudget.BatchStatus.RETRY) {
+            return Measurement.addedUp(size, Count.atLeast(charge.total()), true);
+        } else if (charge.status() != ScanBudget.BatchStatus.OVER) {
+            return Measurement.addedUp(size, Count.exactly(Math.min(limit, charge.total())), false);
+        } else if (limits.observes() && charge.total() - batch.size() > limit) {
+            // An observed scan goes on after it is over the limit, and its names need not be checked again.
             budgets.update(account, (budget, now) -> budget.chargeObserved(batch, now));
-            return Measurement.addedUp(size, Count.exactly(entry.total()), true);
+            return Measurement.addedUp(size, Count.exactly(charge.total()), true);
         }
         // The names are over the budget, but writers also ask for partitions that do not exist, and those cost nothing.
         LongHashSet asked = budgets.read(account, (budget, now) -> budget.namesWith(batch.hashes()));
@@ -107,24 +107,24 @@ final class ListingMeasurer {
             } else {
                 budget.charge(batch, now);
             }
-            budget.forgive(missing, now);
+            budget.refund(missing, now);
         });
         return Measurement.addedUp(size, Count.exactly(total), false);
     }
 
-    /** Call it with the number of partitions that the listing returned. */
-    void served(ListingCall listing, Policy.Ruling ruling, long rows) {
+    /** Notes when a batch returned fewer partitions than it named, since a sample of names is then no longer enough. */
+    void served(ListingCall listing, Policy.Ruling applied, long rows) {
         if (listing.unit() == ListingUnit.PARTITIONS
                 && listing.selector() instanceof Selector.Names
                 && rows < listing.selection().atMost()) {
-            budgeted(ruling)
+            budgeted(applied)
                     .forEach(rule -> budgets.update(accountFor(listing, rule), (budget, now) -> budget.noteMissing()));
         }
     }
 
-    /** Tells the caller's budgets of a name listing, and of its names where it is within their limit. */
-    ReplyShape.Rows nameWatcher(ListingCall listing, Policy.Ruling ruling) {
-        List<PartitionLimits> budgeted = budgeted(ruling);
+    /** Returns a reader that reports a name listing to the caller's budgets, with its names if they are within the limit. */
+    ReplyShape.Rows nameWatcher(ListingCall listing, Policy.Ruling applied) {
+        List<PartitionLimits> budgeted = budgeted(applied);
         return (reader, type, count) -> {
             boolean narrowForAny =
                     count <= budgets.mostNames() && budgeted.stream().anyMatch(rule -> count <= rule.maxPartitions());
@@ -146,8 +146,8 @@ final class ListingMeasurer {
         };
     }
 
-    private static List<PartitionLimits> budgeted(Policy.Ruling ruling) {
-        return Stream.concat(Stream.of(ruling.inForce()), ruling.trials().stream())
+    private static List<PartitionLimits> budgeted(Policy.Ruling applied) {
+        return Stream.concat(Stream.of(applied.inForce()), applied.trials().stream())
                 .filter(PartitionLimits::hasBudget)
                 .toList();
     }

@@ -49,24 +49,24 @@ record ListingReporter(IncidentTracker incidents, Metrics metrics) {
     }
 
     /** Returns the incident's id. */
-    String report(IncidentDetails details, IncidentTracker.RetryHint link) {
+    String report(IncidentDetails details, IncidentTracker.RetryHint hint) {
         decided(details.rule(), details.verdict());
-        return incidents.report(details, link);
+        return incidents.report(details, hint);
     }
 
     void decided(String rule, Verdict verdict) {
         metrics.counter(IncidentMetrics.DECISIONS, rule, verdict).mark();
     }
 
-    void sawRefused(ListingCall listing, Caller caller, Policy.Ruling ruling, Measurement measured) {
-        saw(observed(listing, caller, false, measured.sizeToLimit(), measured), 0, ruling);
+    void recordRefused(ListingCall listing, Caller caller, Policy.Ruling applied, Measurement measured) {
+        saw(observed(listing, caller, false, measured.sizeToLimit(), measured), 0, applied);
     }
 
     /** Records the listing at its true size, and gives that size to the incidents that it caused. */
-    void sawServed(
+    void recordServed(
             ListingCall listing,
             Caller caller,
-            Policy.Ruling ruling,
+            Policy.Ruling applied,
             Measurement measured,
             long replyRows,
             List<String> caused) {
@@ -80,7 +80,7 @@ record ListingReporter(IncidentTracker incidents, Metrics metrics) {
         if (listing.unit() == ListingUnit.PARTITIONS) {
             metrics.counter(PartitionMetrics.PARTITIONS_SERVED).mark(rows);
         }
-        saw(observed(listing, caller, true, size, measured), rows, ruling);
+        saw(observed(listing, caller, true, size, measured), rows, applied);
         for (String incident : caused) {
             incidents.measured(incident, size);
         }
@@ -88,20 +88,15 @@ record ListingReporter(IncidentTracker incidents, Metrics metrics) {
 
     private static ObservedListing observed(
             ListingCall listing, Caller caller, boolean served, Count size, Measurement measured) {
-        return new ObservedListing(
-                caller,
-                listing.tableName(),
-                listing.unit(),
-                served,
-                size,
-                measured.basis() == Decision.Basis.UNCOUNTABLE);
+        boolean uncountable = measured.basis() == Decision.Basis.UNCOUNTABLE;
+        return new ObservedListing(caller, listing.tableName(), listing.unit(), served, size, uncountable);
     }
 
-    private void saw(ObservedListing listing, long rows, Policy.Ruling ruling) {
+    private void saw(ObservedListing listing, long rows, Policy.Ruling applied) {
         incidents.saw(
                 listing,
                 rows,
-                Stream.concat(Stream.of(ruling.inForce()), ruling.trials().stream())
+                Stream.concat(Stream.of(applied.inForce()), applied.trials().stream())
                         .map(PartitionLimits::rule)
                         .toList());
     }

@@ -14,7 +14,7 @@ final class LoadAdmission {
     /** Reads of up to this many partitions never wait. */
     static final long SMALL = 1000;
 
-    /** From the call's arrival, probes included. Trino gives up on a call after 10 seconds. */
+    /** The wait counts from the call's arrival and includes its probes, because Trino gives up after 10 seconds. */
     static final Duration LONGEST_WAIT = Duration.ofSeconds(5);
 
     private final UpstreamScheduler.Lane pool;
@@ -23,7 +23,7 @@ final class LoadAdmission {
     private final Ticker ticker;
     private long arrival;
 
-    /** The first lane counts partitions. The second has room for one call. */
+    /** The pool bounds the partitions in flight. The other lane lets one uncountable call run at a time. */
     LoadAdmission(UpstreamScheduler.Lane pool, UpstreamScheduler.Lane uncounted, Connection connection, Ticker ticker) {
         this.pool = pool;
         this.uncounted = uncounted;
@@ -35,7 +35,7 @@ final class LoadAdmission {
         arrival = ticker.read();
     }
 
-    /** Empty if the call must be refused as busy. */
+    /** Returns empty if the call must be refused as busy. */
     Optional<UpstreamScheduler.Share> admit(PartitionCounter counter, Count known, PartitionLimits limits)
             throws IOException {
         Count size = known;
@@ -50,7 +50,7 @@ final class LoadAdmission {
             if (atOnce.isPresent()) {
                 return atOnce;
             }
-            // The bound may be the whole table's. That will do while there is room, but not as a reason to wait.
+            // The known bound may be the size of the whole table, so the call is counted more closely before it waits.
             Count closer = size.exceeds(SMALL) ? size : counter.count(SMALL);
             if (closer.isWithin(SMALL)) {
                 return Optional.of(pool.take(closer.atMost()));
@@ -65,13 +65,13 @@ final class LoadAdmission {
         return limits.paces() ? Optional.of(await(size.atMost())) : pool.await(size.atMost(), this::hasTimeLeft);
     }
 
-    /** Waits for as long as the client does. */
+    /** Waits for a share for as long as the client stays connected. */
     UpstreamScheduler.Share await(long partitions) throws IOException {
         return await(pool, partitions);
     }
 
     /** Waits until no other call that cannot be counted is running. */
-    UpstreamScheduler.Share awaitSoleTurn() throws IOException {
+    UpstreamScheduler.Share awaitExclusiveShare() throws IOException {
         return await(uncounted, 1);
     }
 

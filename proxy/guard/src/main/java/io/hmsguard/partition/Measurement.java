@@ -25,7 +25,7 @@ record Measurement(
         return new Measurement(basis, size, query, retry, other);
     }
 
-    /** The number that the limit applies to. */
+    /** Returns the size that the limit applies to. */
     Count sizeToLimit() {
         return query != null ? query : size;
     }

@@ -14,10 +14,9 @@ import org.apache.thrift.protocol.TType;
  * count. So when a changed table is listed again, most batches come out as before and need not be fetched again.
  */
 final class NameBatches {
-    /** Past some hundreds of names, the metastore's database reads the whole table for every batch. */
+    /** With more than a few hundred names, the metastore's database reads the whole table for every batch. */
     static final int LARGEST = 300;
 
-    /** One batch: its identity, and where its encoded names lie in the spool. */
     record Batch(HashCode fingerprint, int names, long start, long end) {}
 
     private final SpoolSpace.Spool spool;

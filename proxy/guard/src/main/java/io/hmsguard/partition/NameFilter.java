@@ -14,23 +14,22 @@ import java.util.Set;
  * comes in the database's own order.
  */
 interface NameFilter {
-    /** Whether a name is selected. */
-    enum Answer {
+    enum NameMatch {
         YES,
         NO,
-        /** It depends on the metastore's version and settings. */
+        /** Whether the name matches depends on the metastore's version and settings. */
         UNSURE
     }
 
-    Answer test(ByteBuffer name);
+    NameMatch test(ByteBuffer name);
 
-    /** Empty for selectors that only the metastore can evaluate. */
+    /** Returns empty for a selector that only the metastore can evaluate. */
     static Optional<NameFilter> of(Selector selector) {
         if (selector instanceof Selector.All) {
-            return Optional.of(name -> Answer.YES);
+            return Optional.of(name -> NameMatch.YES);
         } else if (selector instanceof Selector.Names byName) {
             Set<ByteBuffer> wanted = byName.names().binaries().collect(toSet());
-            return Optional.of(name -> wanted.contains(name) ? Answer.YES : Answer.NO);
+            return Optional.of(name -> wanted.contains(name) ? NameMatch.YES : NameMatch.NO);
         } else if (selector instanceof Selector.Spec spec
                 && spec.values().stream().allMatch(NameFilter::needsNoEscaping)) {
             return Optional.of(name -> match(spec.values(), Value.text(name).split("/", -1)));
@@ -43,23 +42,23 @@ interface NameFilter {
     }
 
     /**
-     * The metastore matches a spec as a pattern, in which "_" or "." is any character, and the last value of a short
-     * spec is a prefix. Only where that gives what equality gives is the result the same on every version.
+     * The metastore matches a spec as a pattern: "_" or "." is any character, and the last value of a short spec is a
+     * prefix. Versions differ on this, so a name that matches only as a pattern is unsure.
      */
-    private static Answer match(List<String> values, String[] pairs) {
+    private static NameMatch match(List<String> values, String[] pairs) {
         if (values.size() > pairs.length) {
-            return Answer.UNSURE;
+            return NameMatch.UNSURE;
         }
-        Answer answer = Answer.YES;
+        NameMatch answer = NameMatch.YES;
         for (int i = 0; i < values.size(); i++) {
             String wanted = values.get(i);
             String actual = pairs[i].substring(pairs[i].indexOf('=') + 1);
             if (!wanted.isEmpty() && !wanted.equals(actual)) {
                 boolean isPrefix = i == values.size() - 1 && values.size() < pairs.length;
                 if (!resembles(wanted, actual, isPrefix)) {
-                    return Answer.NO;
+                    return NameMatch.NO;
                 }
-                answer = Answer.UNSURE;
+                answer = NameMatch.UNSURE;
             }
         }
         return answer;

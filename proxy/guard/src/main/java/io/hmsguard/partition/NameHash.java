@@ -17,7 +17,7 @@ final class NameHash {
         return Hashing.farmHashFingerprint64().hashBytes(bytes).asLong();
     }
 
-    /** The distinct names in their order, up to so many. */
+    /** Returns the hashes of the distinct names in their order, up to the given number. */
     static long[] distinct(Elements names, long most) {
         LongHashSet seen = new LongHashSet();
         LongArrayList inOrder = new LongArrayList();

@@ -29,9 +29,8 @@ import org.jspecify.annotations.Nullable;
 final class PacedListing implements Closeable {
     private static final int MAX_PASSES = 5;
 
-    /** The table changed during every pass. */
-    static final class KeepsChanging extends IOException {
-        KeepsChanging() {
+    static final class TableKeepsChanging extends IOException {
+        TableKeepsChanging() {
             super("its partitions kept being dropped or renamed during " + MAX_PASSES + " attempts to read them");
         }
     }
@@ -74,10 +73,10 @@ final class PacedListing implements Closeable {
                 return true;
             }
         }
-        throw new KeepsChanging();
+        throw new TableKeepsChanging();
     }
 
-    /** Not before it is needed, since a call that runs whole must not fail for want of it. */
+    /** Opens the spool on first use, because a call that runs whole must not fail on a full disk. */
     private SpoolSpace.Spool spool() throws IOException {
         if (opened == null) {
             opened = spools.open();
@@ -91,18 +90,18 @@ final class PacedListing implements Closeable {
         ReplyShape.Rows rows = (reader, type, count) -> {
             for (int i = 0; i < count; i++) {
                 ByteBuffer name = reader.readShortBinary();
-                NameFilter.Answer answer = filter.test(name);
-                sure[0] &= answer != NameFilter.Answer.UNSURE;
-                if (answer == NameFilter.Answer.YES && batches.names() < selection.atMost()) {
+                NameFilter.NameMatch answer = filter.test(name);
+                sure[0] &= answer != NameFilter.NameMatch.UNSURE;
+                if (answer == NameFilter.NameMatch.YES && batches.names() < selection.atMost()) {
                     batches.add(name);
                 }
             }
         };
-        // Millions of names are a load too, and their number is not known yet.
+        // Listing millions of names loads the metastore too. Their number is unknown, so this takes the largest share.
         try (UpstreamScheduler.Share share = admission.await(Long.MAX_VALUE)) {
             metastore.sortedNames(selection.table(), rows);
         }
-        // With no names the table may be gone, and each method has its own way of saying so.
+        // A listing with no names runs whole, since the table may be gone and each method has its own error for that.
         return sure[0] && batches.names() > 0;
     }
 
@@ -128,6 +127,7 @@ final class PacedListing implements Closeable {
     public void close() throws IOException {
         if (opened != null) {
             opened.close();
+            opened = null;
         }
     }
 }

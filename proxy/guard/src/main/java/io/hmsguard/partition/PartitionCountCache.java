@@ -18,25 +18,25 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A short memory of what probes found, so that a small table pays no probe and a repeated refusal costs nothing.
+ * Caches the results of probes briefly, so that small tables and repeated refusals cost the metastore nothing.
  *
- * <p>Each count belongs to one viewpoint, which is a user with its session settings: a filter hook may hide partitions
- * from one user, another may not read the table at all, and settings change what a filter matches. Callers share only
- * that a table is at least so large.
+ * <p>Counts are cached for each session key, which is a user with its session settings. A filter hook may hide
+ * partitions from one user, another may not read the table at all, and settings change what a filter matches. Users
+ * share only a lower bound on the table's size.
  */
 final class PartitionCountCache {
     static final Duration LIFETIME = Duration.ofSeconds(30);
 
     private static final int MAX_TABLES = 2000;
     private static final int MAX_COUNTS_PER_TABLE = 32;
-    private static final SelectionKey ANYONES_SIZE = SelectionKey.of("", Selector.ALL);
+    private static final SelectionKey TABLE_SIZE_PROBE = SelectionKey.of("", Selector.ALL);
 
     private record CachedCount(Count count, long measuredAt) {}
 
-    private record SelectionKey(String viewpoint, Class<?> kind, HashCode selector) {
-        static SelectionKey of(String viewpoint, Selector selector) {
+    private record SelectionKey(String sessionKey, Class<?> kind, HashCode selector) {
+        static SelectionKey of(String sessionKey, Selector selector) {
             return new SelectionKey(
-                    viewpoint, selector.getClass(), Hashing.murmur3_128().hashBytes(selector.identity()));
+                    sessionKey, selector.getClass(), Hashing.murmur3_128().hashBytes(selector.identity()));
         }
     }
 
@@ -58,9 +58,9 @@ final class PartitionCountCache {
     }
 
     void apply(WriteCall.CountChange change) {
-        TableCounts facts = tables.getIfPresent(change.table());
-        if (facts != null) {
-            facts.widen(change.added(), change.dropped());
+        TableCounts cached = tables.getIfPresent(change.table());
+        if (cached != null) {
+            cached.widen(change.added(), change.dropped());
         }
     }
 
@@ -68,73 +68,76 @@ final class PartitionCountCache {
         tables.asMap().keySet().removeIf(table -> table.database().equals(database));
     }
 
-    /** What is known of one table. */
+    /** The cached counts and partition keys of one table. */
     final class TableCounts {
         private final Map<SelectionKey, CachedCount> counts = new LinkedHashMap<>();
-        private final SharedProbes<SelectionKey> turns = new SharedProbes<>();
+        private final SharedProbes<SelectionKey> probeLocks = new SharedProbes<>();
         private @Nullable CachedCount size;
         private List<String> keys = List.of();
         private long writes;
 
-        /** A lower bound, from any viewpoint. */
+        /** Returns a lower bound on the table's size, which any user's probe may have found. */
         synchronized Count size() {
             return fresh(size);
         }
 
-        Count recall(String viewpoint, Selector selector) {
-            SelectionKey question = SelectionKey.of(viewpoint, selector);
+        Count lookUp(String sessionKey, Selector selector) {
+            SelectionKey key = SelectionKey.of(sessionKey, selector);
             synchronized (this) {
-                return fresh(counts.get(question));
+                return fresh(counts.get(key));
             }
         }
 
-        SharedProbes.ProbeLock awaitTurn(String viewpoint, Selector selector, BooleanSupplier patient)
+        SharedProbes.ProbeLock awaitSelectionProbe(String sessionKey, Selector selector, BooleanSupplier mayWait)
                 throws InterruptedIOException {
-            return turns.await(SelectionKey.of(viewpoint, selector), patient);
+            return probeLocks.await(SelectionKey.of(sessionKey, selector), mayWait);
         }
 
-        /** Waits for a probe of the whole table, from any viewpoint. */
-        SharedProbes.ProbeLock awaitSizeProbe(BooleanSupplier patient) throws InterruptedIOException {
-            return turns.await(ANYONES_SIZE, patient);
+        /** Waits for a probe of the whole table that any user is running. */
+        SharedProbes.ProbeLock awaitSizeProbe(BooleanSupplier mayWait) throws InterruptedIOException {
+            return probeLocks.await(TABLE_SIZE_PROBE, mayWait);
         }
 
-        /** Makes the shared size this viewpoint's own count. It keeps its age. */
-        synchronized Count adoptSize(String viewpoint) {
+        /**
+         * Copies the shared lower bound to this session's counts, with its original expiry. Check first that the user
+         * may read the table.
+         */
+        synchronized Count adoptSize(String sessionKey) {
             if (size != null) {
-                keep(SelectionKey.of(viewpoint, Selector.ALL), size);
+                keep(SelectionKey.of(sessionKey, Selector.ALL), size);
             }
             return size();
         }
 
-        /** Take it before a probe, and hand it to {@link #remember}. */
+        /** Returns the number of writes so far. Read it before a probe, and pass it to {@link #remember}. */
         synchronized long version() {
             return writes;
         }
 
-        /** Ignored if a write has ended since that version, because the probe may have run before it. */
-        void remember(long version, String viewpoint, Selector selector, Count count) {
-            SelectionKey question = SelectionKey.of(viewpoint, selector);
+        /** Ignores the count if a write has ended since that version, because the probe may have run before the write. */
+        void remember(long version, String sessionKey, Selector selector, Count count) {
+            SelectionKey key = SelectionKey.of(sessionKey, selector);
             synchronized (this) {
                 if (version != writes) {
                     return;
                 }
-                CachedCount fact = new CachedCount(count, ticker.read());
+                CachedCount entry = new CachedCount(count, ticker.read());
                 if (selector instanceof Selector.All) {
-                    size = new CachedCount(Count.atLeast(count.atLeast()), fact.measuredAt);
+                    size = new CachedCount(Count.atLeast(count.atLeast()), entry.measuredAt);
                 }
-                keep(question, fact);
+                keep(key, entry);
             }
         }
 
-        private synchronized void keep(SelectionKey question, CachedCount fact) {
-            counts.remove(question);
-            counts.put(question, fact);
+        private synchronized void keep(SelectionKey key, CachedCount entry) {
+            counts.remove(key);
+            counts.put(key, entry);
             if (counts.size() > MAX_COUNTS_PER_TABLE) {
                 counts.remove(counts.keySet().iterator().next());
             }
         }
 
-        /** Empty if no probe has seen a partition's name yet. */
+        /** Returns no keys until a probe has seen a partition's name. */
         synchronized List<String> keys() {
             return keys;
         }
@@ -148,14 +151,14 @@ final class PartitionCountCache {
             if (size != null) {
                 size = new CachedCount(size.count.after(added, dropped), size.measuredAt);
             }
-            counts.replaceAll((question, fact) -> new CachedCount(fact.count.after(added, dropped), fact.measuredAt));
+            counts.replaceAll((key, entry) -> new CachedCount(entry.count.after(added, dropped), entry.measuredAt));
             if (added == WriteCall.ANY && dropped == WriteCall.ANY) {
                 keys = List.of();
             }
         }
 
-        private Count fresh(@Nullable CachedCount fact) {
-            return fact != null && ticker.read() - fact.measuredAt < LIFETIME.toNanos() ? fact.count : Count.UNKNOWN;
+        private Count fresh(@Nullable CachedCount entry) {
+            return entry != null && ticker.read() - entry.measuredAt < LIFETIME.toNanos() ? entry.count : Count.UNKNOWN;
         }
     }
 }

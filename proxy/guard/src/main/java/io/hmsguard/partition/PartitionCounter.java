@@ -22,39 +22,39 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.thrift.protocol.TType;
 
-/** Learns how many partitions one call would load, by the cheapest way that is sure to be right. */
+/** Counts the partitions that one call would load. It tries the request, then the cache, and only then a probe. */
 final class PartitionCounter {
     private static final List<String> ANY_VALUES = List.of("");
     private static final int SAMPLE_NAMES = 32;
-    /** Of a longer list, only so many names are checked, and the rest are taken to exist. */
+    /** Only this many names beyond the limit are checked. A longer list counts as over the limit. */
     private static final int MAX_CHECKED_NAMES = 250_000;
 
     private final Selection selection;
     private final TableRef table;
-    private final PartitionCountCache.TableCounts facts;
+    private final PartitionCountCache.TableCounts cached;
     private final ExpressionSizes expressions;
-    private final String viewpoint;
+    private final String sessionKey;
     private final ProbeRunner probes;
     private final boolean loadsPartitions;
 
-    /** The flag is false for a call that lists names alone. */
+    /** Pass false for {@code loadsPartitions} if the call lists only names. */
     PartitionCounter(
             Selection selection,
             boolean loadsPartitions,
             PartitionCountCache sizes,
             ExpressionSizes expressions,
-            String viewpoint,
+            String sessionKey,
             ProbeRunner probes) {
         this.expressions = expressions;
         this.selection = selection;
         this.table = selection.table();
         this.loadsPartitions = loadsPartitions;
-        this.facts = sizes.of(table.name());
-        this.viewpoint = viewpoint;
+        this.cached = sizes.of(table.name());
+        this.sessionKey = sessionKey;
         this.probes = probes;
     }
 
-    /** The result is either within the limit or over it. */
+    /** Counts only as far as needed to tell whether the call is within the limit or over it. */
     Count count(long limit) throws IOException, SizeUnknownException {
         Count known = bound();
         if (known.isWithin(limit)) {
@@ -74,10 +74,10 @@ final class PartitionCounter {
                 : measureSelection(limit).cappedAt(selection.atMost());
     }
 
-    /** What follows from the call itself and from what this viewpoint has seen of the table. */
+    /** Returns the upper bound that the request and this session's cached table size give without a probe. */
     private Count bound() {
         return Count.atMost(Math.min(
-                selection.atMost(), facts.recall(viewpoint, Selector.ALL).atMost()));
+                selection.atMost(), cached.lookUp(sessionKey, Selector.ALL).atMost()));
     }
 
     Selection selection() {
@@ -88,18 +88,18 @@ final class PartitionCounter {
         return probes;
     }
 
-    /** The partition keys, if a probe has come across them. */
+    /** Returns the table's partition keys, or none if no probe has seen them yet. */
     List<String> keys() {
-        return facts.keys();
+        return cached.keys();
     }
 
     /**
-     * Those of the names that exist. Listing a large table takes long, so there all are taken to exist if a sample of
-     * the given batch does.
+     * Returns the names that match a partition. Listing a large table is slow, so on such a table all the names are
+     * assumed to exist if a sample of the batch does.
      */
     LongHashSet existing(LongHashSet names, Optional<Selector.Names> batch) throws IOException, SizeUnknownException {
         LongHashSet found = new LongHashSet();
-        if (facts.size().atLeast() < LARGEST_MAX
+        if (cached.size().atLeast() < LARGEST_MAX
                 && find(names, found, LARGEST_MAX).isExact()) {
             return found;
         }
@@ -111,14 +111,14 @@ final class PartitionCounter {
     }
 
     private Count find(LongHashSet wanted, LongHashSet found, int max) throws IOException, SizeUnknownException {
-        long version = facts.version();
+        long version = cached.version();
         Count size = probes.run(client -> tableNames(client, max, name -> {
             long hash = NameHash.of(name);
             if (wanted.contains(hash)) {
                 found.add(hash);
             }
         }));
-        facts.remember(version, viewpoint, Selector.ALL, size);
+        cached.remember(version, sessionKey, Selector.ALL, size);
         return size;
     }
 
@@ -134,14 +134,14 @@ final class PartitionCounter {
     }
 
     private Count measureTable(long limit) throws IOException, SizeUnknownException {
-        Count size = recallTable(limit);
+        Count size = lookUpTable(limit);
         if (size.decides(limit)) {
             return size;
         }
-        try (SharedProbes.ProbeLock turn = facts.awaitSizeProbe(probes::mayWaitForAnother)) {
-            size = recallTable(limit);
-            if (!size.decides(limit) && turn.followsAnother() && facts.size().exceeds(limit) && seesPartitions()) {
-                size = facts.adoptSize(viewpoint);
+        try (SharedProbes.ProbeLock lock = cached.awaitSizeProbe(probes::mayWaitForAnother)) {
+            size = lookUpTable(limit);
+            if (!size.decides(limit) && lock.followsAnother() && cached.size().exceeds(limit) && seesPartitions()) {
+                size = cached.adoptSize(sessionKey);
             }
             return size.decides(limit) ? size : measure(Selector.ALL, limit);
         }
@@ -152,23 +152,24 @@ final class PartitionCounter {
         return probes.run(this::firstName).exceeds(0);
     }
 
-    /** Another's count may send a call on to a narrower probe. It neither lets a call pass nor refuses it. */
-    private Count recallTable(long limit) {
-        Count own = facts.recall(viewpoint, Selector.ALL);
-        return own.decides(limit) || selection.selector() instanceof Selector.All ? own : facts.size();
+    /** Uses another user's table size only to skip to the probe of the selection. It never serves or refuses a call. */
+    private Count lookUpTable(long limit) {
+        Count own = cached.lookUp(sessionKey, Selector.ALL);
+        return own.decides(limit) || selection.selector() instanceof Selector.All ? own : cached.size();
     }
 
     private Count measureSelection(long limit) throws IOException, SizeUnknownException {
         Selector selector = selection.selector();
-        Count count = facts.recall(viewpoint, selector);
+        Count count = cached.lookUp(sessionKey, selector);
         if (count.decides(limit)) {
             return count;
         }
-        try (SharedProbes.ProbeLock turn = facts.awaitTurn(viewpoint, selector, probes::mayWaitForAnother)) {
-            count = facts.recall(viewpoint, selector);
+        try (SharedProbes.ProbeLock lock =
+                cached.awaitSelectionProbe(sessionKey, selector, probes::mayWaitForAnother)) {
+            count = cached.lookUp(sessionKey, selector);
             return count.decides(limit) ? count : measure(selector, limit);
         } catch (SizeUnknownException unknown) {
-            Count returnedBefore = expressions.recall(selection);
+            Count returnedBefore = expressions.lookUp(selection);
             if (unknown.reason() == Decision.Basis.UNCOUNTABLE && returnedBefore.exceeds(limit) && seesPartitions()) {
                 return returnedBefore;
             }
@@ -177,11 +178,11 @@ final class PartitionCounter {
     }
 
     private Count measure(Selector selector, long limit) throws IOException, SizeUnknownException {
-        long version = facts.version();
+        long version = cached.version();
         Count count = selector instanceof Selector.Names byName
                 ? countNames(byName, limit)
                 : probes.run(client -> probe(client, selector, limit));
-        facts.remember(version, viewpoint, selector, count);
+        cached.remember(version, sessionKey, selector, count);
         return count;
     }
 
@@ -204,7 +205,8 @@ final class PartitionCounter {
         } else if (selector instanceof Selector.Spec spec) {
             return names(client, loadsPartitions ? asPartitionListingsMatch(spec) : spec.values(), max, name -> {});
         } else if (selector instanceof Selector.Expression expression) {
-            // With the caller's own maximum if that is lower: the probe ignores it exactly when the call would.
+            // The probe uses the call's own maximum if that is lower, since the metastore ignores it for both or
+            // neither.
             int own = (int) expression.request().number(5, TType.I16).orElse(NO_MAX);
             boolean ownIsLower = own >= 0 && own <= limit;
             long rows = client.countByExpression(expression.request(), ownIsLower ? own : max);
@@ -214,11 +216,11 @@ final class PartitionCounter {
         } else if (max != NO_MAX) {
             return tableNames(client, max, name -> {});
         }
-        firstName(client); // for the keys
+        firstName(client); // This reads the partition keys, which a refusal names.
         return Count.exactly(client.countByFilter(table, ""));
     }
 
-    /** A filter hook can hide every name while a listing still loads every partition. It does not change a count. */
+    /** Falls back to a count if no name is listed, because a filter hook hides names that a listing would still load. */
     private Count tableNames(MetastoreClient client, int max, Consumer<ByteBuffer> each) throws IOException {
         Count listed = names(client, ANY_VALUES, max, each);
         return listed.exceeds(0) ? listed : Count.exactly(client.countByFilter(table, ""));
@@ -228,7 +230,7 @@ final class PartitionCounter {
         return names(client, ANY_VALUES, 1, name -> {});
     }
 
-    /** A partition listing takes "_" for any character; the name listing that counts for it takes "." so. */
+    /** Translates the wildcard, which is "_" in a partition listing but "." in the name listing that probes for it. */
     private static List<String> asPartitionListingsMatch(Selector.Spec spec) {
         return spec.values().stream().map(value -> value.replace('_', '.')).toList();
     }
@@ -239,7 +241,7 @@ final class PartitionCounter {
             for (int i = 0; i < count; i++) {
                 ByteBuffer name = reader.readShortBinary();
                 if (i == 0) {
-                    facts.setKeys(PartitionNames.keys(Value.text(name)));
+                    cached.setKeys(PartitionNames.keys(Value.text(name)));
                 }
                 each.accept(name);
             }

@@ -6,7 +6,7 @@ import io.hmsguard.metastore.WriteCall;
 import io.hmsguard.metrics.Metrics;
 import io.hmsguard.relay.Connection;
 
-/** All that the guard remembers of tables' sizes, and the counters that probe for the rest. */
+/** Holds the cached partition counts, and creates the counters that probe for the missing ones. */
 final class PartitionCounts {
     private final PartitionCountCache cache;
     private final ExpressionSizes expressions;
@@ -20,10 +20,10 @@ final class PartitionCounts {
         this.ticker = ticker;
     }
 
-    /** For one call. The flag is false for a call that lists names alone. */
+    /** Creates the counter for one call. Pass false for {@code loadsPartitions} if the call lists only names. */
     PartitionCounter counterFor(
             Selection selection, boolean loadsPartitions, ProbeRunner probes, Connection connection) {
-        return new PartitionCounter(selection, loadsPartitions, cache, expressions, connection.viewpoint(), probes);
+        return new PartitionCounter(selection, loadsPartitions, cache, expressions, connection.sessionKey(), probes);
     }
 
     ProbeRunner probesFor(Connection connection, PartitionLimits limits) {
@@ -34,7 +34,7 @@ final class PartitionCounts {
         return expressions;
     }
 
-    /** A write only widens what is known, so this is safe whatever its outcome. */
+    /** Widens the cached ranges by what the write may change, which is safe whether or not it succeeded. */
     void apply(WriteCall write) {
         for (WriteCall.CountChange change : write.countChanges()) {
             cache.apply(change);

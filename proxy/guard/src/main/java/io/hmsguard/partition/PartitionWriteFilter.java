@@ -17,7 +17,7 @@ import io.hmsguard.relay.UpstreamScheduler;
 import java.io.IOException;
 import java.util.Optional;
 
-/** Keeps the remembered sizes true across writes, and makes DDL that loads many partitions take its share. */
+/** Updates the cached counts after writes, and holds DDL that loads many partitions to {@code max-in-flight}. */
 record PartitionWriteFilter(
         Connection connection,
         PartitionRules rules,

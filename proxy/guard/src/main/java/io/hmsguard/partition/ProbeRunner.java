@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs the probes of one client call: all within one time limit, and none after one has failed. */
 final class ProbeRunner {
-    /** One read from the metastore. It may be run twice. */
+    /** One read from the metastore. It must be safe to repeat, because it is retried after a lost connection. */
     interface Probe<T> {
         T run(MetastoreClient metastore) throws IOException;
     }
@@ -45,8 +45,8 @@ final class ProbeRunner {
     }
 
     /**
-     * Whether the call may still wait for another's probe. That time is not taken from its own, since the other may be
-     * stuck on a connection or a metastore that this call does not use.
+     * Returns whether the call may still wait for another call's probe. The wait does not count against its own probe
+     * time-out, since the other probe may be stuck on a different connection or metastore.
      */
     boolean mayWaitForAnother() {
         return failure == null && ticker.read() - arrival < timeout.toNanos() / 2;
@@ -68,7 +68,7 @@ final class ProbeRunner {
                 if (e.kind() != ConnectionException.FailureKind.LOST) {
                     throw e;
                 }
-                // Only a new connection tells a metastore that is down from one that has restarted, or chokes on this.
+                // Only a new connection shows whether the metastore is down, has restarted, or fails on this probe.
                 return attempt(probe);
             }
         } catch (MetastoreError e) {
@@ -77,7 +77,7 @@ final class ProbeRunner {
                             String.valueOf(e.getMessage()).lines().findFirst().orElse(""), MAX_ERROR_LENGTH, "...")
                     + ")";
             if (e.isUnknownMethod()) {
-                throw new SizeUnknownException(Decision.Basis.UNCOUNTABLE, detail); // other probes still work
+                throw new SizeUnknownException(Decision.Basis.UNCOUNTABLE, detail); // Other probes may still work.
             }
             failure = new SizeUnknownException(
                     e.blamesTheCall() ? Decision.Basis.INVALID_CALL : Decision.Basis.PROBE_FAILED, detail);

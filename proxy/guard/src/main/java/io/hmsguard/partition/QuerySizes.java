@@ -13,17 +13,17 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells how much one query has fetched at least, where several may share a caller and no call says which query it
- * belongs to. Trino is such a caller: it opens a connection for each call. There are two kinds of evidence:
+ * Gives a lower bound on what one query has fetched, when several queries share a caller and no call names its query.
+ * Trino is such a caller, because it opens a connection for each call. The bound has two sources:
  *
  * <ul>
  *   <li>Each query lists the table's names once. If three queries fetched 1,800 names, one of them fetched 600.
  *   <li>Trino starts a query with 10 names, doubles the size, and goes through the names in order. Batches that follow
- *       each other so are a {@link Run}. While nothing else happens, a run is one query. Among other queries it may take
- *       up another's batches, so then only a third of it counts.
+ *       this pattern form a {@link BatchRun}. With no other query active, a run is one query. Otherwise it may include
+ *       another query's batches, so only a third of it counts.
  * </ul>
  *
- * <p>Not thread-safe.
+ * <p>This class is not thread-safe.
  */
 final class QuerySizes {
     private static final int FIRST_BATCH = 10;
@@ -35,25 +35,26 @@ final class QuerySizes {
 
     private record NameListing(long connection, long at) {}
 
-    private record Charge(long batch, long names, @Nullable Run run, int namesOfRun, long at) {}
+    private record ChargedBatch(
+            long batch, long names, @Nullable BatchRun run, int namesOfRun, long at) {}
 
     private final Deque<NameListing> listings = new ArrayDeque<>();
-    private final Deque<Charge> charges = new ArrayDeque<>();
-    /** The most recently extended is last. */
-    private final List<Run> runs = new ArrayList<>();
+    private final Deque<ChargedBatch> charges = new ArrayDeque<>();
+    /** The run that was extended most recently is last. */
+    private final List<BatchRun> runs = new ArrayList<>();
 
     private long charged;
     private long batches;
     private long batchesGivenBack;
 
-    /** Batches in alphabetical order, or its reverse, that grew from the first to the second and never shrank much. */
-    private static final class Run {
+    /** A series of batches that looks like one Trino query: names in alphabetical or reverse order, in growing sizes. */
+    private static final class BatchRun {
         boolean alone = true;
         BigInteger lowest = BigInteger.ZERO;
         BigInteger highest = BigInteger.ZERO;
         int lastSize;
         long lastAt;
-        /** Zero until the second batch. */
+        /** The direction is 1 for ascending names, -1 for descending ones, and 0 until the second batch. */
         int direction;
 
         long names;
@@ -91,7 +92,7 @@ final class QuerySizes {
         listings.removeIf(listing -> listing.connection == connection);
     }
 
-    /** With this batch, the pool of all queries has so many more names, and so many distinct ones. */
+    /** Returns the least that the largest query has fetched, if this batch adds that many names to the caller's total. */
     long largestWith(BatchOfNames batch, long added, long distinct, long missing) {
         long share = LongMath.divide(charged + added - missing, Math.max(1, listings.size()), RoundingMode.CEILING);
         boolean onlyOneFits = candidates(batch).size() == 1;
@@ -105,13 +106,13 @@ final class QuerySizes {
         return runOf(batch).isPresent();
     }
 
-    /** The pool gets so many names. A run gets them all, even those that are free. */
+    /** Adds the given number of names to the caller's total. The batch's run gets all its names, even the free ones. */
     void charge(BatchOfNames batch, long added, long now) {
         batches++;
         boolean endsARun = runs.removeIf(run -> run.alone && run.isEndedBy(batch));
-        Run before = endsARun ? null : runOf(batch).orElse(null);
-        // A first batch has no direction yet, so it stays for its own query in case this is another's.
-        Run run = before != null && before.direction != 0 ? before : new Run();
+        BatchRun before = endsARun ? null : runOf(batch).orElse(null);
+        // A run of one batch is copied and not extended, because this batch may belong to another query.
+        BatchRun run = before != null && before.direction != 0 ? before : new BatchRun();
         runs.remove(run);
         if (before != null) {
             run.alone = before.alone;
@@ -131,27 +132,26 @@ final class QuerySizes {
             runs.remove(0);
         }
         charged += added;
-        charges.addLast(new Charge(batches, added, run, batch.size(), now));
+        charges.addLast(new ChargedBatch(batches, added, run, batch.size(), now));
     }
 
     void noteAnotherQuery() {
         runs.forEach(run -> run.alone = false);
     }
 
-    /** Takes off names that turned out to match no partition. */
-    void forgive(long names, long now) {
+    /** Subtracts names that turned out to match no partition. */
+    void refund(long names, long now) {
         charged -= names;
-        charges.addLast(new Charge(batches, -names, null, 0, now));
+        charges.addLast(new ChargedBatch(batches, -names, null, 0, now));
     }
 
-    /** Forgets all that was fetched. */
     void clear() {
         runs.clear();
         charges.clear();
         charged = 0;
     }
 
-    /** Forgets the query that the batch belongs to, and what all have fetched so far. Other runs go on. */
+    /** Ends the batch's run and resets the caller's total. Other queries' runs keep their counts. */
     void endQuery(BatchOfNames batch) {
         runOf(batch).ifPresent(runs::remove);
         listings.pollFirst();
@@ -162,7 +162,7 @@ final class QuerySizes {
     /** A query fetches after it has listed, so a listing is kept for longer than a charge. */
     void expire(long windowNanos, long now) {
         while (!charges.isEmpty() && now - charges.getFirst().at >= windowNanos) {
-            Charge old = charges.removeFirst();
+            ChargedBatch old = charges.removeFirst();
             charged -= old.batch > batchesGivenBack ? old.names : 0;
             if (old.run != null) {
                 old.run.names -= old.namesOfRun;
@@ -174,13 +174,14 @@ final class QuerySizes {
         }
     }
 
-    /** The nearest that fits; of equals the shortest, and then the latest. */
-    private Optional<Run> runOf(BatchOfNames batch) {
+    /** Returns the fitting run whose names are nearest. A tie goes to the shortest run, and then to the latest. */
+    private Optional<BatchRun> runOf(BatchOfNames batch) {
         return Lists.reverse(candidates(batch)).stream()
-                .min(Comparator.comparing((Run run) -> run.distanceTo(batch)).thenComparingLong(run -> run.names));
+                .min(Comparator.comparing((BatchRun run) -> run.distanceTo(batch))
+                        .thenComparingLong(run -> run.names));
     }
 
-    private List<Run> candidates(BatchOfNames batch) {
+    private List<BatchRun> candidates(BatchOfNames batch) {
         return runs.stream().filter(run -> run.fits(batch)).toList();
     }
 

@@ -4,10 +4,10 @@ import com.carrotsearch.hppc.LongHashSet;
 import com.carrotsearch.hppc.LongLongHashMap;
 import java.util.Arrays;
 
-/** Name hashes, each with the time when it was last added. One timer for them all would never run out on a busy table. */
+/** Name hashes that expire one by one. A single expiry time for them all would never be reached on a busy table. */
 final class RecentNames {
     private LongLongHashMap times = new LongLongHashMap();
-    /** No entry is older, which spares most calls a walk over them all. */
+    /** No entry is older than this, so most calls need not scan the map for expired entries. */
     private long earliest;
 
     int size() {
@@ -45,7 +45,7 @@ final class RecentNames {
         return new LongHashSet(times.keys());
     }
 
-    /** Frees the memory too. */
+    /** Replaces the map, because clearing it would not free its memory. */
     void clear() {
         times = new LongLongHashMap();
     }

@@ -33,7 +33,7 @@ final class Recompiles {
         incidents.put(new CallerAndTable(caller, table), incident);
     }
 
-    /** The incident of the first scan, if this may be the second. It is given once. */
+    /** Returns the first scan's incident if this scan may be the second, and then forgets it. */
     Optional<String> take(Caller caller, TableName table) {
         return Optional.ofNullable(incidents.asMap().remove(new CallerAndTable(caller, table)));
     }

@@ -7,11 +7,11 @@ import io.hmsguard.metastore.Selector;
 import io.hmsguard.metastore.TableName;
 import java.util.List;
 
-/** What the person at the SQL prompt reads. It may be all that they see, so each text stands alone. */
+/** The texts of refusals. A user at the SQL prompt may see nothing else, so each gives the cause and the remedy. */
 final class RefusalText {
     private RefusalText() {}
 
-    /** One or more sentences that follow the table's name. */
+    /** Returns the sentences that follow the table's name in a refusal. */
     static String reason(Cause cause, ListingUnit unit, PartitionLimits limits, List<String> keys, String detail) {
         String tooMany = "it reads more than " + Values.format(limits.limitOn(unit))
                 + (unit == ListingUnit.NAMES ? " partition names" : " partitions");
@@ -35,7 +35,7 @@ final class RefusalText {
         };
     }
 
-    /** Spark asks for every partition also where a filter is of no help. Empty for other calls. */
+    /** Returns advice for the cases in which Spark lists every partition despite a filter, or nothing for other calls. */
     static String adviceOnWholeTable(Cause cause, String method, Selector selector) {
         boolean asSparkDoes = method.equals("get_partitions") || method.equals("get_partitions_ps_with_auth");
         return cause == Cause.OVER_LIMIT && asSparkDoes && selector instanceof Selector.All

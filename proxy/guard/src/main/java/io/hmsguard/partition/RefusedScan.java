@@ -6,8 +6,8 @@ import java.time.Duration;
 import java.util.Arrays;
 
 /**
- * The batch at which a scan was stopped. The scan's names go back to the caller at once, so this is what keeps the scan
- * from resuming. It tells a retry from a new query by how engines retry:
+ * Remembers the batch at which a scan was refused. A refusal resets the caller's budget for its next query, so an
+ * engine's retry would otherwise resume the scan. Retries are told from new queries by how engines behave:
  *
  * <ul>
  *   <li>Trino sends the same batch again, on new connections, for about 20 seconds.
@@ -16,10 +16,10 @@ import java.util.Arrays;
  * </ul>
  */
 final class RefusedScan {
-    /** Smaller retries follow within milliseconds; later, a small batch is more likely a new query. */
+    /** Engines retry with a smaller batch within milliseconds, so a small batch after this time is a new query. */
     private static final long SHRINKING_NANOS = Duration.ofSeconds(10).toNanos();
 
-    /** Trino stops retrying after 30 seconds. Past this, the same batch after a listing of names is a new query. */
+    /** Trino stops retrying after 30 seconds, so the same batch after this time and a new name listing is a new query. */
     private static final long RETRYING_NANOS = Duration.ofSeconds(35).toNanos();
 
     private final LongHashSet served;
@@ -66,7 +66,7 @@ final class RefusedScan {
         if (isRefusedBatch(batch) || now - refusedAt > SHRINKING_NANOS) {
             return false;
         }
-        // Hive halves the size that it asks for, which a table's last batch may fall short of.
+        // Hive halves its batch size, and the table's last batch may have been smaller than that size.
         boolean halved = servedSize / 2 == size
                 || refusedSizes.contains(2 * size)
                 || refusedSizes.contains(2 * size + 1)
@@ -80,8 +80,8 @@ final class RefusedScan {
     }
 
     /**
-     * Whether a new run has paid for most of what the scan had, and so is judged afresh. One that trails the scan by
-     * a batch is not, or two runs would take turns to free each other.
+     * Returns whether a new query has fetched most of this scan again, so that its next batch is no retry. It must have
+     * been charged for over half the names, or two queries a batch apart would clear each other's refusals.
      */
     boolean isRerunBy(long[] batch, int fetchedSince) {
         return ScanBudget.fingerprint(batch) == lastServedBatch && 2L * fetchedSince > served.size();

@@ -11,16 +11,16 @@ import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Recognises, on one connection, the calls by which an engine tries another way to get what was just refused. */
+/** Recognises an engine's retries and fallbacks after a refusal on one connection, so that they share one incident. */
 final class RetryDetector {
     private static final long AT_ONCE_NANOS = Duration.ofSeconds(1).toNanos();
-    /** Hive starts its second compile within some tens of milliseconds, which no person does. */
+    /** Hive recompiles a query within tens of milliseconds, which is faster than a person can rerun it. */
     private static final long RECOMPILE_NANOS = Duration.ofMillis(500).toNanos();
 
-    /** Between two halvings, a batch may be served. */
+    /** This allows time for a batch to be served between two halvings of the batch size. */
     private static final long HALVING_NANOS = Duration.ofSeconds(5).toNanos();
 
-    /** A refusal, and whether it ended a run of ever smaller batches. */
+    /** A refusal. It is halved if its batch was half the size of the batch refused before it. */
     private record Refusal(TableName table, boolean byFilter, int names, boolean halved, String incident, long at) {}
 
     private final Ticker ticker;
@@ -35,7 +35,7 @@ final class RetryDetector {
         this.ticker = ticker;
     }
 
-    IncidentTracker.RetryHint linkFor(Caller caller, ListingCall listing, boolean newScan) {
+    IncidentTracker.RetryHint hintFor(Caller caller, ListingCall listing, boolean newScan) {
         if (last != null && (halves(last, listing) || fallsBack(last, listing))) {
             return new IncidentTracker.RetryHint.Continues(last.incident);
         }
@@ -66,7 +66,7 @@ final class RetryDetector {
         last = new Refusal(listing.tableName(), byFilter, names(listing), halved, incident, ticker.read());
     }
 
-    /** Call it when Hive begins to compile. Straight after a run of halved batches, that may be the same query again. */
+    /** Notes that Hive begins a statement. Straight after halved batches were refused, it may be the same query again. */
     void compiles(Caller caller) {
         if (last != null && last.halved && within(last, RECOMPILE_NANOS) && !last.incident.equals(recompiledIncident)) {
             recompiles.expect(caller, last.table, last.incident);

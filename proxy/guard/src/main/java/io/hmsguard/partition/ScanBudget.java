@@ -6,39 +6,38 @@ import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
 
-/** The partitions that one caller has lately fetched by name from one table. Not thread-safe. */
+/** Adds up the partitions that one caller has recently fetched by name from one table. It is not thread-safe. */
 final class ScanBudget {
     private static final int MAX_REFUSED_SCANS = 8;
     private static final int NARROW_LISTINGS_KEPT = 4;
 
-    /** How a batch stands with the budget. */
     enum BatchStatus {
-        /** Not counted: a single lookup, or names that a narrow listing has just returned. */
+        /** The batch is not charged, because it names one partition, or a listing within the limit returned its names. */
         FREE,
         WITHIN,
         OVER,
-        /** A retry of a batch that was refused. */
+        /** The batch is a retry of one that was refused. */
         RETRY
     }
 
     /**
-     * The total is what the batch's query has fetched at least, this batch included. For a free batch, it is what any
-     * lower limit would count.
+     * The total is the least that the batch's query has fetched, including this batch. For a free batch it is what a
+     * lower limit would have counted, which {@code replay} needs.
      */
     record BatchCharge(BatchStatus status, long total) {}
 
     private final RecentNames fetched = new RecentNames();
-    private final RecentNames offered = new RecentNames();
+    private final RecentNames listedNames = new RecentNames();
 
-    /** Free names that were fetched. They decide nothing, but tell what a lower limit would have counted. */
-    private final RecentNames taken = new RecentNames();
+    /** These free names were fetched. They affect no decision, and only show what a lower limit would have counted. */
+    private final RecentNames fetchedFree = new RecentNames();
 
     private final Deque<RefusedScan> refusedScans = new ArrayDeque<>();
     private final QuerySizes queries = new QuerySizes();
     private Duration window = Duration.ZERO;
     private long lastServedBatch;
     private int lastServedSize;
-    private int largestOffer;
+    private int largestListing;
     private boolean askedForMissing;
     private boolean observedScanIsOver;
 
@@ -46,17 +45,21 @@ final class ScanBudget {
         return Arrays.stream(batch).sum();
     }
 
-    /** Charges the batch if it is within the budget. If it is over, follow with {@link #refuse} or {@link #charge}. */
+    /**
+     * Charges the batch if it is within the budget. If it is over, the caller must call {@link #refuse} or {@link
+     * #charge}.
+     */
     BatchCharge enter(BatchOfNames names, PartitionLimits limits, long now) {
         long[] batch = names.hashes();
         expire(limits.window(), now);
         long[] unlisted = unlisted(batch);
         if (unlisted.length == 0) {
-            taken.addAll(batch, now);
+            fetchedFree.addAll(batch, now);
             if (batch.length > 1) {
                 queries.charge(names, 0, now);
             }
-            return new BatchCharge(BatchStatus.FREE, batch.length == 1 ? 1 : Math.min(largestOffer, taken.size()));
+            return new BatchCharge(
+                    BatchStatus.FREE, batch.length == 1 ? 1 : Math.min(largestListing, fetchedFree.size()));
         }
         for (RefusedScan scan : refusedScans) {
             if (scan.isRepeatedBy(batch, now) || (scan.isShortenedBy(batch, now) && !queries.continuesARun(names))) {
@@ -95,7 +98,7 @@ final class ScanBudget {
         observedScanIsOver = true;
     }
 
-    /** Gives the scan's names back, so that the caller's next query starts from nothing. */
+    /** Records the refused batch and resets the budget, so that the caller's next query starts from zero. */
     void refuse(BatchOfNames batch, long now) {
         queries.endQuery(batch);
         refusedScans.addFirst(new RefusedScan(fetched.copy(), lastServedBatch, lastServedSize, batch.hashes(), now));
@@ -105,20 +108,20 @@ final class ScanBudget {
         fetched.clear();
     }
 
-    /** What would be counted with this batch. */
+    /** Returns all the names that would be charged if this batch were served. */
     LongHashSet namesWith(long[] batch) {
         LongHashSet names = fetched.copy();
         names.addAll(unlisted(batch));
         return names;
     }
 
-    /** Takes names that match no partition off the account. */
-    void forgive(LongHashSet missing, long now) {
+    /** Removes the charge for names that match no partition. */
+    void refund(LongHashSet missing, long now) {
         fetched.removeAll(missing);
-        queries.forgive(missing.size(), now);
+        queries.refund(missing.size(), now);
     }
 
-    /** The total of {@link #enter}, given how many of {@link #namesWith} exist and how many do not. */
+    /** Recomputes the total of {@link #enter} once it is known how many of {@link #namesWith} exist. */
     long totalWith(BatchOfNames batch, int existing, int missing) {
         return queries.largestWith(batch, unlisted(batch.hashes()).length, (long) existing + missing, missing);
     }
@@ -132,53 +135,54 @@ final class ScanBudget {
         return askedForMissing;
     }
 
-    /** Notes a listing of more names than the limit, with which a query begins. */
+    /** Notes a listing of more names than the limit, which marks the start of a query. */
     void noteWideListing(long connection, PartitionLimits limits, long now) {
         noteListing(new long[0], limits, now);
         queries.noteListing(connection, now);
     }
 
-    /** For a listing whose query has turned out to have a budget of its own. */
+    /** Forgets a connection's name listing, because its batches are now charged to that connection's own budget. */
     void forgetListing(long connection) {
         queries.forgetListing(connection);
     }
 
-    /** For a budget of one connection, whose earlier query has ended. */
+    /** Resets a single connection's budget, because a new name listing means that its earlier query has ended. */
     void startQuery(PartitionLimits limits, long now) {
         noteListing(new long[0], limits, now);
         fetched.clear();
         queries.clear();
     }
 
-    /** Notes a listing of names. The names are given only for a narrow one, and are then free to fetch. */
+    /** Notes a name listing. The names are given only if they are within the limit, and are then free to fetch. */
     void noteListing(long[] narrowNames, PartitionLimits limits, long now) {
         expire(limits.window(), now);
         refusedScans.forEach(RefusedScan::noteNameListing);
         queries.noteAnotherQuery();
-        if (offered.size() / NARROW_LISTINGS_KEPT > limits.maxPartitions()) {
-            offered.clear();
-            taken.clear();
+        if (listedNames.size() / NARROW_LISTINGS_KEPT > limits.maxPartitions()) {
+            listedNames.clear();
+            fetchedFree.clear();
         }
         if (observedScanIsOver) {
-            // Had it been refused, that scan would have given its names back before this query.
+            // An enforced rule would have refused the earlier scan and reset the budget, so an observed rule resets it
+            // too.
             fetched.clear();
             queries.clear();
             observedScanIsOver = false;
         }
-        largestOffer = Math.max(offered.size() == 0 ? 0 : largestOffer, narrowNames.length);
-        offered.addAll(narrowNames, now);
+        largestListing = Math.max(listedNames.size() == 0 ? 0 : largestListing, narrowNames.length);
+        listedNames.addAll(narrowNames, now);
     }
 
     private long[] unlisted(long[] batch) {
-        return Arrays.stream(batch).filter(name -> !offered.contains(name)).toArray();
+        return Arrays.stream(batch).filter(name -> !listedNames.contains(name)).toArray();
     }
 
     private void expire(Duration current, long now) {
         window = current;
         long oldest = now - window.toNanos();
         fetched.removeOlderThan(oldest);
-        offered.removeOlderThan(oldest);
-        taken.removeOlderThan(oldest);
+        listedNames.removeOlderThan(oldest);
+        fetchedFree.removeOlderThan(oldest);
         queries.expire(window.toNanos(), now);
         refusedScans.removeIf(scan -> scan.refusedAt() - oldest <= 0);
     }
@@ -189,8 +193,8 @@ final class ScanBudget {
 
     long bytes() {
         return fetched.bytes()
-                + offered.bytes()
-                + taken.bytes()
+                + listedNames.bytes()
+                + fetchedFree.bytes()
                 + queries.bytes()
                 + refusedScans.stream().mapToLong(RefusedScan::bytes).sum();
     }

@@ -15,17 +15,17 @@ import java.util.OptionalLong;
 import java.util.function.BiFunction;
 import java.util.function.ObjLongConsumer;
 
-/** All callers' budgets, in bounded memory. When that is full the least used is forgotten, which can only let calls pass. */
+/** Holds all callers' scan budgets in bounded memory. Evicting one can only let calls pass, and never refuses any. */
 final class ScanBudgets {
     private static final int PARTS_OF_THE_BUDGET = 6;
     private static final long MAX_BYTES = 64L << 20;
 
-    /** A name takes 16 bytes, in a table that is half full. */
+    /** A name takes 16 bytes in a hash table that is half full. */
     private static final int BYTES_PER_NAME = 32;
 
     private static final int BYTES_PER_ACCOUNT = 1024;
 
-    /** Whose budget. Trino connects anew for each call, so one is shared by all connections unless it names one. */
+    /** The key of a budget. Trino connects anew for each call, so connections share a budget unless the key names one. */
     record Account(Caller caller, TableName table, String rule, OptionalLong connection) {
         Account(Caller caller, TableName table, String rule) {
             this(caller, table, rule, OptionalLong.empty());
@@ -53,7 +53,7 @@ final class ScanBudgets {
                 .build();
     }
 
-    /** Runs the action, which is given the time, with the budget to itself. It must not block. */
+    /** Runs the action with the current time while it holds the budget's lock, so the action must not block. */
     <T> T read(Account account, BiFunction<ScanBudget, Long, T> action) {
         List<T> result = new ArrayList<>(1);
         update(account, (budget, now) -> result.add(action.apply(budget, now)));

@@ -7,9 +7,9 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 
-/** Lets calls that arrive together wait for the first one's probe, so that a crowd costs the metastore one count. */
+/** Lets simultaneous calls wait for the first one's probe, so that they cost the metastore a single count. */
 final class SharedProbes<Q> {
-    /** Close it once the answer is remembered. */
+    /** The holder must close the lock after it has cached its count, so that the waiting calls find the count. */
     record ProbeLock(boolean followsAnother, Runnable end) implements AutoCloseable {
         @Override
         public void close() {
@@ -17,24 +17,24 @@ final class SharedProbes<Q> {
         }
     }
 
-    /** How often a waiter looks at its patience. */
+    /** A waiting call checks this often whether its time is up. */
     private static final long RECHECK_MILLIS = 50;
 
-    private final ConcurrentMap<Q, CountDownLatch> beingAsked = new ConcurrentHashMap<>();
+    private final ConcurrentMap<Q, CountDownLatch> running = new ConcurrentHashMap<>();
 
-    /** Nobody waits for more than one probe: were its answer of no use, the crowd would otherwise form a queue. */
-    ProbeLock await(Q question, BooleanSupplier patient) throws InterruptedIOException {
+    /** Waits for one probe at most. If that probe fails, the waiting calls run their own at once and form no queue. */
+    ProbeLock await(Q key, BooleanSupplier mayWait) throws InterruptedIOException {
         CountDownLatch own = new CountDownLatch(1);
-        CountDownLatch first = beingAsked.putIfAbsent(question, own);
+        CountDownLatch first = running.putIfAbsent(key, own);
         if (first == null) {
             return new ProbeLock(false, () -> {
-                beingAsked.remove(question);
+                running.remove(key);
                 own.countDown();
             });
         }
         try {
             boolean ended = false;
-            while (!ended && patient.getAsBoolean()) {
+            while (!ended && mayWait.getAsBoolean()) {
                 ended = first.await(RECHECK_MILLIS, TimeUnit.MILLISECONDS);
             }
         } catch (InterruptedException e) {

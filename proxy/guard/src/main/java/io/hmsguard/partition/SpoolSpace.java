@@ -10,7 +10,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** The disk that paced replies may fill, all together. */
+/** Bounds the disk space that all paced replies use together. */
 final class SpoolSpace {
     /** The reply cannot be spooled. The message says why, and what to do. */
     static final class SpoolException extends IOException {
@@ -49,7 +49,6 @@ final class SpoolSpace {
         return new SpoolException("the guard cannot spool it to its state folder (" + cause.getMessage() + ")");
     }
 
-    /** One append-only file. */
     final class Spool implements Sink, AutoCloseable {
         private final FileChannel file;
         private long size;

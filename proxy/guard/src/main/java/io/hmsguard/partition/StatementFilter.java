@@ -24,7 +24,7 @@ import java.util.Map;
 final class StatementFilter implements CallFilter {
     static final Duration AFTER_A_WRITE = Duration.ofMinutes(1);
 
-    /** Into an existing partition, Spark writes only files. It looks the partition up before its job starts. */
+    /** An insert into an existing partition writes only files. Spark's lookup before the job is the only sign of it. */
     private static final Duration AFTER_A_LOOKUP = Duration.ofHours(12);
 
     private record OpenWrite(long endsAt, boolean wasListed) {}
@@ -52,21 +52,20 @@ final class StatementFilter implements CallFilter {
 
     @Override
     public Reply onCall(Call call, Next next) {
-        Reply reply = next.send(call);
-        if (call instanceof WriteCall write) {
-            if (reply.outcome() == Outcome.SUCCESS) {
-                write.effects().forEach(effect -> open(effect.table(), AFTER_A_WRITE));
-            }
-        } else if (call.method().is("get_table")) {
+        if (call.method().is("get_table")) {
             isSpark = true;
-        } else {
+        } else if (call.method().is("flushCache")) {
             writes.clear();
             retries.compiles(connection.caller());
+        }
+        Reply reply = next.send(call);
+        if (call instanceof WriteCall write && reply.outcome() == Outcome.SUCCESS) {
+            write.effects().forEach(effect -> open(effect.table(), AFTER_A_WRITE));
         }
         return reply;
     }
 
-    /** Call it for every listing, since each tells something of the statement. */
+    /** Returns whether the listing may follow a commit. Every listing must pass here, since it may start or end a write. */
     boolean mayFollowACommit(ListingCall listing) {
         TableName table = listing.tableName();
         OpenWrite write = writes.get(table);
@@ -81,7 +80,7 @@ final class StatementFilter implements CallFilter {
                     (same, open) ->
                             open.wasListed ? open : new OpenWrite(ticker.read() + AFTER_A_WRITE.toNanos(), true));
         } else if (selector instanceof Selector.Filter || selector instanceof Selector.Expression) {
-            // Before the whole listing, a filter may be that of another thread on the same connection.
+            // A filter after the whole listing starts a new query. An earlier one may come from another thread.
             writes.computeIfPresent(table, (same, open) -> open.wasListed ? null : open);
             return false;
         }

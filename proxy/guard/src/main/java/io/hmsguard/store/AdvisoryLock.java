@@ -15,13 +15,13 @@ enum AdvisoryLock {
         this.key = key;
     }
 
-    /** Holds it until the transaction ends. */
+    /** Waits for the lock, and holds it until the transaction ends. */
     Handle await(Handle transaction) {
         transaction.execute("SELECT pg_advisory_xact_lock" + ARGUMENTS, key);
         return transaction;
     }
 
-    /** If it is free, holds it until the connection ends. */
+    /** Takes the lock if it is free, and holds it until the connection ends. */
     boolean tryToKeep(Handle connection) {
         return connection
                 .select("SELECT pg_try_advisory_lock" + ARGUMENTS, key)

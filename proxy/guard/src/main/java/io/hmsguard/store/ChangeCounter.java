@@ -4,7 +4,7 @@ import org.jdbi.v3.core.Handle;
 
 /** Counts the changes to something, so that other guards can tell cheaply whether their copy is current. */
 public record ChangeCounter(String name) {
-    /** Call it in the transaction that makes the change. Returns the new count. */
+    /** Returns the new count. It must run in the transaction that makes the change. */
     public long advance(Handle handle) {
         handle.execute(
                 "INSERT INTO counters VALUES (?, 1) ON CONFLICT (name) DO UPDATE SET value = counters.value + 1", name);

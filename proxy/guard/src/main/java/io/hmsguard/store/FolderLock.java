@@ -17,7 +17,7 @@ final class FolderLock implements AutoCloseable {
     }
 
     /**
-     * Does nothing if it is held already.
+     * Takes the lock, unless this object holds it already.
      *
      * @throws StoreException if another guard holds it
      */
@@ -30,7 +30,7 @@ final class FolderLock implements AutoCloseable {
         }
     }
 
-    /** False if another guard holds it. */
+    /** Returns false if another guard holds the lock. */
     synchronized boolean tryAcquire() throws IOException {
         if (held != null) {
             return true;

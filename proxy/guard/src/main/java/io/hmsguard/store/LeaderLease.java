@@ -1,7 +1,7 @@
 package io.hmsguard.store;
 
-/** The store as the one elected guard has it. Once its term is over, whether it knows or not, it can write no more. */
+/** The store as the elected watcher uses it. Its writes fail once the lease is lost, even before the guard notices. */
 public interface LeaderLease extends Store {
-    /** Ask every second or so: the database ends a term that it hears nothing of. */
+    /** Returns whether the lease still holds. It must be called about every second, or PostgreSQL ends the idle session. */
     boolean lasts();
 }

@@ -2,11 +2,11 @@ package io.hmsguard.store;
 
 import com.google.common.base.Ascii;
 
-/** Searching for text in the same way on both databases, which fold only ASCII letters. */
+/** Builds a text search that works alike on SQLite and PostgreSQL, which here fold only ASCII letters. */
 public final class LikePattern {
     private LikePattern() {}
 
-    /** The condition, for a parameter that is given {@link #containing}. */
+    /** Returns the SQL condition. Its parameter must be bound to the result of {@link #containing}. */
     public static String condition(String expression, String parameter) {
         return "lower(" + expression + ") LIKE " + parameter + " ESCAPE '!'";
     }

@@ -19,7 +19,7 @@ final class Migrations {
 
     private Migrations() {}
 
-    /** Zero for an empty database. */
+    /** Returns zero for an empty database. */
     static int versionOf(Handle handle) {
         boolean known = handle.queryMetadata(metadata ->
                         metadata.getTables(null, metadata.getConnection().getSchema(), "format_versions", null))
@@ -33,7 +33,10 @@ final class Migrations {
                 : 0;
     }
 
-    /** Fails unless it has this guard's format, or may be upgraded to it. Run it in a transaction, so that a crash leaves the old one whole. */
+    /**
+     * Checks the store's format, and upgrades it if allowed. It must run in a transaction, so that a crash changes
+     * nothing.
+     */
     static void settle(Handle handle, String name, boolean mayUpgrade, boolean postgres) throws IOException {
         int version = versionOf(handle);
         if (version > STEPS.size()) {
@@ -55,7 +58,7 @@ final class Migrations {
         return Resources.toString(Resources.getResource(Migrations.class, STEPS.get(fromVersion)), UTF_8);
     }
 
-    /** The steps are written for SQLite. Queries on ranges of paths count on its order of text, by bytes. */
+    /** Adapts a script that is written for SQLite. Text must sort by bytes as it does there, for queries on path ranges. */
     private static String forPostgres(String script) {
         return script.replace(" WITHOUT ROWID", "").replace(" BLOB", " BYTEA").replace(" TEXT", " TEXT COLLATE \"C\"");
     }

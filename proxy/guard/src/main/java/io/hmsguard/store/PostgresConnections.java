@@ -26,7 +26,7 @@ final class PostgresConnections {
 
     private final DataSource server;
 
-    /** Options in the URL beat these. */
+    /** Options in the user's URL override the ones set here. */
     PostgresConnections(DatabaseSettings settings) throws ConfigException {
         Properties options = new Properties();
         options.setProperty("ApplicationName", "hms-guard");
@@ -34,7 +34,7 @@ final class PostgresConnections {
         options.setProperty("loginTimeout", "3");
         options.setProperty("socketTimeout", "15");
         options.setProperty("defaultRowFetchSize", "1000");
-        options.setProperty("logServerErrorDetail", "false"); // or errors quote the rows
+        options.setProperty("logServerErrorDetail", "false"); // The detail would quote stored rows.
         options.setProperty("targetServerType", "primary");
         server = new DriverDataSource(
                 settings.url(),
@@ -54,7 +54,7 @@ final class PostgresConnections {
         config.setIdleTimeout(IDLE_MILLIS);
         config.setConnectionTimeout(POOL_WAIT_MILLIS);
         config.setValidationTimeout(VALIDATION_MILLIS);
-        config.setInitializationFailTimeout(-1); // start without it
+        config.setInitializationFailTimeout(-1); // The guard starts even if the database is down.
         return new HikariDataSource(config);
     }
 

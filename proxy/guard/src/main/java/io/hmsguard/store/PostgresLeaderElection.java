@@ -10,8 +10,9 @@ import org.jdbi.v3.core.JdbiException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The connection on which a guard stands for election, and then holds office. PostgreSQL frees its lock at once if the
- * guard's process dies, and after a silence if its host or network does.
+ * Elects one guard as the watcher, by an advisory lock on a dedicated connection. The watcher writes on that same
+ * connection, so a guard that has lost the lock stores nothing. PostgreSQL frees the lock at once if the guard's
+ * process dies, and after an idle time-out if its host or network does.
  */
 final class PostgresLeaderElection implements AutoCloseable {
     private static final String LONGEST_SILENCE = "15s";
@@ -25,14 +26,14 @@ final class PostgresLeaderElection implements AutoCloseable {
         this.server = server;
     }
 
-    /** The connection, if it has got the lock. */
+    /** Returns the connection that holds the lock, or empty if another guard has the lock. */
     Optional<Handle> take() {
         lock.lock();
         try {
             if (closed) {
                 return Optional.empty();
             }
-            // One left from before an outage is broken, which says nothing of the database now.
+            // A connection from before an outage is broken even if the database is back, so it is replaced.
             if (connection == null || !isKept(connection)) {
                 connection = server.open();
                 connection.execute(
@@ -47,7 +48,7 @@ final class PostgresLeaderElection implements AutoCloseable {
         }
     }
 
-    /** Fails if that connection has ended. */
+    /** Runs the work on the connection that took the lock, so it fails if the lock has been lost. */
     <T> T use(Handle taken, Function<Handle, T> work) {
         lock.lock();
         try {
@@ -75,7 +76,7 @@ final class PostgresLeaderElection implements AutoCloseable {
         try (Handle ending = connection) {
             connection = null;
         } catch (JdbiException e) {
-            // It is broken, and so has no lock.
+            // A broken connection holds no lock.
         }
     }
 

@@ -26,9 +26,9 @@ final class PostgresStore extends StateStore {
     private final boolean owner;
     private final HikariDataSource pool;
     private final Jdbi jdbi;
-    private final PostgresLeaderElection seat;
+    private final PostgresLeaderElection election;
 
-    /** So that writers wait here, and leave the pool to readers. */
+    /** Writers wait on this lock and not in the database, so that the pool's connections stay free for readers. */
     private final Lock writer = new ReentrantLock(true);
 
     private volatile boolean formatChecked;
@@ -40,7 +40,7 @@ final class PostgresStore extends StateStore {
         this.owner = owner;
         this.pool = connections.newPool();
         this.jdbi = PostgresConnections.jdbiOver(pool);
-        this.seat = new PostgresLeaderElection(connections.unpooled());
+        this.election = new PostgresLeaderElection(connections.unpooled());
     }
 
     @Override
@@ -59,7 +59,8 @@ final class PostgresStore extends StateStore {
     @Override
     public void check() throws StoreException {
         try {
-            // After an outage it may be another database: an empty one, or one from a backup.
+            // The format is checked again after an outage, since the database may now be empty or restored from a
+            // backup.
             checkFormat(!formatChecked || outage != null);
             jdbi.useHandle(handle -> handle.select("SELECT 1").mapTo(int.class).one());
             outage = null;
@@ -88,7 +89,7 @@ final class PostgresStore extends StateStore {
 
     @Override
     public Optional<LeaderLease> elect() throws StoreException {
-        return attempt(seat::take).map(HeldLease::new);
+        return attempt(election::take).map(HeldLease::new);
     }
 
     private <T> T attempt(Supplier<T> work) throws StoreException {
@@ -115,7 +116,7 @@ final class PostgresStore extends StateStore {
         }
     }
 
-    /** SQL states 08 are of the connection, and 57P of a server that is stopping. */
+    /** SQL states that start with 08 mean a failed connection, and 57P means that the server is stopping. */
     private static boolean isOutage(Throwable failure) {
         return Throwables.getCausalChain(failure).stream()
                 .anyMatch(cause -> cause instanceof SQLTransientConnectionException
@@ -130,11 +131,11 @@ final class PostgresStore extends StateStore {
     @Override
     public void close() {
         outage = new StoreException("the guard is stopping", null);
-        seat.close();
+        election.close();
         pool.close();
     }
 
-    /** It writes on the connection that holds the lock of the election, so the two end together. */
+    /** Writes on the connection that holds the election's lock, so that a guard that has lost the lock stores nothing. */
     private final class HeldLease implements LeaderLease {
         private final Handle connection;
 
@@ -150,7 +151,7 @@ final class PostgresStore extends StateStore {
         @Override
         public <T> T update(Function<Handle, T> change) throws StoreException {
             try {
-                return seat.use(
+                return election.use(
                         connection,
                         held -> held.inTransaction(handle -> change.apply(AdvisoryLock.WRITER.await(handle))));
             } catch (JdbiException e) {
@@ -160,7 +161,7 @@ final class PostgresStore extends StateStore {
 
         @Override
         public boolean lasts() {
-            return seat.isKept(connection);
+            return election.isKept(connection);
         }
     }
 }

@@ -9,7 +9,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 final class PrivateFiles {
     private PrivateFiles() {}
 
-    /** Leaves one that exists as it is. */
+    /** Leaves an existing file and its permissions alone. */
     static void create(Path file) throws IOException {
         Files.createDirectories(file.resolveSibling(""));
         if (Files.exists(file)) {

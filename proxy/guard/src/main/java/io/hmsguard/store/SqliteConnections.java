@@ -41,7 +41,7 @@ final class SqliteConnections implements ConnectionFactory, AutoCloseable {
         return !closed && idle.size() < MAX_IDLE && idle.add(connection);
     }
 
-    /** Those in use are closed when they come back. */
+    /** Closes the idle connections. The others are closed when they are returned. */
     @Override
     public synchronized void close() {
         closed = true;
@@ -49,7 +49,7 @@ final class SqliteConnections implements ConnectionFactory, AutoCloseable {
             try {
                 connection.close();
             } catch (SQLException e) {
-                // It has nothing to save.
+                // An idle connection has no changes to lose.
             }
         }
     }

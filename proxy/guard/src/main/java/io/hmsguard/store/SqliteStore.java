@@ -27,7 +27,7 @@ final class SqliteStore extends StateStore implements LeaderLease {
     private boolean closed;
     private @Nullable Jdbi jdbi;
     private @Nullable SqliteConnections connections;
-    /** The writer's. Closing the last connection would fold the log into the database, at a cost, after every use. */
+    /** The writer's connection stays open, because closing the last connection checkpoints the log, which is slow. */
     private @Nullable Handle keptOpen;
 
     SqliteStore(Path folder, boolean owner) {
@@ -61,7 +61,7 @@ final class SqliteStore extends StateStore implements LeaderLease {
         } catch (StoreException taken) {
             throw taken;
         } catch (IOException e) {
-            // A broken disk stops no guard. Opening tries again, and reports it.
+            // A broken disk must not stop the guard. Opening the store tries again, and reports the failure.
         }
     }
 
@@ -91,7 +91,8 @@ final class SqliteStore extends StateStore implements LeaderLease {
 
     @Override
     public <T> T update(Function<Handle, T> change) throws StoreException {
-        // One at a time: SQLite fails a transaction that reads and then writes if another has written in between.
+        // Writers take turns, because SQLite fails a transaction that reads and then writes if another wrote in
+        // between.
         writer.lock();
         try {
             open();
@@ -115,13 +116,13 @@ final class SqliteStore extends StateStore implements LeaderLease {
         try {
             if (owner) {
                 folderLock.acquire();
-                PrivateFiles.create(file); // SQLite gives its log files the same permissions
+                PrivateFiles.create(file); // SQLite gives its log files the same permissions.
             }
             connections = new SqliteConnections(dataSource());
             Jdbi opened = Jdbi.create(connections);
             opened.useTransaction(handle -> Migrations.settle(handle, file.toString(), owner, false));
             keptOpen = opened.open();
-            Migrations.versionOf(keptOpen); // a connection joins the log only when it has read
+            Migrations.versionOf(keptOpen); // A connection keeps the log open only once it has read.
             jdbi = opened;
             return opened;
         } catch (IOException | JdbiException | LinkageError e) {
@@ -141,7 +142,7 @@ final class SqliteStore extends StateStore implements LeaderLease {
         config.setBusyTimeout(BUSY_MILLIS);
         if (owner) {
             config.setJournalMode(SQLiteConfig.JournalMode.WAL);
-            // Survives a crash of the process; a power cut may lose the last moments, and nothing else.
+            // This mode survives a crash of the process. A power cut can lose only the last few transactions.
             config.setSynchronous(SQLiteConfig.SynchronousMode.NORMAL);
             config.setJournalSizeLimit(MAX_LOG_BYTES);
         } else {
@@ -168,7 +169,7 @@ final class SqliteStore extends StateStore implements LeaderLease {
 
     private synchronized void closeConnection() {
         closed = true;
-        closeIdle(); // first, since only the last connection to close folds the log into the database
+        closeIdle(); // These close first, since only the last connection checkpoints the log.
         if (keptOpen != null) {
             keptOpen.close();
             keptOpen = null;

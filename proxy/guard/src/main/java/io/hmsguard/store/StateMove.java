@@ -27,7 +27,7 @@ import org.jdbi.v3.core.JdbiException;
  * a new migration needs no change here. The folder keeps its format, so the release that wrote it can still run on it.
  */
 public final class StateMove {
-    /** The name of the counter that holds the fingerprint of the rows that were moved. */
+    /** This counter holds a fingerprint of the moved rows, so that a second run recognises them. */
     private static final String RECEIPT = "moved from a folder";
 
     private static final int BATCH_ROWS = 1000;
@@ -40,7 +40,7 @@ public final class StateMove {
 
     private StateMove(Handle source) {
         this.source = source;
-        // In order of creation, which puts a table after those that it refers to.
+        // The order of creation puts each table after the tables that it refers to.
         this.tables = source.select("""
                         SELECT name FROM sqlite_master
                         WHERE type = 'table' AND name NOT GLOB 'sqlite_*' AND name <> 'format_versions' ORDER BY rowid""").mapTo(String.class).list();
@@ -109,7 +109,7 @@ public final class StateMove {
         return count;
     }
 
-    /** Returns false if it has been done before. Guards may have changed the database since. */
+    /** Returns false if these rows were moved before. Guards may have changed them since, so nothing is copied again. */
     private boolean copyOnce(Handle target, String name, long fingerprint) throws StoreException {
         if (new ChangeCounter(RECEIPT).read(target) == fingerprint) {
             return false;

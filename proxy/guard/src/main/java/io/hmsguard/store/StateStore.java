@@ -7,7 +7,7 @@ import java.util.Optional;
 
 /** The guard's state. It opens on first use, and tries again after a failure, so a guard starts and serves without it. */
 public abstract sealed class StateStore implements Store, AutoCloseable permits SqliteStore, PostgresStore {
-    /** For the guard, which creates and upgrades it. */
+    /** Returns the store for a running guard, which creates and upgrades it. */
     public static StateStore forGuard(Settings settings) throws ConfigException {
         return settings.database() == null
                 ? forGuard(settings.stateDir())
@@ -18,7 +18,7 @@ public abstract sealed class StateStore implements Store, AutoCloseable permits 
         return new SqliteStore(folder, true);
     }
 
-    /** For commands that read what a guard has recorded, also while it runs. */
+    /** Returns the store for a command that only reads, which is safe while a guard runs. */
     public static StateStore forReading(Settings settings) throws ConfigException {
         return settings.database() == null
                 ? forReading(settings.stateDir())
@@ -29,19 +29,19 @@ public abstract sealed class StateStore implements Store, AutoCloseable permits 
         return new SqliteStore(folder, false);
     }
 
-    /** False if it is known that no guard has made it. */
+    /** Returns false if it is known that no guard has created the store. */
     public abstract boolean exists();
 
-    /** Whether other guards may be changing it too. */
+    /** Returns whether other guards may be changing the store too. */
     public abstract boolean isShared();
 
-    /** Fails if it is not for sharing, and another guard has it. */
+    /** Fails if the store is a state folder that another guard is using. */
     public abstract void demandAccess() throws StoreException;
 
-    /** Fails if it is away. From then on every use fails at once, until this has found it again. */
+    /** Fails if the store is unreachable. Every other use then fails at once, until this check succeeds again. */
     public abstract void check() throws StoreException;
 
-    /** Elects this guard, unless another's term lasts. Call it only while this guard has none. */
+    /** Makes this guard the watcher unless another holds the lease. The caller must not hold a lease already. */
     public abstract Optional<LeaderLease> elect() throws StoreException;
 
     @Override

@@ -11,7 +11,7 @@ public final class StoreException extends IOException {
         super(message, cause);
     }
 
-    /** Gives the driver's own words only: Jdbi's quote the statement's values. */
+    /** Uses only the driver's message, because Jdbi's messages quote the statement's values. */
     static StoreException of(String store, Throwable cause) {
         if (cause instanceof StoreException explained) {
             return explained;

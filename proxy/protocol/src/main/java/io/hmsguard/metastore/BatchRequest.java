@@ -15,7 +15,7 @@ public record BatchRequest(String method, ReplyShape reply, Function<Value, Stru
     private static final int NAMES = 3;
 
     /**
-     * What a listing's fields mean for its batches.
+     * The fields of a listing method that affect its batches.
      *
      * @param lastField a request with a later field comes from a newer client, and cannot be split safely
      * @param user the field that asks for privileges, or 0
@@ -33,7 +33,7 @@ public record BatchRequest(String method, ReplyShape reply, Function<Value, Stru
             "get_partitions_ps_with_auth_req", new Splittable(13, 6, 10),
             "get_partitions_by_names_req", new Splittable(13, 0, 0));
 
-    /** Empty if batches might differ from the listing in any way. */
+    /** Returns empty if the batches might differ from the listing in any way. */
     public static Optional<BatchRequest> of(ListingCall listing, MetastoreClient metastore) throws IOException {
         Splittable form = SPLITTABLE.get(listing.method().name());
         Struct fields = listing.fields();
@@ -62,7 +62,7 @@ public record BatchRequest(String method, ReplyShape reply, Function<Value, Stru
         if (form.projection != 0) {
             return Optional.of(byNamesRequest(withProjection(table.asArguments(), fields, form.projection)));
         }
-        // File metadata comes with a dictionary for the whole reply.
+        // File metadata comes with one dictionary for the whole reply, so such a reply cannot be split.
         return fields.isTrue(9) ? Optional.empty() : Optional.of(byNamesRequest(fields.without(NAMES)));
     }
 
@@ -73,7 +73,7 @@ public record BatchRequest(String method, ReplyShape reply, Function<Value, Stru
                 names -> MetastoreClient.asOnlyArgument(request.with(NAMES, names)));
     }
 
-    /** Skip the columns, include parameters, exclude parameters: fields 11 to 13 of the by-name request. */
+    /** Copies the options that skip columns, and include or exclude parameters, to fields 11 to 13 of the request. */
     private static Struct withProjection(Struct request, Struct listing, int first) {
         Struct projected = request;
         for (int i = 0; i < 3; i++) {

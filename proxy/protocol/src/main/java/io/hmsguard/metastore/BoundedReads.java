@@ -1,6 +1,5 @@
 package io.hmsguard.metastore;
 
-import io.hmsguard.wire.Elements;
 import io.hmsguard.wire.Struct;
 import io.hmsguard.wire.Value;
 import java.io.IOException;
@@ -12,14 +11,14 @@ import org.apache.thrift.protocol.TType;
 /** Reads of one table whose replies have a size that the caller chose, however large the table is. */
 public record BoundedReads(MetastoreClient metastore, TableName table) {
 
-    /** Names that match a partial spec, in no order. */
+    /** Returns names that match a partial spec, in no particular order. */
     public List<String> names(List<String> spec, int max) throws IOException {
         List<String> names = new ArrayList<>();
         metastore.namesBySpec(table.toRef(), spec, checked(max), ReplyShape.eachText(names::add));
         return names;
     }
 
-    /** A key's distinct values, in no order, escaped as they are in names. The database finds them by itself. */
+    /** Returns a key's distinct values, unordered and escaped as in names. The metastore loads no partition for this. */
     public List<String> escapedValues(Column key, int max) throws IOException {
         Struct request = TableFields.VALUES_REQUEST
                 .write(table.toRef())
@@ -28,11 +27,8 @@ public record BoundedReads(MetastoreClient metastore, TableName table) {
         return metastore
                 .result("get_partition_values", MetastoreClient.asOnlyArgument(request))
                 .struct(0)
-                .list(1)
-                .stream()
-                .flatMap(Elements::structs)
-                .flatMap(row -> row.list(1).stream())
-                .flatMap(Elements::strings)
+                .structs(1)
+                .flatMap(row -> row.strings(1))
                 .toList();
     }
 
@@ -40,20 +36,18 @@ public record BoundedReads(MetastoreClient metastore, TableName table) {
         return metastore.countByFilter(table.toRef(), "");
     }
 
-    /** Those of the names that exist. */
+    /** Returns the named partitions that exist. */
     public List<HivePartition> partitions(List<String> names) throws IOException {
         return metastore
                 .result("get_partitions_by_names", table.toRef().asArguments().with(3, Value.strings(names)))
-                .list(0)
-                .stream()
-                .flatMap(Elements::structs)
+                .structs(0)
                 .map(HivePartition::new)
                 .toList();
     }
 
     /**
-     * The table with no schema inlined by a guard on the way. A guard leaves a projected read alone, and a metastore
-     * takes an empty projection for all fields or, before Hive 4, does not know the field.
+     * Returns the table without a schema that a guard on the way would inline. A guard leaves a read with a projection
+     * alone, and the metastore returns all fields for an empty projection.
      */
     public Optional<HiveTable> tableAsStored() throws IOException {
         Struct request = Struct.EMPTY
@@ -63,9 +57,7 @@ public record BoundedReads(MetastoreClient metastore, TableName table) {
         return metastore
                 .result("get_table_objects_by_name_req", MetastoreClient.asOnlyArgument(request))
                 .struct(0)
-                .list(1)
-                .stream()
-                .flatMap(Elements::structs)
+                .structs(1)
                 .map(HiveTable::new)
                 .findFirst();
     }

@@ -51,12 +51,12 @@ public sealed class Call permits ListingCall, WriteCall {
         return message.body();
     }
 
-    /** The struct that names the table: the arguments themselves, or one inside them. */
+    /** Returns the struct that names the table, which is either the arguments or a request inside them. */
     public Struct fields() {
         return fields.get();
     }
 
-    /** The table under the name that it has before the call. */
+    /** Returns the table that the call names. For a rename, that is the old name. */
     public Optional<TableRef> table() {
         return table.get();
     }
@@ -71,18 +71,18 @@ public sealed class Call permits ListingCall, WriteCall {
                 .flatMap(locator -> locator.fields().read(fields()));
     }
 
-    /** The same call with edited arguments. If the edit returns what it was given, so does this. */
+    /** Returns the call with edited arguments, or this call if the edit returns its input. */
     public Call edit(UnaryOperator<Struct> change) {
         Message edited = message.edit(change);
         return edited == message ? this : of(edited);
     }
 
-    /** A successful reply with this body, in which field 0 is the method's return value. */
+    /** Returns a successful reply with this body, in which field 0 is the method's return value. */
     public Reply answer(Struct body) {
         return new Reply.Held(Message.of(header().withType(TMessageType.REPLY), body));
     }
 
-    /** An error that the method's clients show to their user, and never take for an empty result. */
+    /** Returns an error that the method's clients show to their user, and never take for an empty result. */
     public Reply refuse(String text) {
         return new Reply.Refused(Reply.Refused.encode(header(), method.errorField(), text));
     }

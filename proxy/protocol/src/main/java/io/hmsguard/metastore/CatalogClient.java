@@ -11,12 +11,12 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.thrift.protocol.TType;
 
-/** Listings of tables, and single partitions: the calls that keep tables fresh. */
+/** The metastore calls that list tables and that read or add single partitions. */
 public record CatalogClient(MetastoreClient metastore) {
-    /** The field in which each call below declares "no such object" or "already exists". */
+    /** Each call below declares "no such object" or "already exists" in this field. */
     private static final int EXPECTED_ERROR = 2;
 
-    /** Never empty, since {@code default} cannot be dropped. */
+    /** Fails on an empty list, because {@code default} cannot be dropped and so the metastore must be at fault. */
     public List<String> databases() throws IOException {
         List<String> databases = strings("get_all_databases", Struct.EMPTY);
         if (databases.isEmpty()) {
@@ -31,15 +31,10 @@ public record CatalogClient(MetastoreClient metastore) {
     }
 
     public Optional<HiveTable> table(TableName name) throws IOException {
-        try {
-            return Optional.of(new HiveTable(metastore.table(name.toRef())));
-        } catch (MetastoreError e) {
-            rethrowUnlessExpected(e);
-            return Optional.empty();
-        }
+        return unlessExpectedError(() -> new HiveTable(metastore.table(name.toRef())));
     }
 
-    /** Empty only if the listings agree that there is no such table. */
+    /** Returns empty only if the table is not listed either, since a failing metastore also says "no such object". */
     public Optional<HiveTable> tableUnlessDropped(TableName name) throws IOException {
         Optional<HiveTable> table = table(name);
         if (table.isEmpty()) {
@@ -48,7 +43,7 @@ public record CatalogClient(MetastoreClient metastore) {
         return table;
     }
 
-    /** Whether the table is not found, and the listings agree. Fails if they do not. */
+    /** Returns whether the table is gone. Fails if it is listed but cannot be read. */
     public boolean lacks(TableName name) throws IOException {
         return tableUnlessDropped(name).isEmpty();
     }
@@ -62,7 +57,7 @@ public record CatalogClient(MetastoreClient metastore) {
         }
     }
 
-    /** Those of one database's tables that it gives in one call. Any others are to be asked for one by one. */
+    /** Returns the tables of one database that a single call yields. The caller must ask for missing ones one by one. */
     public Map<TableName, HiveTable> tablesIfOffered(List<TableName> names) {
         Map<TableName, HiveTable> found = new HashMap<>();
         try {
@@ -73,17 +68,16 @@ public record CatalogClient(MetastoreClient metastore) {
                 table.name().ifPresent(name -> found.put(name, table));
             }
         } catch (IOException allOrNone) {
-            // One table that is corrupt or huge fails the call. If the metastore is at fault, the next call says so.
+            // One corrupt or huge table fails the whole call. If the metastore is at fault, the next call shows it.
         }
         return found;
     }
 
-    /** Streams each partition's values. */
     public void forEachPartition(TableName table, Consumer<List<String>> action) throws IOException {
         forEachPartitionName(table, MetastoreClient.NO_MAX, name -> action.accept(PartitionNames.values(name)));
     }
 
-    /** Returns how many there were. */
+    /** Returns the number of names. */
     public long forEachPartitionName(TableName table, int max, Consumer<String> action) throws IOException {
         return metastore.namesBySpec(table.toRef(), List.of(""), max, ReplyShape.eachText(action));
     }
@@ -92,7 +86,7 @@ public record CatalogClient(MetastoreClient metastore) {
         return forEachPartitionName(table, 1, name -> {}) > 0;
     }
 
-    /** A spec is taken for a pattern, so a value with special characters is left open in it. */
+    /** Leaves values with special characters blank in the spec, because the metastore reads a spec as a pattern. */
     public boolean listsPartition(TableName table, List<String> values) throws IOException {
         List<String> spec = values.stream()
                 .map(value -> value.matches("[\\w-]+") ? value : "")
@@ -103,55 +97,45 @@ public record CatalogClient(MetastoreClient metastore) {
                         .anyMatch(values::equals);
     }
 
-    /** Empty if the metastore says that there is no such partition. */
+    /** Returns empty if the metastore says that there is no such partition. */
     public Optional<PartitionLocation> partition(TableName table, List<String> values) throws IOException {
         List<PartitionLocation> found = new ArrayList<>();
-        try {
-            metastore.call(
-                    "get_partition", table.toRef().asArguments().with(3, Value.strings(values)), (reply, body) -> {
-                        body.readField(0, TType.STRUCT, () -> found.add(PartitionLocation.read(body)));
-                        return found;
-                    });
-        } catch (MetastoreError e) {
-            rethrowUnlessExpected(e);
-        }
+        unlessExpectedError(() -> metastore.call("get_partition", withStrings(table, values), (reply, body) -> {
+            body.readField(0, TType.STRUCT, () -> found.add(PartitionLocation.read(body)));
+            return found;
+        }));
         return found.stream().findFirst();
     }
 
-    /** The same, with all its fields. */
+    /** Returns the partition with all its fields, or empty if there is no such partition. */
     public Optional<HivePartition> wholePartition(TableName table, List<String> values) throws IOException {
-        try {
-            return Optional.of(new HivePartition(metastore
-                    .result("get_partition", table.toRef().asArguments().with(3, Value.strings(values)))
-                    .struct(0)));
-        } catch (MetastoreError e) {
-            rethrowUnlessExpected(e);
-            return Optional.empty();
-        }
+        return unlessExpectedError(() -> metastore.result("get_partition", withStrings(table, values)))
+                .map(result -> new HivePartition(result.struct(0)));
     }
 
-    /** Those of the names that exist. */
+    /** Returns the locations of the named partitions that exist. */
     public List<PartitionLocation> partitions(TableName table, List<String> names) throws IOException {
         List<PartitionLocation> found = new ArrayList<>();
-        metastore.list(
-                "get_partitions_by_names",
-                table.toRef().asArguments().with(3, Value.strings(names)),
-                ReplyShape.LIST,
-                (reader, type, count) -> {
-                    for (int i = 0; i < count; i++) {
-                        found.add(PartitionLocation.read(reader));
-                    }
-                });
+        metastore.list("get_partitions_by_names", withStrings(table, names), ReplyShape.LIST, (reader, type, count) -> {
+            for (int i = 0; i < count; i++) {
+                found.add(PartitionLocation.read(reader));
+            }
+        });
         return found;
     }
 
-    /** Stored like its table, at that location. Returns false if it exists already. */
+    /** Adds a partition with its table's storage format. Returns false if the partition exists already. */
     public boolean addPartition(TableName name, HiveTable table, List<String> values, String location)
             throws IOException {
-        return succeeds("add_partition", MetastoreClient.asOnlyArgument(partition(name, table, values, location)));
+        Struct arguments = MetastoreClient.asOnlyArgument(partition(name, table, values, location));
+        return unlessExpectedError(() -> {
+                    metastore.run("add_partition", arguments);
+                    return true;
+                })
+                .isPresent();
     }
 
-    /** A {@code Partition} that is stored like its table, at that location. */
+    /** Returns a {@code Partition} at that location, with its table's storage format. */
     public static Struct partition(TableName name, HiveTable table, List<String> values, String location) {
         return Struct.EMPTY
                 .with(1, Value.strings(values))
@@ -164,20 +148,23 @@ public record CatalogClient(MetastoreClient metastore) {
                                 .toValue());
     }
 
-    private boolean succeeds(String method, Struct arguments) throws IOException {
-        try {
-            metastore.run(method, arguments);
-            return true;
-        } catch (MetastoreError e) {
-            rethrowUnlessExpected(e);
-            return false;
-        }
+    private static Struct withStrings(TableName table, List<String> third) {
+        return table.toRef().asArguments().with(3, Value.strings(third));
     }
 
-    private static void rethrowUnlessExpected(MetastoreError error) throws MetastoreError {
-        if (!error.isDeclared()
-                || error.reply().body().field(EXPECTED_ERROR, TType.STRUCT).isEmpty()) {
-            throw error;
+    private interface CatalogRequest<T> {
+        T send() throws IOException;
+    }
+
+    private static <T> Optional<T> unlessExpectedError(CatalogRequest<T> request) throws IOException {
+        try {
+            return Optional.of(request.send());
+        } catch (MetastoreError e) {
+            if (e.isDeclared()
+                    && e.reply().body().field(EXPECTED_ERROR, TType.STRUCT).isPresent()) {
+                return Optional.empty();
+            }
+            throw e;
         }
     }
 

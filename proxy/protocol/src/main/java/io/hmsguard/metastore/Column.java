@@ -1,7 +1,6 @@
 package io.hmsguard.metastore;
 
 import com.google.common.base.Ascii;
-import io.hmsguard.wire.Elements;
 import io.hmsguard.wire.Struct;
 import io.hmsguard.wire.Value;
 import java.util.List;
@@ -10,12 +9,11 @@ import java.util.Set;
 
 /** A column or a partition key: Hive's {@code FieldSchema}. */
 public record Column(String name, String type, String comment) {
-    /** What the metastore's database holds of a comment, in bytes or characters. */
+    /** The metastore's database stores no longer comment. */
     private static final int MAX_COMMENT_LENGTH = 255;
 
     public static List<Column> listIn(Struct struct, int id) {
-        return struct.list(id).stream()
-                .flatMap(Elements::structs)
+        return struct.structs(id)
                 .map(field -> new Column(
                         field.string(1).orElse(""),
                         field.string(2).orElse(""),

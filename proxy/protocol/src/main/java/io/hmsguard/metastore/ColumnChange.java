@@ -25,7 +25,7 @@ public record ColumnChange(TableRef table, HiveTable stored, HiveTable altered) 
         return metastore.isHive3OrLater() && !(appends && metastore.isHive4OrLater(table));
     }
 
-    /** Why the guard's own commands do not make this change; empty if they do. */
+    /** Returns why the guard's commands must not make this change, or empty if they may. */
     public Optional<String> objection(MetastoreClient metastore) throws IOException {
         long rewritten = loadsPartitions(metastore) ? metastore.countByFilter(table, "") : 0;
         return rewritten > MAX_REWRITTEN

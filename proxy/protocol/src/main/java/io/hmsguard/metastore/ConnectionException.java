@@ -4,14 +4,13 @@ import java.io.IOException;
 
 /** The connection to the metastore failed. Unless it never opened, the outcome of the call on it is unknown. */
 public final class ConnectionException extends IOException {
-    /** How it failed. */
     public enum FailureKind {
         UNREACHABLE,
         LOST,
         TIMED_OUT,
         GARBLED,
 
-        /** It does not let the guard act for this caller. */
+        /** The metastore does not let the guard act for this caller. */
         DENIED
     }
 

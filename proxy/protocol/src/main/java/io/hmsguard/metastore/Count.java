@@ -39,7 +39,7 @@ public record Count(long atLeast, long atMost) {
         return new Count(Math.min(atLeast, max), Math.min(atMost, max));
     }
 
-    /** After a write that adds up to so many partitions and drops up to so many. */
+    /** Returns the range after a write that adds and drops at most these numbers of partitions. */
     public Count after(long added, long dropped) {
         return new Count(Math.max(0, atLeast - dropped), LongMath.saturatedAdd(atMost, added));
     }

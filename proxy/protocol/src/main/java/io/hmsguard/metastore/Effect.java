@@ -15,11 +15,11 @@ public record Effect(TableName table, Kind kind, List<String> partition, List<St
     public enum Kind {
         /** The table was created, dropped or renamed, or became another kind of table. */
         EXISTENCE,
-        /** Its definition or schema, its files, or which partitions it has. */
+        /** The table's definition, schema, files or set of partitions changed. */
         TABLE,
-        /** All that, and the definitions of partitions that it had before. */
+        /** The table changed, and so did the definitions of its existing partitions. */
         TABLE_AND_PARTITIONS,
-        /** Some of its partitions were dropped. */
+        /** Some of the table's partitions were dropped. */
         DROPS,
         /** One partition is new, or its files have changed. */
         FILES,
@@ -45,13 +45,13 @@ public record Effect(TableName table, Kind kind, List<String> partition, List<St
         return new Effect(table, kind, List.of(), List.of());
     }
 
-    /** With no values, it is about the whole table. */
+    /** Returns an effect on the whole table if there are no partition values. */
     public static Effect on(TableName table, Kind kind, List<String> partition) {
         Effect effect = new Effect(table, kind, partition, List.of());
         return partition.isEmpty() ? effect.widened() : effect;
     }
 
-    /** The metastore takes a name's keys in any order. A name that can be read in two ways is about the whole table. */
+    /** Keeps the name's keys, since the metastore takes them in any order. An ambiguous name affects the whole table. */
     public static Effect onNamed(TableName table, Kind kind, String partitionName) {
         List<String> keys = new ArrayList<>();
         List<String> values = new ArrayList<>();
@@ -68,7 +68,7 @@ public record Effect(TableName table, Kind kind, List<String> partition, List<St
         return keys.isEmpty() ? on(table, kind).widened() : new Effect(table, kind, values, keys);
     }
 
-    /** The partition's values in the order of the table's keys; empty if it does not give each of them one. */
+    /** Returns the partition's values in the order of the table's keys, or none if a key has no value. */
     public List<String> valuesFor(List<Column> tableKeys) {
         if (keys.isEmpty()) {
             return partition.size() == tableKeys.size() ? partition : List.of();
@@ -81,7 +81,7 @@ public record Effect(TableName table, Kind kind, List<String> partition, List<St
                 : places.stream().map(partition::get).toList();
     }
 
-    /** The same change, without saying in which partition. */
+    /** Returns the effect on the whole table that includes this one. */
     public Effect widened() {
         return on(
                 table,

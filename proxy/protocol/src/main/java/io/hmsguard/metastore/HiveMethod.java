@@ -17,25 +17,24 @@ public record HiveMethod(
     /** What a method does, as far as the guard needs to know. */
     public sealed interface Role {}
 
-    /** Roles that need no more detail. */
     public enum PlainRole implements Role {
         READ,
-        /** Returns a table's columns, for which the metastore may open a schema file. */
+        /** The method returns a table's columns, for which the metastore may open a schema file. */
         READ_COLUMNS,
         WRITE,
-        /** Concerns the connection: its user, its settings, or its next statement. */
+        /** The method sets the connection's user or settings, or starts its next statement. */
         SESSION,
         TOKEN,
-        /** The metastore never answers it, whatever message type the client gives it. */
+        /** The metastore never answers the method, whatever message type the client gives it. */
         ONE_WAY
     }
 
-    /** The functions read the struct that names the table. */
+    /** A listing of partitions. Its selector and maximum are read from the struct that names the table. */
     public record ListsPartitions(
             ListingUnit unit, Function<Struct, Selector> selector, ToLongFunction<Struct> max, ReplyShape reply)
             implements Role {}
 
-    /** The path leads from the reply to each {@code Table}. */
+    /** A read of tables. The path leads from the reply to each {@code Table}. */
     public record ReadsTables(List<Integer> path) implements Role {}
 
     /**
@@ -58,7 +57,7 @@ public record HiveMethod(
         return role instanceof Writes writes && writes.operation.changesTables();
     }
 
-    /** Whether its only argument is a request struct. */
+    /** Returns whether the method names its table inside a struct argument. */
     public boolean takesRequest() {
         return table != null && !table.path().isEmpty();
     }

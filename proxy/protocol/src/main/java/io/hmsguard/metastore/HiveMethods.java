@@ -379,7 +379,7 @@ public final class HiveMethods {
         return new HiveMethod(name, since, errorField, table, role);
     }
 
-    /** The fields of the catalog, the database and the table. A catalog of 0 stands for none. */
+    /** Takes the field ids of the catalog, the database and the table. A catalog of 0 means that there is no such field. */
     private static TableLocator at(int catalog, int database, int table) {
         return new TableLocator(List.of(), new TableFields(catalog == 0 ? TableFields.NONE : catalog, database, table));
     }

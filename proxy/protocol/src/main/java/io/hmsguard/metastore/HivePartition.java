@@ -1,6 +1,5 @@
 package io.hmsguard.metastore;
 
-import io.hmsguard.wire.Elements;
 import io.hmsguard.wire.Struct;
 import java.util.List;
 import java.util.Optional;
@@ -13,7 +12,7 @@ public record HivePartition(Struct struct) {
     private static final int VALUES = 1;
 
     public List<String> values() {
-        return struct.list(VALUES).stream().flatMap(Elements::strings).toList();
+        return struct.strings(VALUES).toList();
     }
 
     public Optional<String> location() {
@@ -28,7 +27,7 @@ public record HivePartition(Struct struct) {
         return serdeInfo().string(2).orElse("");
     }
 
-    /** What a SerDe sees: the partition's parameter, or else its own. */
+    /** Returns the property as a SerDe sees it, so a partition parameter overrides a SerDe parameter. */
     public Optional<String> property(String key) {
         return struct.mapValue(PARAMETERS, key).or(() -> serdeInfo().mapValue(HiveTable.SERDE_PARAMETERS, key));
     }

@@ -1,7 +1,6 @@
 package io.hmsguard.metastore;
 
 import com.google.common.collect.Streams;
-import io.hmsguard.wire.Elements;
 import io.hmsguard.wire.Struct;
 import io.hmsguard.wire.Value;
 import java.util.HashMap;
@@ -16,13 +15,13 @@ public record HiveTable(Struct struct) {
     public static final int STORAGE = 7;
     public static final int PARAMETERS = 9;
 
-    /** In a {@code StorageDescriptor}. */
+    /** This and the next two are fields of a {@code StorageDescriptor}. */
     public static final int COLUMNS = 1;
 
     public static final int LOCATION = 2;
     public static final int SERDE = 7;
 
-    /** In a {@code SerDeInfo}. */
+    /** This is a field of a {@code SerDeInfo}. */
     public static final int SERDE_PARAMETERS = 3;
 
     private static final int CREATE_TIME = 4;
@@ -32,7 +31,7 @@ public record HiveTable(Struct struct) {
         return TableFields.TABLE.read(struct).map(TableRef::name);
     }
 
-    /** Seconds since 1970. It tells a table from an earlier one of the same name. */
+    /** Returns seconds since 1970. The time tells a table from an earlier one of the same name. */
     public long createTime() {
         return struct.number(CREATE_TIME, TType.I32).orElse(0);
     }
@@ -54,13 +53,10 @@ public record HiveTable(Struct struct) {
     }
 
     List<Value> encodedColumns() {
-        return storage().list(COLUMNS).stream()
-                .flatMap(Elements::structs)
-                .map(Struct::toValue)
-                .toList();
+        return storage().structs(COLUMNS).map(Struct::toValue).toList();
     }
 
-    /** A column that stays keeps its bytes: to the metastore, no comment and an empty one differ. */
+    /** Keeps the bytes of unchanged columns, because the metastore treats a missing and an empty comment as different. */
     public HiveTable withColumns(List<Column> columns) {
         Map<Column, Value> stored = new HashMap<>();
         Streams.forEachPair(columns().stream(), encodedColumns().stream(), stored::put);
@@ -77,9 +73,9 @@ public record HiveTable(Struct struct) {
         return Column.listIn(struct, KEYS);
     }
 
-    /** The keys with every byte as stored. */
+    /** Returns the partition keys with their bytes exactly as stored. */
     public Stream<Value> encodedKeys() {
-        return struct.list(KEYS).stream().flatMap(Elements::structs).map(Struct::toValue);
+        return struct.structs(KEYS).map(Struct::toValue);
     }
 
     public String serde() {
@@ -94,7 +90,7 @@ public record HiveTable(Struct struct) {
         return storage().struct(SERDE).mapValue(SERDE_PARAMETERS, key);
     }
 
-    /** What a SerDe sees: the table's parameter, or else its own. */
+    /** Returns the property as a SerDe sees it, so a table parameter overrides a SerDe parameter. */
     public Optional<String> property(String key) {
         return parameter(key).or(() -> serdeParameter(key));
     }

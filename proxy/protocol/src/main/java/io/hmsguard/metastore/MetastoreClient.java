@@ -1,6 +1,5 @@
 package io.hmsguard.metastore;
 
-import io.hmsguard.wire.Elements;
 import io.hmsguard.wire.Header;
 import io.hmsguard.wire.Message;
 import io.hmsguard.wire.MessageBuffer;
@@ -18,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * from the metastore is thrown as {@link MetastoreError}.
  */
 public final class MetastoreClient {
-    /** The largest maximum that a 16-bit argument can carry. */
+    /** A 16-bit argument can carry no larger maximum. */
     public static final int LARGEST_MAX = Short.MAX_VALUE;
 
     public static final int NO_MAX = -1;
@@ -28,7 +27,7 @@ public final class MetastoreClient {
 
     private static final int MAX_RESULT_BYTES = 16 << 20;
 
-    /** {@code INSERT_ONLY_TABLES}, without which the metastore does not describe such a table. */
+    /** The metastore describes an insert-only table only to a client that declares {@code INSERT_ONLY_TABLES}. */
     private static final Value CAPABILITIES =
             Struct.EMPTY.with(1, Value.list(TType.I32, List.of(Value.i32(2)))).toValue();
 
@@ -54,18 +53,18 @@ public final class MetastoreClient {
         return Struct.EMPTY.with(1, request.toValue());
     }
 
-    /** Unsorted, so its cost follows the maximum and not the table. */
+    /** Lists names unsorted, so the cost depends on the maximum and not on the table's size. */
     public long namesBySpec(TableRef table, List<String> values, int max, ReplyShape.Rows rows) throws IOException {
         Struct arguments = table.asArguments().with(3, Value.strings(values)).with(4, Value.i16(max));
         return list("get_partition_names_ps", arguments, ReplyShape.NAMES, rows);
     }
 
-    /** In the order in which listings return partitions. */
+    /** Lists all names in the order in which listings return partitions. */
     public long sortedNames(TableRef table, ReplyShape.Rows rows) throws IOException {
         return list("get_partition_names", table.asArguments().with(3, Value.i16(NO_MAX)), ReplyShape.NAMES, rows);
     }
 
-    /** From Hive 4. */
+    /** Counts an expression's matches, which only Hive 4 can do. */
     public long countByExpression(Struct request, int max) throws IOException {
         // The listing ignores the order, so a bad one must not fail the count.
         Struct probe = request.without(7).with(5, Value.i16(max));
@@ -87,7 +86,7 @@ public final class MetastoreClient {
                 });
     }
 
-    /** Asks for nothing through a method that Hive 4 added. */
+    /** Tells the version by asking for zero names through a method that Hive 4 added. */
     public boolean isHive4OrLater(TableRef table) throws IOException {
         Struct request = TableFields.CATALOG_FIRST
                 .write(table)
@@ -112,7 +111,7 @@ public final class MetastoreClient {
         }
     }
 
-    /** The {@code Table} struct, by the one method that every supported version has. */
+    /** Reads the {@code Table} struct by the one method that every supported version has. */
     public Struct table(TableRef table) throws IOException {
         return result(
                         "get_table_req",
@@ -121,20 +120,21 @@ public final class MetastoreClient {
                 .struct(1);
     }
 
-    /** The {@code Table} structs of those names that exist. */
+    /** Returns the {@code Table} structs of the named tables that exist. */
     public List<Struct> tables(String database, List<String> names) throws IOException {
         Struct request = Struct.EMPTY
                 .with(1, Value.string(database))
                 .with(2, Value.strings(names))
                 .with(3, CAPABILITIES);
-        return result("get_table_objects_by_name_req", asOnlyArgument(request)).struct(0).list(1).stream()
-                .flatMap(Elements::structs)
+        return result("get_table_objects_by_name_req", asOnlyArgument(request))
+                .struct(0)
+                .structs(1)
                 .toList();
     }
 
     /**
-     * Says who is calling, for a connection of the guard's own, and for any that replaces it. A metastore hangs up on a
-     * second {@code set_ugi}, so this sends nothing on a connection that has had one.
+     * Sets the user of this connection, and of any that replaces it. A metastore hangs up on a second {@code set_ugi},
+     * so this sends only one for each connection.
      */
     public void setUser(String name) throws IOException {
         user = name;
@@ -144,7 +144,6 @@ public final class MetastoreClient {
         }
     }
 
-    /** One of the metastore's own settings. */
     public String setting(String name, String fallback) throws IOException {
         return result(
                         "get_config_value",
@@ -153,7 +152,7 @@ public final class MetastoreClient {
                 .orElse(fallback);
     }
 
-    /** Stops the metastore comparing a table's old and new columns, on this connection. If it will not, it may refuse them, and says so. */
+    /** Turns off the metastore's check of column type changes for this connection, if the metastore allows that. */
     public void skipColumnTypeCheck() throws IOException {
         try {
             run(
@@ -162,7 +161,7 @@ public final class MetastoreClient {
                             .with(1, Value.string("hive.metastore.disallow.incompatible.col.type.changes"))
                             .with(2, Value.string("false")));
         } catch (MetastoreError notOffered) {
-            // As it was before.
+            // The check stays on, so the metastore may refuse the new columns with its own error.
         }
     }
 
@@ -174,14 +173,14 @@ public final class MetastoreClient {
         return Struct.EMPTY.with(1, Value.string(user)).with(2, Value.strings(List.of()));
     }
 
-    /** The context is a struct of {@code EnvironmentContext}. */
+    /** The context is an {@code EnvironmentContext} struct. */
     public void alterTable(TableRef table, Struct altered, Struct context) throws IOException {
         run(
                 "alter_table_with_environment_context",
                 table.asArguments().with(3, altered.toValue()).with(4, context.toValue()));
     }
 
-    /** For a call with a small result, which is in field 0. */
+    /** Holds the whole reply in memory, so the result must be small. The return value is in field 0. */
     public Struct result(String method, Struct arguments) throws IOException {
         return call(
                 method,
@@ -190,7 +189,7 @@ public final class MetastoreClient {
                         MessageBuffer.readSmall(reply, body, MAX_RESULT_BYTES).body());
     }
 
-    /** For a call whose result is of no interest. */
+    /** Discards the call's result. */
     public void run(String method, Struct arguments) throws IOException {
         call(method, arguments, (reply, body) -> {
             body.skipStruct();
@@ -219,7 +218,7 @@ public final class MetastoreClient {
         } catch (MetastoreError e) {
             throw e;
         } catch (IOException | RuntimeException e) {
-            userIsNamed = false; // the transport has closed the connection, and opens another for the next call
+            userIsNamed = false; // The transport has closed this connection, and the next call opens another.
             throw e;
         }
     }

@@ -21,7 +21,7 @@ public final class MetastoreError extends IOException {
     /** In every call that the guard uses as a probe, this field is "no such object". */
     private static final int NO_SUCH_OBJECT = 2;
 
-    /** How Hive 2.3 to 4.1 and their authorisers say that a call is wrong, or not allowed. */
+    /** Hive 2.3 to 4.1 and their authorisers use these texts to say that a call is wrong or not allowed. */
     private static final Pattern OBJECTION =
             Pattern.compile("^(MetaException\\(message:)?(Error parsing partition filter"
                     + "|Specified key <|Filtering is supported only on|Value should be on the RHS"
@@ -59,19 +59,19 @@ public final class MetastoreError extends IOException {
         return reply;
     }
 
-    /** Whether the method declares this error: the metastore understood the call and objects to it. */
+    /** Returns whether the method declares this error, which shows that the metastore understood the call. */
     public boolean isDeclared() {
         return reply.header().type() == TMessageType.REPLY;
     }
 
-    /** Whether the error is known to blame the call. Hive also reports its own failures as declared errors, in any words. */
+    /** Returns whether the call is known to be at fault. Hive also reports its own failures as declared errors. */
     public boolean blamesTheCall() {
         String text = String.valueOf(getMessage());
         boolean notFound = reply.body().field(NO_SUCH_OBJECT, TType.STRUCT).isPresent();
         return isDeclared() && (notFound ? !DATABASE_FAILURE.matcher(text).find() : isObjection());
     }
 
-    /** Whether the text is one by which the metastore says that a call is wrong or not allowed, before it does anything. */
+    /** Returns whether the metastore rejected the call as wrong or not allowed, which it does before any change. */
     public boolean isObjection() {
         return OBJECTION.matcher(String.valueOf(getMessage())).find();
     }

@@ -1,7 +1,6 @@
 package io.hmsguard.metastore;
 
 import com.google.common.primitives.Ints;
-import io.hmsguard.wire.Elements;
 import io.hmsguard.wire.Struct;
 import java.util.stream.Stream;
 
@@ -9,7 +8,6 @@ import java.util.stream.Stream;
 public interface NamedPartitions {
     NamedPartitions NONE = fields -> Stream.empty();
 
-    /** One partition. */
     interface NamedPartition {
         Effect effectOn(TableName table, Effect.Kind kind);
     }
@@ -27,8 +25,7 @@ public interface NamedPartitions {
     }
 
     static NamedPartitions byNames(int id) {
-        return fields ->
-                fields.list(id).map(Elements::strings).orElseGet(Stream::empty).map(NamedPartitions::named);
+        return fields -> fields.strings(id).map(NamedPartitions::named);
     }
 
     private static NamedPartition named(String name) {

@@ -11,9 +11,9 @@ import org.apache.thrift.protocol.TType;
 /** How a call ended. */
 public enum Outcome {
     SUCCESS,
-    /** One of the errors that the method declares, such as "no such object". */
+    /** The reply is an error that the method declares, such as "no such object". */
     DECLARED_ERROR,
-    /** An error of Thrift's own, such as "unknown method". */
+    /** The reply is a {@code TApplicationException}, such as "unknown method". */
     APPLICATION_ERROR,
     /** No reply came. A write may or may not have happened. */
     UNKNOWN;
@@ -25,7 +25,7 @@ public enum Outcome {
         return reply.body().hasOnly(Set.of(0)) ? SUCCESS : DECLARED_ERROR;
     }
 
-    /** Reads it from the start of a reply's body, without moving the reader. */
+    /** Reads the outcome from the start of a reply's body, without moving the reader. */
     public static Outcome of(Header reply, WireReader body) throws IOException {
         if (reply.type() != TMessageType.REPLY) {
             return APPLICATION_ERROR;

@@ -11,7 +11,7 @@ import org.apache.thrift.protocol.TType;
 public record PartitionLocation(List<String> values, String location) {
     private static final int VALUES = 1;
 
-    /** Passes over the rest of a {@code Partition}, which may hold thousands of columns or a whole schema. */
+    /** Skips the other fields of the {@code Partition}, which may hold thousands of columns or a whole schema. */
     static PartitionLocation read(WireReader reader) throws IOException {
         List<String> values = new ArrayList<>();
         StringBuilder location = new StringBuilder();

@@ -7,7 +7,7 @@ import java.util.regex.Pattern;
 
 /** The form of a partition's name: {@code key=value/key=value}, with special characters escaped. */
 public final class PartitionNames {
-    /** Stands for null and for the empty string. */
+    /** Hive uses this value for null and for the empty string. */
     public static final String NULL_VALUE = "__HIVE_DEFAULT_PARTITION__";
 
     private static final Pattern ESCAPE = Pattern.compile("%(\\p{XDigit}{2})");

@@ -13,14 +13,14 @@ import java.util.function.UnaryOperator;
 import org.apache.thrift.TApplicationException;
 import org.apache.thrift.protocol.TMessageType;
 
-/** How a call ended. A filter has the reply, and so knows the outcome, before the client gets any of it. */
+/** The answer to a call. A filter learns its outcome before the client gets any of its bytes. */
 public sealed interface Reply {
     Outcome outcome();
 
-    /** Sends it to the client. Only a reply that is in memory can be sent more than once. */
+    /** Sends the reply to the client. Only a reply that is in memory can be sent more than once. */
     void writeTo(Sink client) throws IOException;
 
-    /** Returns a reply that the editor sees whole before it is sent. One that is too large for that is sent as it is. */
+    /** Lets the editor change the whole reply before it is sent. A reply that is too large to hold is sent unchanged. */
     default Reply whenWhole(UnaryOperator<Message> editor) {
         return this;
     }
@@ -42,7 +42,7 @@ public sealed interface Reply {
             return new Held(editor.apply(message));
         }
 
-        /** The same reply, to another call of the same method. */
+        /** Returns this reply with the sequence number of another call of the same method. */
         public Held to(Header call) {
             return new Held(Message.of(call.withType(message.header().type()), message.body()));
         }
@@ -50,7 +50,10 @@ public sealed interface Reply {
 
     /** The guard's own error. The call has not reached the metastore. */
     record Refused(Message error) implements Reply {
-        /** The field is that of the method's {@code MetaException}. With 0, it is the one error of Thrift's own that clients neither retry nor answer with a fallback. */
+        /**
+         * Encodes a {@code MetaException} in that field. Field 0 gives the one Thrift error that clients do not retry
+         * or fall back from.
+         */
         public static Message encode(Header call, int field, String text) {
             // Hive's and Spark's clients reconnect and retry when a message names certain exception classes.
             String safe = text.replace("Exception", "exception");
@@ -92,7 +95,7 @@ public sealed interface Reply {
     record Streamed(Header header, Outcome outcome, Source source) implements Reply {
         private static final int MAX_HELD_BYTES = 8 << 20;
 
-        /** Sends the whole message. One that comes from the metastore passes through the copier. */
+        /** Sends the whole message. A message that comes from the metastore passes through the copier. */
         public interface Source {
             void send(Sink client, Copier copier) throws IOException;
         }
@@ -112,17 +115,20 @@ public sealed interface Reply {
             source.send(client, unchanged(WireReader::skipStruct));
         }
 
-        /** The walker reads the body as it passes, and ends before the client has the last byte. One filter may do so. */
+        /**
+         * Lets the walker read the body as it passes, and finish before the client has the last byte. Only one filter
+         * may watch.
+         */
         public Streamed watch(Walker walker) {
             return rewrite(header, unchanged(walker));
         }
 
-        /** The client gets what the copier writes, which must begin with that header. */
+        /** Sends the client what the copier writes, which must begin with the given header. */
         public Streamed rewrite(Header written, Copier copier) {
             return new Streamed(written, outcome, (client, replaced) -> source.send(client, copier));
         }
 
-        /** Reads it into memory now. Use it for a reply that must be small: a large one fails the connection. */
+        /** Reads the reply into memory now. The reply must be small, because a large one fails the connection. */
         public Held hold() throws IOException {
             try (MessageBuffer buffer = new MessageBuffer(MAX_HELD_BYTES)) {
                 writeTo(buffer);

@@ -15,10 +15,10 @@ public enum ReplyShape {
     WRAPPED_LIST(true, TType.STRUCT),
     NAMES(false, TType.STRING),
     WRAPPED_NAMES(true, TType.STRING),
-    /** A list of {@code PartitionSpec}, each of which holds a list of partitions. */
+    /** The reply is a list of {@code PartitionSpec}, each of which holds a list of partitions. */
     SPECS(false, TType.STRUCT),
     WRAPPED_SPECS(true, TType.STRUCT),
-    /** No list of partitions. */
+    /** The reply holds no list of partitions. */
     OTHER(false, TType.STOP);
 
     /** Reads all the elements of one list of rows. */
@@ -84,7 +84,7 @@ public enum ReplyShape {
         }
     }
 
-    /** What comes before the rows in a reply of a plain or wrapped list. */
+    /** Returns the bytes before the rows in a reply that is a plain or wrapped list. */
     public ByteBuffer opening(Header call, int rows) {
         ByteBuffer fields = wrapped
                 ? Value.join(Value.fieldHeader(0, TType.STRUCT), Value.fieldHeader(1, TType.LIST))
@@ -92,7 +92,7 @@ public enum ReplyShape {
         return Value.join(call.withType(TMessageType.REPLY).encode(), fields, Value.listHeader(elementType, rows));
     }
 
-    /** What comes after them. */
+    /** Returns the bytes after the rows. */
     public ByteBuffer closing() {
         return wrapped ? Value.join(Value.stop(), Value.stop()) : Value.stop();
     }

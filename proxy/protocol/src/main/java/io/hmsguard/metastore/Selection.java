@@ -13,7 +13,7 @@ public record Selection(TableRef table, Selector selector, long max) {
         return new Selection(table, selector, NO_MAX);
     }
 
-    /** What the request alone promises about its size, on any version. */
+    /** Returns the upper bound that the request alone guarantees on every Hive version. */
     public long atMost() {
         if (selector instanceof Selector.Names byName) {
             return byName.names().size();

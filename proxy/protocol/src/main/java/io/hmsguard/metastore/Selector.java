@@ -10,10 +10,10 @@ import java.util.List;
 public sealed interface Selector {
     All ALL = new All();
 
-    /** For people: the filter or the partial spec where it is readable. */
+    /** Describes the selector for people, with its filter or partial spec if it has one. */
     String describe();
 
-    /** Bytes that are equal for equal selectors of one kind. */
+    /** Returns a cache key, which is equal for equal selectors of one kind. */
     ByteBuffer identity();
 
     /** Every partition, however the call said so. */

@@ -21,7 +21,7 @@ final class Selectors {
     private static final int BY_EXPR = 2;
     private static final Selector NO_NAMES = names(1).apply(Struct.EMPTY.with(1, Value.strings(List.of())));
 
-    /** Also for expressions: one that the metastore cannot turn into SQL ignores its maximum, and only a probe can tell. */
+    /** Expressions use this too, because the metastore ignores the maximum of one that it cannot turn into SQL. */
     static final ToLongFunction<Struct> NO_MAX = request -> Selection.NO_MAX;
 
     private Selectors() {}
@@ -30,7 +30,7 @@ final class Selectors {
         return request -> negativeIsAll(request.number(id, TType.I16).orElse(-1));
     }
 
-    /** The metastore cuts these to 16 bits, so 40,000 means all. */
+    /** The metastore cuts a 32-bit maximum to 16 bits, so 40,000 means all. */
     static ToLongFunction<Struct> i32(int id) {
         return request -> negativeIsAll((short) request.number(id, TType.I32).orElse(-1));
     }
@@ -73,7 +73,7 @@ final class Selectors {
         return request -> request.list(id).<Selector>map(Selector.Names::new).orElse(NO_NAMES);
     }
 
-    /** Names if the request has them, which then beat everything else in it. */
+    /** Prefers a list of names, because the metastore then ignores the request's other criteria. */
     static Function<Struct, Selector> namesOr(int id, Function<Struct, Selector> otherwise) {
         return request -> (request.list(id).isPresent() ? names(id) : otherwise).apply(request);
     }
@@ -91,7 +91,7 @@ final class Selectors {
                 .orElseGet(() -> new Selector.PartitionValues(request));
     }
 
-    /** {@code GetPartitionsRequest}. Without a list of fields to project, the metastore ignores the filter. */
+    /** Reads a {@code GetPartitionsRequest}. The metastore ignores its filter unless it lists fields to project. */
     static Selector filterSpec(Struct request) {
         Struct spec = request.struct(8);
         Elements filters = spec.list(8).orElse(null);
@@ -101,7 +101,7 @@ final class Selectors {
         }
         return switch ((int) spec.number(7, TType.I32).orElse(-1)) {
             case BY_NAMES -> new Selector.Names(filters);
-            // Even if blank: the metastore checks these values as it checks a probe's.
+            // Blank values stay a spec, because the metastore validates them as it does a probe's.
             case BY_VALUES ->
                 new Selector.Spec(filters.strings().limit(MAX_SPEC_VALUES).toList());
             case BY_EXPR ->

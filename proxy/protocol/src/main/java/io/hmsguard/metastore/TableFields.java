@@ -7,14 +7,14 @@ import java.util.Optional;
 
 /** The field ids under which a struct names a table. */
 public record TableFields(int catalog, int database, int table) {
-    /** Outside the range of field ids. */
+    /** No Thrift field has this id. */
     static final int NONE = Integer.MIN_VALUE;
 
-    /** {@code (db, table, ...)}, as in the calls that have no request struct. */
+    /** Calls without a request struct take the database and the table as their first arguments. */
     public static final TableFields ARGUMENTS = new TableFields(NONE, 1, 2);
-    /** {@code GetTableRequest}. */
+    /** A {@code GetTableRequest} has these fields. */
     public static final TableFields TABLE_REQUEST = new TableFields(4, 1, 2);
-    /** Most of Hive 4's request structs. */
+    /** Most of Hive 4's request structs have these fields. */
     public static final TableFields CATALOG_FIRST = new TableFields(1, 2, 3);
 
     public static final TableFields TABLE = new TableFields(17, 2, 1);
@@ -22,10 +22,10 @@ public record TableFields(int catalog, int database, int table) {
     public static final TableFields DROP_REQUEST = new TableFields(9, 1, 2);
     static final TableFields VALUES_REQUEST = new TableFields(9, 1, 2);
 
-    /** Well above the 256 characters that the metastore's schema holds. */
+    /** This bound is well above the 256 characters that the metastore's schema holds. */
     private static final int MAX_NAME_BYTES = 2048;
 
-    /** Empty if the struct cannot name a stored table; the metastore then gives its own error. */
+    /** Returns empty if the struct cannot name a stored table, so that the metastore gives its own error. */
     public Optional<TableRef> read(Struct struct) {
         return name(struct, database)
                 .flatMap(db -> name(struct, table)
@@ -34,7 +34,7 @@ public record TableFields(int catalog, int database, int table) {
                                 .orElseGet(() -> new TableRef(db, tableName))));
     }
 
-    /** A struct that names the table in these fields. */
+    /** Returns a struct that names the table in these fields. */
     public Struct write(TableRef ref) {
         Struct named =
                 Struct.EMPTY.with(database, Value.string(ref.bareDatabase())).with(table, Value.string(ref.table()));

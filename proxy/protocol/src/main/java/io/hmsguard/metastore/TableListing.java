@@ -9,16 +9,16 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The names of the default catalog's databases and tables, each list asked for once. It is the check on "not found",
- * which a metastore also says when it has lost its database.
+ * The names of the default catalog's databases and tables, each list fetched once. They confirm a "not found", which a
+ * metastore also says when it has lost its backing database.
  */
 public final class TableListing {
     /** What the listings say of a table. */
     public enum Presence {
         LISTED,
-        /** Others are listed in its place. */
+        /** The table's database is gone, or lists only other tables. */
         ABSENT,
-        /** Its database lists no table at all, which may be true or a failure. */
+        /** The table's database lists no table at all, which may be true or a failure. */
         EMPTY_DATABASE
     }
 

@@ -22,7 +22,7 @@ public record TableName(String catalog, String database, String table) {
         return parts.length == 2 ? new TableRef(parts[0], parts[1]).name() : fromText(text);
     }
 
-    /** The reverse of {@link #toString}. It takes any text, since clients also ask for names that no table can have. */
+    /** Reverses {@link #toString}. It takes any text, since clients also ask for names that no table can have. */
     public static TableName fromText(String text) {
         String[] parts = text.split("\\.", 3);
         return parts.length == 3
@@ -41,12 +41,12 @@ public record TableName(String catalog, String database, String table) {
                 : TableRef.inCatalog(catalog, database, table);
     }
 
-    /** {@code db.table}, which is what policies match in any catalog. */
+    /** Returns {@code db.table}, which is what policies match in any catalog. */
     public String withoutCatalog() {
         return database + "." + table;
     }
 
-    /** As SQL takes it even if a part is a reserved word. SQL has no place for the metastore's catalog. */
+    /** Quotes the name for SQL, in case a part is a reserved word. SQL has no place for the metastore's catalog. */
     public String quoted() {
         return "`" + database.replace("`", "``") + "`.`" + table.replace("`", "``") + "`";
     }

@@ -28,7 +28,7 @@ public record TableRef(String database, String table) {
         return new TableName(catalog().orElse(TableName.DEFAULT_CATALOG), bareDatabase(), table);
     }
 
-    /** The first two arguments of most calls. */
+    /** Returns the first two arguments of most calls. */
     public Struct asArguments() {
         return Struct.EMPTY.with(1, Value.string(database)).with(2, Value.string(table));
     }

@@ -23,6 +23,6 @@ public interface Transport {
      */
     <T> T call(Message request, ReplyReader<T> reader) throws IOException;
 
-    /** The same, with a limit on the time until the reply's last byte. */
+    /** Sends the call once, with a limit on the time until the reply's last byte. */
     <T> T call(Message request, Duration timeout, ReplyReader<T> reader) throws IOException;
 }

@@ -14,7 +14,7 @@ import org.apache.thrift.protocol.TType;
 
 /** A call that writes tables or partitions. It says what the write may do, whatever its outcome. */
 public final class WriteCall extends Call {
-    /** Stands for a number of partitions that the request does not bound. */
+    /** This stands for a number of partitions that the request does not bound. */
     public static final long ANY = Long.MAX_VALUE;
 
     /** A write to more partitions than this counts as one to the table, and the rest are not decoded. */
@@ -22,7 +22,7 @@ public final class WriteCall extends Call {
 
     private static final int LIST_HEADER_BYTES = 5;
 
-    /** Up to so many of a table's partitions come, and up to so many go. */
+    /** The most partitions that a write can add to a table, and the most that it can drop. */
     public record CountChange(TableName table, long added, long dropped) {}
 
     private final HiveMethod.Writes writes;
@@ -38,7 +38,7 @@ public final class WriteCall extends Call {
         return writes.operation();
     }
 
-    /** The table as it is to be stored, for an operation that stores one. */
+    /** Returns the table as the call would store it, if the operation stores a table. */
     public HiveTable storedTable() {
         return new HiveTable(arguments().structsAt(writes.stored()).findFirst().orElse(Struct.EMPTY));
     }
@@ -48,7 +48,7 @@ public final class WriteCall extends Call {
         return writes.stored().isEmpty() ? this : (WriteCall) edit(all -> all.editAt(writes.stored(), change));
     }
 
-    /** The database that the call drops, with any tables in it. */
+    /** Returns the database that the call drops, together with any tables in it. */
     public Optional<String> droppedDatabase() {
         return Optional.of(arguments())
                 .filter(all -> operation() == WriteOperation.DROP_DATABASE)
@@ -56,7 +56,7 @@ public final class WriteCall extends Call {
                 .map(name -> new TableRef(name, "").name().database());
     }
 
-    /** The transactions that ask for write ids, or the one that commits. */
+    /** Returns the transactions that ask for write ids, or the one that commits. */
     public List<Long> transactions() {
         Struct request = arguments().struct(1);
         if (operation() == WriteOperation.COMMIT) {
@@ -77,7 +77,7 @@ public final class WriteCall extends Call {
                         .equals(table().map(ref -> ref.name().withoutCatalog()));
     }
 
-    /** For an alteration: whether the partitions get the table's columns too. Each form says so in another field. */
+    /** Returns whether an ALTER TABLE cascades to the partitions. Each method says so in a different field. */
     public boolean cascades() {
         return fields().isTrue(4)
                 || fields().struct(method().takesRequest() ? 5 : 4)
@@ -86,7 +86,7 @@ public final class WriteCall extends Call {
                         .isPresent();
     }
 
-    /** What the write makes stale for anyone who caches the table. */
+    /** Returns what the write makes stale for anyone who caches the table. */
     public List<Effect> effects() {
         return effects.get();
     }
@@ -116,7 +116,7 @@ public final class WriteCall extends Call {
                         : some.stream().map(partition -> partition.effectOn(name, kind)));
     }
 
-    /** How the write may change the number of each table's partitions. */
+    /** Returns how the write may change the number of each table's partitions. */
     public List<CountChange> countChanges() {
         Stream<CountChange> changes =
                 switch (operation()) {
@@ -138,7 +138,7 @@ public final class WriteCall extends Call {
         return table.stream().map(ref -> new CountChange(ref.name(), added, dropped));
     }
 
-    /** The most partitions that the metastore holds in memory at once to carry the write out. */
+    /** Returns the most partitions that the metastore may load at once to carry out the write. */
     public Optional<Selection> load() {
         return table().flatMap(ref -> Optional.ofNullable(
                         switch (operation()) {
@@ -157,7 +157,7 @@ public final class WriteCall extends Call {
                 .map(selector -> Selection.of(ref, selector)));
     }
 
-    /** Whether {@link #loadOn} can tell more exactly than {@link #load}, by reading the stored table. */
+    /** Returns whether {@link #loadOn} can be more exact than {@link #load} by reading the stored table. */
     public boolean loadDependsOnTable() {
         return operation() == WriteOperation.EXCHANGE
                 || (operation() == WriteOperation.ALTER_TABLE && !renamesTable() && !cascades());
@@ -182,11 +182,14 @@ public final class WriteCall extends Call {
         boolean storesPartitions = !writes.stored().isEmpty()
                 && !operation().storesTable()
                 && operation() != WriteOperation.ADD_PARTITION_SPECS;
-        return Stream.concat(
-                writes.partitions().read(fields()),
-                storesPartitions
-                        ? arguments().structsAt(writes.stored()).flatMap(NamedPartitions.byValues(1)::read)
-                        : Stream.empty());
+        Stream<NamedPartitions.NamedPartition> named = writes.partitions().read(fields());
+        if (!storesPartitions) {
+            return named;
+        }
+        Stream<NamedPartitions.NamedPartition> stored =
+                arguments().structsAt(writes.stored()).flatMap(NamedPartitions.byValues(1)::read);
+        // Stream.concat would decode and buffer a whole list, however few of its partitions are asked for.
+        return operation() == WriteOperation.RENAME_PARTITION ? Stream.concat(named, stored) : stored;
     }
 
     private Stream<TableName> bothNames() {

@@ -3,26 +3,26 @@ package io.hmsguard.metastore;
 /** What a write does to tables and partitions. */
 public enum WriteOperation {
     CREATE_TABLE,
-    /** Stores nothing, but its caller goes on to store the table that it returns. */
+    /** The call stores nothing, but its caller goes on to store the table that it returns. */
     PREVIEW_TABLE,
     ALTER_TABLE,
     DROP_TABLE,
     DROP_DATABASE,
     TRUNCATE,
     ADD_PARTITIONS,
-    /** Adds partitions that are given as {@code PartitionSpec}s. */
+    /** The call adds partitions that are given as {@code PartitionSpec}s. */
     ADD_PARTITION_SPECS,
     ALTER_PARTITIONS,
     RENAME_PARTITION,
     DROP_PARTITION,
-    /** Drops by names or expressions, and loads all that match at once. */
+    /** The call drops by names or expressions, and the metastore loads all the matches at once. */
     DROP_PARTITIONS,
     EXCHANGE,
-    /** Announces files that the client has written. */
+    /** The call announces files that the client has written. */
     INSERT_EVENT,
     /** From Hive 3, a transaction asks for a write id for each table that it writes. */
     ALLOCATE_WRITE_IDS,
-    /** Commits a transaction, and names no table. */
+    /** The call commits a transaction, and names no table. */
     COMMIT;
 
     boolean changesTables() {

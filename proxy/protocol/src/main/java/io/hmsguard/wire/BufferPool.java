@@ -7,9 +7,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Direct buffers, which are slow to allocate and to free. Every reader holds a small one. A few large ones go to
- * whichever readers are in the middle of a long message, so idle connections stay cheap and long replies take few
- * system calls.
+ * Pools direct buffers, which are slow to allocate and to free. Every reader holds a small one. A few large ones go to
+ * readers in the middle of a long message, so idle connections stay cheap and long replies take few system calls.
  */
 public final class BufferPool {
     static final int SMALL_BYTES = 16 * 1024;

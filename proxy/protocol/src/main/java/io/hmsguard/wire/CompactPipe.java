@@ -8,18 +8,18 @@ import org.apache.thrift.protocol.TBinaryProtocol;
 import org.apache.thrift.protocol.TCompactProtocol;
 import org.apache.thrift.transport.TTransport;
 
-/** Thrift's compact protocol below, and its binary one above, so that the rest of the guard knows only that. */
+/** Translates between Thrift's compact and binary protocols, so that the rest of the guard needs only the binary one. */
 public final class CompactPipe extends Pipe.Layer {
     private static final int BUFFER_BYTES = 8192;
 
-    /** The most that one step of a {@link Transcoder} writes. */
+    /** One step of a {@link Transcoder} writes at most this many bytes. */
     private static final int STEP_BYTES = 4096;
 
     private static final int MAX_METHOD_BYTES = 256;
     private static final int NO_LIMIT = -1;
 
     /** Says that more binary input must be written before the next step can be taken. */
-    private static final class CutShort extends IOException {
+    private static final class NeedMoreInput extends IOException {
         @Override
         public synchronized Throwable fillInStackTrace() {
             return this;
@@ -49,9 +49,9 @@ public final class CompactPipe extends Pipe.Layer {
         };
         TTransport outgoing = new PipeTransport() {
             @Override
-            protected int receive(ByteBuffer into) throws CutShort {
+            protected int receive(ByteBuffer into) throws NeedMoreInput {
                 if (!unencoded.hasRemaining()) {
-                    throw new CutShort();
+                    throw new NeedMoreInput();
                 }
                 return transfer(unencoded, into);
             }
@@ -115,7 +115,7 @@ public final class CompactPipe extends Pipe.Layer {
             encoder.step();
             return true;
         } catch (TException e) {
-            if (!(e.getCause() instanceof CutShort)) {
+            if (!(e.getCause() instanceof NeedMoreInput)) {
                 throw malformed(e);
             }
             unencoded.position(start);

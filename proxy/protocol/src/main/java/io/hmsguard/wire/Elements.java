@@ -4,7 +4,7 @@ import java.nio.ByteBuffer;
 import java.util.stream.Stream;
 import org.apache.thrift.protocol.TType;
 
-/** A read-only view of an encoded list. Its streams decode one element at a time. */
+/** A read-only view of an encoded list. Its streams decode one element at a time, so their memory is constant. */
 public final class Elements {
     private static final int HEADER_BYTES = 5;
 
@@ -18,7 +18,7 @@ public final class Elements {
         return bytes.getInt(1);
     }
 
-    /** The content of each string; nothing if the list holds another type. */
+    /** Returns the content of each string, or nothing if the list holds another type. */
     public Stream<ByteBuffer> binaries() {
         return elements(TType.STRING).map(element -> element.position(4).slice());
     }

@@ -4,8 +4,8 @@ import java.nio.ByteBuffer;
 import org.apache.thrift.protocol.TType;
 
 /**
- * Passes structs that lie whole in a buffer, with none of the bookkeeping that a refill needs. It gives up on anything
- * else, be it cut off, too deep or malformed, and leaves that to {@link WireReader}'s careful walk.
+ * Skips structs that lie whole in a buffer, without the bookkeeping that a refill needs. It leaves any struct that is
+ * cut off, too deep or malformed to {@link WireReader}'s slower walk.
  */
 final class FastSkipper {
     /** No header is longer, so one that starts this far from the buffer's end can be read without a check. */
@@ -17,7 +17,7 @@ final class FastSkipper {
     private final ByteBuffer bytes;
     private final int last;
 
-    // Most of a listing is one list of columns, again for each partition. Comparing bytes is quicker than walking them.
+    // A listing repeats the same columns for each partition, and comparing their bytes is quicker than walking them.
     private ByteBuffer knownList = ByteBuffer.allocate(0);
     private int knownCount = -1;
     private int knownLevels;
@@ -28,7 +28,7 @@ final class FastSkipper {
         this.last = Math.min(limit - 1, bytes.capacity() - HEADROOM);
     }
 
-    /** Where the struct ends, or -1. It may be nested so many levels deep, itself included. */
+    /** Returns where the struct ends, or -1. The levels bound its nesting, including the struct itself. */
     int endOfStruct(int start, int levels) {
         int end = struct(start, levels);
         return end == GAVE_UP ? -1 : end;

@@ -8,9 +8,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Thrift's frames, which SASL uses too: a length, then that many bytes. Peers put a whole message in one frame, but SASL
- * ones read across frames, so this sends small ones. A plain frame streams through. A sealed one can be opened only
- * whole, so it draws on the {@link MemoryBudget} as it arrives.
+ * Reads and writes Thrift's frames, which SASL uses too: a length, then that many bytes. SASL peers read across frames,
+ * so this class sends small ones. A plain frame streams through. A signed or encrypted (sealed) frame can be unwrapped
+ * only whole, so it draws on the {@link MemoryBudget} as it arrives.
  */
 public final class FramedPipe extends Pipe.Layer {
     /** Signs or encrypts a frame, and the reverse. */
@@ -19,17 +19,17 @@ public final class FramedPipe extends Pipe.Layer {
 
         byte[] unwrap(byte[] sealed) throws IOException;
 
-        /** The memory that opening a frame takes, in multiples of its size. */
+        /** Returns the memory that unwrapping a frame takes, in multiples of its size. */
         int heapToOpen();
     }
 
-    /** As the largest size of a sealed frame: there is none, and memory is set aside for the length that one declares. */
+    /** This maximum is for a trusted peer. Its frames may have any size, and their declared length is reserved at once. */
     public static final long TRUSTED = Long.MAX_VALUE;
 
-    /** Below the 64 KB that SASL peers accept by default, with room for the seal. */
+    /** This size stays below the 64 KB that SASL peers accept by default, with room for the signature. */
     private static final int SENT_BYTES = 32 * 1024;
 
-    /** Opening a frame takes many times its size, but only for a moment, so others wait their turn. */
+    /** Unwrapping takes many times a frame's size, but only for a moment, so other frames wait for the memory. */
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(10);
 
     private final @Nullable Seal seal;
@@ -77,7 +77,7 @@ public final class FramedPipe extends Pipe.Layer {
     private int readOpened(ByteBuffer into) {
         int count = transfer(opened, into);
         if (!opened.hasRemaining()) {
-            letGo();
+            releaseFrame();
         }
         return count;
     }
@@ -91,10 +91,10 @@ public final class FramedPipe extends Pipe.Layer {
         }
         long needed = (long) size * seal.heapToOpen();
         if (needed > MemoryBudget.HEAP.capacity()) {
-            // One that can never fit must not starve the others on its way to failing.
+            // A frame that can never fit fails at once, so that it does not starve the others first.
             throw noRoom(size);
         } else if (maxSealedBytes == TRUSTED) {
-            // Frames that each held a part of what they need would wait for each other.
+            // All the memory is reserved at once, because frames that each held a part would wait for each other.
             drawUpTo(needed, size);
         }
         List<ByteBuffer> pieces = readPieces(size);
@@ -141,7 +141,7 @@ public final class FramedPipe extends Pipe.Layer {
                         + " bytes must be held whole, and the guard's heap has no room for that");
     }
 
-    private void letGo() {
+    private void releaseFrame() {
         opened = ByteBuffer.allocate(0);
         MemoryBudget.HEAP.release(drawn);
         drawn = 0;
@@ -169,7 +169,7 @@ public final class FramedPipe extends Pipe.Layer {
 
     @Override
     public void close() throws IOException {
-        letGo();
+        releaseFrame();
         super.close();
     }
 }

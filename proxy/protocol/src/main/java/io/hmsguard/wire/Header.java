@@ -14,7 +14,7 @@ public record Header(String method, byte type, int sequence) {
     static final int VERSION = 0x80010000;
     static final int VERSION_MASK = 0xffff0000;
 
-    /** The size of the header, in either form, that starts there. */
+    /** Returns the size of the header that starts at that offset, in either form. */
     static int sizeAt(ByteBuffer bytes, int start) {
         int first = bytes.getInt(start);
         return first < 0 ? 12 + bytes.getInt(start + 4) : 9 + first;

@@ -24,7 +24,7 @@ public final class MemoryBudget {
         this.capacity = capacity;
     }
 
-    /** One cache's part of the budget. It counts for as long as the cache refers to it. */
+    /** One cache's part of the budget. It stops counting once the cache has been garbage collected. */
     public final class CacheShare {
         private final long ceiling;
         private long held;
@@ -37,16 +37,19 @@ public final class MemoryBudget {
             return ceiling;
         }
 
-        /** Notes what the cache holds, and returns the size to which it may grow now. */
+        /**
+         * Notes what the cache holds, and returns the most that it may hold now. The room is not reserved, so the
+         * result is less than the cache holds if messages or other caches have taken that room since.
+         */
         public long limitWhenHolding(long bytes) {
             synchronized (MemoryBudget.this) {
                 held = bytes;
-                return Math.min(ceiling, held + Math.max(0, free()));
+                return Math.min(ceiling, Math.max(0, held + free()));
             }
         }
     }
 
-    /** The cache may hold at most one part in so many of the budget, and at most so many bytes. */
+    /** Adds a cache that may hold at most {@code capacity / parts} bytes, and at most {@code maxBytes}. */
     public synchronized CacheShare addCache(int parts, long maxBytes) {
         CacheShare share = new CacheShare(Math.min(capacity / parts, maxBytes));
         caches.add(share);
@@ -67,9 +70,9 @@ public final class MemoryBudget {
         return fits;
     }
 
-    /** Waits that long at most for others to give bytes back. */
-    synchronized boolean take(long bytes, Duration patience) throws InterruptedIOException {
-        long deadline = System.nanoTime() + patience.toNanos();
+    /** Waits up to the time-out for others to release enough bytes. */
+    synchronized boolean take(long bytes, Duration timeout) throws InterruptedIOException {
+        long deadline = System.nanoTime() + timeout.toNanos();
         while (!tryTake(bytes)) {
             long left = deadline - System.nanoTime();
             if (left <= 0) {

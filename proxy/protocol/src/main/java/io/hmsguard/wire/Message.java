@@ -18,7 +18,7 @@ public final class Message {
         return new Message(header, Value.join(header.encode(), body.toValue().bytes()));
     }
 
-    /** Thrift's own error, which any method may return. The type is one of {@code TApplicationException}'s. */
+    /** Encodes a {@code TApplicationException} of the given type, which any method may return. */
     public static Message applicationError(Header call, int type, String text) {
         return of(
                 call.withType(TMessageType.EXCEPTION),
@@ -34,14 +34,14 @@ public final class Message {
         return new Struct(bytes.slice(start, bytes.limit() - start));
     }
 
-    /** The same message with an edited body. If the edit returns what it was given, so does this. */
+    /** Returns the message with an edited body, or this message if the edit returns its input. */
     public Message edit(UnaryOperator<Struct> change) {
         Struct before = body();
         Struct after = change.apply(before);
         return after == before ? this : of(header, after);
     }
 
-    /** Whether these bytes occur anywhere in it: a quick test before a costly look at its fields. */
+    /** Returns whether these bytes occur anywhere in the message, which is much cheaper than decoding its fields. */
     public boolean contains(byte[] text) {
         for (int at = 0; at <= bytes.limit() - text.length; at++) {
             if (bytes.get(at) == text[0] && bytes.slice(at, text.length).equals(ByteBuffer.wrap(text))) {

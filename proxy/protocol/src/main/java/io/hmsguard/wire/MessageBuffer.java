@@ -10,7 +10,7 @@ import java.nio.ByteBuffer;
  */
 public final class MessageBuffer implements Sink, Closeable {
     private static final int FREE_BYTES = BufferPool.SMALL_BYTES;
-    /** Growing copies a message, and each level of an edit copies it twice more. */
+    /** Each byte counts this many times, because growing the buffer and editing the message both make copies. */
     static final int COPIES = 6;
 
     private final MemoryBudget budget;
@@ -42,7 +42,7 @@ public final class MessageBuffer implements Sink, Closeable {
         return toMessage(header);
     }
 
-    /** What has been written, which must be one whole message with that header. */
+    /** Returns the written bytes, which must be one whole message with that header. */
     public Message toMessage(Header header) {
         return new Message(header, written());
     }

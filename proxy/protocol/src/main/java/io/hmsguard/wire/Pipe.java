@@ -6,7 +6,6 @@ import java.nio.channels.ReadableByteChannel;
 
 /** Both directions of a connection, at one layer. A write goes out by the message's end; a read blocks for at least one byte. */
 public interface Pipe extends ReadableByteChannel, Sink {
-    /** A layer over another. Closing it closes that. */
     abstract class Layer implements Pipe {
         protected final Pipe below;
 

@@ -18,7 +18,7 @@ public abstract class PipeTransport extends TTransport {
 
     protected abstract void send(ByteBuffer bytes) throws IOException;
 
-    /** The failure of the function that a Thrift exception stands for, if it does. */
+    /** Returns the I/O failure that a Thrift exception wraps, if there is one. */
     public static Optional<IOException> causeOf(TException failure) {
         return Optional.ofNullable(failure.getCause())
                 .filter(IOException.class::isInstance)

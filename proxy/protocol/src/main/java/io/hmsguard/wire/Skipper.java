@@ -11,7 +11,7 @@ final class Skipper {
         this.bytes = bytes;
     }
 
-    /** The size of every value of that type, or 0 if it varies or the type is unknown. */
+    /** Returns the size of every value of that type, or 0 if it varies or the type is unknown. */
     static int fixedSize(byte type) {
         return switch (type) {
             case TType.BOOL, TType.BYTE -> 1;

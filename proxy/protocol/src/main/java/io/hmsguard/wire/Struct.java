@@ -55,7 +55,7 @@ public final class Struct {
         return binary(id).map(Value::text);
     }
 
-    /** The type is I16, I32 or I64. */
+    /** The type must be I16, I32 or I64. */
     public OptionalLong number(int id, byte type) {
         return field(id, type)
                 .map(Value::bytes)
@@ -72,7 +72,7 @@ public final class Struct {
         return field(id, TType.BOOL).filter(value -> value.bytes().get() == 1).isPresent();
     }
 
-    /** The struct in that field, or an empty one. */
+    /** Returns the struct in that field, or an empty one. */
     public Struct struct(int id) {
         return field(id, TType.STRUCT).map(value -> new Struct(value.bytes())).orElse(EMPTY);
     }
@@ -81,7 +81,15 @@ public final class Struct {
         return field(id, TType.LIST).map(value -> new Elements(value.bytes()));
     }
 
-    /** The value for a key in a field that maps strings to strings. */
+    public Stream<Struct> structs(int id) {
+        return list(id).map(Elements::structs).orElseGet(Stream::empty);
+    }
+
+    public Stream<String> strings(int id) {
+        return list(id).map(Elements::strings).orElseGet(Stream::empty);
+    }
+
+    /** Returns the value for a key in a field that maps strings to strings. */
     public Optional<String> mapValue(int id, String key) {
         ByteBuffer wanted = Value.string(key).bytes();
         List<ByteBuffer> found = new ArrayList<>();
@@ -94,7 +102,7 @@ public final class Struct {
         return found.stream().findFirst().map(value -> Value.text(value.position(4)));
     }
 
-    /** The same struct with that entry in a field that maps strings to strings. Other entries keep their bytes. */
+    /** Returns a copy with that entry in a field that maps strings to strings. Other entries keep their bytes. */
     public Struct withMapEntry(int id, String key, String value) {
         List<ByteBuffer> entries = entriesWithout(id, key);
         entries.add(Value.join(Value.string(key).bytes(), Value.string(value).bytes()));
@@ -116,7 +124,7 @@ public final class Struct {
         return others;
     }
 
-    /** Keys and values come encoded, with their lengths. */
+    /** The visitor gets keys and values still encoded, with their lengths. */
     private void forEachEntry(int id, BiConsumer<ByteBuffer, ByteBuffer> visitor) {
         ByteBuffer map = field(id, TType.MAP).map(Value::bytes).orElse(null);
         if (map == null || map.get(0) != TType.STRING || map.get(1) != TType.STRING) {
@@ -139,7 +147,7 @@ public final class Struct {
         }
         List<Value> elements = new ArrayList<>();
         boolean changed = false;
-        for (Struct before : list(id).stream().flatMap(Elements::structs).toList()) {
+        for (Struct before : structs(id).toList()) {
             Struct after = change.apply(before);
             changed |= after != before;
             elements.add(after.toValue());
@@ -147,18 +155,17 @@ public final class Struct {
         return changed ? with(id, Value.list(TType.STRUCT, elements)) : this;
     }
 
-    /** The structs at the end of a path of field ids. Where a field holds a list, the path goes through each element. */
+    /** Returns the structs at the end of a path of field ids. The path leads through each element of a list on its way. */
     public Stream<Struct> structsAt(List<Integer> path) {
         Stream<Struct> found = Stream.of(this);
         for (int id : path) {
             found = found.flatMap(outer -> outer.field(id, TType.STRUCT)
                     .map(value -> Stream.of(new Struct(value.bytes())))
-                    .orElseGet(() -> outer.list(id).map(Elements::structs).orElseGet(Stream::empty)));
+                    .orElseGet(() -> outer.structs(id)));
         }
         return found;
     }
 
-    /** Edits each of {@link #structsAt}. */
     public Struct editAt(List<Integer> path, UnaryOperator<Struct> change) {
         return path.isEmpty()
                 ? change.apply(this)

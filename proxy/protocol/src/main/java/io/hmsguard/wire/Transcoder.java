@@ -21,7 +21,7 @@ final class Transcoder {
     private static final int CHUNK_BYTES = 4096;
     private static final TStruct STRUCT = new TStruct();
 
-    /** An open struct, or an open container with so many values to come, of these two types in turn. */
+    /** A struct or container that is being read. A map's values alternate between the two types. */
     private static final class OpenContainer {
         final boolean struct;
         final byte even;
@@ -105,7 +105,7 @@ final class Transcoder {
                 out.writeStructBegin(STRUCT);
             }
             case TType.LIST, TType.SET -> {
-                TList list = in.readListBegin(); // both protocols write a set as they do a list
+                TList list = in.readListBegin(); // Both protocols write a set as they do a list.
                 push(new OpenContainer(false, list.elemType, list.elemType, list.size));
                 out.writeListBegin(list);
             }
@@ -120,7 +120,7 @@ final class Transcoder {
         }
     }
 
-    /** Thrift's own way would hold the string whole. The compact protocol's lengths lack the zigzag of its numbers. */
+    /** Streams a string, which Thrift would hold whole. Compact lengths lack the zigzag encoding of compact numbers. */
     private void beginString() throws TException, WireException {
         int read = in.readI32();
         int length = in instanceof TCompactProtocol ? (read << 1) ^ (read >> 31) : read;

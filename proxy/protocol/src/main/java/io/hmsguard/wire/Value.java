@@ -65,7 +65,6 @@ public record Value(byte type, ByteBuffer bytes) {
         return ByteBuffer.allocate(3).put(type).putShort((short) id).flip();
     }
 
-    /** The byte that ends a struct. */
     public static ByteBuffer stop() {
         return ByteBuffer.allocate(1);
     }

@@ -13,7 +13,7 @@ import org.slf4j.LoggerFactory;
  * message ends. One that outgrows the room for that goes in several frames, which most peers can read.
  */
 public final class WholeFramePipe extends Pipe.Layer {
-    /** The largest frame that Thrift accepts by default. */
+    /** Thrift accepts no larger frame by default. */
     private static final int MAX_FRAME_BYTES = 16_384_000;
 
     private static final Logger LOG = LoggerFactory.getLogger(WholeFramePipe.class);
@@ -45,7 +45,7 @@ public final class WholeFramePipe extends Pipe.Layer {
     @Override
     public void write(ByteBuffer bytes) throws IOException {
         if (!frame.written().hasRemaining()) {
-            frame.write(ByteBuffer.allocate(Integer.BYTES)); // for the length
+            frame.write(ByteBuffer.allocate(Integer.BYTES)); // The frame's length goes here.
         }
         if (!streaming && !frame.tryWrite(bytes)) {
             streaming = true;

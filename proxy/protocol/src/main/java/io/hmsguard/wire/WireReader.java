@@ -22,7 +22,7 @@ import org.apache.thrift.protocol.TType;
  * When the walk needs more bytes, the walked ones go to the sink and the buffer is refilled. So a message's last bytes
  * reach the sink only in {@link #finishMessage}: a receiver never holds a complete message that broke a limit, and
  * whatever a caller learns during the walk, it learns before the receiver can act. Bytes of the next message stay in
- * the buffer, which is all that pipelining needs. Not thread-safe.
+ * the buffer, which is all that pipelining needs. This class is not thread-safe.
  */
 public final class WireReader implements AutoCloseable {
     /** Reads one value at the reader's position, all of it. */
@@ -48,7 +48,7 @@ public final class WireReader implements AutoCloseable {
     private int unsent;
     private int position;
     private int limit;
-    /** How many bytes of this message came before the buffer's start. Negative if the message starts inside it. */
+    /** Counts this message's bytes before the buffer's start. It is negative if the message starts inside the buffer. */
     private long messageBytesBefore;
 
     public WireReader(ReadableByteChannel source, BufferPool pool, long maxMessageBytes, int maxNesting) {
@@ -65,7 +65,7 @@ public final class WireReader implements AutoCloseable {
         return position < limit || refill(1);
     }
 
-    /** A byte ahead of the walk. */
+    /** Returns a byte ahead of the reader's position, without moving it. */
     public byte peek(int offset) throws IOException {
         require(offset + 1);
         return buffer.get(position + offset);
@@ -268,7 +268,7 @@ public final class WireReader implements AutoCloseable {
         return buffer.get(position++);
     }
 
-    /** A count of bytes or elements. An element takes at least a byte, so a lie of either kind ends here. */
+    /** Reads a count of bytes or elements. An element takes at least a byte, so the size limit bounds both. */
     private int readLength() throws IOException {
         int length = readI32();
         if (length < 0) {

@@ -7,7 +7,7 @@ import java.net.InetAddress;
 
 /** One IP address, or a network in CIDR form. */
 public record AddressRange(InetAddress network, int prefixLength) {
-    /** Never looks a name up. */
+    /** Accepts only literal addresses, so it never makes a DNS lookup. */
     public static AddressRange parse(String text) {
         String[] parts = text.split("/", 2);
         if (InetAddresses.isInetAddress(parts[0])) {

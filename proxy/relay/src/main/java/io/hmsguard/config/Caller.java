@@ -6,7 +6,7 @@ import java.util.Set;
 
 /** Who is asking. Unless it is authenticated, the user is the client's own claim, made by {@code set_ugi}. */
 public record Caller(String user, InetAddress address, boolean authenticated, Set<String> groups) {
-    /** The user of a connection that has not named one. Rules can list it. */
+    /** A connection that has not named a user has this one, which rules can match. */
     public static final String NO_USER = "(none)";
 
     public Caller(String user, InetAddress address) {

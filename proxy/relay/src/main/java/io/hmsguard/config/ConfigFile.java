@@ -40,7 +40,7 @@ public record ConfigFile(Path path, String text) {
         }
     }
 
-    /** The first line of a file. An error never quotes it. */
+    /** Returns the first line of the file. An error never quotes the content. */
     public static String readPassword(Path file) throws ConfigException {
         String password = read(file).text.lines().findFirst().orElse("");
         if (password.isEmpty()) {

@@ -21,7 +21,7 @@ public record KerberosSettings(
         List<Protection> protection,
         Duration tokenRenewInterval,
         Duration tokenMaxLifetime) {
-    /** Null if there is no such section. */
+    /** Returns null if there is no {@code kerberos} section. */
     public static @Nullable KerberosSettings read(YamlSection root, Function<String, Path> path) {
         YamlSection kerberos = root.section("kerberos");
         boolean authenticateClients = kerberos.value("authenticate-clients", Values::bool, true);

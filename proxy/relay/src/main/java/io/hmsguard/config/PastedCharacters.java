@@ -8,7 +8,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/** Finds what comes along when a value is pasted from a chat or a document, and nobody sees. */
+/** Finds the curly quotes and invisible characters that come along when a value is pasted from a chat or a document. */
 public final class PastedCharacters {
     private static final Pattern CURLY_QUOTE = Pattern.compile("^[\\p{Pi}\\p{Pf}„‚]|[\\p{Pi}\\p{Pf}]$");
     private static final Pattern INVISIBLE = Pattern.compile("[\\p{Z}\\p{Cf}\\p{Cc}&&[^ \\t\\r\\n]]");
@@ -16,7 +16,7 @@ public final class PastedCharacters {
 
     private PastedCharacters() {}
 
-    /** What is wrong, and the remedy. It does not quote the text, which may hold a password. */
+    /** Returns the fault and its remedy. It does not quote the text, which may hold a password. */
     static Optional<String> faultIn(String text) {
         if (CURLY_QUOTE.matcher(text).find()) {
             return Optional.of("it has a curly quote, which YAML takes as part of the text; use straight quotes");
@@ -27,7 +27,7 @@ public final class PastedCharacters {
                 .map(name -> "it has the invisible character " + name + "; type it anew");
     }
 
-    /** For a syntax error, which may begin on the line before its own: such a character there, and its line. */
+    /** Describes such a character on the line of a syntax error, or on the line before, where the error may begin. */
     public static Optional<String> strayNear(String text, int line) {
         List<String> lines = text.lines().limit(Math.max(0, line)).toList();
         return IntStream.of(lines.size(), lines.size() - 1)
@@ -38,13 +38,13 @@ public final class PastedCharacters {
                 .findFirst();
     }
 
-    /** The name of the first character that matches. */
+    /** Returns the name of the first character that matches. */
     public static Optional<String> firstIn(String text, Pattern character) {
         Matcher found = character.matcher(text);
         return found.find() ? Optional.of(nameOf(text.codePointAt(found.start()))) : Optional.empty();
     }
 
-    /** Such as {@code U+00A0 (no-break space)}. */
+    /** Returns a name such as {@code U+00A0 (no-break space)}. */
     public static String nameOf(int character) {
         String name = Objects.requireNonNullElse(Character.getName(character), "unassigned");
         return "U+%04X (%s)".formatted(character, name.toLowerCase(Locale.ROOT));

@@ -20,7 +20,7 @@ public record RelaySettings(
         Limits limits,
         @Nullable Path hadoopConfDir,
         boolean usesKerberos) {
-    /** The metastores. One with a principal is secured. Clients use its framing and protocol toward the guard too. */
+    /** The upstream metastores, which are secured if a principal is set. Clients use the same framing and protocol. */
     public record Metastore(
             List<HostAndPort> uris,
             Duration connectTimeout,

@@ -5,7 +5,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One end's files for TLS. Each has the key under which it was set, for errors.
+ * The TLS files of one endpoint. The key is their section in the settings, which errors name.
  *
  * @param keystore its own key and certificate, which a client needs only for mutual TLS
  * @param truststore whom it trusts. A server that has one demands a certificate of each client; a client that has none
@@ -17,7 +17,7 @@ public record TlsSettings(
         @Nullable Path passwordFile,
         @Nullable Path truststore,
         @Nullable Path truststorePasswordFile) {
-    /** Null if the parent has no {@code tls}, or has it false. */
+    /** Returns null if the parent has no {@code tls}, or sets it to false. */
     public static @Nullable TlsSettings read(
             YamlSection parent, String key, boolean server, Function<String, Path> path) {
         if (!server && parent.isScalar("tls")) {

@@ -21,20 +21,20 @@ public final class Values {
     private static final Duration LONGEST = Duration.ofDays(3650);
     private static final int DEFAULT_METASTORE_PORT = 9083;
 
-    private record Unit(long size, List<String> names) {}
+    private record MeasureUnit(long size, List<String> names) {}
 
-    private static final List<Unit> TIME_UNITS = List.of(
-            new Unit(86_400_000, List.of("d", "day", "days")),
-            new Unit(3_600_000, List.of("h", "hour", "hours")),
-            new Unit(60_000, List.of("m", "min", "minute", "minutes")),
-            new Unit(1000, List.of("s", "sec", "second", "seconds")),
-            new Unit(1, List.of("ms")));
-    private static final List<Unit> SIZE_UNITS = List.of(
-            new Unit(1L << 40, List.of("tb", "tib")),
-            new Unit(1L << 30, List.of("gb", "gib")),
-            new Unit(1L << 20, List.of("mb", "mib")),
-            new Unit(1L << 10, List.of("kb", "kib")),
-            new Unit(1, List.of("b")));
+    private static final List<MeasureUnit> TIME_UNITS = List.of(
+            new MeasureUnit(86_400_000, List.of("d", "day", "days")),
+            new MeasureUnit(3_600_000, List.of("h", "hour", "hours")),
+            new MeasureUnit(60_000, List.of("m", "min", "minute", "minutes")),
+            new MeasureUnit(1000, List.of("s", "sec", "second", "seconds")),
+            new MeasureUnit(1, List.of("ms")));
+    private static final List<MeasureUnit> SIZE_UNITS = List.of(
+            new MeasureUnit(1L << 40, List.of("tb", "tib")),
+            new MeasureUnit(1L << 30, List.of("gb", "gib")),
+            new MeasureUnit(1L << 20, List.of("mb", "mib")),
+            new MeasureUnit(1L << 10, List.of("kb", "kib")),
+            new MeasureUnit(1, List.of("b")));
 
     private Values() {}
 
@@ -79,11 +79,11 @@ public final class Values {
         return withUnit(text, SIZE_UNITS, "a size; write it like 512KB, 100MB or 8GB");
     }
 
-    private static long withUnit(String text, List<Unit> units, String expected) {
+    private static long withUnit(String text, List<MeasureUnit> units, String expected) {
         Matcher matcher = WITH_UNIT.matcher(text.toLowerCase(Locale.ROOT));
         if (matcher.matches() && NUMBER.matcher(matcher.group(1)).matches()) {
             long amount = number(matcher.group(1));
-            for (Unit unit : units) {
+            for (MeasureUnit unit : units) {
                 if (unit.names.contains(matcher.group(2)) && amount > 0 && amount < Long.MAX_VALUE / unit.size) {
                     return amount * unit.size;
                 }
@@ -117,12 +117,12 @@ public final class Values {
                 return address;
             }
         } catch (IllegalArgumentException e) {
-            // Reported below, with the remedy.
+            // The error below reports this, with the remedy.
         }
         throw new IllegalArgumentException(quote(text) + " is not an address; write HOST:PORT, like 127.0.0.1:9084");
     }
 
-    /** One URI, or several with commas between them, as in {@code hive.metastore.uris}. */
+    /** Parses one URI, or several with commas between them, as in {@code hive.metastore.uris}. */
     public static List<HostAndPort> metastoreUris(String text) {
         return thriftUris(text, "a metastore", DEFAULT_METASTORE_PORT);
     }
@@ -158,7 +158,7 @@ public final class Values {
     public static String format(Duration duration) {
         long millis = duration.toMillis();
         // "60s" reads better than "1m", and "24h" than "1d".
-        Unit unit = TIME_UNITS.stream()
+        MeasureUnit unit = TIME_UNITS.stream()
                 .filter(candidate ->
                         millis % candidate.size == 0 && (millis > candidate.size || candidate.size <= 1000))
                 .findFirst()

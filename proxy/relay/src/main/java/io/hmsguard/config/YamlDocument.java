@@ -83,7 +83,7 @@ public final class YamlDocument {
         problems.add(new ConfigProblem(name, line, message));
     }
 
-    /** Call it when everything has been read: a key that nobody asked for is unknown. */
+    /** Reports all mistakes. It must run after all reading, because any key that was not read counts as unknown. */
     public void check() throws ConfigException {
         sections.forEach(YamlSection::reportUnknownKeys);
         if (!problems.isEmpty()) {

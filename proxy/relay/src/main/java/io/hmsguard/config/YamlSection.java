@@ -69,22 +69,21 @@ public final class YamlSection {
         return node(key).flatMap(node -> parse(key, node, parser));
     }
 
-    /** For a value in which white space counts, and which may be empty. */
+    /** Reads a value in which white space counts, and which may be empty. */
     public <T> Optional<T> verbatim(String key, Function<String, T> parser) {
         return node(key).flatMap(node -> parse(key, node, text -> false, parser));
     }
 
-    /** For words that people read, in which any character may stand. */
+    /** Reads text for people, in which any character is allowed. */
     public Optional<String> prose(String key, UnaryOperator<String> parser) {
         return node(key).flatMap(node -> parse(key, node, String::isBlank, text -> parser.apply(text.strip())));
     }
 
-    /** For a mapping whose keys the user chooses. */
     public List<String> keys() {
         return List.copyOf(entries.keySet());
     }
 
-    /** One value serves as a list of one. Empty only if the key is absent or wrong. */
+    /** Reads a list, or a single value as a list of one. The result is empty only if the key is absent or wrong. */
     public <T> List<T> list(String key, Function<String, T> parser) {
         List<T> values = new ArrayList<>();
         node(key).ifPresent(node -> {

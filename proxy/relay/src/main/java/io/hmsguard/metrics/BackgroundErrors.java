@@ -23,7 +23,7 @@ public final class BackgroundErrors {
             COUNT.mark();
             LOG.error("The background task " + task + " failed, and will run again", failure);
         } catch (Error noMemoryToLog) {
-            // It is reported if it fails again.
+            // The task is reported if it fails again.
         }
     }
 }

@@ -6,7 +6,7 @@ import java.lang.management.BufferPoolMXBean;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
 
-/** The JVM's side of the metrics: its own gauges, and JMX. */
+/** Registers the JVM's own gauges, and publishes all metrics over JMX. */
 public final class JvmMetrics {
     public static final Metric JVM_HEAP_USED_BYTES = Metric.of("jvm_heap_used_bytes", "Heap in use.");
     public static final Metric JVM_HEAP_MAX_BYTES = Metric.of("jvm_heap_max_bytes", "Largest heap allowed.");

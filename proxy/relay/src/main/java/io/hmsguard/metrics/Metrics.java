@@ -22,7 +22,7 @@ public final class Metrics {
 
     private record SeriesKey(Metric metric, List<Object> labels) {}
 
-    /** Spares each call the making of a name. */
+    /** This cache saves building a metric's name on every call. */
     private final Map<SeriesKey, Meter> counters = new ConcurrentHashMap<>();
 
     private final MetricRegistry registry = new MetricRegistry();
@@ -33,7 +33,7 @@ public final class Metrics {
                 new SeriesKey(metric, List.of(labels)), key -> registry.meter(register(metric, labels)));
     }
 
-    /** Shows a counter, with no labels, that is kept elsewhere. */
+    /** Registers a counter without labels that its owner created. */
     void share(Metric metric, Meter counter) {
         registry.register(register(metric), counter);
     }
@@ -53,7 +53,7 @@ public final class Metrics {
         Arrays.stream(labelValues).forEach(value -> timer(metric, value));
     }
 
-    /** A timer's series, by the value of its one label. */
+    /** Returns a timer's series, by the value of its one label. */
     public Map<String, Timer> timers(Metric metric) {
         return registry.getTimers((name, timer) -> series(name).metric.equals(metric)).entrySet().stream()
                 .collect(Collectors.toMap(entry -> series(entry.getKey()).labels.get(0), Map.Entry::getValue));

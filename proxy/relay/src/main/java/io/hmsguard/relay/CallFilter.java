@@ -16,14 +16,14 @@ public interface CallFilter {
 
     /** The later filters, and then the metastore. */
     interface Next {
-        /** Never throws: a failure is a {@link Reply.Lost}. A streamed reply must be returned, or held. */
+        /** Returns a failure as a {@link Reply.Lost}, and never throws. The caller must return or hold a streamed reply. */
         Reply send(Call call);
 
         /** Closes the resource once the reply has been sent on, or has failed. */
         void closeAfterReply(Closeable resource);
     }
 
-    /** Asked for every call, so it must be quick. A call that no filter wants is streamed, unread. */
+    /** This runs for every call, so it must be quick. A call that no filter wants is streamed without being decoded. */
     boolean wants(HiveMethod method);
 
     /** Sends the call on, or answers it. Throwing closes the client's connection. */

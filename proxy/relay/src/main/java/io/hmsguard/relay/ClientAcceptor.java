@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes a new client through the PROXY header, TLS, SASL and framing, as far as the settings ask for them, or tells it why not. */
 final class ClientAcceptor {
-    /** A client that is through. Its identity is null unless it has been authenticated. */
+    /** A client that has finished its handshakes. Its identity is null unless it has been authenticated. */
     record AdmittedClient(
             Pipe pipe, InetAddress address, @Nullable Identity identity) {}
 
@@ -35,7 +35,7 @@ final class ClientAcceptor {
     private final Credentials credentials;
     private final RelayEvents events;
 
-    /** Connections that have not got through yet, oldest first, with their addresses. */
+    /** These connections are still in their handshakes. The oldest is first. */
     private final Map<SocketChannel, InetAddress> waiting = new LinkedHashMap<>();
 
     ClientAcceptor(RelaySettings settings, Credentials credentials, RelayEvents events) {
@@ -44,7 +44,7 @@ final class ClientAcceptor {
         this.events = events;
     }
 
-    /** Call it as the connection is accepted, so that it can give way even before its thread has started. */
+    /** Registers a new connection, so that {@link #makeRoom} can close it even before its thread has started. */
     void expect(SocketChannel channel) {
         if (isSecured()) {
             synchronized (this) {
@@ -53,7 +53,7 @@ final class ClientAcceptor {
         }
     }
 
-    /** Call it once the connection is through, or has ended. */
+    /** Unregisters a connection that has finished its handshakes or has ended. */
     void forget(SocketChannel channel) {
         if (isSecured()) {
             synchronized (this) {
@@ -62,7 +62,7 @@ final class ClientAcceptor {
         }
     }
 
-    /** Empty if it has left, or has been turned away. */
+    /** Returns empty if the client has left, or has been turned away. */
     Optional<AdmittedClient> admit(SocketChannel channel, TimedSocket link, ClientSocket client) throws IOException {
         InetAddress peer = channel.socket().getInetAddress();
         boolean balanced = settings.loadBalancers().stream().anyMatch(range -> range.contains(peer));
@@ -78,14 +78,12 @@ final class ClientAcceptor {
                 waiting.replace(channel, address);
             }
         } else {
-            link.clearTimeLimit(); // a plain client may be silent for as long as between calls
+            link.clearTimeLimit(); // A plain client may stay silent for as long as it may between calls.
         }
-        return awaitFirstByte(client)
-                ? shakeHands(link, client, new Caller(Caller.NO_USER, address))
-                : Optional.empty();
+        return awaitFirstByte(client) ? handshake(link, client, new Caller(Caller.NO_USER, address)) : Optional.empty();
     }
 
-    /** The address that a load balancer gives. Without a header, its clients could name any address themselves. */
+    /** Reads the client's address from the PROXY header. The header is required, or clients could send their own. */
     private Optional<InetAddress> clientOf(InetAddress balancer, ClientSocket client) throws IOException {
         if (!awaitFirstByte(client)) {
             return Optional.empty();
@@ -116,15 +114,15 @@ final class ClientAcceptor {
     /** Closes the oldest unfinished handshake of the address that has the most. Returns false if there is none. */
     synchronized boolean makeRoom() throws IOException {
         Multiset<InetAddress> counts = HashMultiset.create(waiting.values());
-        SocketChannel victim = waiting.entrySet().stream()
+        SocketChannel oldest = waiting.entrySet().stream()
                 .min(Comparator.comparingInt(entry -> -counts.count(entry.getValue())))
                 .map(Map.Entry::getKey)
                 .orElse(null);
-        if (victim != null) {
-            waiting.remove(victim);
-            victim.close();
+        if (oldest != null) {
+            waiting.remove(oldest);
+            oldest.close();
         }
-        return victim != null;
+        return oldest != null;
     }
 
     private boolean isSecured() {
@@ -140,7 +138,7 @@ final class ClientAcceptor {
         }
     }
 
-    private Optional<AdmittedClient> shakeHands(TimedSocket link, ClientSocket client, Caller caller)
+    private Optional<AdmittedClient> handshake(TimedSocket link, ClientSocket client, Caller caller)
             throws IOException {
         if (!isSecured()) {
             link.limitTime(settings.limits().handshakeTimeout());
@@ -156,7 +154,7 @@ final class ClientAcceptor {
             return speaks(expected(), client, caller) ? Optional.of(layer(client, caller.address())) : Optional.empty();
         } catch (SaslAcceptor.Denied e) {
             events.closed(caller, Closure.NOT_AUTHENTICATED, String.valueOf(e.getMessage()));
-            client.sayLastWords(client, e.toSasl());
+            client.sendAndHangUp(client, e.toSasl());
         } catch (SSLException e) {
             events.closed(caller, Closure.NOT_AUTHENTICATED, "the TLS handshake failed: " + e.getMessage());
         } catch (SocketTimeoutException e) {
@@ -183,7 +181,7 @@ final class ClientAcceptor {
                         : settings.metastore().compact() ? ClientProtocol.COMPACT : ClientProtocol.BINARY;
     }
 
-    /** Noise is let in, and then fails as what was expected. */
+    /** Accepts bytes of no known protocol, which then fail with the expected protocol's own error. */
     private boolean speaks(ClientProtocol expected, ClientSocket client, Caller caller) throws IOException {
         if (ProxyHeader.opens(client)) {
             events.closed(
@@ -202,7 +200,7 @@ final class ClientAcceptor {
     private void refuse(ClientProtocol spoken, ClientSocket client, Caller caller, String explanation)
             throws IOException {
         events.closed(caller, Closure.WRONG_PROTOCOL, explanation);
-        client.sayLastWords(client, spoken.refusal(client.peek(0), "hms-guard: " + explanation));
+        client.sendAndHangUp(client, spoken.refusal(client.peek(0), "hms-guard: " + explanation));
     }
 
     private AdmittedClient layer(ClientSocket client, InetAddress address) throws IOException {

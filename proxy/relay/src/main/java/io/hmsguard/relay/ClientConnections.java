@@ -40,7 +40,6 @@ final class ClientConnections {
                         .count();
     }
 
-    /** One connection. */
     final class TrackedConnection implements AutoCloseable {
         private final TimedSocket link;
         private final AtomicReference<CallPhase> state = new AtomicReference<>(CallPhase.IDLE);
@@ -49,19 +48,19 @@ final class ClientConnections {
             this.link = link;
         }
 
-        /** False if the connection has been closed, in which case no part of the call may be sent on. */
+        /** Returns false if the connection has been closed, in which case no part of the call may be sent on. */
         boolean beginCall() {
             return state.compareAndSet(CallPhase.IDLE, CallPhase.IN_CALL);
         }
 
-        /** False if that call was the last, and the session is to close the connection. */
+        /** Returns false if the guard is stopping, in which case the session must close the connection. */
         boolean endCall() {
             if (draining) {
                 state.set(CallPhase.CLOSED);
                 return false;
             }
             state.set(CallPhase.IDLE);
-            return !draining; // the drain may have passed this tracked just before
+            return !draining; // The drain may have just skipped this connection.
         }
 
         private void closeIfIdle() {

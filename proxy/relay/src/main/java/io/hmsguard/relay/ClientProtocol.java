@@ -18,7 +18,7 @@ import org.apache.thrift.protocol.TProtocolFactory;
 import org.apache.thrift.transport.TMemoryBuffer;
 import org.apache.thrift.transport.TMemoryInputTransport;
 
-/** What a client may speak first, and how to say no in each. */
+/** The protocols that a client may open with, and how to send an error in each. */
 enum ClientProtocol {
     BINARY("plain, unframed binary Thrift", ""),
     SASL("SASL", "hive.metastore.sasl.enabled"),
@@ -41,7 +41,7 @@ enum ClientProtocol {
         this.clientSwitch = clientSwitch;
     }
 
-    /** Looks at a connection's first bytes. Empty for noise. */
+    /** Tells the protocol from a connection's first bytes. Returns empty if they match none. */
     static Optional<ClientProtocol> detect(ClientSocket client) throws IOException {
         byte[] opening = client.peek(1);
         if (opening.length > 0 && opening[0] == 0) {
@@ -80,7 +80,7 @@ enum ClientProtocol {
     ByteBuffer refusal(byte[] opening, String text) {
         return switch (this) {
             case SASL -> SaslAcceptor.refusal(text);
-            // A fatal handshake_failure alert. TLS has no place for a text.
+            // TLS has no place for a text, so the client gets a fatal handshake_failure alert.
             case TLS -> ByteBuffer.wrap(new byte[] {0x15, 0x03, 0x03, 0x00, 0x02, 0x02, 0x28});
             case HTTP ->
                 UTF_8.encode("HTTP/1.1 400 Bad Request\r\nContent-Type: text/plain\r\nConnection: close\r\n"

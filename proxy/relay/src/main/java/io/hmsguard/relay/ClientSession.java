@@ -107,8 +107,8 @@ final class ClientSession implements Connection {
             // The client sees what it would see directly: a lost connection, with the outcome unknown.
             events.lostMetastore(state.caller(), e);
             if (e.kind() == ConnectionException.FailureKind.DENIED) {
-                // But this call was never sent, and trying again cannot help.
-                client.sayLastWords(
+                // This call was never sent and a retry cannot help, so the client is told why.
+                client.sendAndHangUp(
                         pipe,
                         Reply.Refused.encode(call, 0, "hms-guard: " + e.getMessage())
                                 .bytes());
@@ -117,20 +117,20 @@ final class ClientSession implements Connection {
             String timeout = Values.format(limits.stallTimeout());
             events.closed(state.caller(), Closure.STALLED, "it stalled for " + timeout + " (limits.stall-timeout)");
         } catch (IOException e) {
-            // The client has gone, which is its right.
+            // The client has disconnected, which is not an error.
         }
     }
 
     private boolean awaitCall(WireReader calls) throws IOException {
         call = UNREAD;
-        link.setPatience(limits.idleTimeout(), limits.stallTimeout());
+        link.setTimeout(limits.idleTimeout(), limits.stallTimeout());
         try {
             return calls.awaitMessage();
         } catch (SocketTimeoutException e) {
             events.closedIdle();
             return false;
         } finally {
-            link.setPatience(limits.stallTimeout());
+            link.setTimeout(limits.stallTimeout());
         }
     }
 
@@ -168,7 +168,7 @@ final class ClientSession implements Connection {
         }
     }
 
-    /** One that trickles in must not hold shared memory for long. */
+    /** Limits the time, because a request that arrives slowly must not hold shared memory for long. */
     private void limitTimeOfHeldRequest() {
         link.limitTime(limits.stallTimeout());
     }
@@ -201,18 +201,18 @@ final class ClientSession implements Connection {
                 };
         String text = "cannot take this request: " + fault.getMessage() + "." + remedy;
         events.closed(caller(), fault.kind(), text);
-        client.sayLastWords(
+        client.sendAndHangUp(
                 pipe,
                 Message.applicationError(call, TApplicationException.PROTOCOL_ERROR, "hms-guard: " + text)
                         .bytes());
     }
 
-    /** Any thread may call this and the next three. */
+    /** Any thread may call this method and the next three. */
     boolean isInCall() {
         return !call.equals(UNREAD);
     }
 
-    /** Whether the call in progress is a write whose outcome a filter waits for. */
+    /** Returns whether the call in progress is a write whose outcome a filter waits for. */
     boolean outcomeIsAwaited() {
         return inFilteredWrite;
     }
@@ -238,8 +238,8 @@ final class ClientSession implements Connection {
     }
 
     @Override
-    public String viewpoint() {
-        return state.viewpoint();
+    public String sessionKey() {
+        return state.sessionKey();
     }
 
     @Override

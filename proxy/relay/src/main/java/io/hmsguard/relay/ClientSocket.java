@@ -20,10 +20,10 @@ final class ClientSocket implements Pipe {
 
     private final TimedSocket link;
 
-    /** Held for each use of the link, since a look from another thread changes its mode for a moment. */
+    /** Every use of the socket holds this lock, because {@link #hasLeft} makes it non-blocking for a moment. */
     private final Lock inUse = new ReentrantLock();
 
-    /** What a look has read, and no reader has taken. */
+    /** These bytes have been peeked at, and no reader has taken them yet. */
     private final ByteBuffer ahead = ByteBuffer.allocate(AHEAD_BYTES).flip();
 
     private volatile boolean left;
@@ -37,7 +37,7 @@ final class ClientSocket implements Pipe {
         ahead.compact();
         try {
             while (ahead.position() < count && link.read(ahead) >= 0) {
-                // Until there are enough.
+                // The condition does the reading.
             }
         } finally {
             ahead.flip();
@@ -71,7 +71,7 @@ final class ClientSocket implements Pipe {
         }
     }
 
-    /** Does not block. Call it only once the handshake is over. */
+    /** Checks without blocking whether the client has left. The handshakes must be over. */
     boolean hasLeft() {
         if (!left && inUse.tryLock()) {
             try {
@@ -83,7 +83,7 @@ final class ClientSocket implements Pipe {
         return left;
     }
 
-    /** The end may lie behind other bytes: Hive's client sends {@code shutdown} before it closes. */
+    /** Reads past pending bytes, because Hive's client sends {@code shutdown} before it closes. */
     private boolean readAheadToEnd() {
         ahead.compact();
         try {
@@ -99,11 +99,10 @@ final class ClientSocket implements Pipe {
         }
     }
 
-    /** Writes them, and hangs up. */
-    void sayLastWords(Sink layer, ByteBuffer words) {
+    void sendAndHangUp(Sink layer, ByteBuffer message) {
         try {
             link.limitTime(LINGER);
-            layer.write(words);
+            layer.write(message);
             layer.endMessage();
             hangUp();
         } catch (IOException e) {
@@ -119,7 +118,7 @@ final class ClientSocket implements Pipe {
             link.shutdownOutput();
             ByteBuffer ignored = ByteBuffer.allocate(32 * 1024);
             while (link.read(ignored.clear()) >= 0) {
-                // Until the client closes, or the time is up.
+                // The input is discarded until the client closes or the time is up.
             }
         } catch (IOException e) {
             // The client did not stay to listen.

@@ -3,19 +3,19 @@ package io.hmsguard.relay;
 import io.hmsguard.config.Caller;
 import io.hmsguard.metastore.Transport;
 
-/** What an interceptor can know and do about the connection that it serves. */
+/** The client connection that a {@link CallFilter} serves. */
 public interface Connection {
-    /** Unique within this process. */
+    /** Returns an id that is unique within this process. */
     long id();
 
     Caller caller();
 
-    /** Equal for two connections only if the metastore treats them alike: same user, same session settings. */
-    String viewpoint();
+    /** Returns the user and the session settings. The metastore treats connections with equal keys alike. */
+    String sessionKey();
 
-    /** This caller's own connection to the metastore. */
+    /** Returns this caller's own connection to the metastore. */
     Transport metastore();
 
-    /** Whether the client has closed its connection. Does not block. */
+    /** Returns whether the client has closed its connection, without blocking. */
     boolean clientHasLeft();
 }

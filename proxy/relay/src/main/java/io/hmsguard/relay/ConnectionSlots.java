@@ -14,13 +14,13 @@ import java.util.function.Predicate;
  * call.
  *
  * <p>The metastore does not cancel such a call, so its session still waits for the reply: a listing keeps its share of
- * {@code max-in-flight}, and a write's true outcome reaches those who listen for it. The guard stops waiting in two
+ * {@code max-in-flight}, and a write's true outcome reaches the filters that need it. The guard stops waiting in two
  * cases, and the outcome is then unknown:
  *
  * <ul>
- *   <li>Nobody listens for the outcome, the call's metastore has failed a health check since, and a metastore answers
+ *   <li>No filter needs the outcome, the call's metastore has failed a health check since, and a metastore answers
  *       now. The reply may never come, and others can use the share.
- *   <li>There are more such calls than slots. The oldest go first, and those with listeners last.
+ *   <li>There are more such calls than slots. The oldest go first, and writes that a filter awaits go last.
  * </ul>
  */
 final class ConnectionSlots {
@@ -29,7 +29,7 @@ final class ConnectionSlots {
     private final AtomicInteger taken = new AtomicInteger();
     private final Map<Slot, ClientSession> sessions = new ConcurrentHashMap<>();
 
-    /** Oldest first. Only {@link #sweep} uses it. */
+    /** The oldest abandoned call is first. Only {@link #sweep} uses this list. */
     private final List<Slot> abandoned = new ArrayList<>();
 
     private volatile int abandonedCalls;
@@ -39,7 +39,6 @@ final class ConnectionSlots {
         this.metastores = metastores;
     }
 
-    /** One client's. */
     final class Slot implements AutoCloseable {
         private final AtomicBoolean held = new AtomicBoolean(true);
 
@@ -60,7 +59,7 @@ final class ConnectionSlots {
         }
     }
 
-    /** Takes one whether or not there is room. */
+    /** Takes a slot whether or not there is room. */
     Slot take() {
         Slot slot = new Slot();
         taken.incrementAndGet();
@@ -86,7 +85,7 @@ final class ConnectionSlots {
                 slot.free();
             }
         });
-        if (metastores.anyIsTrusted()) {
+        if (metastores.anyIsHealthy()) {
             giveUp(0, session -> !session.outcomeIsAwaited() && session.metastoreHasFailedCheck());
         }
         abandoned.removeIf(slot -> !sessions.containsKey(slot));
@@ -95,7 +94,7 @@ final class ConnectionSlots {
         abandonedCalls = abandoned.size();
     }
 
-    /** Ends those that match, oldest first, until no more than that many calls are left. */
+    /** Ends matching sessions, oldest first, until at most {@code keep} abandoned calls are left. */
     private void giveUp(int keep, Predicate<ClientSession> matches) {
         for (Iterator<Slot> slots = abandoned.iterator(); slots.hasNext() && abandoned.size() > keep; ) {
             ClientSession session = sessions.get(slots.next());

@@ -20,7 +20,7 @@ public final class DeadlineTimer {
         links.forEach(link -> link.closeIfOverdue(now));
     }
 
-    /** Nanoseconds from zero, so that deadlines can be compared without overflow. */
+    /** Returns nanoseconds since the timer was created, so that deadlines can be compared without overflow. */
     long now() {
         return ticker.read() - origin;
     }

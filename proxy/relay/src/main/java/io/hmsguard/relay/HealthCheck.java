@@ -26,7 +26,7 @@ public final class HealthCheck {
     private static final Logger LOG = LoggerFactory.getLogger(HealthCheck.class);
     private static final Duration TIMEOUT = Duration.ofSeconds(5);
 
-    /** Up if any metastore answered its last check. The detail says what is wrong with those that did not. */
+    /** The state is up if any metastore answered its last check. The detail says what is wrong with the others. */
     public record Health(boolean up, Duration latency, String detail) {}
 
     private static final Health UNCHECKED = new Health(false, Duration.ZERO, "");
@@ -52,7 +52,7 @@ public final class HealthCheck {
                 RelayMetrics.METASTORE_PING_SECONDS, () -> health().latency.toNanos() / 1e9);
     }
 
-    /** One for each metastore. Repeat each on a thread of its own, so that one that hangs delays no other. */
+    /** Returns one check for each metastore. Each needs a thread of its own, so that a hung one delays no other. */
     public List<? extends Runnable> checks() {
         return checks;
     }
@@ -70,7 +70,7 @@ public final class HealthCheck {
         return new Health(slowest.up, slowest.latency, slowest.up || !detail.isEmpty() ? detail : "not checked yet");
     }
 
-    /** Why no call can be served, in words that anyone may read; empty if calls can be. */
+    /** Returns why no call can be served, in words that are safe to show to anyone, or empty if calls can be served. */
     public Optional<String> obstacle() {
         boolean answers = health().up;
         return credentials.obstacle(answers).or(() -> {
@@ -84,17 +84,17 @@ public final class HealthCheck {
         });
     }
 
-    /** What is wrong with the guard's credentials, whether or not calls need them. It names files and principals. */
+    /** Returns the problems of all credentials, even those that calls do not need. They name files and principals. */
     public List<String> credentialProblems() {
         return credentials.problems();
     }
 
-    /** Whether the metastores have refused to let the guard act for a user, and have allowed it for none. */
+    /** Returns whether the metastores have denied every attempt of the guard to act for a user. */
     public boolean actsForNobody() {
         return connector.actsForNobody();
     }
 
-    /** Fails if a first check finds a metastore that is secured while the guard is not. It waits for those a moment. */
+    /** Waits briefly for the first checks, and fails if a metastore uses Kerberos while the guard does not. */
     public void demandMatchingSecurity() throws IOException {
         List<CompletableFuture<String>> results = checks.stream()
                 .map(check -> check.firstMismatch.copy().completeOnTimeout("", 2, TimeUnit.SECONDS))
@@ -109,7 +109,7 @@ public final class HealthCheck {
     private final class UpstreamCheck implements Runnable {
         private final HostAndPort metastore;
 
-        /** What the first run found to be wrong with the settings; empty if nothing. */
+        /** This holds the mismatch of security settings that the first check found, or an empty string. */
         private final CompletableFuture<String> firstMismatch = new CompletableFuture<>();
 
         private volatile Health last = UNCHECKED;
@@ -126,7 +126,7 @@ public final class HealthCheck {
             long start = ticker.read();
             try {
                 ask();
-                connector.upstreams().trust(metastore);
+                connector.upstreams().markHealthy(metastore);
                 hasAnswered = true;
                 firstMismatch.complete("");
                 last = new Health(true, Duration.ofNanos(ticker.read() - start), "");

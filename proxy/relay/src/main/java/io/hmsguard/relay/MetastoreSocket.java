@@ -14,7 +14,7 @@ import java.nio.ByteBuffer;
 
 /** A link to a metastore. Its failures are {@link ConnectionException}s, so that they are never taken for a client's. */
 final class MetastoreSocket implements Pipe {
-    /** Guards the stack only. Real replies are nested about ten deep. */
+    /** This bound only protects the stack. Real replies are nested about ten deep. */
     private static final int MAX_REPLY_NESTING = 512;
 
     private static final byte TLS_ALERT = 0x15;
@@ -27,7 +27,7 @@ final class MetastoreSocket implements Pipe {
     private byte firstByte;
     private volatile int failedChecksBeforeCall;
 
-    /** The pipe is the link, or the top of the layers over it. */
+    /** The pipe is the socket itself, or the top layer over it. */
     MetastoreSocket(TimedSocket link, Pipe pipe, HostAndPort address, UpstreamAddresses upstreams, BufferPool buffers) {
         this.link = link;
         this.pipe = pipe;
@@ -41,7 +41,7 @@ final class MetastoreSocket implements Pipe {
         return link;
     }
 
-    /** Whether its metastore has failed a health check since the last call was sent. */
+    /** Returns whether the metastore has failed a health check since the last call was sent. */
     boolean hasFailedCheck() {
         return upstreams.failedChecks(address) != failedChecksBeforeCall;
     }
@@ -93,7 +93,7 @@ final class MetastoreSocket implements Pipe {
                     FailureKind.LOST,
                     "cannot take a reply from " + address + ": " + fault.getMessage() + ". Raise -Xmx in JAVA_OPTS");
         }
-        upstreams.doubt(address); // one that is stopping still accepts, and Hive's client retries only once
+        upstreams.markFailed(address); // A stopping metastore still accepts connections, and Hive retries only once.
         return new ConnectionException(
                 FailureKind.LOST, "lost the metastore at " + address + ": " + cause.getMessage());
     }
@@ -119,7 +119,7 @@ final class MetastoreSocket implements Pipe {
         try {
             pipe.close();
         } catch (IOException e) {
-            // No layer has anything to fail on.
+            // No layer holds data that a failed close could lose.
         }
         replies.close();
     }

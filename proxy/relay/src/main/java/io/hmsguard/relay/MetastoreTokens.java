@@ -16,14 +16,14 @@ import java.time.InstantSource;
 import java.util.concurrent.locks.Lock;
 import org.apache.thrift.protocol.TType;
 
-/** The metastores' tokens for the guard's callers. By default one is good only in the process that issued it. */
+/** Caches delegation tokens for each user and metastore, since by default only its issuer accepts a token. */
 final class MetastoreTokens {
     private static final int MAX_TOKENS = 10_000;
     private static final double USED_SHARE_OF_LIFE = 0.75;
     private static final Duration USED_IF_LIFE_IS_UNKNOWN = Duration.ofHours(1);
     private static final Duration FAILURE_SHARED_FOR = Duration.ofMillis(200);
 
-    /** Runs an task as the guard, on one metastore. */
+    /** Runs a task as the guard's own user, on one metastore. */
     interface Issuer {
         <T> T run(HostAndPort metastore, UpstreamConnector.ClientTask<T> task) throws IOException;
     }
@@ -34,15 +34,9 @@ final class MetastoreTokens {
 
     private record FailedRequest(Instant at, String why) {}
 
-    private final Cache<TokenOwner, FailedRequest> failures = Caffeine.newBuilder()
-            .maximumSize(MAX_TOKENS)
-            .executor(Runnable::run)
-            .build();
+    private final Cache<TokenOwner, FailedRequest> failures = boundedCache();
 
-    private final Cache<TokenOwner, CachedToken> tokens = Caffeine.newBuilder()
-            .maximumSize(MAX_TOKENS)
-            .executor(Runnable::run)
-            .build();
+    private final Cache<TokenOwner, CachedToken> tokens = boundedCache();
 
     /** Trino opens many connections at once, which should share one token. */
     private final Striped<Lock> locks = Striped.lazyWeakLock(1024);
@@ -59,17 +53,24 @@ final class MetastoreTokens {
         this.clock = clock;
     }
 
-    /** One that is not near its end, and is not the one given, which the metastore has rejected. */
+    private static <V> Cache<TokenOwner, V> boundedCache() {
+        return Caffeine.newBuilder()
+                .maximumSize(MAX_TOKENS)
+                .executor(Runnable::run)
+                .build();
+    }
+
+    /** Returns a token that is not about to expire, and is not the one that the metastore has just rejected. */
     String tokenFor(String user, HostAndPort metastore, String rejected) throws IOException {
-        TokenOwner holder = new TokenOwner(user, metastore);
-        Lock lock = locks.get(holder);
+        TokenOwner owner = new TokenOwner(user, metastore);
+        Lock lock = locks.get(owner);
         lock.lock();
         try {
-            CachedToken held = tokens.getIfPresent(holder);
+            CachedToken held = tokens.getIfPresent(owner);
             if (held == null || held.token.equals(rejected) || !clock.instant().isBefore(held.replaceAt)) {
-                held = obtain(holder);
-                tokens.put(holder, held);
-                if (!user.equals(renewer)) { // the guard's own user needs no rule
+                held = obtain(owner);
+                tokens.put(owner, held);
+                if (!user.equals(renewer)) { // The guard's own user needs no proxy-user rule.
                     anyIssued = true;
                 }
             }
@@ -79,19 +80,19 @@ final class MetastoreTokens {
         }
     }
 
-    /** Whether a user has been denied and none allowed, as when the guard has no proxy-user rule. */
+    /** Returns whether a user has been denied and none allowed, as when the guard has no proxy-user rule. */
     boolean allDenied() {
         return anyDenied && !anyIssued;
     }
 
-    /** Those who have waited for an attempt share its failure, or each would wait out a dead metastore in turn. */
-    private CachedToken obtain(TokenOwner holder) throws IOException {
-        FailedRequest last = failures.getIfPresent(holder);
+    /** Shares a recent failure with waiting callers, or each would wait for a dead metastore in turn. */
+    private CachedToken obtain(TokenOwner owner) throws IOException {
+        FailedRequest last = failures.getIfPresent(owner);
         if (last != null && clock.instant().isBefore(last.at.plus(FAILURE_SHARED_FOR))) {
             throw new IOException(last.why);
         }
         try {
-            return issuer.run(holder.metastore, client -> ask(client, holder.user));
+            return issuer.run(owner.metastore, client -> ask(client, owner.user));
         } catch (MetastoreError e) {
             if (!String.valueOf(e.getMessage())
                     .matches("(?s).*(not allowed to impersonate|Unauthorized connection).*")) {
@@ -100,10 +101,10 @@ final class MetastoreTokens {
             anyDenied = true;
             throw new ConnectionException(
                     ConnectionException.FailureKind.DENIED,
-                    "the metastore does not let the guard act for " + holder.user + ": " + e.getMessage()
+                    "the metastore does not let the guard act for " + owner.user + ": " + e.getMessage()
                             + ". See hadoop.proxyuser." + renewer + " in the metastore's core-site.xml");
         } catch (IOException e) {
-            failures.put(holder, new FailedRequest(clock.instant(), String.valueOf(e.getMessage())));
+            failures.put(owner, new FailedRequest(clock.instant(), String.valueOf(e.getMessage())));
             throw e;
         }
     }

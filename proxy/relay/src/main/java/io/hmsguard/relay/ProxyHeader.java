@@ -42,7 +42,7 @@ final class ProxyHeader {
     }
 
     /**
-     * Takes the header, and no byte more. Empty if the balancer speaks for itself, as in a health check.
+     * Reads exactly the header. Returns empty if the connection is the balancer's own, as in a health check.
      *
      * @throws ProtocolException if it is malformed
      */

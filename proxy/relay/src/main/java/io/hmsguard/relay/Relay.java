@@ -38,7 +38,7 @@ public final class Relay implements AutoCloseable {
     private final ExecutorService threads = Executors.newCachedThreadPool(
             new ThreadFactoryBuilder().setNameFormat("relay-%d").setDaemon(true).build());
 
-    /** Binds the port. Connections wait in its backlog until {@link #start}. The grouping gives a caller its groups, where rules need them. */
+    /** Binds the port, where connections wait until {@link #start}. The grouping function adds a caller's groups. */
     public Relay(
             RelaySettings settings,
             Credentials credentials,
@@ -90,7 +90,7 @@ public final class Relay implements AutoCloseable {
         slots.sweep();
     }
 
-    /** Whether a new client would be turned away. */
+    /** Returns whether a new client would be turned away. */
     public boolean isFull() {
         return slots.allTaken() && !clientAcceptor.canMakeRoom();
     }
@@ -101,7 +101,8 @@ public final class Relay implements AutoCloseable {
                 admit(id, listener.accept());
             } catch (Throwable e) {
                 if (listener.isOpen()) {
-                    // Out of descriptors or threads, most likely. Open connections go on, and free some.
+                    // The process is probably out of descriptors or threads. Open connections go on, and will free
+                    // some.
                     BackgroundErrors.report("listener", e);
                     Uninterruptibles.sleepUninterruptibly(PAUSE_AFTER_FAILED_ACCEPT);
                 }

@@ -24,7 +24,7 @@ final class RelayEvents {
         INTERNAL_ERROR
     }
 
-    /** Hive 4.1 has fewer than 300. */
+    /** Hive 4.1 has fewer than 300 methods. */
     private static final int MAX_METHOD_LABELS = 512;
 
     private final Metrics metrics;

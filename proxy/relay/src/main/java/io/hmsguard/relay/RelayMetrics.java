@@ -2,7 +2,7 @@ package io.hmsguard.relay;
 
 import io.hmsguard.metrics.Metric;
 
-/** The metrics of this package. Their names are a contract. */
+/** The relay's metrics. Users' alerts depend on their names. */
 public final class RelayMetrics {
     public static final Metric CALL_SECONDS =
             Metric.of("call_seconds", "Time from a call's first byte to its reply's last.", "method");

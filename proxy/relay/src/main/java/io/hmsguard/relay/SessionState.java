@@ -7,7 +7,6 @@ import io.hmsguard.metastore.HiveMethod;
 import io.hmsguard.metastore.MetastoreClient;
 import io.hmsguard.metastore.Outcome;
 import io.hmsguard.metastore.Reply;
-import io.hmsguard.wire.Elements;
 import io.hmsguard.wire.Message;
 import io.hmsguard.wire.Struct;
 import io.hmsguard.wire.Value;
@@ -24,14 +23,14 @@ final class SessionState implements CallFilter {
     private static final String SET_USER = "set_ugi";
     private static final String SET_SETTING = "setMetaConf";
     private static final int MAX_USER_LENGTH = 256;
-    /** Room for a user in several thousand groups. */
+    /** This size leaves room for a user in several thousand groups. */
     private static final int MAX_BYTES = 256 * 1024;
 
     private final Map<String, Message> accepted = new LinkedHashMap<>();
     private final Map<String, String> settings = new TreeMap<>();
     private Caller caller;
 
-    /** The name of a caller that is authenticated is told to a metastore that does not authenticate. */
+    /** Passes an authenticated caller's name by {@code set_ugi} if the metastore does not authenticate. */
     SessionState(Caller caller, boolean metastoreAuthenticates) {
         this.caller = caller;
         if (caller.authenticated() && !metastoreAuthenticates) {
@@ -48,16 +47,9 @@ final class SessionState implements CallFilter {
     public Reply onCall(Call call, Next next) throws IOException {
         Message request = call.message();
         if (caller.authenticated() && request.header().method().equals(SET_USER)) {
-            // As a secured metastore does, it changes nothing and echoes the groups and the user.
-            return call.answer(Struct.EMPTY.with(
-                    0,
-                    Value.strings(Stream.concat(
-                                    request.body()
-                                            .list(2)
-                                            .map(Elements::strings)
-                                            .orElseGet(Stream::empty),
-                                    request.body().string(1).stream())
-                            .toList())));
+            // Like a secured metastore, the guard changes nothing and echoes the groups and the user.
+            Stream<String> names = Stream.concat(call.arguments().strings(2), call.arguments().string(1).stream());
+            return call.answer(Struct.EMPTY.with(0, Value.strings(names.toList())));
         }
         long held = accepted.values().stream()
                 .mapToLong(setUp -> setUp.bytes().remaining())
@@ -89,11 +81,11 @@ final class SessionState implements CallFilter {
         return caller;
     }
 
-    String viewpoint() {
+    String sessionKey() {
         return caller.user() + settings;
     }
 
-    /** The calls that make a new metastore connection equal to the last. */
+    /** Returns the calls that restore this session's user and settings on a new metastore connection. */
     List<Message> setUpCalls() {
         return List.copyOf(accepted.values());
     }

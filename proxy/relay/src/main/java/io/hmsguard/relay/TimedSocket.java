@@ -33,28 +33,28 @@ final class TimedSocket implements Pipe {
     private volatile long deadline = NEVER;
     private volatile boolean timedOut;
     private @Nullable SSLSocket tls;
-    private long patienceNanos;
-    private long laterPatienceNanos;
+    private long timeoutNanos;
+    private long laterTimeoutNanos;
     private long finalDeadline = NEVER;
 
-    TimedSocket(SocketChannel channel, DeadlineTimer deadlines, Duration patience) throws IOException {
+    TimedSocket(SocketChannel channel, DeadlineTimer deadlines, Duration timeout) throws IOException {
         this.channel = channel;
         this.deadlines = deadlines;
-        setPatience(patience);
+        setTimeout(timeout);
         channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
         channel.setOption(StandardSocketOptions.SO_KEEPALIVE, true);
         deadlines.watch(this);
     }
 
-    /** How long any one read or write may block. */
-    void setPatience(Duration patience) {
-        setPatience(patience, patience);
+    /** Sets how long any one read or write may block. */
+    void setTimeout(Duration timeout) {
+        setTimeout(timeout, timeout);
     }
 
-    /** The same, with another time for the next read alone. A layer above may read a whole message in what looks like one wait. */
-    void setPatience(Duration forNextRead, Duration afterwards) {
-        patienceNanos = forNextRead.toNanos();
-        laterPatienceNanos = afterwards.toNanos();
+    /** Sets a separate time-out for the next read, since a layer above may read a whole message in one call. */
+    void setTimeout(Duration forNextRead, Duration afterwards) {
+        timeoutNanos = forNextRead.toNanos();
+        laterTimeoutNanos = afterwards.toNanos();
     }
 
     /** Bounds all operations together, until {@link #clearTimeLimit}. */
@@ -85,7 +85,7 @@ final class TimedSocket implements Pipe {
         } catch (IOException e) {
             throw explained(e);
         } finally {
-            patienceNanos = laterPatienceNanos;
+            timeoutNanos = laterTimeoutNanos;
             deadline = NEVER;
         }
     }
@@ -164,10 +164,10 @@ final class TimedSocket implements Pipe {
     private void arm() throws SocketTimeoutException {
         long now = deadlines.now();
         if (now > finalDeadline) {
-            // A peer that never lets a read block would otherwise never meet the watchdog.
+            // A peer that sends steadily never blocks a read, so the DeadlineTimer alone would miss it.
             throw new SocketTimeoutException("timed out");
         }
-        deadline = Math.min(finalDeadline, now + patienceNanos);
+        deadline = Math.min(finalDeadline, now + timeoutNanos);
     }
 
     private IOException explained(IOException failure) {
@@ -180,7 +180,7 @@ final class TimedSocket implements Pipe {
         }
     }
 
-    /** Any thread may call it. */
+    /** Any thread may call this method. */
     void timeOut() {
         timedOut = true;
         close();

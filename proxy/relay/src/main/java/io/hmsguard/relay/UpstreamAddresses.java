@@ -10,10 +10,10 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** Which metastore a new connection tries first. One in doubt is still tried last, since it may be back. */
+/** Orders the metastores for a new connection. One that has failed is still tried last, since it may be back. */
 final class UpstreamAddresses {
     private final List<HostAndPort> all;
-    private final Set<HostAndPort> doubted = ConcurrentHashMap.newKeySet();
+    private final Set<HostAndPort> failed = ConcurrentHashMap.newKeySet();
     private final Multiset<HostAndPort> failedChecks = ConcurrentHashMultiset.create();
     private final AtomicInteger turn = new AtomicInteger();
 
@@ -25,39 +25,39 @@ final class UpstreamAddresses {
         return all;
     }
 
-    /** The trusted ones take turns at being first. */
+    /** The healthy metastores take turns at being first. */
     List<HostAndPort> nextOrder() {
         List<HostAndPort> order = new ArrayList<>();
         List<HostAndPort> last = new ArrayList<>();
         for (HostAndPort metastore : all) {
-            (doubted.contains(metastore) ? last : order).add(metastore);
+            (failed.contains(metastore) ? last : order).add(metastore);
         }
         Collections.rotate(order, -turn.getAndIncrement());
         order.addAll(last);
         return order;
     }
 
-    boolean anyIsTrusted() {
-        return doubted.size() < all.size();
+    boolean anyIsHealthy() {
+        return failed.size() < all.size();
     }
 
     void failedCheck(HostAndPort metastore) {
-        doubt(metastore);
+        markFailed(metastore);
         failedChecks.add(metastore);
     }
 
-    /** How many it has failed since the guard started. */
+    /** Returns how many health checks the metastore has failed since the guard started. */
     int failedChecks(HostAndPort metastore) {
         return failedChecks.count(metastore);
     }
 
-    /** It has failed a health check, a connect or a call. */
-    void doubt(HostAndPort metastore) {
-        doubted.add(metastore);
+    /** Notes that the metastore has failed a health check, a connect or a call. */
+    void markFailed(HostAndPort metastore) {
+        failed.add(metastore);
     }
 
-    /** It has passed a health check. */
-    void trust(HostAndPort metastore) {
-        doubted.remove(metastore);
+    /** Notes that the metastore has passed a health check. */
+    void markHealthy(HostAndPort metastore) {
+        failed.remove(metastore);
     }
 }

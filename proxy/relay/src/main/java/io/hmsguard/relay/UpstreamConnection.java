@@ -26,7 +26,6 @@ import org.jspecify.annotations.Nullable;
  * other call is ever sent twice.
  */
 final class UpstreamConnection implements Transport, Sink, AutoCloseable {
-    /** Makes the connection. */
     interface Opener {
         MetastoreSocket open() throws IOException;
     }
@@ -91,7 +90,7 @@ final class UpstreamConnection implements Transport, Sink, AutoCloseable {
         }
     }
 
-    /** The same, for a call that has been written. */
+    /** Waits for the start of the reply to a call that has already been written. */
     Reply.Streamed receive(Header call) throws IOException {
         Header reply = awaitReplyTo(call);
         return new Reply.Streamed(
@@ -181,7 +180,7 @@ final class UpstreamConnection implements Transport, Sink, AutoCloseable {
         return opened;
     }
 
-    /** Whether the metastore has failed a health check since the last call was sent. Any thread may ask. */
+    /** Returns whether the metastore has failed a health check since the last call was sent. Any thread may ask. */
     boolean hasFailedCheck() {
         MetastoreSocket metastore = current;
         return metastore != null && metastore.hasFailedCheck();

@@ -44,7 +44,7 @@ public final class UpstreamConnector {
         this.tokens = sasl == null ? null : new MetastoreTokens(this::askForToken, sasl.ownName(), clock);
     }
 
-    /** Something that the guard asks for itself. */
+    /** Metastore calls that the guard makes for itself. */
     public interface ClientTask<T> {
         T run(MetastoreClient metastore) throws IOException;
     }
@@ -69,12 +69,12 @@ public final class UpstreamConnector {
         }
     }
 
-    /** Whether the metastore learns who calls from the connection, and not from {@code set_ugi}. */
+    /** Returns whether the metastore learns the user from SASL, and not from {@code set_ugi}. */
     boolean authenticates() {
         return tokens != null;
     }
 
-    /** Whether a request is held in memory until its end, to be sent as one frame. */
+    /** Returns whether a request is held in memory until its end, to be sent as one frame. */
     boolean holdsRequests() {
         return settings.framed();
     }
@@ -87,12 +87,11 @@ public final class UpstreamConnector {
         return upstreams;
     }
 
-    /** Whether it asks for SASL although the guard is not set up for that. */
+    /** Returns whether the metastore asks for SASL although the guard is not set up for that. */
     boolean isUnexpectedlySecured(HostAndPort address) {
-        return tokens == null && speaksSasl(address);
-    }
-
-    private boolean speaksSasl(HostAndPort address) {
+        if (tokens != null) {
+            return false;
+        }
         try (TimedSocket link = open(address)) {
             return SaslInitiator.isSpokenBy(link);
         } catch (IOException e) {
@@ -100,12 +99,12 @@ public final class UpstreamConnector {
         }
     }
 
-    /** The pool that both sides of every session draw from. */
+    /** Returns the pool that both sides of every session draw from. */
     BufferPool buffers() {
         return buffers;
     }
 
-    /** On a secured metastore, it connects as that user; with none, as the guard. */
+    /** Connects to a secured metastore as that user, or as the guard if the user is null. */
     MetastoreSocket dial(@Nullable String user) throws ConnectionException {
         return dial(upstreams.nextOrder(), user);
     }
@@ -126,7 +125,7 @@ public final class UpstreamConnector {
                 failures.add(address + ": " + e.getMessage());
                 last = e;
             }
-            upstreams.doubt(address);
+            upstreams.markFailed(address);
         }
         ConnectionException unreachable = new ConnectionException(
                 ConnectionException.FailureKind.UNREACHABLE,
@@ -148,7 +147,7 @@ public final class UpstreamConnector {
         TimedSocket link = open(address);
         try {
             Pipe pipe = layer(link, address, token);
-            link.setPatience(settings.readTimeout());
+            link.setTimeout(settings.readTimeout());
             return new MetastoreSocket(link, pipe, address, upstreams, buffers);
         } catch (IOException | RuntimeException | Error e) {
             link.close();
@@ -157,7 +156,7 @@ public final class UpstreamConnector {
     }
 
     private TimedSocket open(HostAndPort address) throws IOException {
-        // Resolved each time, so that a metastore that moves is found again.
+        // The name is resolved each time, so that a metastore that moves is found again.
         InetSocketAddress resolved = new InetSocketAddress(address.getHost(), address.getPort());
         if (resolved.isUnresolved()) {
             throw new UnknownHostException(address.getHost());

@@ -12,7 +12,7 @@ import java.util.function.LongSupplier;
 
 /** The one place where calls wait for the metastore. Each feature that bounds some load has a lane for it. */
 public final class UpstreamScheduler {
-    /** How often a waiter checks that it is still wanted, and whether the policy has widened its lane. */
+    /** A waiting call checks this often whether it should give up, and whether the policy has raised the capacity. */
     private static final long RECHECK_MILLIS = 50;
 
     private final List<Lane> lanes = new CopyOnWriteArrayList<>();

@@ -14,7 +14,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Everything that this process proves or checks names with. A part is null where the settings do not ask for it. */
+/** The Kerberos, token and TLS credentials of this process. A part is null if the settings do not ask for it. */
 public record Credentials(
         @Nullable KerberosLogin login,
         @Nullable SaslAcceptor clients,
@@ -61,7 +61,7 @@ public record Credentials(
                 otherTls);
     }
 
-    /** A command only calls out: with the settings' keytab, or else with its user's ticket. */
+    /** Returns outbound credentials only. A command logs in with the settings' keytab, or else with its user's ticket. */
     public static Credentials forCommand(RelaySettings settings, HadoopSite site) throws IOException {
         KerberosLogin login = logIn(settings, site);
         return new Credentials(
@@ -109,14 +109,14 @@ public record Credentials(
         }
     }
 
-    /** Takes in the tokens of other guards. Its owner calls it every second or so, on another thread than {@link #refresh}. */
+    /** Loads other guards' tokens. Its owner calls it about every second, on another thread than {@link #refresh}. */
     public void followTokens() {
         if (tokens != null) {
             tokens.follow();
         }
     }
 
-    /** What has expired or cannot be renewed, with the remedy. */
+    /** Returns what has expired or cannot be renewed, with the remedy. */
     public List<String> problems() {
         return Stream.concat(Stream.ofNullable(login).map(KerberosLogin::problem), allTls().map(Tls::problem))
                 .filter(problem -> !problem.isEmpty())
@@ -124,8 +124,8 @@ public record Credentials(
     }
 
     /**
-     * What has expired among those that clients' calls need. It names no file or principal. A metastore that answers
-     * does not ask for the guard's certificate, or is content with it.
+     * Returns the expired credential that stops clients' calls, without naming a file or principal. The certificate
+     * toward the metastore does not count while the metastore answers.
      */
     public Optional<String> obstacle(boolean metastoreAnswers) {
         if (metastore != null && login != null && login.hasLapsed()) {
@@ -138,7 +138,7 @@ public record Credentials(
                 .findFirst();
     }
 
-    /** One of the other certificates, which no call needs. Null for null. */
+    /** Returns the TLS of an endpoint that calls do not need, such as the dashboard's, or null if it has no settings. */
     public @Nullable Tls tls(@Nullable TlsSettings settings) {
         return settings == null ? null : otherTls.get(settings);
     }

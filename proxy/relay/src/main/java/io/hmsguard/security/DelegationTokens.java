@@ -31,7 +31,7 @@ public final class DelegationTokens implements AutoCloseable {
         impersonation.init("hadoop.proxyuser");
     }
 
-    /** For the caller itself, or for a user whom {@code hadoop.proxyuser} lets it stand for. */
+    /** Issues a token for the caller, or for a user whom {@code hadoop.proxyuser} lets the caller impersonate. */
     public String issue(Identity caller, InetAddress address, String owner, String renewer) throws IOException {
         demandTicket(caller, "get");
         if (owner.length() > MAX_NAME_LENGTH || renewer.length() > MAX_NAME_LENGTH) {
@@ -63,7 +63,7 @@ public final class DelegationTokens implements AutoCloseable {
         }
     }
 
-    /** Returns until when it is good, in milliseconds since 1970. */
+    /** Returns the token's new expiry, in milliseconds since 1970. */
     public long renew(Identity caller, String token) throws IOException {
         demandTicket(caller, "renew");
         return secrets().renew(decode(token), caller.user());
@@ -73,7 +73,7 @@ public final class DelegationTokens implements AutoCloseable {
         secrets().cancel(decode(token), caller.user());
     }
 
-    /** Or a stolen token could be kept alive for ever. */
+    /** Requires a Kerberos ticket, because a stolen token could otherwise be kept alive for ever. */
     private static void demandTicket(Identity caller, String verb) throws IOException {
         if (caller.byToken()) {
             throw new IOException(
@@ -85,7 +85,7 @@ public final class DelegationTokens implements AutoCloseable {
             throws IOException {
         Token<T> token = new Token<>();
         try {
-            // Hadoop allocates the lengths that a token declares, so they are held against its size first.
+            // Hadoop allocates the lengths that a token declares, so they are first checked against its size.
             byte[] bytes = Base64.getUrlDecoder()
                     .decode(text.replace('+', '-').replace('/', '_').strip());
             DataInputStream in = new DataInputStream(new ByteArrayInputStream(bytes));
@@ -111,7 +111,7 @@ public final class DelegationTokens implements AutoCloseable {
         }
     }
 
-    /** Only a token that is not good by memory waits for the store: another guard may just have issued or renewed it. */
+    /** Reads the store only if the token is invalid in memory, since another guard may just have issued or renewed it. */
     private byte[] passwordFromAnyGuard(TokenIdentifier identifier) throws IOException {
         try {
             return secrets().retrievePassword(identifier);
@@ -121,18 +121,18 @@ public final class DelegationTokens implements AutoCloseable {
         }
     }
 
-    /** Takes in what other guards have done. */
+    /** Loads the tokens that other guards have issued, renewed or cancelled. */
     void follow() {
         try {
             if (store.isShared()) {
                 secrets().readChanges();
             }
         } catch (IOException e) {
-            // What is in memory goes on serving, and the recorder of incidents reports the store's state.
+            // The tokens in memory stay valid, and IncidentRecorder reports the store's failure.
         }
     }
 
-    /** Read on first use, and again after a failure, so that clients with tickets are served without the store. */
+    /** Loads the secrets on first use, and again after a failure, so that clients with tickets need no store. */
     private synchronized TokenSecrets secrets() throws IOException {
         if (secrets == null) {
             TokenSecrets loaded = new TokenSecrets(settings, store);

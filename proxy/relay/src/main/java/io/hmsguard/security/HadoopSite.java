@@ -45,7 +45,7 @@ public final class HadoopSite {
         }
     }
 
-    /** Whom Hadoop takes this process for, where there is no Kerberos. */
+    /** Returns the user that Hadoop gives this process when there is no Kerberos. */
     public static String userName() {
         return Stream.of(
                         System.getenv("HADOOP_USER_NAME"),
@@ -79,7 +79,7 @@ public final class HadoopSite {
         return site;
     }
 
-    /** By the site's group mapping, which caches. A name that the mapping does not know has none. */
+    /** Adds the caller's groups from the site's cached group mapping. An unknown user has none. */
     public Caller withGroups(Caller caller) {
         try {
             // A claimed name can be anything, and the default mapping hands it to a command.

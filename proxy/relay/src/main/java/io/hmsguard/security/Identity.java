@@ -3,9 +3,9 @@ package io.hmsguard.security;
 import java.io.IOException;
 import org.apache.hadoop.security.HadoopKerberosName;
 
-/** A client whose name has been proved. */
+/** An authenticated client. */
 public record Identity(String user, boolean byToken) {
-    /** By the site's {@code auth_to_local}. */
+    /** Maps a principal to a user by the site's {@code auth_to_local} rules. */
     static String shortName(String principal) throws IOException {
         return new HadoopKerberosName(principal).getShortName();
     }

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 public final class KerberosLogin {
     private final UserGroupInformation user;
 
-    /** Null if the ticket is from {@code kinit}. */
+    /** This is null if the ticket comes from {@code kinit}. */
     private final @Nullable KeytabTicket ticket;
 
     private KerberosLogin(UserGroupInformation user, @Nullable KeytabTicket ticket) {
@@ -34,7 +34,7 @@ public final class KerberosLogin {
         this.ticket = ticket;
     }
 
-    /** The host is what {@code _HOST} may stand for, beside this machine's own name. */
+    /** Logs in from the keytab. {@code _HOST} may stand for the given host, or for this machine's own name. */
     static KerberosLogin fromKeytab(KerberosSettings settings, String host, HadoopSite site) throws IOException {
         site.configuration();
         String principal = principalIn(settings.keytab(), settings.outboundPrincipal(), host);
@@ -61,7 +61,7 @@ public final class KerberosLogin {
         return new KerberosLogin(user, null);
     }
 
-    /** Puts a host for {@code _HOST}, and fails unless the keytab has keys for the result. */
+    /** Replaces {@code _HOST}, and fails unless the keytab has keys for the resulting principal. */
     static String principalIn(Path keytab, String pattern, String host) throws IOException {
         if (!Files.isReadable(keytab)) {
             throw new IOException(
@@ -86,7 +86,10 @@ public final class KerberosLogin {
                         + String.join(" or ", wanted) + ". It holds: " + String.join(", ", new TreeSet<>(held))));
     }
 
-    /** For accepting clients as any principal in the keytab, such as a load balancer's. It needs no KDC. */
+    /**
+     * Returns a subject that accepts clients for any principal in the keytab, such as a load balancer's. It needs no
+     * KDC.
+     */
     static Subject acceptor(Path keytab, String principal) {
         return new Subject(
                 false,
@@ -108,7 +111,6 @@ public final class KerberosLogin {
         }
     }
 
-    /** Gets a new ticket, if that is due. */
     void renew() {
         if (ticket != null) {
             ticket.renewIfDue();
@@ -119,7 +121,7 @@ public final class KerberosLogin {
         return ticket != null && ticket.hasLapsed();
     }
 
-    /** Empty unless the ticket has expired or cannot be renewed. */
+    /** Returns an empty string unless the ticket has expired or cannot be renewed. */
     String problem() {
         return ticket == null ? "" : ticket.problem();
     }

@@ -30,7 +30,7 @@ final class KeytabTicket {
     private final String principal;
     private final Path keytab;
 
-    /** The system's, since the KDC's times are. */
+    /** This is the system clock, because the KDC's times are real ones. */
     private final InstantSource clock = InstantSource.system();
 
     private final Subject subject = new Subject();
@@ -46,12 +46,12 @@ final class KeytabTicket {
         logIn();
     }
 
-    /** Always the same one, since Hadoop's file systems keep it. */
+    /** Always returns the same subject, since Hadoop's file systems keep it. */
     Subject subject() {
         return subject;
     }
 
-    /** Half of a ticket's life is left for a KDC to come back. */
+    /** Renews at half the ticket's life, which leaves the other half for a failed KDC to come back. */
     synchronized void renewIfDue() {
         if (!clock.instant().isBefore(nextAttempt)) {
             String before = failure;

@@ -37,10 +37,10 @@ import org.slf4j.LoggerFactory;
 
 /** Authenticates clients as a kerberised metastore does: by ticket or by delegation token. */
 public final class SaslAcceptor {
-    /** A client that has proved its name, and the layer on which it now speaks. */
+    /** An authenticated client, and the SASL layer that carries its calls. */
     public record Accepted(Identity identity, Pipe pipe) {}
 
-    /** The client has not proved its name. */
+    /** The client has failed to authenticate. */
     public static final class Denied extends IOException {
         Denied(String why) {
             super("authentication failed: " + why);
@@ -51,7 +51,7 @@ public final class SaslAcceptor {
         }
     }
 
-    /** A no that a SASL client shows to its user. */
+    /** Encodes an error that a SASL client shows to its user. */
     public static ByteBuffer refusal(String text) {
         return SaslHandshake.encode(SaslHandshake.BAD, text.getBytes(UTF_8));
     }
@@ -59,7 +59,7 @@ public final class SaslAcceptor {
     private static final Logger LOG = LoggerFactory.getLogger(SaslAcceptor.class);
     private static final String ALTERED = "the delegation token was altered. Get a new one through the guard";
 
-    /** The JDK's words for a ticket that none of the keys opens. */
+    /** The JDK uses these texts when no key decrypts a ticket. */
     private static final Pattern WRONG_KEY = Pattern.compile(
             "Checksum failed|Integrity check on decrypted field failed|version of key is not available|Cannot find key of");
 

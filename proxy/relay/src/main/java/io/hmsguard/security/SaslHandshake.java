@@ -37,21 +37,20 @@ final class SaslHandshake {
     /** A Kerberos ticket with a thousand groups in it takes 48 KB. */
     private static final int MAX_PAYLOAD_BYTES = 128 * 1024;
 
-    /** The JDK copies a message several times to open it, and a collector cannot use all its heap for arrays so large. */
+    /** The JDK copies a message several times to unwrap it, and large arrays leave part of the heap unusable. */
     private static final int HEAP_TO_DECRYPT = 9;
 
     private static final int HEAP_TO_VERIFY = 4;
 
-    /** One message. */
     @SuppressWarnings("ArrayRecordComponent") // read, never compared
     record SaslMessage(byte status, byte[] payload) {}
 
-    /** One direction of a seal. */
+    /** Wraps or unwraps one frame. */
     interface Transform {
         byte[] apply(byte[] bytes, int offset, int length) throws IOException;
     }
 
-    /** The peer has ended the negotiation. The message is its own. */
+    /** The peer has ended the negotiation. The exception's message comes from the peer. */
     static final class PeerGaveUp extends SaslException {
         PeerGaveUp(String why) {
             super(Ascii.truncate(why, 300, "..."));
@@ -64,7 +63,7 @@ final class SaslHandshake {
         this.pipe = pipe;
     }
 
-    /** With no levels, those of the site; but under TLS, Hive ignores those and only authenticates. */
+    /** Uses the site's protection if no level is set. Under TLS it only authenticates then, as Hive does. */
     static Map<String, String> properties(List<Protection> levels, boolean tls, HadoopSite site) {
         if (levels.isEmpty() && tls) {
             return properties(List.of(Protection.AUTHENTICATION), tls, site);
@@ -110,7 +109,7 @@ final class SaslHandshake {
     }
 
     private ByteBuffer read(int length) throws IOException {
-        // It grows with what arrives, since nobody has proved anything yet.
+        // The buffer grows only with the bytes that arrive, because the peer is not authenticated yet.
         byte[] bytes = Channels.newInputStream(pipe).readNBytes(length);
         if (bytes.length < length) {
             throw new EOFException("the peer closed the connection in the middle of SASL");
@@ -118,7 +117,7 @@ final class SaslHandshake {
         return ByteBuffer.wrap(bytes);
     }
 
-    /** The layer that carries messages once the negotiation has agreed on that quality of protection. */
+    /** Returns the layer that carries messages with the negotiated quality of protection. */
     Pipe layer(Object quality, Transform wrap, Transform unwrap, long maxSealedBytes) {
         return quality.equals("auth")
                 ? new FramedPipe(pipe)
@@ -139,7 +138,8 @@ final class SaslHandshake {
                             public byte[] unwrap(byte[] sealed) throws IOException {
                                 byte[] plain = unwrap.apply(sealed, 0, sealed.length);
                                 if (plain.length == 0) {
-                                    // DIGEST-MD5 would skip it in silence, and the message would have a hole.
+                                    // DIGEST-MD5 silently drops a frame with a wrong signature, which would leave a
+                                    // hole in the message.
                                     throw new WireException(
                                             WireException.FaultKind.MALFORMED, "its signature is wrong");
                                 }

@@ -41,14 +41,14 @@ public final class SaslInitiator {
         this.properties = SaslHandshake.properties(protection, tls, site);
     }
 
-    /** The service and the host of a principal, with the server's host for {@code _HOST}. */
+    /** Returns the service and the host of a principal, with the server's host in place of {@code _HOST}. */
     public static List<String> serviceAndHost(String principal, String host) throws IOException {
         return Splitter.onPattern("[/@]")
                 .splitToList(SecurityUtil.getServerPrincipal(principal, host))
                 .subList(0, 2);
     }
 
-    /** A secured server only hangs up on a plain call, but it does say no to a mechanism that it does not know. */
+    /** Detects SASL by offering an unknown mechanism, which a secured server answers. It hangs up on a plain call. */
     public static boolean isSpokenBy(Pipe pipe) throws IOException {
         SaslHandshake handshake = new SaslHandshake(pipe);
         handshake.send(SaslHandshake.START, "HMS-GUARD-PROBE".getBytes(UTF_8));

@@ -39,7 +39,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One end's keys and trust, which follow their files. Connections that are open keep what they began with. */
+/** One endpoint's keys and trusted certificates, reloaded when their files change. Open connections keep the old ones. */
 public final class Tls {
     private static final Logger LOG = LoggerFactory.getLogger(Tls.class);
 
@@ -67,12 +67,12 @@ public final class Tls {
         return tls;
     }
 
-    /** For an end that no client's call needs, and that must therefore not keep the guard from starting. */
+    /** Accepts an expired certificate, so that an endpoint that calls do not need cannot keep the guard from starting. */
     static @Nullable Tls evenIfExpired(@Nullable TlsSettings settings, InstantSource clock) throws IOException {
         return settings == null ? null : new Tls(settings, clock);
     }
 
-    /** Its section in the settings. */
+    /** Returns the name of this endpoint's section in the settings. */
     String key() {
         return settings.key();
     }
@@ -89,7 +89,7 @@ public final class Tls {
         return settings.truststore() != null;
     }
 
-    /** The handshake is still to come. The bytes are those already read from the socket. */
+    /** Wraps a client's socket without starting the handshake. The given bytes have already been read from it. */
     public SSLSocket accept(Socket socket, byte[] consumed) throws IOException {
         SSLSocket secure =
                 (SSLSocket) context().getSocketFactory().createSocket(socket, new ByteArrayInputStream(consumed), true);
@@ -97,7 +97,7 @@ public final class Tls {
         return secure;
     }
 
-    /** The handshake is still to come, and fails unless the certificate names that host. */
+    /** Wraps a socket without starting the handshake, which will fail unless the certificate names that host. */
     public SSLSocket connect(Socket socket, HostAndPort server) throws IOException {
         SSLSocket secure =
                 (SSLSocket) context().getSocketFactory().createSocket(socket, server.getHost(), server.getPort(), true);
@@ -133,7 +133,7 @@ public final class Tls {
         return files;
     }
 
-    /** Empty unless its own certificate has expired. */
+    /** Returns an empty string unless the endpoint's own certificate has expired. */
     String problem() {
         return problem(loaded);
     }
@@ -203,12 +203,11 @@ public final class Tls {
 
     private TrustManager[] trust(Path file) throws GeneralSecurityException, IOException {
         KeyStore store;
-        if (new String(read("truststore", file), UTF_8).contains("-----BEGIN CERTIFICATE-----")) {
+        String text = new String(read("truststore", file), UTF_8);
+        if (text.contains("-----BEGIN CERTIFICATE-----")) {
             store = KeyStore.getInstance(KeyStore.getDefaultType());
             store.load(null, null);
-            byte[] pem = new String(read("truststore", file), UTF_8)
-                    .replace("\uFEFF", "")
-                    .getBytes(UTF_8);
+            byte[] pem = text.replace("\uFEFF", "").getBytes(UTF_8);
             for (Certificate certificate :
                     CertificateFactory.getInstance("X.509").generateCertificates(new ByteArrayInputStream(pem))) {
                 store.setCertificateEntry("trusted-" + store.size(), certificate);

@@ -6,7 +6,7 @@ import java.io.IOException;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.security.token.delegation.AbstractDelegationTokenIdentifier;
 
-/** Of the metastore's own kind, by which Hive's clients pick it from their credentials. */
+/** A token identifier of the metastore's own kind, because Hive's clients pick a token by its kind. */
 final class TokenIdentifier extends AbstractDelegationTokenIdentifier {
     @Override
     public Text getKind() {

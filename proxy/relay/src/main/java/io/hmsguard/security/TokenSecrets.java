@@ -39,7 +39,7 @@ final class TokenSecrets extends AbstractDelegationTokenSecretManager<TokenIdent
         readChanges();
     }
 
-    /** Takes in what has been issued, renewed or cancelled since the last time. */
+    /** Loads the tokens that have been issued, renewed or cancelled since the last call. */
     void readChanges() throws IOException {
         synchronized (changing) {
             long from = readUpTo;
@@ -73,7 +73,7 @@ final class TokenSecrets extends AbstractDelegationTokenSecretManager<TokenIdent
         }
     }
 
-    /** As the store has it now, and with no other change in between, which could bring a cancelled token back. */
+    /** Reloads the store first and holds the lock throughout, so that a renewal cannot bring a cancelled token back. */
     long renew(Token<TokenIdentifier> token, String renewer) throws IOException {
         synchronized (changing) {
             readChanges();
@@ -81,14 +81,14 @@ final class TokenSecrets extends AbstractDelegationTokenSecretManager<TokenIdent
         }
     }
 
-    /** The same. */
     void cancel(Token<TokenIdentifier> token, String canceller) throws IOException {
         synchronized (changing) {
             readChanges();
             try {
                 cancelToken(token, canceller);
             } catch (InvalidToken unknown) {
-                // One that is gone is no error in a metastore either: HiveServer2 would fail to close its session.
+                // A missing token is no error, as in a metastore. HiveServer2 would otherwise fail to close its
+                // session.
                 if (mayBeGoodElsewhere(TokenIdentifier.decode(token.getIdentifier()))) {
                     throw new InvalidToken("the delegation token was issued by a metastore, or by a guard that does"
                             + " not share this one's database. Cancel it there");
@@ -106,7 +106,7 @@ final class TokenSecrets extends AbstractDelegationTokenSecretManager<TokenIdent
         return new TokenIdentifier();
     }
 
-    /** Hadoop's thread ends the process if this, or the next, fails in any way but an {@code IOException}. */
+    /** Hadoop's thread exits the process if this method or the next throws anything but an {@code IOException}. */
     @Override
     protected void rollMasterKey() throws IOException {
         try {
@@ -125,7 +125,7 @@ final class TokenSecrets extends AbstractDelegationTokenSecretManager<TokenIdent
         }
     }
 
-    /** Not the next number, which another guard may be taking too. */
+    /** Picks a random key id, because another guard may be taking the next number too. */
     @Override
     protected synchronized int incrementCurrentKeyId() {
         do {
@@ -134,7 +134,7 @@ final class TokenSecrets extends AbstractDelegationTokenSecretManager<TokenIdent
         return currentId;
     }
 
-    /** Hadoop only logs a failure to store a new token. */
+    /** Checks the store, because Hadoop only logs a failure to store a new token. */
     boolean isStored(TokenIdentifier token) throws IOException {
         return store.holds(token.getBytes());
     }
@@ -156,11 +156,11 @@ final class TokenSecrets extends AbstractDelegationTokenSecretManager<TokenIdent
         try {
             store.removeKey(key.getKeyId());
         } catch (IOException e) {
-            // It has expired, and is removed again after the next start.
+            // The key has expired, and is removed again after the next start.
         }
     }
 
-    /** With its key, which Hadoop uses even if it could not be stored when it was made. */
+    /** Stores the key too, because Hadoop uses a key even if storing it failed when it was made. */
     @Override
     protected void storeNewToken(TokenIdentifier token, long renewBy) throws IOException {
         DelegationKey key = Objects.requireNonNull(getDelegationKey(token.getMasterKeyId()));
@@ -181,13 +181,13 @@ final class TokenSecrets extends AbstractDelegationTokenSecretManager<TokenIdent
             store.cancel(token.getBytes());
         } catch (IOException e) {
             synchronized (changing) {
-                readUpTo = NOTHING_READ; // Hadoop has forgotten it, and the client must be able to cancel it again
+                readUpTo = NOTHING_READ; // This reloads the token, so that the client can cancel it again.
             }
             throw e;
         }
     }
 
-    /** Another guard may have renewed it. Expired rows go when a key is stored. */
+    /** Does nothing, because another guard may have renewed the token. Storing a key deletes the expired rows. */
     @Override
     protected void removeExpiredStoredToken(TokenIdentifier token) {}
 }

@@ -9,17 +9,17 @@ public interface TokenStore {
     @SuppressWarnings("ArrayRecordComponent") // read, never compared
     record StoredToken(byte[] identifier, long renewBy, boolean cancelled, long change) {}
 
-    /** Whether other guards write to it too. */
+    /** Returns whether other guards write to the store too. */
     boolean isShared();
 
     List<byte[]> keys() throws IOException;
 
-    /** Also removes the tokens that had expired by that time. */
+    /** Stores the key, and removes the tokens that had expired by that time. */
     void addKey(int id, byte[] key, long nowMillis) throws IOException;
 
     void removeKey(int id) throws IOException;
 
-    /** Returns them in the order of their changes; all of them, if a backup from before that change was restored. */
+    /** Returns later changes in order, or all tokens if the store was restored from a backup older than that change. */
     List<StoredToken> changedAfter(long change) throws IOException;
 
     boolean holds(byte[] identifier) throws IOException;
