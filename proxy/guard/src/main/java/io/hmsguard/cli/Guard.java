@@ -21,7 +21,6 @@ import io.hmsguard.metrics.Metrics;
 import io.hmsguard.partition.PartitionFeature;
 import io.hmsguard.partition.TableInspector;
 import io.hmsguard.policy.LivePolicy;
-import io.hmsguard.policy.PolicyLocation;
 import io.hmsguard.policy.PolicyMetrics;
 import io.hmsguard.relay.CallFilter;
 import io.hmsguard.relay.DeadlineTimer;

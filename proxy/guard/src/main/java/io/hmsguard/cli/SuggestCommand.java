@@ -5,7 +5,6 @@ import io.hmsguard.config.ConfigFile;
 import io.hmsguard.config.Values;
 import io.hmsguard.partition.PolicySuggestion;
 import io.hmsguard.policy.Policy;
-import io.hmsguard.policy.PolicyLocation;
 import io.hmsguard.policy.PolicyReader;
 import io.hmsguard.settings.Settings;
 import java.io.IOException;

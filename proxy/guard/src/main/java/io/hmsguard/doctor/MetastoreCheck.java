@@ -20,6 +20,9 @@ public final class MetastoreCheck {
                 return List.of();
             }
         } catch (MetastoreError e) {
+            if (String.valueOf(e.getMessage()).startsWith("hms-guard:")) {
+                throw e; // A guard on the way may not act for this user, and says why only once.
+            }
             // The metastore hides its settings, or has Hive 4's method and says that there is no such table.
             return List.of();
         }

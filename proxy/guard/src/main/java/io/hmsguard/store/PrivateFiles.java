@@ -6,11 +6,11 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 
 /** State holds the keys of tokens, and users' filters, so only its owner may read it. */
-final class PrivateFiles {
+public final class PrivateFiles {
     private PrivateFiles() {}
 
     /** Leaves an existing file and its permissions alone. */
-    static void create(Path file) throws IOException {
+    public static void create(Path file) throws IOException {
         Files.createDirectories(file.resolveSibling(""));
         if (Files.exists(file)) {
             return;

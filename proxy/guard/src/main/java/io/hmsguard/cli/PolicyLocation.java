@@ -1,6 +1,7 @@
-package io.hmsguard.policy;
+package io.hmsguard.cli;
 
 import io.hmsguard.settings.Settings;
+import io.hmsguard.store.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,10 +14,11 @@ public final class PolicyLocation {
     private PolicyLocation() {}
 
     public static void store(Settings settings) throws IOException {
-        Path note = Files.createDirectories(settings.stateDir()).resolve(FILE);
+        Path note = settings.stateDir().resolve(FILE);
         if (settings.policy() == null) {
             Files.deleteIfExists(note);
         } else {
+            PrivateFiles.create(note);
             Files.writeString(note, settings.policy().toAbsolutePath().toString());
         }
     }
