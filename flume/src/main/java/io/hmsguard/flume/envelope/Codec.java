@@ -88,7 +88,7 @@ enum Codec {
 
     /** Unpacks a block that follows so many unpacked bytes. */
     byte[] unpack(byte[] packed, int bytesBefore, MessageLimits limits) throws Rejection {
-        RemainingBytes room = new RemainingBytes(bytesBefore, limits);
+        RemainingBytes remaining = new RemainingBytes(bytesBefore, limits);
         String name = name().toLowerCase(Locale.ROOT);
         try {
             byte[] block = unpack(packed, remaining);

@@ -2,7 +2,7 @@ package io.hmsguard.freshness;
 
 import com.google.common.collect.Comparators;
 import com.google.common.hash.Hashing;
-import io.hmsguard.freshness.WatchedTableRows.StoredTable;
+import io.hmsguard.freshness.WatchedTableRows.WatchedTableRow;
 import io.hmsguard.metastore.Effect;
 import io.hmsguard.metastore.HiveTable;
 import io.hmsguard.metastore.TableName;
@@ -39,8 +39,8 @@ record TableDefinitionChange(
         return shape.replaceFirst("^\\S*", "");
     }
 
-    StoredTable store(Handle handle) {
-        StoredTable before = WatchedTableRows.find(handle, name).orElse(null);
+    WatchedTableRow store(Handle handle) {
+        WatchedTableRow before = WatchedTableRows.find(handle, name).orElse(null);
         Instant created = Instant.ofEpochSecond(definition.table().createTime());
         boolean sameTable = before != null && before.identity().equals(definition.identity());
         if (before == null && created.isAfter(since)) {
@@ -67,7 +67,7 @@ record TableDefinitionChange(
     }
 
     /** A guard that was merely down has an old listing too, and does catch up. */
-    private boolean wasLongUnwatched(StoredTable before) {
+    private boolean wasLongUnwatched(WatchedTableRow before) {
         long lastWatched = Math.max(before.sweptAt(), before.since().toEpochMilli());
         return !knownWrite && since.toEpochMilli() - lastWatched > RESUMED_WITHIN.toMillis();
     }

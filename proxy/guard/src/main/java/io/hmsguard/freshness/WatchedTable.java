@@ -64,7 +64,7 @@ final class WatchedTable {
             TableName name,
             WatchedTableDefinition definition,
             FreshnessPolicy.Rule rule,
-            WatchedTableRows.StoredTable stored,
+            WatchedTableRows.WatchedTableRow stored,
             ThrottledLog log,
             Ticker ticker) {
         this.name = name;

@@ -11,16 +11,16 @@ import org.jdbi.v3.core.Handle;
 /** What is stored of each watched table, and the marks from which work resumes after a restart. */
 final class WatchedTableRows {
     /** The identity and shape are those of {@link WatchedTableDefinition}. */
-    record StoredTable(String identity, String shape, String schema, Instant since, long sweptAt) {}
+    record WatchedTableRow(String identity, String shape, String schema, Instant since, long sweptAt) {}
 
     private static final String DROPPED = "dropped ";
     private static final String LOCATED = "located ";
 
     private WatchedTableRows() {}
 
-    static Optional<StoredTable> find(Handle handle, TableName table) {
+    static Optional<WatchedTableRow> find(Handle handle, TableName table) {
         return handle.select("SELECT * FROM watched_tables WHERE table_name = ?", table.toString())
-                .map((row, context) -> new StoredTable(
+                .map((row, context) -> new WatchedTableRow(
                         row.getString("table_identity"),
                         row.getString("shape"),
                         row.getString("schema_print"),
@@ -40,7 +40,7 @@ final class WatchedTableRows {
     }
 
     /** Forgets any earlier table of that name. */
-    static StoredTable begin(Handle handle, TableName table, WatchedTableDefinition definition, Instant since) {
+    static WatchedTableRow begin(Handle handle, TableName table, WatchedTableDefinition definition, Instant since) {
         remove(handle, table);
         handle.execute(
                 "INSERT INTO watched_tables VALUES (?, ?, ?, '', ?, 0, 0)",
@@ -48,7 +48,7 @@ final class WatchedTableRows {
                 definition.identity(),
                 definition.shape(),
                 since.toEpochMilli());
-        return new StoredTable(definition.identity(), definition.shape(), "", since, 0);
+        return new WatchedTableRow(definition.identity(), definition.shape(), "", since, 0);
     }
 
     static void remove(Handle handle, TableName table) {

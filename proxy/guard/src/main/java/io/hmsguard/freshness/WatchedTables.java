@@ -360,7 +360,7 @@ final class WatchedTables {
         if (known != null && resumes(known, reading)) {
             WatchedTableRows.begin(handle, reading.name, reading.definition, clock.instant());
         }
-        WatchedTableRows.StoredTable row =
+        WatchedTableRows.WatchedTableRow row =
                 new TableDefinitionChange(queue, reading.name, reading.definition, since, knownWrite).store(handle);
         return known != null && continues(known, reading)
                 ? Optional.empty()
