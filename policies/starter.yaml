@@ -1,9 +1,8 @@
 # yaml-language-server: $schema=policy.schema.json
 #
-# A first policy. It refuses nothing: it records what it would refuse, for the dashboard and "hms-guard suggest".
-# Edit it while the guard runs. "hms-guard check starter.yaml" finds mistakes.
+# You can edit this policy while the guard runs. "hms-guard check FILE" finds mistakes.
 version: 1
-mode: observe # change to enforce once the dashboard shows only what you want stopped
+mode: observe # observe only records what would be refused, for the dashboard and "hms-guard suggest"; enforce refuses it
 
 partitions:
   max-partitions: 10000 # per table: in one call, or in one caller's batches within the window
@@ -14,13 +13,13 @@ partitions:
 
   # The first rule that matches wins, and inherits what it does not set.
   rules:
-    # A job that must read everything.
+    # Example: a job that must read everything.
     # - name: nightly-export
     #   users: [etl]
     #   addresses: [192.0.2.0/24]
     #   over-limit: pace
     #
-    # A tighter limit for the largest tables.
+    # Example: a tighter limit for the largest tables.
     # - name: risk
     #   tables: ["risk.*"]
     #   max-partitions: 2000

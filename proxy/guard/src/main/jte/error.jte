@@ -1,7 +1,7 @@
-@param io.hmsguard.admin.PageHeader frame
+@param io.hmsguard.admin.PageHeader header
 @param String title
 @param String message
-@template.layout(frame = frame, title = title, content = @`
+@template.layout(header = header, title = title, content = @`
     <section id="error" class="panel empty" data-live>
         <h1>${title}</h1>
         <p>${message}</p>

@@ -2,10 +2,10 @@
 @import io.hmsguard.config.Values
 @import io.hmsguard.incident.DashboardPeriod
 @import io.hmsguard.incident.Verdict
-@param PageHeader frame
+@param PageHeader header
 @param IncidentFilters filters
 @param IncidentPage page
-@template.layout(frame = frame, title = "Incidents", content = @`
+@template.layout(header = header, title = "Incidents", content = @`
     <div class="heading">
         <h1>Incidents</h1>
         <a class="button" href="${filters.link("/incidents.csv", "")}">Export CSV</a>

@@ -1,10 +1,12 @@
 @import io.hmsguard.admin.*
 @import io.hmsguard.config.Values
 @import io.hmsguard.incident.Verdict
-@param PageHeader frame
+@param PageHeader header
 @param Overview view
+@param String listen
+@param java.util.List<gg.jte.Content> panels
 !{var span = view.timeline().period().label(); var totals = view.totals(); var load = view.load();}
-@template.layout(frame = frame, title = "Overview", content = @`
+@template.layout(header = header, title = "Overview", content = @`
     <div class="heading">
         <h1>Overview</h1>
         @template.part.periods(chosen = view.timeline().period(), path = "/")
@@ -31,24 +33,25 @@
         @template.part.chart(timeline = view.timeline())
         <section id="metastore" class="panel" data-live>
             <h2>Metastore
-                @if(frame.health().up())
-                    <span class="badge served">answers in ${PageFormats.millis(frame.health().latency().toNanos())}</span>
+                @if(header.health().up())
+                    <span class="badge served">answers in ${PageFormats.millis(header.health().latency().toNanos())}</span>
                 @else
                     <span class="badge refused">no answer</span>
                 @endif
             </h2>
             <dl class="figures">
                 <div><dt>Connections</dt><dd>${Values.format(load.connections())}</dd></div>
-                <div><dt>In flight</dt><dd>${Values.format(load.inFlight())} <span class="note">of ${Values.format(frame.policy().policy().maxInFlight())}</span></dd></div>
-                <div><dt>Waiting</dt><dd>${Values.format(load.waiting())}</dd></div>
+                @for(var panel : panels)
+                    ${panel}
+                @endfor
             </dl>
             @if(load.methods().isEmpty())
-                <p class="empty">No calls yet. Clients connect to <code>thrift://${view.settings().listen().toString()}</code>.</p>
+                <p class="empty">No calls yet. Clients connect to <code>thrift://${listen}</code>.</p>
             @else
                 <table class="compact">
                     <thead><tr><th scope="col">Method</th><th scope="col" class="number">Calls</th><th scope="col" class="number">Median</th><th scope="col" class="number">p99</th></tr></thead>
                     <tbody>
-                    @for(Overview.Method method : load.methods())
+                    @for(Overview.MethodLatency method : load.methods())
                         <tr>
                             <td class="clip" title="${method.name()}">${method.name()}</td>
                             <td class="number">${Values.format(method.calls())}</td>

@@ -1,41 +1,19 @@
 @import io.hmsguard.admin.*
 @import io.hmsguard.config.Values
-@param PageHeader frame
+@param PageHeader header
 @param TableView view
+@param java.util.List<gg.jte.Content> panels
 !{var name = view.name().toString(); var span = view.timeline().period().label();}
-@template.layout(frame = frame, title = name, content = @`
+@template.layout(header = header, title = name, content = @`
     <div class="heading">
         <h1>${name}</h1>
         @template.part.periods(chosen = view.timeline().period(), path = "/table", name = name)
     </div>
     <div class="split">
         @template.part.chart(timeline = view.timeline())
-        <section id="facts" class="panel" data-live>
-            <h2>Table</h2>
-            @if(!view.description().problem().isEmpty())
-                <p class="banner would-refuse">The metastore did not describe it: ${view.description().problem()}</p>
-            @endif
-            <dl class="facts">
-                @if(view.description().problem().isEmpty())
-                    <dt>Partitions</dt><dd class="large">${Values.format(view.description().partitions())}</dd>
-                    <dt>Keys</dt>
-                    <dd>
-                        @for(String key : view.description().keys())
-                            <div><code>${key}</code></div>
-                        @else
-                            not partitioned
-                        @endfor
-                    </dd>
-                @endif
-                <dt>Rules</dt>
-                <dd>
-                    @for(var rule : view.rules())
-                        <div><a href="/policy">${rule.limits().rule()}</a>: ${Values.format(rule.limits().maxPartitions())}, then ${Values.format(rule.limits().overLimit())}${rule.limits().observes() ? " (observed)" : ""}<small>${rule.match().describe()}</small></div>
-                    @endfor
-                    <div><a href="/policy">default</a>: ${Values.format(frame.policy().policy().defaults().maxPartitions())}</div>
-                </dd>
-            </dl>
-        </section>
+        @for(var panel : panels)
+            ${panel}
+        @endfor
     </div>
     <section id="callers" class="panel" data-live>
         <h2>Heaviest callers <span class="note">by partitions served</span></h2>

@@ -17,15 +17,15 @@
     </thead>
     <tbody>
     @for(Incident incident : incidents)
-        !{var finding = incident.details();}
+        !{var details = incident.details();}
         <tr>
             <td><a class="id" href="/incidents/${incident.id()}">${incident.id()}</a><small>@template.part.time(at = incident.firstSeen())</small></td>
-            <td>@template.part.verdict(verdict = finding.verdict())</td>
-            <td class="clip"><a href="${PageLinks.table(finding.table())}">${finding.table().toString()}</a></td>
-            <td class="clip">${finding.caller().user()}<small>${finding.caller().addressText()}</small></td>
-            <td class="clip wide" title="${finding.selection()}">${finding.selection()}<small>${finding.method()}</small></td>
-            <td class="clip wide">${finding.rule()}</td>
-            <td class="number wide">${finding.cause().isAboutSchema() ? "" : Values.format(finding.size())}</td>
+            <td>@template.part.verdict(verdict = details.verdict())</td>
+            <td class="clip"><a href="${PageLinks.table(details.table())}">${details.table().toString()}</a></td>
+            <td class="clip">${details.caller().user()}<small>${details.caller().addressText()}</small></td>
+            <td class="clip wide" title="${details.selection()}">${details.selection()}<small>${details.method()}</small></td>
+            <td class="clip wide">${details.rule()}</td>
+            <td class="number wide">${details.cause().isAboutSchema() ? "" : Values.format(details.size())}</td>
             <td class="number wide">${Values.format(incident.calls())}</td>
         </tr>
     @endfor

@@ -26,20 +26,20 @@ import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Who may use the admin port. A browser's session is a time signed with the token, so changing the token ends all. */
-final class AdminAccess {
+/** Who may use the admin port. A browser's session is a time signed with the token, so a new token ends every session. */
+public final class AdminAccess {
     private static final String COOKIE = "hms-guard-session";
     private static final String BEARER = "Bearer ";
     private static final Duration SESSION = Duration.ofHours(12);
     private static final int MIN_TOKEN_LENGTH = 16;
     private static final Set<String> HEALTH = Set.of("/healthz", "/readyz");
-    /** The login form and what it needs to be drawn. They tell nothing about this guard. */
+    /** These paths need no token, because they only draw the login form. */
     private static final Set<String> LOGIN = Set.of("/login", "/assets/dashboard.css", "/assets/logo.svg");
 
     private final @Nullable String token;
     private final InstantSource clock;
 
-    AdminAccess(Settings.Admin settings, InstantSource clock) throws ConfigException, IOException {
+    public AdminAccess(Settings.Admin settings, InstantSource clock) throws ConfigException, IOException {
         this.clock = clock;
         this.token = settings.tokenFile() == null ? null : readToken(settings.tokenFile());
         if (token == null && !InetAddress.getByName(settings.listen().getHost()).isLoopbackAddress()) {

@@ -2,8 +2,6 @@ package io.hmsguard.admin;
 
 import com.google.common.base.Throwables;
 import com.google.common.net.HostAndPort;
-import io.hmsguard.config.ConfigException;
-import io.hmsguard.metrics.PrometheusExport;
 import io.hmsguard.security.Tls;
 import io.hmsguard.store.StoreException;
 import io.javalin.Javalin;
@@ -16,10 +14,11 @@ import io.javalin.http.HttpStatus;
 import io.javalin.http.ServiceUnavailableResponse;
 import io.javalin.util.JavalinException;
 import java.io.IOException;
+import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
 import org.eclipse.jetty.server.Connector;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
@@ -37,31 +36,37 @@ public final class AdminServer implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(AdminServer.class);
     private static final int MAX_THREADS = 48;
 
-    /** So that requests that wait for a silent database leave threads for the probes. */
+    /** This limit leaves threads for health checks while other requests wait for a silent database. */
     private static final int MAX_BUSY_THREADS = 32;
 
     private static final Set<String> PROBES = Set.of("/healthz", "/readyz", "/metrics");
-    private static final String HAS_TURN = "has-turn";
+    private static final String HAS_PERMIT = "has-permit";
     private static final int MAX_REQUEST_BYTES = 1024 * 1024;
     private static final String CONTENT_POLICY =
             "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
 
-    private final Sources sources;
-    private final AdminAccess access;
+    private final HostAndPort address;
     private final @Nullable Tls tls;
-
-    private final Semaphore turns = new Semaphore(MAX_BUSY_THREADS);
+    private final AdminAccess access;
+    private final PageRenderer renderer;
+    private final List<Consumer<RoutesConfig>> routeGroups;
+    private final Semaphore permits = new Semaphore(MAX_BUSY_THREADS);
     private volatile @Nullable Javalin server;
 
-    /** Checks the settings for access. */
-    public AdminServer(Sources sources, @Nullable Tls tls) throws ConfigException, IOException {
+    public AdminServer(
+            HostAndPort address,
+            @Nullable Tls tls,
+            AdminAccess access,
+            PageRenderer renderer,
+            List<Consumer<RoutesConfig>> routeGroups) {
+        this.address = address;
         this.tls = tls;
-        this.sources = sources;
-        this.access = new AdminAccess(sources.settings().admin(), sources.clock());
+        this.access = access;
+        this.renderer = renderer;
+        this.routeGroups = routeGroups;
     }
 
     public void start() throws IOException {
-        HostAndPort address = sources.settings().admin().listen();
         try {
             server = Javalin.create(this::configure).start(address.getHost(), address.getPort());
         } catch (JavalinException e) {
@@ -86,22 +91,12 @@ public final class AdminServer implements AutoCloseable {
         config.http.prefer405over404 = true;
         config.http.compressionStrategy = CompressionStrategy.NONE;
 
-        PageRenderer renderer = new PageRenderer(sources, access);
         RoutesConfig routes = config.routes;
         routes.before(this::admit);
-        routes.after(context -> turns.release(context.attribute(HAS_TURN) == null ? 0 : 1));
-        routes.get("/healthz", context -> context.result("ok\n"));
-        routes.get("/readyz", this::ready);
-        PrometheusExport prometheus = new PrometheusExport(sources.metrics());
-        routes.get(
-                "/metrics",
-                context -> context.contentType(PrometheusExport.CONTENT_TYPE).result(prometheus.render()));
+        routes.after(context -> permits.release(context.attribute(HAS_PERMIT) == null ? 0 : 1));
         routes.get("/assets/{name}", StaticFiles::serve);
         new LoginPage(access, renderer).addTo(routes);
-        new IncidentApi(sources).addTo(routes);
-        new FreshnessApi(sources).addTo(routes);
-        new Dashboard(sources, renderer).addTo(routes);
-
+        routeGroups.forEach(group -> group.accept(routes));
         routes.exception(
                 HttpResponseException.class,
                 (failure, context) ->
@@ -133,8 +128,8 @@ public final class AdminServer implements AutoCloseable {
         // Health checks come by address, which the certificate need not name.
         http.addCustomizer(new SecureRequestCustomizer(false));
         ServerConnector connector = new ServerConnector(jetty, factory, new HttpConnectionFactory(http));
-        connector.setHost(sources.settings().admin().listen().getHost());
-        connector.setPort(sources.settings().admin().listen().getPort());
+        connector.setHost(address.getHost());
+        connector.setPort(address.getPort());
         return connector;
     }
 
@@ -145,24 +140,11 @@ public final class AdminServer implements AutoCloseable {
                 .header("Cache-Control", "no-store");
         access.check(context);
         if (!PROBES.contains(context.path())) {
-            if (!turns.tryAcquire()) {
+            if (!permits.tryAcquire()) {
                 context.header("Retry-After", "1");
                 throw new ServiceUnavailableResponse("Too many requests are in progress. Try again.");
             }
-            context.attribute(HAS_TURN, true);
-        }
-    }
-
-    /** Anyone may ask, so it names the cause and no host, file or user. */
-    private void ready(Context context) {
-        Optional<String> obstacle = sources.obstacle().get();
-        if (obstacle.isPresent()) {
-            context.status(HttpStatus.SERVICE_UNAVAILABLE).result(obstacle.get() + "\n");
-        } else if (sources.health().actsForNobody()) {
-            // Still ready, or one user whom the rule leaves out could take a new guard out of service.
-            context.result("ready, but " + PageHeader.ACTS_FOR_NOBODY + "\n");
-        } else {
-            context.result("ready\n");
+            context.attribute(HAS_PERMIT, true);
         }
     }
 

@@ -1,102 +1,104 @@
 package io.hmsguard.admin;
 
+import gg.jte.Content;
+import io.hmsguard.feature.Feature;
+import io.hmsguard.feature.IncidentAdvice;
+import io.hmsguard.feature.QueryParameters;
 import io.hmsguard.incident.DashboardPeriod;
 import io.hmsguard.incident.Incident;
 import io.hmsguard.incident.TotalsTable;
 import io.hmsguard.metastore.TableName;
+import io.hmsguard.metrics.Metrics;
+import io.hmsguard.policy.LivePolicy;
+import io.hmsguard.settings.Settings;
+import io.hmsguard.store.StateStore;
 import io.hmsguard.store.StoreException;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
-import java.util.Locale;
+import java.time.InstantSource;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
 
-/** The pages. */
-record Dashboard(Sources sources, PageRenderer renderer) {
+/** The dashboard's own pages, with the panels and routes that the features add. */
+public record Dashboard(
+        Settings settings,
+        LivePolicy policy,
+        StateStore store,
+        IncidentApi incidents,
+        Metrics metrics,
+        List<Feature> features,
+        PageRenderer renderer,
+        InstantSource clock) {
     private static final int PAGE_SIZE = 50;
 
-    void addTo(RoutesConfig routes) {
-        routes.get(
-                "/",
-                context -> renderer.page(context, "overview", Map.of("view", Overview.read(sources, period(context)))));
-        routes.get("/incidents", this::incidents);
+    public void addTo(RoutesConfig routes) {
+        routes.get("/", this::overview);
+        routes.get("/incidents", this::incidentList);
         routes.get("/incidents/{id}", this::incident);
         routes.get("/table", this::table);
-        routes.get(
-                "/schemas",
-                context -> renderer.page(
-                        context,
-                        "schemas",
-                        Map.of(
-                                "view",
-                                SchemasView.read(
-                                        sources,
-                                        IncidentFilters.parameter(context, "q").strip()))));
-        routes.get(
-                "/schemas/table",
-                context -> renderer.page(
-                        context, "history", Map.of("view", HistoryView.read(sources, tableName(context)))));
-        routes.get(
-                "/freshness",
-                context -> renderer.page(
-                        context,
-                        "freshness",
-                        Map.of(
-                                "view",
-                                FreshnessView.read(
-                                        sources,
-                                        IncidentFilters.parameter(context, "table")
-                                                .toLowerCase(Locale.ROOT)))));
-        routes.get("/policy", this::policy);
+        routes.get("/policy", this::policyPage);
+        features.forEach(feature -> feature.addRoutes(routes, renderer));
     }
 
-    private void incidents(Context context) throws StoreException {
+    private void overview(Context context) throws StoreException {
+        Overview view = Overview.read(store, metrics, period(context), clock.instant());
+        renderer.page(
+                context,
+                "overview",
+                Map.of(
+                        "view",
+                        view,
+                        "listen",
+                        settings.listen().toString(),
+                        "panels",
+                        fromFeatures(Feature::overviewPanel)));
+    }
+
+    private void incidentList(Context context) throws StoreException {
         IncidentFilters filters = IncidentFilters.of(context);
-        IncidentPage page = IncidentPage.read(
-                sources.store(), filters.toQuery(sources.clock().instant()), PAGE_SIZE);
+        IncidentPage page = IncidentPage.read(store, filters.toQuery(clock.instant()), PAGE_SIZE);
         renderer.page(context, "incidents", Map.of("filters", filters, "page", page));
     }
 
     private void incident(Context context) throws StoreException {
-        Incident incident = IncidentApi.find(sources, context);
-        renderer.page(context, "incident", Map.of("incident", incident, "remedy", Remedy.of(incident.details())));
+        Incident incident = incidents.find(context);
+        List<IncidentAdvice> advice = fromFeatures(feature -> feature.adviceFor(incident.details()));
+        renderer.page(context, "incident", Map.of("incident", incident, "allAdvice", advice));
     }
 
     private void table(Context context) throws StoreException {
-
-        renderer.page(context, "table", Map.of("view", TableView.read(sources, tableName(context), period(context))));
-    }
-
-    private void policy(Context context) {
-        DashboardPeriod period = period(context);
-        Map<String, TotalsTable.Totals> hits;
-        try {
-            hits = sources.store()
-                    .read(handle -> TotalsTable.byName(
-                            handle,
-                            period,
-                            TotalsTable.Dimension.RULE,
-                            sources.clock().instant()));
-        } catch (StoreException e) {
-            hits = Map.of(); // the rules are worth showing without their counts, and the frame says why
-        }
+        TableName name = QueryParameters.tableName(context);
+        TableView view = TableView.read(store, name, period(context), clock.instant());
         renderer.page(
-                context,
-                "policy",
-                Map.of(
-                        "period",
-                        period,
-                        "hits",
-                        hits,
-                        "catalogUsers",
-                        sources.settings().catalogUsers()));
+                context, "table", Map.of("view", view, "panels", fromFeatures(feature -> feature.tablePanel(name))));
     }
 
-    private static TableName tableName(Context context) {
-        return IncidentFilters.parsed(() -> TableName.parse(IncidentFilters.parameter(context, "name")));
+    private void policyPage(Context context) {
+        DashboardPeriod period = period(context);
+        Map<String, TotalsTable.Totals> totals = totalsByRule(period);
+        LivePolicy.LoadedPolicy loaded = policy.status();
+        List<Content> panels = fromFeatures(feature -> feature.policyPanel(loaded.policy(), period, totals));
+        renderer.page(context, "policy", Map.of("period", period, "status", loaded, "panels", panels));
+    }
+
+    private Map<String, TotalsTable.Totals> totalsByRule(DashboardPeriod period) {
+        try {
+            return store.read(
+                    handle -> TotalsTable.byName(handle, period, TotalsTable.Dimension.RULE, clock.instant()));
+        } catch (StoreException e) {
+            // The rules are worth showing without their counts, and the page's header reports the store's problem.
+            return Map.of();
+        }
+    }
+
+    private <T> List<T> fromFeatures(Function<Feature, Optional<T>> part) {
+        return features.stream().map(part).flatMap(Optional::stream).toList();
     }
 
     private static DashboardPeriod period(Context context) {
-        String label = IncidentFilters.parameter(context, "period");
-        return label.isEmpty() ? DashboardPeriod.DAY : IncidentFilters.parsed(() -> DashboardPeriod.parse(label));
+        String label = QueryParameters.parameter(context, "period");
+        return label.isEmpty() ? DashboardPeriod.DAY : QueryParameters.parsed(() -> DashboardPeriod.parse(label));
     }
 }

@@ -36,7 +36,7 @@ record LoginPage(AdminAccess access, PageRenderer renderer) {
         }
     }
 
-    /** Only a path on this server, so that a link cannot send someone elsewhere after they sign in. */
+    /** Accepts only a path on this server, so that a link cannot send someone elsewhere after they sign in. */
     private static String local(@Nullable String target) {
         return target != null && target.matches("/(?!/)[\\w/?&=%.*+-]*") ? target : "/";
     }

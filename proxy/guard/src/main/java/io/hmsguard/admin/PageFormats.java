@@ -25,12 +25,12 @@ public final class PageFormats {
         return seconds < 120 ? seconds + " s" : seconds < 7200 ? span.toMinutes() + " min" : span.toHours() + " h";
     }
 
-    /** A script replaces it with the reader's local time. */
+    /** Returns the time in UTC, which a script replaces with the reader's local time. */
     public static String time(Instant time) {
         return TIME.format(time);
     }
 
-    /** A bar's length, for an SVG attribute. */
+    /** Returns a bar's length, for an SVG attribute. */
     public static String percent(long part, long whole) {
         return String.format(Locale.ROOT, "%.2f%%", whole == 0 ? 0 : 100.0 * part / whole);
     }

@@ -1,8 +1,12 @@
 package io.hmsguard.admin;
 
-import gg.jte.ContentType;
-import gg.jte.TemplateEngine;
+import gg.jte.Content;
 import gg.jte.output.StringOutput;
+import io.hmsguard.feature.Feature;
+import io.hmsguard.feature.Templates;
+import io.hmsguard.incident.IncidentRecorder;
+import io.hmsguard.policy.LivePolicy;
+import io.hmsguard.relay.HealthCheck;
 import io.javalin.http.Context;
 import io.javalin.http.HttpStatus;
 import java.util.ArrayList;
@@ -11,35 +15,37 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
-/** Draws pages, whose templates escape all text, and errors in the form that the asker can read. */
-final class PageRenderer {
-    private final TemplateEngine templates = TemplateEngine.createPrecompiled(ContentType.Html);
-    private final Sources sources;
-    private final AdminAccess access;
+/** Sends the dashboard's pages, and sends errors as a page to a browser and as JSON to a program. */
+public record PageRenderer(
+        AdminAccess access, HealthCheck health, LivePolicy policy, IncidentRecorder recorder, List<Feature> features)
+        implements Feature.PageWriter {
 
-    PageRenderer(Sources sources, AdminAccess access) {
-        this.sources = sources;
-        this.access = access;
+    @Override
+    public void write(Context context, String title, Content body) {
+        page(context, "layout", Map.of("title", title, "content", body));
     }
 
-    /** A page with the navigation and the warnings that every page shows. */
+    /** Sends a page with the navigation and the warnings that every page shows. */
     void page(Context context, String template, Map<String, Object> values) {
         Map<String, Object> all = new HashMap<>(values);
         all.put(
-                "frame",
+                "header",
                 new PageHeader(
                         context.path(),
-                        sources.health().health(),
+                        features.stream()
+                                .flatMap(feature -> feature.navigation().stream())
+                                .toList(),
+                        health.health(),
                         credentialProblems(),
-                        sources.policy().status(),
-                        sources.recorder().problem(),
+                        !policy.status().problems().isEmpty(),
+                        recorder.problem(),
                         access.needsToken()));
         render(context, template, all);
     }
 
     private List<String> credentialProblems() {
-        List<String> problems = new ArrayList<>(sources.health().credentialProblems());
-        if (sources.health().actsForNobody()) {
+        List<String> problems = new ArrayList<>(health.credentialProblems());
+        if (health.actsForNobody()) {
             problems.add(PageHeader.ACTS_FOR_NOBODY);
         }
         return problems;
@@ -47,7 +53,7 @@ final class PageRenderer {
 
     void render(Context context, String template, Map<String, Object> values) {
         StringOutput html = new StringOutput();
-        templates.render(template + ".jte", values, html);
+        Templates.fill(template, values).writeTo(html);
         context.contentType("text/html; charset=utf-8").result(html.toString());
     }
 

@@ -8,20 +8,20 @@ import java.util.Map;
 import java.util.function.UnaryOperator;
 
 /** The tables, users or rules with the most incidents, and then with the most partitions served. */
-public record Ranking(String title, List<Entry> entries) {
+public record Ranking(String title, List<RankedName> entries) {
     private static final int LENGTH = 6;
 
-    /** One line. */
-    public record Entry(String name, String link, Totals totals) {}
+    /** A table, user or rule, with the link to its incidents. */
+    public record RankedName(String name, String link, Totals totals) {}
 
     static Ranking of(String title, Map<String, Totals> totals, UnaryOperator<String> link) {
-        Comparator<Entry> heaviest = Comparator.comparingLong((Entry entry) -> -entry.totals.incidents())
+        Comparator<RankedName> heaviest = Comparator.comparingLong((RankedName entry) -> -entry.totals.incidents())
                 .thenComparingLong(entry -> -entry.totals.of(Verdict.SERVED).partitions())
-                .thenComparing(Entry::name);
+                .thenComparing(RankedName::name);
         return new Ranking(
                 title,
                 totals.entrySet().stream()
-                        .map(entry -> new Entry(entry.getKey(), link.apply(entry.getKey()), entry.getValue()))
+                        .map(entry -> new RankedName(entry.getKey(), link.apply(entry.getKey()), entry.getValue()))
                         .sorted(heaviest)
                         .limit(LENGTH)
                         .toList());

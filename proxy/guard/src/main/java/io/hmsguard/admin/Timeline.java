@@ -10,7 +10,7 @@ import java.util.function.ToLongFunction;
 
 /** The data of the time chart. */
 public record Timeline(DashboardPeriod period, Map<Instant, Totals> steps) {
-    /** Four rows of numbers: the times, listings served, queries refused, and queries that would be refused. */
+    /** Returns four rows of numbers: the times, listings served, queries refused, and queries that would be refused. */
     public String json() {
         return List.of(
                         steps.keySet().stream().map(Instant::getEpochSecond).toList(),

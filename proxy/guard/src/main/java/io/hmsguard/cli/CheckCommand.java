@@ -5,7 +5,6 @@ import io.hmsguard.config.ConfigFile;
 import io.hmsguard.config.ConfigProblem;
 import io.hmsguard.dataset.DatasetReader;
 import io.hmsguard.files.HadoopFileSystems;
-import io.hmsguard.policy.PolicyReader;
 import io.hmsguard.security.HadoopSite;
 import io.hmsguard.settings.Settings;
 import io.hmsguard.settings.SettingsReader;
@@ -13,8 +12,10 @@ import io.hmsguard.warehouse.Location;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +26,17 @@ import picocli.CommandLine.Parameters;
 @Command(name = "check", description = "Check settings, policy or dataset files. Needs no network.")
 final class CheckCommand implements Callable<Integer> {
     /** One file's result. */
-    record Report(String file, boolean valid, List<ConfigProblem> problems) {}
+    record FileReport(String file, boolean valid, List<ConfigProblem> problems) {
+        FileReport withCanonicalPath() {
+            String path = Path.of(file).toAbsolutePath().normalize().toString();
+            return new FileReport(
+                    path,
+                    valid,
+                    problems.stream()
+                            .map(problem -> new ConfigProblem(path, problem.line(), problem.message()))
+                            .toList());
+        }
+    }
 
     @Parameters(paramLabel = "FILE", arity = "1..*", description = "For a settings file, its policy is checked too.")
     List<Path> files;
@@ -38,47 +49,48 @@ final class CheckCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        List<Report> reports = new ArrayList<>();
-        Stream.concat(Stream.ofNullable(common.config), files.stream())
-                .distinct()
-                .forEach(file -> check(file, null, reports));
+        List<FileReport> reports = new ArrayList<>();
+        Stream.concat(Stream.ofNullable(common.config), files.stream()).forEach(file -> check(file, null, reports));
+        // A policy can be named both directly and by a settings file.
+        Set<FileReport> seen = new HashSet<>();
+        reports.removeIf(report -> !seen.add(report.withCanonicalPath()));
         if (output.json) {
             output.printJson(Map.of("files", reports));
         } else {
-            for (Report report : reports) {
+            for (FileReport report : reports) {
                 report.problems.forEach(problem -> output.line(problem.toString()));
                 if (report.valid) {
                     output.line(report.file + ": ok");
                 }
             }
         }
-        return reports.stream().allMatch(Report::valid) ? Main.FINE : Main.ANSWER_IS_NO;
+        return reports.stream().allMatch(FileReport::valid) ? Main.FINE : Main.ANSWER_IS_NO;
     }
 
-    /** The owner is the settings that name this file as their policy; with none, the file may be of any kind. */
-    private void check(Path path, @Nullable Settings owner, List<Report> reports) {
+    /** Checks a file that settings name as a policy, and any other file as the kind that its keys suggest. */
+    private void check(Path path, @Nullable Settings namedBy, List<FileReport> reports) {
         try {
             ConfigFile file = ConfigFile.read(path);
             Settings settings = null;
-            if (owner == null && ConfigKind.of(file) == ConfigKind.DATASET) {
+            if (namedBy == null && ConfigKind.of(file) == ConfigKind.DATASET) {
                 DatasetReader.read(file);
-            } else if (owner == null && ConfigKind.of(file) == ConfigKind.SETTINGS) {
+            } else if (namedBy == null && ConfigKind.of(file) == ConfigKind.SETTINGS) {
                 settings = new SettingsReader(System.getenv()).read(file, SettingsReader.Flags.NONE);
             } else {
-                PolicyReader.read(file, root -> demandFileSystem(root, owner));
+                Features.POLICY_READER.read(file, root -> demandFileSystem(root, namedBy));
             }
-            reports.add(new Report(path.toString(), true, List.of()));
+            reports.add(new FileReport(path.toString(), true, List.of()));
             if (settings != null && settings.policy() != null) {
                 check(settings.policy(), settings, reports);
             }
         } catch (ConfigException e) {
-            reports.add(new Report(path.toString(), false, e.problems()));
+            reports.add(new FileReport(path.toString(), false, e.problems()));
         }
     }
 
-    private void demandFileSystem(Location root, @Nullable Settings owner) {
+    private void demandFileSystem(Location root, @Nullable Settings namedBy) {
         try (HadoopFileSystems hadoop =
-                new HadoopFileSystems(new HadoopSite((owner != null ? owner : common.offlineSettings()).relay()))) {
+                new HadoopFileSystems(new HadoopSite((namedBy != null ? namedBy : common.offlineSettings()).relay()))) {
             hadoop.demandFileSystem(root);
         } catch (ConfigException | IOException e) {
             // The settings may be for another host, which matters only for a file system that they could add.

@@ -24,7 +24,7 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The options that every command takes, and what they lead to. */
+/** The options that every command takes, and the settings, policy and state that they name. */
 final class CommonOptions {
     @Option(names = "--config", paramLabel = "FILE", description = "The settings file.")
     @Nullable
@@ -47,10 +47,10 @@ final class CommonOptions {
     }
 
     static Policy policy(@Nullable Path file) throws ConfigException {
-        return file == null ? Policy.BUILT_IN : PolicyReader.read(ConfigFile.read(file));
+        return Features.POLICY_READER.read(file == null ? PolicyReader.NO_FILE : ConfigFile.read(file));
     }
 
-    /** An application's host has no guard's state, and needs none. */
+    /** Returns no history on a host that has no guard's state, such as an application's. */
     static List<SchemaVersion> schemaHistory(Settings settings, TableName table)
             throws ConfigException, StoreException {
         try (StateStore store = StateStore.forReading(settings)) {

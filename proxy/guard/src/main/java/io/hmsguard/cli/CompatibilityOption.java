@@ -3,6 +3,7 @@ package io.hmsguard.cli;
 import io.hmsguard.config.ConfigException;
 import io.hmsguard.metastore.TableName;
 import io.hmsguard.schema.Compatibility;
+import io.hmsguard.schema.SchemaPolicy;
 import io.hmsguard.settings.Settings;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -22,7 +23,7 @@ final class CompatibilityOption {
         return given != null
                 ? given
                 : CommonOptions.policy(settings.policy())
-                        .schemas()
+                        .section(SchemaPolicy.class)
                         .compatibilityOf(table)
                         .orElse(Compatibility.BACKWARD);
     }

@@ -16,7 +16,7 @@ public enum ConfigKind {
     /** Tells the kind by the file's keys, so that a file which lacks a required key gets the right error. */
     public static ConfigKind of(ConfigFile file) throws ConfigException {
         YamlSection root = new YamlDocument(file, text -> text).root();
-        // One of a dataset's keys may be a slip in a policy, so it takes two.
+        // One of a dataset's keys may be a mistake in a policy, so a dataset must have two.
         if (Stream.of("table", "location", "format", "schema", "columns", "partition-by")
                         .filter(root::has)
                         .count()

@@ -15,10 +15,10 @@ import picocli.CommandLine.TypeConversionException;
 final class Converters {
     private Converters() {}
 
-    private abstract static class Parsing<T> implements ITypeConverter<T> {
+    private abstract static class ParsingConverter<T> implements ITypeConverter<T> {
         private final Function<String, T> parser;
 
-        Parsing(Function<String, T> parser) {
+        ParsingConverter(Function<String, T> parser) {
             this.parser = parser;
         }
 
@@ -32,44 +32,44 @@ final class Converters {
         }
     }
 
-    static final class Listen extends Parsing<HostAndPort> {
-        Listen() {
+    static final class ListenAddress extends ParsingConverter<HostAndPort> {
+        ListenAddress() {
             super(Values::hostAndPort);
         }
     }
 
-    static final class MetastoreUri extends Parsing<HostAndPort> {
+    static final class MetastoreUri extends ParsingConverter<HostAndPort> {
         MetastoreUri() {
             super(text -> Values.metastoreUris(text).get(0));
         }
     }
 
-    static final class Table extends Parsing<TableName> {
-        Table() {
+    static final class QualifiedTable extends ParsingConverter<TableName> {
+        QualifiedTable() {
             super(TableName::parse);
         }
     }
 
-    static final class Address extends Parsing<InetAddress> {
-        Address() {
+    static final class IpAddress extends ParsingConverter<InetAddress> {
+        IpAddress() {
             super(InetAddresses::forString);
         }
     }
 
-    static final class WholeNumber extends Parsing<Long> {
+    static final class WholeNumber extends ParsingConverter<Long> {
         WholeNumber() {
             super(Values::number);
         }
     }
 
-    static final class CompatibilityKind extends Parsing<Compatibility> {
+    static final class CompatibilityKind extends ParsingConverter<Compatibility> {
         CompatibilityKind() {
             super(Values.oneOf(Compatibility.class));
         }
     }
 
-    static final class Span extends Parsing<Duration> {
-        Span() {
+    static final class TimeSpan extends ParsingConverter<Duration> {
+        TimeSpan() {
             super(Values::duration);
         }
     }

@@ -32,7 +32,7 @@ import picocli.CommandLine.Parameters;
         description = "Make a folder of files an external table, as a YAML file declares it.",
         subcommands = {DatasetCommand.Apply.class, DatasetCommand.Truncate.class, DatasetCommand.Drop.class})
 final class DatasetCommand {
-    private enum Status {
+    private enum DatasetStatus {
         CHANGED,
         UNCHANGED,
         WOULD_CHANGE,
@@ -41,7 +41,7 @@ final class DatasetCommand {
     }
 
     /** Makes a plan, shows it, carries it out and reports. */
-    private abstract static class Planned implements Callable<Integer> {
+    private abstract static class PlanningCommand implements Callable<Integer> {
         @Parameters(paramLabel = "FILE.yaml", description = "The dataset.")
         Path file;
 
@@ -54,8 +54,8 @@ final class DatasetCommand {
         @Mixin
         Output output;
 
-        abstract MetastoreOptions.Work<DatasetPlan> planner(Dataset dataset, Settings settings, ProgressLog progress)
-                throws ConfigException, IOException;
+        abstract MetastoreOptions.MetastoreTask<DatasetPlan> planner(
+                Dataset dataset, Settings settings, ProgressLog progress) throws ConfigException, IOException;
 
         boolean isAgreed(DatasetPlan plan) throws IOException {
             return true;
@@ -65,7 +65,7 @@ final class DatasetCommand {
         public Integer call() throws ConfigException, IOException {
             Settings settings = connection.settings();
             Dataset dataset = DatasetReader.read(ConfigFile.read(file));
-            MetastoreOptions.Work<DatasetPlan> planner =
+            MetastoreOptions.MetastoreTask<DatasetPlan> planner =
                     planner(dataset, settings, new ProgressLog(output::remark, Ticker.systemTicker()));
             return MetastoreOptions.connect(
                     settings, (metastore, hadoop) -> run(dataset, planner.run(metastore, hadoop)));
@@ -79,7 +79,7 @@ final class DatasetCommand {
                 }
                 findings.forEach(output::line);
             }
-            Status status = carryOut(plan);
+            DatasetStatus status = carryOut(plan);
             if (output.json) {
                 output.printJson(report(dataset, plan, status));
             } else {
@@ -88,24 +88,24 @@ final class DatasetCommand {
                         .forEach(output::line);
                 output.line(conclusion(plan, status));
             }
-            return status == Status.REFUSED || status == Status.DECLINED ? Main.ANSWER_IS_NO : Main.FINE;
+            return status == DatasetStatus.REFUSED || status == DatasetStatus.DECLINED ? Main.ANSWER_IS_NO : Main.FINE;
         }
 
-        private Status carryOut(DatasetPlan plan) throws IOException {
+        private DatasetStatus carryOut(DatasetPlan plan) throws IOException {
             if (plan.isRefused()) {
-                return Status.REFUSED;
+                return DatasetStatus.REFUSED;
             } else if (plan.steps().isEmpty()) {
-                return Status.UNCHANGED;
+                return DatasetStatus.UNCHANGED;
             } else if (dryRun) {
-                return Status.WOULD_CHANGE;
+                return DatasetStatus.WOULD_CHANGE;
             } else if (!isAgreed(plan)) {
-                return Status.DECLINED;
+                return DatasetStatus.DECLINED;
             }
             plan.carryOut();
-            return plan.isRefused() ? Status.REFUSED : Status.CHANGED;
+            return plan.isRefused() ? DatasetStatus.REFUSED : DatasetStatus.CHANGED;
         }
 
-        private static String conclusion(DatasetPlan plan, Status status) {
+        private static String conclusion(DatasetPlan plan, DatasetStatus status) {
             return switch (status) {
                 case CHANGED -> "Done.";
                 case UNCHANGED -> "Nothing to change.";
@@ -123,13 +123,13 @@ final class DatasetCommand {
             };
         }
 
-        private static Map<String, Object> report(Dataset dataset, DatasetPlan plan, Status status) {
+        private static Map<String, Object> report(Dataset dataset, DatasetPlan plan, DatasetStatus status) {
             Map<String, Object> report = new LinkedHashMap<>(Map.of("status", Values.format(status)));
             report.put("table", dataset.table().toString());
             report.put("steps", plan.steps());
             report.put("partitions", plan.partitions());
             report.putAll(SchemaCommand.fields(plan.assessment()));
-            report.remove("safe"); // the status says that
+            report.remove("safe"); // The status already says whether the change is safe.
             return report;
         }
     }
@@ -138,12 +138,12 @@ final class DatasetCommand {
             name = "apply",
             sortOptions = false,
             description = "Create or update the table, and register the partitions that are on disk.")
-    static final class Apply extends Planned {
+    static final class Apply extends PlanningCommand {
         @Mixin
         CompatibilityOption compatibility;
 
         @Override
-        MetastoreOptions.Work<DatasetPlan> planner(Dataset dataset, Settings settings, ProgressLog progress)
+        MetastoreOptions.MetastoreTask<DatasetPlan> planner(Dataset dataset, Settings settings, ProgressLog progress)
                 throws ConfigException, IOException {
             Compatibility demanded = compatibility.demandedOf(dataset.table(), settings);
             List<SchemaVersion> history = CommonOptions.schemaHistory(settings, dataset.table());
@@ -152,8 +152,8 @@ final class DatasetCommand {
         }
     }
 
-    /** Asks first. */
-    private abstract static class Removing extends Planned {
+    /** A command that removes something, and so asks for confirmation first. */
+    private abstract static class ConfirmingCommand extends PlanningCommand {
         @Option(
                 names = {"--yes", "-y"},
                 description = "Do not ask first.")
@@ -174,17 +174,17 @@ final class DatasetCommand {
     }
 
     @Command(name = "truncate", sortOptions = false, description = "Drop the table's partitions. The files stay.")
-    static final class Truncate extends Removing {
+    static final class Truncate extends ConfirmingCommand {
         @Override
-        MetastoreOptions.Work<DatasetPlan> planner(Dataset dataset, Settings settings, ProgressLog progress) {
+        MetastoreOptions.MetastoreTask<DatasetPlan> planner(Dataset dataset, Settings settings, ProgressLog progress) {
             return (metastore, hadoop) -> new DatasetDropPlanner(dataset, metastore, hadoop, progress).truncate();
         }
     }
 
     @Command(name = "drop", sortOptions = false, description = "Drop the table. The files stay.")
-    static final class Drop extends Removing {
+    static final class Drop extends ConfirmingCommand {
         @Override
-        MetastoreOptions.Work<DatasetPlan> planner(Dataset dataset, Settings settings, ProgressLog progress) {
+        MetastoreOptions.MetastoreTask<DatasetPlan> planner(Dataset dataset, Settings settings, ProgressLog progress) {
             return (metastore, hadoop) -> new DatasetDropPlanner(dataset, metastore, hadoop, progress).drop();
         }
     }

@@ -8,6 +8,7 @@ import io.hmsguard.doctor.DoctorReport;
 import io.hmsguard.doctor.DoctorScope;
 import io.hmsguard.doctor.MetastoreCheck;
 import io.hmsguard.files.FailureText;
+import io.hmsguard.freshness.FreshnessPolicy;
 import io.hmsguard.policy.TablePattern;
 import io.hmsguard.security.HadoopSite;
 import io.hmsguard.settings.Settings;
@@ -78,7 +79,7 @@ final class DoctorCommand implements Callable<Integer> {
                 maxPartitions,
                 (int) sample,
                 DoctorScope.PAGE,
-                CommonOptions.policy(settings.policy()).freshness());
+                CommonOptions.policy(settings.policy()).section(FreshnessPolicy.class));
         RateLimiter pace = RateLimiter.create(1);
         Consumer<String> progress = step -> {
             if (pace.tryAcquire()) {
@@ -105,7 +106,7 @@ final class DoctorCommand implements Callable<Integer> {
         return report.findings().isEmpty() ? Main.FINE : Main.ANSWER_IS_NO;
     }
 
-    /** Before the run, which can be long. */
+    /** Checks the options first, because the run can be long. */
     private void checkOptions() {
         if (sample < 1 || sample > MAX_SAMPLE) {
             throw usage("--sample must be from 1 to " + Values.format(MAX_SAMPLE));

@@ -7,8 +7,10 @@ import io.hmsguard.config.ConfigException;
 import io.hmsguard.metastore.Count;
 import io.hmsguard.metastore.ListingUnit;
 import io.hmsguard.metastore.TableName;
+import io.hmsguard.partition.AppliedLimits;
 import io.hmsguard.partition.Decision;
 import io.hmsguard.partition.PartitionLimits;
+import io.hmsguard.partition.PartitionPolicy;
 import io.hmsguard.policy.Policy;
 import io.hmsguard.settings.Settings;
 import java.io.IOException;
@@ -36,7 +38,7 @@ final class ExplainCommand implements Callable<Integer> {
             names = "--table",
             paramLabel = "DB.T",
             required = true,
-            converter = Converters.Table.class,
+            converter = Converters.QualifiedTable.class,
             description = "The table.")
     TableName table;
 
@@ -46,7 +48,7 @@ final class ExplainCommand implements Callable<Integer> {
     @Option(
             names = "--address",
             paramLabel = "A",
-            converter = Converters.Address.class,
+            converter = Converters.IpAddress.class,
             description = "The client's IP address (default: 127.0.0.1).")
     InetAddress address = InetAddress.getLoopbackAddress();
 
@@ -70,14 +72,14 @@ final class ExplainCommand implements Callable<Integer> {
         Path file = policyFile != null ? policyFile : settings.policy();
         Policy policy = CommonOptions.policy(file);
         Caller caller = CommonOptions.grouping(settings, policy).apply(new Caller(user, address));
-        Policy.Ruling ruling = policy.rulingFor(table, caller, settings.catalogUsers());
+        AppliedLimits applied = policy.section(PartitionPolicy.class).limitsFor(table, caller, settings.catalogUsers());
         Decision decision = partitions == null
                 ? null
-                : Decision.of(ruling, ListingUnit.PARTITIONS, Count.exactly(partitions), Decision.Basis.COUNTED);
+                : Decision.of(applied, ListingUnit.PARTITIONS, Count.exactly(partitions), Decision.Basis.COUNTED);
         if (output.json) {
-            printJson(caller, ruling, decision);
+            printJson(caller, applied, decision);
         } else {
-            printText(caller, ruling, decision);
+            printText(caller, applied, decision);
             if (settings.catalogUsers().contains(user)) {
                 output.line(user + " is one of impala.catalog-users: paced, never refused, unless a rule names it.");
             }
@@ -85,31 +87,31 @@ final class ExplainCommand implements Callable<Integer> {
         return decision != null && decision.action() == Decision.Action.REFUSED ? Main.ANSWER_IS_NO : Main.FINE;
     }
 
-    private void printJson(Caller caller, Policy.Ruling ruling, @Nullable Decision decision) throws IOException {
+    private void printJson(Caller caller, AppliedLimits applied, @Nullable Decision decision) throws IOException {
         Map<String, Object> report = new LinkedHashMap<>();
         report.put("table", table.toString());
         report.put("user", user);
         report.put("address", caller.addressText());
-        report.putAll(ruling.inForce().asSettings());
+        report.putAll(applied.inForce().asSettings());
         report.put(
                 "observed",
-                ruling.trials().stream().map(PartitionLimits::asSettings).toList());
+                applied.trials().stream().map(PartitionLimits::asSettings).toList());
         if (decision != null) {
             report.put("verdict", format(decision.action()));
         }
         output.printJson(report);
     }
 
-    private void printText(Caller caller, Policy.Ruling ruling, @Nullable Decision decision) {
+    private void printText(Caller caller, AppliedLimits applied, @Nullable Decision decision) {
         output.line("For " + table + ", user " + user + " at " + caller.addressText() + ":");
-        output.table(ruling.inForce().asSettings().entrySet().stream()
+        output.table(applied.inForce().asSettings().entrySet().stream()
                 .map(setting -> List.of(
                         setting.getKey(),
                         setting.getValue() instanceof Long number
                                 ? format(number)
                                 : setting.getValue().toString()))
                 .toList());
-        ruling.trials()
+        applied.trials()
                 .forEach(trial -> output.line("Also observed: rule \"" + trial.rule() + "\", with max-partitions "
                         + format(trial.maxPartitions()) + "."));
         if (decision != null && partitions != null) {

@@ -1,16 +1,20 @@
 package io.hmsguard.cli;
 
 import com.google.common.base.Ticker;
+import com.google.common.io.Closer;
 import com.google.common.net.HostAndPort;
+import io.hmsguard.admin.AdminAccess;
 import io.hmsguard.admin.AdminServer;
-import io.hmsguard.admin.Sources;
-import io.hmsguard.compat.OldClientFilters;
-import io.hmsguard.compat.RemovedTableMethods;
+import io.hmsguard.admin.Dashboard;
+import io.hmsguard.admin.IncidentApi;
+import io.hmsguard.admin.MonitoringApi;
+import io.hmsguard.admin.PageRenderer;
 import io.hmsguard.config.Caller;
 import io.hmsguard.config.ConfigException;
 import io.hmsguard.config.Values;
+import io.hmsguard.feature.BackgroundTasks;
+import io.hmsguard.feature.Feature;
 import io.hmsguard.files.HadoopFileSystems;
-import io.hmsguard.freshness.FreshnessFeature;
 import io.hmsguard.incident.AuditLog;
 import io.hmsguard.incident.IncidentRecorder;
 import io.hmsguard.incident.IncidentTracker;
@@ -18,17 +22,15 @@ import io.hmsguard.incident.RecordBuffer;
 import io.hmsguard.metrics.BackgroundErrors;
 import io.hmsguard.metrics.JvmMetrics;
 import io.hmsguard.metrics.Metrics;
-import io.hmsguard.partition.PartitionFeature;
-import io.hmsguard.partition.TableInspector;
+import io.hmsguard.partition.PartitionLimits;
+import io.hmsguard.partition.PartitionPolicy;
 import io.hmsguard.policy.LivePolicy;
 import io.hmsguard.policy.PolicyMetrics;
-import io.hmsguard.relay.CallFilter;
 import io.hmsguard.relay.DeadlineTimer;
 import io.hmsguard.relay.HealthCheck;
 import io.hmsguard.relay.Relay;
 import io.hmsguard.relay.UpstreamConnector;
 import io.hmsguard.relay.UpstreamScheduler;
-import io.hmsguard.schema.SchemaFeature;
 import io.hmsguard.security.Credentials;
 import io.hmsguard.security.HadoopSite;
 import io.hmsguard.settings.Settings;
@@ -38,7 +40,10 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -47,21 +52,27 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A whole guard. This is the one place where its parts are wired together. */
+/** A whole guard. It wires the shared parts together, and builds the features that {@link Features} lists. */
 public final class Guard implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Guard.class);
 
-    private final Settings settings;
-    private final Metrics metrics = new Metrics();
+    // The list of features passes these parts to the features' constructors.
+    final Settings settings;
+    final InstantSource clock;
+    final Ticker ticker;
+    final Metrics metrics = new Metrics();
+    final UpstreamScheduler scheduler = new UpstreamScheduler();
+    final LivePolicy policy;
+    final StateStore store;
+    final IncidentTracker incidents;
+    final Credentials credentials;
+    final HadoopFileSystems hadoop;
+    final UpstreamConnector connector;
+
+    private final Map<Features.Registration, Feature> features = new LinkedHashMap<>();
     private final BackgroundTasks tasks = new BackgroundTasks();
-    private final LivePolicy policy;
-    private final StateStore store;
     private final IncidentRecorder recorder;
     private final AuditLog auditLog;
-    private final Credentials credentials;
-    private final HadoopFileSystems hadoop;
-    private final SchemaFeature schemas;
-    private final FreshnessFeature freshness;
     private final DeadlineTimer deadlines;
     private final Relay relay;
     private final HealthCheck health;
@@ -71,11 +82,19 @@ public final class Guard implements AutoCloseable {
 
     /** Checks the policy and the settings, and binds the Thrift port. Clients wait in the backlog until {@link #start}. */
     public Guard(Settings settings, InstantSource clock, Ticker ticker) throws ConfigException, IOException {
+        this(settings, Features.ALL, clock, ticker);
+    }
+
+    Guard(Settings settings, List<Features.Registration> registrations, InstantSource clock, Ticker ticker)
+            throws ConfigException, IOException {
+        this.clock = clock;
+        this.ticker = ticker;
         this.settings = settings;
         HadoopSite site = new HadoopSite(settings.relay());
         hadoop = new HadoopFileSystems(site);
         policy = new LivePolicy(
                 settings.policy(),
+                Features.policyReader(registrations),
                 hadoop::demandFileSystem,
                 clock,
                 reload -> metrics.counter(PolicyMetrics.POLICY_RELOADS, reload).mark());
@@ -86,10 +105,10 @@ public final class Guard implements AutoCloseable {
         BackgroundErrors.register(metrics);
 
         store = StateStore.forGuard(settings);
-        RecordBuffer journal = new RecordBuffer(metrics);
-        recorder = new IncidentRecorder(journal, store, settings.incidents(), clock, metrics);
+        RecordBuffer records = new RecordBuffer(metrics);
+        recorder = new IncidentRecorder(records, store, settings.incidents(), clock, metrics);
         auditLog = new AuditLog(settings.incidents().auditLog(), metrics, ticker);
-        IncidentTracker incidents = new IncidentTracker(journal, auditLog::add, clock, ticker);
+        incidents = new IncidentTracker(records, auditLog::add, clock, ticker);
 
         credentials = Credentials.forGuard(
                 settings.relay(),
@@ -99,57 +118,58 @@ public final class Guard implements AutoCloseable {
                         .filter(Objects::nonNull)
                         .toList(),
                 clock);
-        schemas = new SchemaFeature(
-                settings, () -> policy.current().schemas(), hadoop, store, incidents, metrics, clock, ticker);
         deadlines = new DeadlineTimer(ticker);
-        UpstreamConnector connector = new UpstreamConnector(settings.metastore(), credentials, deadlines, clock);
-        freshness = new FreshnessFeature(
-                settings,
-                () -> policy.current().freshness(),
-                store,
-                connector,
-                credentials,
-                hadoop,
-                schemas,
-                metrics,
-                clock,
-                ticker);
-        // Freshness follows the features that may refuse a write, so that it sees only those that reach the metastore.
-        List<CallFilter.Factory> features = List.of(
-                schemas,
-                connection -> List.of(new OldClientFilters(connection), new RemovedTableMethods()),
-                new PartitionFeature(settings, new UpstreamScheduler(), policy::current, incidents, metrics, ticker),
-                freshness);
-
+        connector = new UpstreamConnector(settings.metastore(), credentials, deadlines, clock);
         health = new HealthCheck(connector, credentials, metrics, ticker);
-        admin = new AdminServer(
-                new Sources(
-                        settings,
-                        policy,
-                        store,
-                        recorder,
-                        health,
-                        this::obstacle,
-                        new TableInspector(connector, ticker),
-                        schemas,
-                        freshness,
-                        metrics,
-                        clock),
-                credentials.tls(settings.admin().tls()));
+        for (Features.Registration registration : registrations) {
+            features.put(registration, registration.constructor().construct(this));
+        }
+        admin = adminServer();
         UnaryOperator<Caller> grouping = caller -> policy.current().usesGroups() ? site.withGroups(caller) : caller;
-        relay = new Relay(settings.relay(), credentials, grouping, connector, features, deadlines, metrics, ticker);
+        relay = new Relay(
+                settings.relay(),
+                credentials,
+                grouping,
+                connector,
+                List.copyOf(features.values()),
+                deadlines,
+                metrics,
+                ticker);
+    }
+
+    /** Returns a feature that comes earlier in the list, for one that depends on it. */
+    <T extends Feature> T earlierFeature(Class<T> type) {
+        return features.values().stream().filter(type::isInstance).map(type::cast).findFirst().orElseThrow();
+    }
+
+    private AdminServer adminServer() throws ConfigException, IOException {
+        List<Feature> inPolicyOrder = features.entrySet().stream()
+                .sorted(Comparator.comparingInt(entry -> entry.getKey().position()))
+                .map(Map.Entry::getValue)
+                .toList();
+        AdminAccess access = new AdminAccess(settings.admin(), clock);
+        PageRenderer renderer = new PageRenderer(access, health, policy, recorder, inPolicyOrder);
+        IncidentApi incidentApi = new IncidentApi(store, settings.incidents().retention(), clock);
+        MonitoringApi monitoring = new MonitoringApi(health, this::notReadyReason, metrics);
+        Dashboard dashboard =
+                new Dashboard(settings, policy, store, incidentApi, metrics, inPolicyOrder, renderer, clock);
+        return new AdminServer(
+                settings.admin().listen(),
+                credentials.tls(settings.admin().tls()),
+                access,
+                renderer,
+                List.of(monitoring::addTo, incidentApi::addTo, dashboard::addTo));
     }
 
     /** Clients are served first, since the dashboard takes another second to load. */
     public void start() throws IOException {
         try {
             store.demandAccess();
-            freshness.start();
+            features.values().forEach(Feature::start);
             tasks.repeat("watchdog", Duration.ofMillis(50), deadlines::sweep);
             relay.start();
             tasks.repeat("departures", Duration.ofMillis(250), relay::noticeDepartures);
             tasks.repeat("policy-watch", Duration.ofMillis(500), policy::poll);
-            tasks.repeat("schema-recheck", Duration.ofMillis(100), schemas::recheck);
             health.checks().forEach(check -> tasks.repeat("health-check", Duration.ofSeconds(2), check));
             admin.start();
             health.demandMatchingSecurity();
@@ -166,10 +186,8 @@ public final class Guard implements AutoCloseable {
         }
         jmx = JvmMetrics.publishOverJmx(metrics);
         tasks.repeat("recorder", Duration.ofMillis(250), recorder::flush);
-        tasks.repeat("schema-history", Duration.ofMillis(250), schemas::flush);
-        tasks.repeat("freshness", Duration.ofMillis(50), freshness::tick);
+        features.values().forEach(feature -> feature.scheduleTasks(tasks));
         if (store.isShared()) {
-            tasks.repeat("election", Duration.ofSeconds(1), freshness::elect);
             tasks.repeat("tokens", Duration.ofMillis(500), credentials::followTokens);
         }
         tasks.repeat("credentials", Duration.ofSeconds(1), credentials::refresh);
@@ -179,15 +197,17 @@ public final class Guard implements AutoCloseable {
                 "Dashboard at {}://{}",
                 credentials.tls(settings.admin().tls()) == null ? "http" : "https",
                 withPort(settings.admin().listen(), adminPort()));
+        PartitionLimits defaults =
+                policy.current().section(PartitionPolicy.class).defaults();
         LOG.info(
                 "Policy: {}, mode {}, default limit {} partitions",
                 settings.policy() == null ? "built in" : settings.policy(),
-                Values.format(policy.current().defaults().mode()),
-                Values.format(policy.current().defaults().maxPartitions()));
+                Values.format(defaults.mode()),
+                Values.format(defaults.maxPartitions()));
     }
 
-    /** Why a new client could not be served now; empty if it could. */
-    private Optional<String> obstacle() {
+    /** Returns why a new client could not be served now, or nothing if it could. */
+    private Optional<String> notReadyReason() {
         if (draining.get()) {
             return Optional.of("stopping");
         }
@@ -231,14 +251,13 @@ public final class Guard implements AutoCloseable {
         try (store;
                 credentials;
                 hadoop;
-                schemas;
-                freshness;
+                Closer featureCloser = Closer.create();
                 admin;
                 Closeable published = jmx) {
+            features.values().forEach(feature -> featureCloser.register(feature::close));
             relay.close();
             auditLog.flush();
             recorder.flush();
-            schemas.flush();
         } catch (IOException e) {
             LOG.warn("Stopped untidily: {}", e.getMessage());
         }

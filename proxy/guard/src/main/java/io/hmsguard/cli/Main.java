@@ -46,7 +46,7 @@ public final class Main {
                 .description("Print a completion script for bash and zsh: source <(hms-guard completion)");
         return new CommandLine(new Main())
                 .addSubcommand(completion)
-                .setExpandAtFiles(false) // "@hive#db.t" is a table
+                .setExpandAtFiles(false) // An argument such as "@hive#db.t" names a table, not a file.
                 .setParameterExceptionHandler((failure, args) -> {
                     CommandLine command = failure.getCommandLine();
                     command.getErr().println("hms-guard: " + failure.getMessage());

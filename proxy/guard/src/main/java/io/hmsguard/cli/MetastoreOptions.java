@@ -3,6 +3,7 @@ package io.hmsguard.cli;
 import com.google.common.base.Ticker;
 import com.google.common.net.HostAndPort;
 import io.hmsguard.config.ConfigException;
+import io.hmsguard.feature.BackgroundTasks;
 import io.hmsguard.files.HadoopFileSystems;
 import io.hmsguard.metastore.MetastoreClient;
 import io.hmsguard.relay.DeadlineTimer;
@@ -24,12 +25,12 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
-/** The options of a command that needs a metastore, and the connection that they lead to. */
+/** The options of a command that needs a metastore, and the connection to that metastore. */
 final class MetastoreOptions {
     private static final Duration CALL_TIMEOUT = Duration.ofMinutes(2);
 
     /** What a command does with the metastore and the file systems, as the user who runs it. */
-    interface Work<T> {
+    interface MetastoreTask<T> {
         T run(MetastoreClient metastore, HadoopFileSystems hadoop) throws IOException;
     }
 
@@ -63,7 +64,7 @@ final class MetastoreOptions {
                         new SettingsReader.Flags(metastores, listen, admin, policy, common.stateDir));
     }
 
-    static <T> T connect(Settings settings, Work<T> work) throws IOException {
+    static <T> T connect(Settings settings, MetastoreTask<T> task) throws IOException {
         HadoopSite site = new HadoopSite(settings.relay());
         Credentials credentials = Credentials.forCommand(settings.relay(), site);
         DeadlineTimer deadlines = new DeadlineTimer(Ticker.systemTicker());
@@ -73,7 +74,7 @@ final class MetastoreOptions {
             return new UpstreamConnector(settings.metastore(), credentials, deadlines, InstantSource.system())
                     .withOwnConnection(CALL_TIMEOUT, metastore -> {
                         metastore.setUser(HadoopSite.userName());
-                        return work.run(metastore, hadoop);
+                        return task.run(metastore, hadoop);
                     });
         }
     }

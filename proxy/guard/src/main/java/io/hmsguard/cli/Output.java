@@ -26,7 +26,7 @@ final class Output {
         print(plain(text) + "\n");
     }
 
-    /** A line for the person, on standard error, where a script that reads the result does not meet it. */
+    /** Prints a line on standard error, so that a script which reads the result does not see it. */
     void remark(String text) {
         PrintWriter err = command.commandLine().getErr();
         err.println(plain(text));

@@ -23,7 +23,7 @@ public final class PolicyLocation {
         }
     }
 
-    /** The file of the guard that last ran on this state, or else the one in the settings. */
+    /** Returns the policy file of the guard that last ran on this state, or else the one in the settings. */
     public static Optional<Path> find(Settings settings) throws IOException {
         Path note = settings.stateDir().resolve(FILE);
         return Files.exists(note)

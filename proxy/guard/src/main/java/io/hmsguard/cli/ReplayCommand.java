@@ -3,11 +3,10 @@ package io.hmsguard.cli;
 import static io.hmsguard.config.Values.format;
 
 import io.hmsguard.config.ConfigException;
-import io.hmsguard.config.ConfigFile;
+import io.hmsguard.partition.PartitionPolicy;
 import io.hmsguard.partition.TrafficReplay;
-import io.hmsguard.partition.TrafficReplay.Change;
+import io.hmsguard.partition.TrafficReplay.VerdictChange;
 import io.hmsguard.policy.Policy;
-import io.hmsguard.policy.PolicyReader;
 import io.hmsguard.settings.Settings;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -26,16 +25,18 @@ import picocli.CommandLine.Option;
         sortOptions = false,
         description = "Try a policy on recorded traffic. The exit status is 1 if it would newly refuse anything.")
 final class ReplayCommand implements Callable<Integer> {
-    private record Part(Change change, String key, String title) {}
+    private record ReportSection(VerdictChange change, String key, String title) {}
 
     /** One line of the report. */
-    record Line(String table, String user, String address, String rule, long calls, long size, boolean sizeIsExact) {}
+    record ReportLine(
+            String table, String user, String address, String rule, long calls, long size, boolean sizeIsExact) {}
 
-    private static final List<Part> PARTS = List.of(
-            new Part(Change.NEWLY_REFUSED, "newlyRefused", "Newly refused"),
-            new Part(Change.WOULD_BE_REFUSED, "wouldBeRefused", "Served, but refused once the rule is enforced"),
-            new Part(Change.NEWLY_PASSED, "newlyPassed", "Newly passed"),
-            new Part(Change.UNKNOWN, "unknown", "Verdict unknown, as the record has no exact size"));
+    private static final List<ReportSection> SECTIONS = List.of(
+            new ReportSection(VerdictChange.NEWLY_REFUSED, "newlyRefused", "Newly refused"),
+            new ReportSection(
+                    VerdictChange.WOULD_BE_REFUSED, "wouldBeRefused", "Served, but refused once the rule is enforced"),
+            new ReportSection(VerdictChange.NEWLY_PASSED, "newlyPassed", "Newly passed"),
+            new ReportSection(VerdictChange.UNKNOWN, "unknown", "Verdict unknown, as the record has no exact size"));
 
     @Option(names = "--policy", paramLabel = "FILE", required = true, description = "The policy to try.")
     Path policyFile;
@@ -43,7 +44,7 @@ final class ReplayCommand implements Callable<Integer> {
     @Option(
             names = "--since",
             paramLabel = "SPAN",
-            converter = Converters.Span.class,
+            converter = Converters.TimeSpan.class,
             description = "How far back to go (default: 24h).")
     Duration since = Duration.ofHours(24);
 
@@ -56,26 +57,29 @@ final class ReplayCommand implements Callable<Integer> {
     @Override
     public Integer call() throws ConfigException, IOException {
         Settings settings = common.offlineSettings();
-        Policy policy = PolicyReader.read(ConfigFile.read(policyFile));
+        Policy policy = CommonOptions.policy(policyFile);
         TrafficReplay replay = CommonOptions.feedTraffic(
                 settings,
                 since,
-                new TrafficReplay(policy, settings.catalogUsers(), CommonOptions.grouping(settings, policy)));
+                new TrafficReplay(
+                        policy.section(PartitionPolicy.class),
+                        settings.catalogUsers(),
+                        CommonOptions.grouping(settings, policy)));
         if (output.json) {
             printJson(replay);
         } else {
             printText(replay);
         }
-        return replay.groups(Change.NEWLY_REFUSED).isEmpty() ? Main.FINE : Main.ANSWER_IS_NO;
+        return replay.groups(VerdictChange.NEWLY_REFUSED).isEmpty() ? Main.FINE : Main.ANSWER_IS_NO;
     }
 
     private void printJson(TrafficReplay replay) throws IOException {
         Map<String, Object> report = new LinkedHashMap<>(Map.of("listings", replay.listings()));
-        for (Part part : PARTS) {
+        for (ReportSection section : SECTIONS) {
             report.put(
-                    part.key,
-                    replay.groups(part.change).stream()
-                            .map(group -> new Line(
+                    section.key,
+                    replay.groups(section.change).stream()
+                            .map(group -> new ReportLine(
                                     group.table().toString(),
                                     group.caller().user(),
                                     group.caller().addressText(),
@@ -92,13 +96,14 @@ final class ReplayCommand implements Callable<Integer> {
         output.line("Replayed " + format(replay.listings()) + " listings of the last " + format(since) + " against "
                 + policyFile + ".");
         long unchanged = replay.listings();
-        for (Part part : PARTS) {
-            List<TrafficReplay.Group> groups = replay.groups(part.change);
-            long calls = groups.stream().mapToLong(TrafficReplay.Group::calls).sum();
+        for (ReportSection section : SECTIONS) {
+            List<TrafficReplay.ListingGroup> groups = replay.groups(section.change);
+            long calls =
+                    groups.stream().mapToLong(TrafficReplay.ListingGroup::calls).sum();
             unchanged -= calls;
             if (calls > 0) {
                 output.line("");
-                output.line(part.title + ": " + format(calls));
+                output.line(section.title + ": " + format(calls));
                 List<List<String>> rows =
                         new ArrayList<>(List.of(List.of("TABLE", "USER", "ADDRESS", "RULE", "CALLS", "LARGEST")));
                 groups.forEach(group -> rows.add(List.of(

@@ -19,13 +19,13 @@ import picocli.CommandLine.Option;
 @Command(
         name = "schema",
         description = "Check or publish a table's next Avro schema.",
-        subcommands = {SchemaCommand.Check.class, SchemaCommand.Publish.class})
+        subcommands = {SchemaCommand.CheckSchema.class, SchemaCommand.PublishSchema.class})
 final class SchemaCommand {
     @Command(
             name = "check",
             sortOptions = false,
             description = "Say whether a file is a safe next version. The exit status is 1 if it is not.")
-    static final class Check implements Callable<Integer> {
+    static final class CheckSchema implements Callable<Integer> {
         @Mixin
         SchemaOptions options;
 
@@ -50,7 +50,7 @@ final class SchemaCommand {
             name = "publish",
             sortOptions = false,
             description = "Write the next numbered schema file, and point the table to it. Prints its URL.")
-    static final class Publish implements Callable<Integer> {
+    static final class PublishSchema implements Callable<Integer> {
         @Mixin
         SchemaOptions options;
 

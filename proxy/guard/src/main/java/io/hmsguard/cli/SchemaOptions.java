@@ -19,10 +19,10 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** The options of the schema commands, and the publisher that they lead to. */
+/** The options of the schema commands, and the publisher for the table that they name. */
 final class SchemaOptions {
     /** What a command does with the file's schema. */
-    interface Work<T> {
+    interface PublisherTask<T> {
         T run(SchemaPublisher publisher, AvroSchema schema) throws IOException, InvalidSchemaException;
     }
 
@@ -30,7 +30,7 @@ final class SchemaOptions {
             names = "--table",
             paramLabel = "DB.T",
             required = true,
-            converter = Converters.Table.class,
+            converter = Converters.QualifiedTable.class,
             description = "The table.")
     TableName table;
 
@@ -43,7 +43,8 @@ final class SchemaOptions {
     @Mixin
     MetastoreOptions connection;
 
-    <T> T run(Work<T> work, Function<InvalidSchemaException, T> ifInvalid) throws ConfigException, IOException {
+    <T> T run(PublisherTask<T> task, Function<InvalidSchemaException, T> ifInvalid)
+            throws ConfigException, IOException {
         Settings settings = connection.settings();
         Compatibility demanded = compatibility.demandedOf(table, settings);
         AvroSchema schema;
@@ -55,7 +56,7 @@ final class SchemaOptions {
         List<SchemaVersion> history = CommonOptions.schemaHistory(settings, table);
         return MetastoreOptions.connect(settings, (metastore, hadoop) -> {
             try {
-                return work.run(new SchemaPublisher(metastore, table, hadoop, demanded, history), schema);
+                return task.run(new SchemaPublisher(metastore, table, hadoop, demanded, history), schema);
             } catch (InvalidSchemaException e) {
                 return ifInvalid.apply(e);
             }

@@ -17,7 +17,7 @@ import picocli.CommandLine.Option;
 
 @Command(name = "serve", description = "Run the guard. A flag beats the settings file.", sortOptions = false)
 final class ServeCommand implements Callable<Integer> {
-    /** For the last records, which a database that has gone silent would hold up. */
+    /** The guard waits only this long to store its last records, because the database may be silent. */
     private static final Duration TIME_TO_CLOSE = Duration.ofSeconds(5);
 
     @Mixin
@@ -26,7 +26,7 @@ final class ServeCommand implements Callable<Integer> {
     @Option(
             names = "--listen",
             paramLabel = "HOST:PORT",
-            converter = Converters.Listen.class,
+            converter = Converters.ListenAddress.class,
             description = "Where clients connect (default: 127.0.0.1:9084).")
     @Nullable
     HostAndPort listen;
@@ -34,7 +34,7 @@ final class ServeCommand implements Callable<Integer> {
     @Option(
             names = "--admin",
             paramLabel = "HOST:PORT",
-            converter = Converters.Listen.class,
+            converter = Converters.ListenAddress.class,
             description = "Where the dashboard and metrics are (default: 127.0.0.1:9085).")
     @Nullable
     HostAndPort admin;
@@ -47,7 +47,7 @@ final class ServeCommand implements Callable<Integer> {
     public Integer call() throws ConfigException, IOException, InterruptedException {
         Settings settings = connection.settings(listen, admin, policy);
         Guard guard = new Guard(settings, InstantSource.system(), Ticker.systemTicker());
-        // Not a shutdown hook, beside which Hadoop's and the log's would close what calls in progress still need.
+        // A shutdown hook would run beside Hadoop's and Logback's, which close what calls in progress still need.
         CountDownLatch stop = new CountDownLatch(1);
         Signals.handle("HUP", guard::reloadPolicy);
         Signals.handle("TERM", stop::countDown);

@@ -3,6 +3,7 @@ package io.hmsguard.cli;
 import io.hmsguard.config.ConfigException;
 import io.hmsguard.config.ConfigFile;
 import io.hmsguard.config.Values;
+import io.hmsguard.partition.PartitionPolicy;
 import io.hmsguard.partition.PolicySuggestion;
 import io.hmsguard.policy.Policy;
 import io.hmsguard.policy.PolicyReader;
@@ -19,12 +20,10 @@ import picocli.CommandLine.Option;
 
 @Command(name = "suggest", description = "Print a policy that fits the recorded traffic.", sortOptions = false)
 final class SuggestCommand implements Callable<Integer> {
-    private static final ConfigFile NO_POLICY = new ConfigFile(Path.of("policy.yaml"), "version: 1\n");
-
     @Option(
             names = "--since",
             paramLabel = "SPAN",
-            converter = Converters.Span.class,
+            converter = Converters.TimeSpan.class,
             description = "How far back to go (default: 7d).")
     Duration since = Duration.ofDays(7);
 
@@ -46,19 +45,22 @@ final class SuggestCommand implements Callable<Integer> {
         Settings settings = common.offlineSettings();
         Path file =
                 policyFile != null ? policyFile : PolicyLocation.find(settings).orElse(null);
-        ConfigFile text = file == null ? NO_POLICY : ConfigFile.read(file);
-        Policy current = PolicyReader.read(text);
+        ConfigFile text = file == null ? PolicyReader.NO_FILE : ConfigFile.read(file);
+        Policy current = Features.POLICY_READER.read(text);
         PolicySuggestion suggestion = CommonOptions.feedTraffic(
                 settings,
                 since,
-                new PolicySuggestion(settings.catalogUsers(), current, CommonOptions.grouping(settings, current)));
+                new PolicySuggestion(
+                        settings.catalogUsers(),
+                        current.section(PartitionPolicy.class),
+                        CommonOptions.grouping(settings, current)));
         if (suggestion.listings() == 0) {
             throw new IOException("no partition listing was recorded in the last " + Values.format(since)
                     + ". Run the guard with \"mode: observe\" first, or go further back with --since");
         }
         String policy = suggestion.toYaml(text.text(), Values.format(since));
         // Anchors or merge keys could make the edit invalid, and that must not reach a running guard.
-        PolicyReader.read(new ConfigFile(Path.of("the suggestion"), policy));
+        Features.POLICY_READER.read(new ConfigFile(Path.of("the suggestion"), policy));
         if (output.json) {
             output.printJson(Map.of("policy", policy));
         } else {

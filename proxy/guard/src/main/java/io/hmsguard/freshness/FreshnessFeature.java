@@ -2,6 +2,8 @@ package io.hmsguard.freshness;
 
 import com.google.common.base.Ticker;
 import io.hmsguard.config.ConfigException;
+import io.hmsguard.feature.BackgroundTasks;
+import io.hmsguard.feature.Feature;
 import io.hmsguard.files.HadoopFileSystems;
 import io.hmsguard.impala.ImpalaClient;
 import io.hmsguard.metastore.TableName;
@@ -16,7 +18,9 @@ import io.hmsguard.settings.Settings;
 import io.hmsguard.store.LeaderLease;
 import io.hmsguard.store.StateStore;
 import io.hmsguard.store.StoreException;
+import io.javalin.config.RoutesConfig;
 import java.io.IOException;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
@@ -40,7 +44,7 @@ import org.slf4j.LoggerFactory;
  * <p>Every guard feeds writes and pushed rolls in. The rest is done by one, the elected {@link Watcher}. A write
  * is stored only after its client has the reply, and {@link CrashRecovery} makes up for a crash in between.
  */
-public final class FreshnessFeature implements CallFilter.Factory, AutoCloseable {
+public final class FreshnessFeature implements Feature {
     private static final Logger LOG = LoggerFactory.getLogger(FreshnessFeature.class);
 
     private record ElectedWatcher(LeaderLease lease, Watcher watcher) {}
@@ -123,13 +127,30 @@ public final class FreshnessFeature implements CallFilter.Factory, AutoCloseable
                 policies, clock, this::watcherView, writes, partitions, settings.catalogUsers(), connection));
     }
 
-    /** Must be called before the first client is served. */
+    @Override
     public void start() {
         marker.start();
     }
 
-    /** Starts the work that is due. The guard calls this several times a second. */
-    public void tick() {
+    @Override
+    public void scheduleTasks(BackgroundTasks tasks) {
+        tasks.repeat("freshness", Duration.ofMillis(50), this::startDueWork);
+        if (store.isShared()) {
+            tasks.repeat("election", Duration.ofSeconds(1), this::elect);
+        }
+    }
+
+    @Override
+    public void addRoutes(RoutesConfig routes, PageWriter pages) {
+        new FreshnessRoutes(this, policies, settings.impala(), store).addTo(routes, pages);
+    }
+
+    @Override
+    public List<NavigationLink> navigation() {
+        return List.of(new NavigationLink("Freshness", "/freshness"));
+    }
+
+    private void startDueWork() {
         ElectedWatcher held = elected;
         impala.closeIdleSessions();
         try {
@@ -144,8 +165,8 @@ public final class FreshnessFeature implements CallFilter.Factory, AutoCloseable
         }
     }
 
-    /** Keeps the watcher's lease, or takes it if it is free. A guard in a fleet calls this every second. */
-    public void elect() {
+    /** Keeps the watcher's lease, or takes it if it is free. */
+    private void elect() {
         ElectedWatcher held = elected;
         if (held != null && !held.lease.lasts()) {
             LOG.warn("This guard has lost its connection to the database, and is the watcher no more");
@@ -185,21 +206,21 @@ public final class FreshnessFeature implements CallFilter.Factory, AutoCloseable
      *
      * @throws IOException if the notices cannot be stored now
      */
-    public int push(List<String> paths) throws IOException {
+    int push(List<String> paths) throws IOException {
         return new PushedRolls(store, clock, watcherView()).store(paths);
     }
 
     /** Returns why the tables cannot be read or no watcher can be elected, or an empty string. */
-    public String problem() {
+    String problem() {
         return electionProblem.isEmpty() ? watcherView().status().problem() : electionProblem;
     }
 
     /** Returns the host and port of the latest watcher, or an empty string if this guard is alone. */
-    public String watcher() {
+    String watcher() {
         return watcherView().status().guard();
     }
 
-    public List<TableStatus> status() throws StoreException {
+    List<TableStatus> status() throws StoreException {
         Map<TableName, Instant> lastRolls = store.read(WatchedTableRows::lastRolls);
         WatcherView watcherView = watcherView();
         PendingWork backlog = watcherView.backlog();

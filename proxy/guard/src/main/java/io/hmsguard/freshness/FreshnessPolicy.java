@@ -1,56 +1,90 @@
 package io.hmsguard.freshness;
 
+import io.hmsguard.config.Values;
+import io.hmsguard.config.YamlSection;
 import io.hmsguard.metastore.TableName;
+import io.hmsguard.policy.FeaturePolicy;
+import io.hmsguard.policy.PolicyRule;
+import io.hmsguard.policy.PolicySection;
 import io.hmsguard.policy.RuleMatch;
+import io.hmsguard.policy.RuleSet;
 import io.hmsguard.policy.TablePattern;
 import io.hmsguard.warehouse.PathTemplate;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The policy's {@code freshness} section. Only tables under a rule are kept fresh. */
-public record FreshnessPolicy(List<Rule> rules) {
+public record FreshnessPolicy(RuleSet<Rule> rules) implements FeaturePolicy {
+    public static final PolicySection<FreshnessPolicy> SECTION =
+            new PolicySection<>("freshness", 3, FreshnessPolicy.class, (keys, mode, check) -> read(keys));
+
+    private static final Rule BUILT_IN =
+            new Rule("", Watch.POLL, false, null, Duration.ofSeconds(5), Duration.ofMinutes(10), Duration.ofHours(2));
+
     /** How rolled files are found. */
     public enum Watch {
         POLL,
         INOTIFY,
         PUSH,
-        /** They are not: only changes in the metastore and to schemas count. */
+        /** Files are not watched, so only changes in the metastore and to schemas cause a refresh. */
         NONE
     }
 
-    /** One rule. Without a template, folders are named {@code key=value}. */
+    /** What one rule sets. Without a template, folders are named {@code key=value}. */
     public record Rule(
             String name,
-            List<TablePattern> tables,
             Watch watch,
             boolean addPartitions,
             @Nullable PathTemplate template,
             Duration pollInterval,
             Duration sweepInterval,
-            Duration stuckAfter) {
-        public RuleMatch match() {
-            return new RuleMatch(tables, List.of(), List.of(), List.of());
-        }
+            Duration stuckAfter) {}
+
+    private static FreshnessPolicy read(YamlSection section) {
+        Rule defaults = rule(section, "", null, BUILT_IN);
+        return new FreshnessPolicy(RuleSet.read(section, defaults, Set.of(), (keys, name) -> {
+            RuleMatch match = RuleMatch.ofTables(keys.list("tables", TablePattern::new));
+            PathTemplate template =
+                    keys.optional("path-template", PathTemplate::new).orElse(null);
+            return new PolicyRule<>(match, rule(keys, name, template, defaults), false);
+        }));
     }
 
-    /** Impala knows only the default catalog. */
+    private static Rule rule(YamlSection keys, String name, @Nullable PathTemplate template, Rule inherited) {
+        return new Rule(
+                name,
+                keys.value("watch", Values.oneOf(Watch.class), inherited.watch()),
+                keys.value("add-partitions", Values::bool, inherited.addPartitions()),
+                template,
+                keys.value("poll-interval", Values::duration, inherited.pollInterval()),
+                keys.value("sweep-interval", Values::duration, inherited.sweepInterval()),
+                keys.value("stuck-after", Values::duration, inherited.stuckAfter()));
+    }
+
+    /** Returns no rule for a table outside the default catalog, because Impala knows no other. */
     public Optional<Rule> ruleFor(TableName table) {
         return table.catalog().equals(TableName.DEFAULT_CATALOG)
-                ? rules.stream().filter(rule -> rule.match().covers(table)).findFirst()
+                ? rules.covering(table).stream().findFirst().map(PolicyRule::values)
                 : Optional.empty();
     }
 
     public boolean mayCover(String database) {
-        return rules.stream()
-                .anyMatch(rule -> rule.tables.isEmpty()
-                        || rule.tables.stream().anyMatch(pattern -> pattern.mayMatchIn(database)));
+        return tablePatterns()
+                .anyMatch(tables ->
+                        tables.isEmpty() || tables.stream().anyMatch(pattern -> pattern.mayMatchIn(database)));
     }
 
-    /** Equal for two policies that cover the same tables. */
+    /** Returns a text that is equal for two policies that cover the same tables. */
     public String coverage() {
-        return rules.stream().map(rule -> rule.tables.toString()).sorted().collect(Collectors.joining());
+        return tablePatterns().map(List::toString).sorted().collect(Collectors.joining());
+    }
+
+    private Stream<List<TablePattern>> tablePatterns() {
+        return rules.stream().map(rule -> rule.match().tables());
     }
 }

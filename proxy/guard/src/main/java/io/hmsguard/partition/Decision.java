@@ -5,7 +5,6 @@ import io.hmsguard.incident.Cause;
 import io.hmsguard.metastore.Count;
 import io.hmsguard.metastore.ListingUnit;
 import io.hmsguard.partition.PartitionLimits.Fallback;
-import io.hmsguard.policy.Policy;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,7 +37,7 @@ public record Decision(Action action, @Nullable Cause cause, PartitionLimits lim
     }
 
     /** Returns the decision of the enforced rule, unless that serves the listing and an observed rule would refuse it. */
-    public static Decision of(Policy.Ruling applied, ListingUnit unit, Count size, Basis basis) {
+    public static Decision of(AppliedLimits applied, ListingUnit unit, Count size, Basis basis) {
         Decision inForce = of(applied.inForce(), unit, size, basis);
         return applied.trials().stream()
                 .filter(trial -> inForce.action == Action.SERVED || inForce.action == Action.PACED)

@@ -15,7 +15,6 @@ import io.hmsguard.metastore.Outcome;
 import io.hmsguard.metastore.Reply;
 import io.hmsguard.metastore.ReplyShape;
 import io.hmsguard.partition.Decision.Action;
-import io.hmsguard.policy.Policy;
 import io.hmsguard.relay.CallFilter;
 import io.hmsguard.relay.Connection;
 import io.hmsguard.relay.UpstreamScheduler;
@@ -54,7 +53,7 @@ record ListingFilter(
         private final ListingCall listing;
         private final Next next;
         private final Caller caller = connection.caller();
-        private final Policy.Ruling applied;
+        private final AppliedLimits applied;
         private final PartitionLimits limits;
         private final PartitionCounter counter;
         /** These incidents did not stop the call, so they get its true size from the reply. */
@@ -65,7 +64,7 @@ record ListingFilter(
         LimitedListing(ListingCall listing, Next next) {
             this.listing = listing;
             this.next = next;
-            this.applied = rules.rulingFor(listing.tableName(), caller);
+            this.applied = rules.limitsFor(listing.tableName(), caller);
             this.limits =
                     statements.mayFollowACommit(listing) ? applied.inForce().paced() : applied.inForce();
             this.counter = counts.counterFor(

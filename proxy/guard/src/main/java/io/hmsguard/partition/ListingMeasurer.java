@@ -7,7 +7,6 @@ import io.hmsguard.metastore.ListingUnit;
 import io.hmsguard.metastore.ReplyShape;
 import io.hmsguard.metastore.Selector;
 import io.hmsguard.metastore.TableName;
-import io.hmsguard.policy.Policy;
 import io.hmsguard.relay.Connection;
 import java.io.IOException;
 import java.util.List;
@@ -113,7 +112,7 @@ final class ListingMeasurer {
     }
 
     /** Notes when a batch returned fewer partitions than it named, since a sample of names is then no longer enough. */
-    void served(ListingCall listing, Policy.Ruling applied, long rows) {
+    void served(ListingCall listing, AppliedLimits applied, long rows) {
         if (listing.unit() == ListingUnit.PARTITIONS
                 && listing.selector() instanceof Selector.Names
                 && rows < listing.selection().atMost()) {
@@ -123,7 +122,7 @@ final class ListingMeasurer {
     }
 
     /** Returns a reader that reports a name listing to the caller's budgets, with its names if they are within the limit. */
-    ReplyShape.Rows nameWatcher(ListingCall listing, Policy.Ruling applied) {
+    ReplyShape.Rows nameWatcher(ListingCall listing, AppliedLimits applied) {
         List<PartitionLimits> budgeted = budgeted(applied);
         return (reader, type, count) -> {
             boolean narrowForAny =
@@ -146,7 +145,7 @@ final class ListingMeasurer {
         };
     }
 
-    private static List<PartitionLimits> budgeted(Policy.Ruling applied) {
+    private static List<PartitionLimits> budgeted(AppliedLimits applied) {
         return Stream.concat(Stream.of(applied.inForce()), applied.trials().stream())
                 .filter(PartitionLimits::hasBudget)
                 .toList();

@@ -13,7 +13,6 @@ import io.hmsguard.metastore.ListingCall;
 import io.hmsguard.metastore.ListingUnit;
 import io.hmsguard.metastore.Selection;
 import io.hmsguard.metrics.Metrics;
-import io.hmsguard.policy.Policy;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -58,7 +57,7 @@ record ListingReporter(IncidentTracker incidents, Metrics metrics) {
         metrics.counter(IncidentMetrics.DECISIONS, rule, verdict).mark();
     }
 
-    void recordRefused(ListingCall listing, Caller caller, Policy.Ruling applied, Measurement measured) {
+    void recordRefused(ListingCall listing, Caller caller, AppliedLimits applied, Measurement measured) {
         saw(observed(listing, caller, false, measured.sizeToLimit(), measured), 0, applied);
     }
 
@@ -66,7 +65,7 @@ record ListingReporter(IncidentTracker incidents, Metrics metrics) {
     void recordServed(
             ListingCall listing,
             Caller caller,
-            Policy.Ruling applied,
+            AppliedLimits applied,
             Measurement measured,
             long replyRows,
             List<String> caused) {
@@ -92,7 +91,7 @@ record ListingReporter(IncidentTracker incidents, Metrics metrics) {
         return new ObservedListing(caller, listing.tableName(), listing.unit(), served, size, uncountable);
     }
 
-    private void saw(ObservedListing listing, long rows, Policy.Ruling applied) {
+    private void saw(ObservedListing listing, long rows, AppliedLimits applied) {
         incidents.saw(
                 listing,
                 rows,

@@ -2,6 +2,8 @@ package io.hmsguard.partition;
 
 import io.hmsguard.config.Values;
 import io.hmsguard.metastore.ListingUnit;
+import io.hmsguard.policy.Mode;
+import io.hmsguard.policy.RuleSet;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -23,10 +25,8 @@ public record PartitionLimits(
         Fallback uncountable,
         String message) {
 
-    public static final String DEFAULT_RULE = "default";
-
     public static final PartitionLimits BUILT_IN = new PartitionLimits(
-            DEFAULT_RULE,
+            RuleSet.DEFAULT_RULE,
             Mode.ENFORCE,
             10_000,
             Values.UNLIMITED,
@@ -36,12 +36,6 @@ public record PartitionLimits(
             Fallback.REJECT,
             Fallback.FORWARD,
             "");
-
-    /** Whether verdicts are carried out or only recorded. */
-    public enum Mode {
-        ENFORCE,
-        OBSERVE
-    }
 
     /** What happens to a call over the limit. */
     public enum OverLimit {
@@ -67,7 +61,7 @@ public record PartitionLimits(
         return overLimit == OverLimit.PACE;
     }
 
-    /** Whether by-name batches are added up. */
+    /** Returns whether a query's by-name batches are added up against the limit. */
     public boolean hasBudget() {
         return !paces() && maxPartitions != Values.UNLIMITED;
     }
@@ -86,7 +80,7 @@ public record PartitionLimits(
                 message);
     }
 
-    /** The values under their keys in the policy file, after the rule's name. */
+    /** Returns the values under their keys in the policy file, after the rule's name. */
     public Map<String, Object> asSettings() {
         Map<String, Object> settings = new LinkedHashMap<>();
         settings.put("rule", rule);
@@ -104,8 +98,8 @@ public record PartitionLimits(
         return settings;
     }
 
-    /** The limit's origin, to follow a number in a sentence. */
+    /** Returns where the limit comes from, worded to follow a number in a sentence. */
     public String origin() {
-        return rule.equals(DEFAULT_RULE) ? "the default limit" : "the limit of rule \"" + rule + "\"";
+        return rule.equals(RuleSet.DEFAULT_RULE) ? "the default limit" : "the limit of rule \"" + rule + "\"";
     }
 }

@@ -47,7 +47,7 @@ record PartitionWriteFilter(
     /** Returns a refusal if there is no room for what the write loads. */
     private Optional<Reply> admit(WriteCall write, Selection most, Next next) throws IOException {
         TableName table = most.table().name();
-        PartitionLimits limits = rules.rulingFor(table, connection.caller()).inForce();
+        PartitionLimits limits = rules.limitsFor(table, connection.caller()).inForce();
         Selection load = write.loadDependsOnTable() ? exactLoad(write, limits).orElse(null) : most;
         if (load == null) {
             return Optional.empty();

@@ -20,7 +20,7 @@ import org.yaml.snakeyaml.nodes.SequenceNode;
 public final class PolicyEdit {
     private static final String PARTITIONS = "partitions";
     private static final String RULES = "rules";
-    /** What follows a key on its line: an anchor, and a value before any comment. */
+    /** This pattern matches what follows a key on its line: an anchor, and a value before any comment. */
     private static final Pattern VALUE = Pattern.compile("\\s*:( +&\\S+)?((?: +[^\\s#]+)*)");
 
     private String text;
@@ -41,7 +41,7 @@ public final class PolicyEdit {
         return this;
     }
 
-    /** The lines are items of a YAML list, and comments. They go after the rules that there are. */
+    /** The lines are items of a YAML list, and comments. They go after the existing rules. */
     public PolicyEdit addPartitionRules(String lines) {
         open(List.of(), PARTITIONS);
         open(List.of(PARTITIONS), RULES);

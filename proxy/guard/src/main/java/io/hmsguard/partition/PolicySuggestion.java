@@ -7,7 +7,7 @@ import io.hmsguard.incident.ObservedListing;
 import io.hmsguard.incident.TrafficTable;
 import io.hmsguard.metastore.ListingUnit;
 import io.hmsguard.metastore.TableName;
-import io.hmsguard.policy.Policy;
+import io.hmsguard.policy.RuleSet;
 import java.net.InetAddress;
 import java.time.Instant;
 import java.util.Comparator;
@@ -30,34 +30,35 @@ import java.util.stream.IntStream;
  */
 public final class PolicySuggestion implements Consumer<TrafficTable.HourlyListings> {
     private static final List<Long> ROUND_LIMITS =
-            List.of(1000L, 2000L, 5000L, Policy.BUILT_IN.defaults().maxPartitions());
+            List.of(1000L, 2000L, 5000L, PartitionLimits.BUILT_IN.maxPartitions());
     private static final double ORDINARY_SHARE = 0.99;
     private static final int HOURS_OF_A_REGULAR = 3;
-    /** Keeps the policy readable, and far below the size limit of a file. */
+    /** This cap keeps the policy readable, and far below the size limit of a file. */
     private static final int MAX_RULES = 200;
 
     private static final String EARLIER_HEADING = "\\A# Suggested from .*\\R#   hms-guard replay .*\\R(# 99% .*\\R)?";
 
-    /** Who reads what. A user is one reader from any address; a caller with no user is known by its address. */
-    private record Reader(Caller caller, TableName table) {}
+    /** A caller of one table. A user counts as one caller from any address, and a caller with no user is known by its address. */
+    private record TableCaller(Caller caller, TableName table) {}
 
-    /** A reader's listings above one of the round limits. */
-    private record Excess(long calls, long largest, long hours, Instant lastHour) {
-        Excess then(Excess later) {
+    /** One caller's listings of one table above one of the round limits. */
+    private record OverLimitListings(long calls, long largest, long hours, Instant lastHour) {
+        OverLimitListings then(OverLimitListings later) {
             long newHours = later.lastHour.equals(lastHour) ? 0 : 1;
-            return new Excess(calls + later.calls, Math.max(largest, later.largest), hours + newHours, later.lastHour);
+            return new OverLimitListings(
+                    calls + later.calls, Math.max(largest, later.largest), hours + newHours, later.lastHour);
         }
     }
 
     private final Set<String> catalogUsers;
-    private final Policy current;
+    private final PartitionPolicy current;
     private final UnaryOperator<Caller> grouping;
     private final TreeMap<Long, Long> callsBySize = new TreeMap<>();
-    private final Map<Long, Map<Reader, Excess>> excessByLimit = new HashMap<>();
+    private final Map<Long, Map<TableCaller, OverLimitListings>> excessByLimit = new HashMap<>();
     private long listings;
 
     /** The grouping gives a caller its groups, for the current policy's rules. */
-    public PolicySuggestion(Set<String> catalogUsers, Policy current, UnaryOperator<Caller> grouping) {
+    public PolicySuggestion(Set<String> catalogUsers, PartitionPolicy current, UnaryOperator<Caller> grouping) {
         this.current = current;
         this.grouping = grouping;
         this.catalogUsers = catalogUsers;
@@ -70,23 +71,26 @@ public final class PolicySuggestion implements Consumer<TrafficTable.HourlyListi
         if (seen.unit() == ListingUnit.NAMES || catalogUsers.contains(caller.user())) {
             return;
         }
-        // The suggestion keeps the rules that there are, and they come first.
-        String rule = current.rulingFor(seen.table(), grouping.apply(caller), catalogUsers)
+        // The suggestion keeps the existing rules first, so a listing that they match needs no new rule.
+        String rule = current.limitsFor(seen.table(), grouping.apply(caller), catalogUsers)
                 .inForce()
                 .rule();
         long size = seen.size().atLeast();
         listings += row.calls();
         callsBySize.merge(size, row.calls(), Long::sum);
-        Reader reader = new Reader(
+        TableCaller tableCaller = new TableCaller(
                 caller.user().equals(Caller.NO_USER)
                         ? caller
                         : new Caller(caller.user(), InetAddress.getLoopbackAddress()),
                 seen.table());
         for (long limit : ROUND_LIMITS) {
-            if (size > limit && rule.equals(PartitionLimits.DEFAULT_RULE)) {
+            if (size > limit && rule.equals(RuleSet.DEFAULT_RULE)) {
                 excessByLimit
                         .computeIfAbsent(limit, key -> new HashMap<>())
-                        .merge(reader, new Excess(row.calls(), size, 1, row.hour()), Excess::then);
+                        .merge(
+                                tableCaller,
+                                new OverLimitListings(row.calls(), size, 1, row.hour()),
+                                OverLimitListings::then);
             }
         }
     }
@@ -112,12 +116,14 @@ public final class PolicySuggestion implements Consumer<TrafficTable.HourlyListi
         Iterator<String> names = IntStream.iterate(1, number -> number + 1)
                 .mapToObj(number -> "pace-" + number)
                 .filter(name -> current.rules().stream()
-                        .noneMatch(rule -> rule.limits().rule().equals(name)))
+                        .noneMatch(rule -> rule.values().rule().equals(name)))
                 .iterator();
-        List<Map.Entry<Reader, Excess>> beyond = excessByLimit.getOrDefault(limit, Map.of()).entrySet().stream()
-                .sorted(Comparator.comparingLong((Map.Entry<Reader, Excess> entry) -> -entry.getValue().hours)
-                        .thenComparing(entry -> entry.getKey().toString()))
-                .toList();
+        List<Map.Entry<TableCaller, OverLimitListings>> beyond =
+                excessByLimit.getOrDefault(limit, Map.of()).entrySet().stream()
+                        .sorted(Comparator.comparingLong(
+                                        (Map.Entry<TableCaller, OverLimitListings> entry) -> -entry.getValue().hours)
+                                .thenComparing(entry -> entry.getKey().toString()))
+                        .toList();
         if (beyond.isEmpty()) {
             rules.append("# Nobody went beyond that limit, so there is no need for an exception.\n");
         }
@@ -150,21 +156,22 @@ public final class PolicySuggestion implements Consumer<TrafficTable.HourlyListi
         return 0;
     }
 
-    private static String rule(String name, Reader reader, Excess excess) {
-        String facts = "%s %s over the limit, in %s, the largest of %s partitions."
+    private static String rule(String name, TableCaller tableCaller, OverLimitListings excess) {
+        String summary = "%s %s over the limit, in %s, the largest of %s partitions."
                 .formatted(
                         format(excess.calls),
                         excess.calls == 1 ? "call" : "calls",
                         excess.hours == 1 ? "one hour" : excess.hours + " different hours",
                         format(excess.largest));
-        String rule = RuleText.pacing(name, reader.table, reader.caller).orElse(null);
+        String rule =
+                RuleText.pacing(name, tableCaller.table, tableCaller.caller).orElse(null);
         if (rule == null) {
-            return "# " + RuleText.quoted(reader.caller.user()) + " on " + RuleText.quoted(reader.table.toString())
-                    + ", which no rule can name: " + facts;
+            return "# " + RuleText.quoted(tableCaller.caller.user()) + " on "
+                    + RuleText.quoted(tableCaller.table.toString()) + ", which no rule can name: " + summary;
         }
         return excess.hours >= HOURS_OF_A_REGULAR
-                ? "# Regular, so it is paced: " + facts + "\n" + rule
-                : "# Occasional, so it will be refused: " + facts + " To allow it:\n"
+                ? "# Regular, so it is paced: " + summary + "\n" + rule
+                : "# Occasional, so it will be refused: " + summary + " To allow it:\n"
                         + rule.lines().map(line -> "# " + line).collect(Collectors.joining("\n"));
     }
 }

@@ -6,13 +6,13 @@ import io.hmsguard.policy.RuleReader;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
-/** Writes policy rules as YAML. Names come from clients, and must stay names. */
+/** Writes policy rules as YAML. Names come from clients, so they are quoted and cannot add keys. */
 public final class RuleText {
     private static final int MAX_NAME_LENGTH = 60;
 
     private RuleText() {}
 
-    /** A rule that paces this caller on this table. Empty if no rule can name them exactly. */
+    /** Returns a rule that paces this caller on this table, or nothing if no rule can name them exactly. */
     public static Optional<String> pacing(String name, TableName table, Caller caller) {
         String user = caller.user();
         if (!table.withoutCatalog().matches("\\w+\\.\\w+")
@@ -28,7 +28,7 @@ public final class RuleText {
                 + "  over-limit: pace\n");
     }
 
-    /** A YAML string in printable ASCII, which is safe inside a comment too. */
+    /** Returns a YAML string in printable ASCII, which is safe inside a comment too. */
     public static String quoted(String text) {
         return text.chars()
                 .mapToObj(c ->

@@ -15,11 +15,11 @@ import java.util.List;
 public final class TableInspector {
     private static final Duration TIMEOUT = Duration.ofSeconds(10);
 
-    /** The problem is empty if the look-up worked. */
-    public record Description(List<String> keys, long partitions, String problem) {}
+    /** A table's partition keys and count. The problem is empty if the metastore answered. */
+    public record TableDescription(List<String> keys, long partitions, String problem) {}
 
     private final UpstreamConnector connector;
-    private final LoadingCache<TableName, Description> descriptions;
+    private final LoadingCache<TableName, TableDescription> descriptions;
 
     public TableInspector(UpstreamConnector connector, Ticker ticker) {
         this.connector = connector;
@@ -30,11 +30,11 @@ public final class TableInspector {
                 .build(this::lookUp);
     }
 
-    public Description describe(TableName table) {
+    public TableDescription describe(TableName table) {
         return descriptions.get(table);
     }
 
-    private Description lookUp(TableName name) {
+    private TableDescription lookUp(TableName name) {
         TableRef table = name.toRef();
         try {
             return connector.withOwnConnection(TIMEOUT, metastore -> {
@@ -42,10 +42,10 @@ public final class TableInspector {
                         .keys().stream()
                                 .map(key -> key.name() + " " + key.type())
                                 .toList();
-                return new Description(keys, keys.isEmpty() ? 0 : metastore.countByFilter(table, ""), "");
+                return new TableDescription(keys, keys.isEmpty() ? 0 : metastore.countByFilter(table, ""), "");
             });
         } catch (IOException e) {
-            return new Description(List.of(), 0, String.valueOf(e.getMessage()));
+            return new TableDescription(List.of(), 0, String.valueOf(e.getMessage()));
         }
     }
 }

@@ -5,7 +5,6 @@ import io.hmsguard.incident.ObservedListing;
 import io.hmsguard.incident.TrafficTable;
 import io.hmsguard.metastore.Count;
 import io.hmsguard.metastore.TableName;
-import io.hmsguard.policy.Policy;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -16,28 +15,29 @@ import java.util.function.UnaryOperator;
 
 /** Runs recorded traffic against a policy, and gathers what would change. */
 public final class TrafficReplay implements Consumer<TrafficTable.HourlyListings> {
-    /** How a listing's fate differs from the recorded one. */
-    public enum Change {
+    /** How a listing's verdict differs from the recorded one. */
+    public enum VerdictChange {
         NEWLY_REFUSED,
-        /** Over the limit of a rule that is only observed. */
+        /** The listing is over the limit of a rule that is only observed. */
         WOULD_BE_REFUSED,
         NEWLY_PASSED,
         UNKNOWN,
         UNCHANGED
     }
 
-    /** Listings of one caller and table that fare alike, with the size of the largest. */
-    public record Group(Change change, TableName table, Caller caller, String rule, long calls, Count largest) {}
+    /** Listings of one caller and table whose verdicts change alike, with the size of the largest. */
+    public record ListingGroup(
+            VerdictChange change, TableName table, Caller caller, String rule, long calls, Count largest) {}
 
-    private record Key(Change change, TableName table, Caller caller, String rule) {}
+    private record GroupKey(VerdictChange change, TableName table, Caller caller, String rule) {}
 
-    private final Policy policy;
+    private final PartitionPolicy policy;
     private final Set<String> catalogUsers;
     private final UnaryOperator<Caller> grouping;
-    private final Map<Key, Group> groups = new HashMap<>();
+    private final Map<GroupKey, ListingGroup> groups = new HashMap<>();
     private long listings;
 
-    public TrafficReplay(Policy policy, Set<String> catalogUsers, UnaryOperator<Caller> grouping) {
+    public TrafficReplay(PartitionPolicy policy, Set<String> catalogUsers, UnaryOperator<Caller> grouping) {
         this.grouping = grouping;
         this.policy = policy;
         this.catalogUsers = catalogUsers;
@@ -48,23 +48,23 @@ public final class TrafficReplay implements Consumer<TrafficTable.HourlyListings
         listings += row.calls();
         ObservedListing seen = row.listing();
         Decision decision = Decision.of(
-                policy.rulingFor(seen.table(), grouping.apply(seen.caller()), catalogUsers),
+                policy.limitsFor(seen.table(), grouping.apply(seen.caller()), catalogUsers),
                 seen.unit(),
                 seen.size(),
                 seen.uncountable() ? Decision.Basis.UNCOUNTABLE : Decision.Basis.COUNTED);
-        Change change =
+        VerdictChange change =
                 switch (decision.action()) {
-                    case REFUSED -> seen.served() ? Change.NEWLY_REFUSED : Change.UNCHANGED;
-                    case WOULD_REFUSE -> seen.served() ? Change.WOULD_BE_REFUSED : Change.NEWLY_PASSED;
-                    case SERVED, PACED -> seen.served() ? Change.UNCHANGED : Change.NEWLY_PASSED;
-                    case UNKNOWN -> Change.UNKNOWN;
+                    case REFUSED -> seen.served() ? VerdictChange.NEWLY_REFUSED : VerdictChange.UNCHANGED;
+                    case WOULD_REFUSE -> seen.served() ? VerdictChange.WOULD_BE_REFUSED : VerdictChange.NEWLY_PASSED;
+                    case SERVED, PACED -> seen.served() ? VerdictChange.UNCHANGED : VerdictChange.NEWLY_PASSED;
+                    case UNKNOWN -> VerdictChange.UNKNOWN;
                 };
-        if (change != Change.UNCHANGED) {
+        if (change != VerdictChange.UNCHANGED) {
             String rule = decision.limits().rule();
             groups.merge(
-                    new Key(change, seen.table(), seen.caller(), rule),
-                    new Group(change, seen.table(), seen.caller(), rule, row.calls(), seen.size()),
-                    (a, b) -> new Group(
+                    new GroupKey(change, seen.table(), seen.caller(), rule),
+                    new ListingGroup(change, seen.table(), seen.caller(), rule, row.calls(), seen.size()),
+                    (a, b) -> new ListingGroup(
                             change,
                             a.table,
                             a.caller,
@@ -78,11 +78,11 @@ public final class TrafficReplay implements Consumer<TrafficTable.HourlyListings
         return listings;
     }
 
-    /** The busiest first. */
-    public List<Group> groups(Change change) {
+    /** Returns the groups with the most calls first. */
+    public List<ListingGroup> groups(VerdictChange change) {
         return groups.values().stream()
                 .filter(group -> group.change == change)
-                .sorted(Comparator.comparingLong(Group::calls)
+                .sorted(Comparator.comparingLong(ListingGroup::calls)
                         .reversed()
                         .thenComparing(group -> group.table + " " + group.caller))
                 .toList();

@@ -9,6 +9,7 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -28,7 +29,8 @@ public final class LivePolicy {
      *
      * @param problems what is wrong with the file as it is now; empty if that is the policy in force
      */
-    public record Status(Policy policy, @Nullable ConfigFile source, Instant loadedAt, List<ConfigProblem> problems) {}
+    public record LoadedPolicy(
+            Policy policy, @Nullable ConfigFile source, Instant loadedAt, List<ConfigProblem> problems) {}
 
     /** How a reload ended. */
     public enum Reload {
@@ -36,28 +38,38 @@ public final class LivePolicy {
         REJECTED
     }
 
-    /** What one look at the file found. */
-    private record Reading(@Nullable ConfigFile file, List<ConfigProblem> problems) {}
+    /** The file's text at one poll, or the reasons why it could not be read. */
+    private record FileSnapshot(@Nullable ConfigFile file, List<ConfigProblem> problems) {}
 
     private final @Nullable Path path;
-    private final Consumer<Location> rootCheck;
+    private final PolicyReader reader;
+    private final Consumer<Location> fileSystemCheck;
     private final InstantSource clock;
     private final Consumer<Reload> listener;
-    private volatile Status status;
-    private Reading handled;
-    private Reading lastSeen;
+    private volatile LoadedPolicy status;
+    private FileSnapshot handled;
+    private FileSnapshot lastSeen;
 
-    /** With no path, the built-in policy stays in force. The check is that of {@link PolicyReader}. */
-    public LivePolicy(@Nullable Path path, Consumer<Location> rootCheck, InstantSource clock, Consumer<Reload> listener)
+    /** With no path, the built-in policy stays in force. The check is passed to the reader. */
+    public LivePolicy(
+            @Nullable Path path,
+            PolicyReader reader,
+            Consumer<Location> fileSystemCheck,
+            InstantSource clock,
+            Consumer<Reload> listener)
             throws ConfigException {
-        this.rootCheck = rootCheck;
+        this.fileSystemCheck = fileSystemCheck;
         this.path = path;
+        this.reader = reader;
         this.clock = clock;
         this.listener = listener;
         ConfigFile file = path == null ? null : ConfigFile.read(path);
-        this.status = new Status(
-                file == null ? Policy.BUILT_IN : PolicyReader.read(file, rootCheck), file, clock.instant(), List.of());
-        this.handled = new Reading(file, List.of());
+        this.status = new LoadedPolicy(
+                reader.read(file == null ? PolicyReader.NO_FILE : file, fileSystemCheck),
+                file,
+                clock.instant(),
+                List.of());
+        this.handled = new FileSnapshot(file, List.of());
         this.lastSeen = handled;
     }
 
@@ -65,13 +77,18 @@ public final class LivePolicy {
         return status.policy;
     }
 
-    public Status status() {
+    /** Returns a view of one section that follows reloads. */
+    public <T extends FeaturePolicy> Supplier<T> section(Class<T> type) {
+        return () -> current().section(type);
+    }
+
+    public LoadedPolicy status() {
         return status;
     }
 
     public synchronized void poll() {
         if (path != null) {
-            Reading now = look(path);
+            FileSnapshot now = readFile(path);
             if (now.equals(lastSeen) && !now.equals(handled)) {
                 apply(now);
             }
@@ -79,33 +96,34 @@ public final class LivePolicy {
         }
     }
 
-    /** For a signal, by which someone says that the file is complete. */
+    /** Reloads without waiting for a second poll, because SIGHUP means that the file is complete. */
     public synchronized void reloadNow() {
         if (path != null) {
-            lastSeen = look(path);
+            lastSeen = readFile(path);
             apply(lastSeen);
         }
     }
 
-    private static Reading look(Path path) {
+    private static FileSnapshot readFile(Path path) {
         try {
-            return new Reading(ConfigFile.read(path), List.of());
+            return new FileSnapshot(ConfigFile.read(path), List.of());
         } catch (ConfigException e) {
-            return new Reading(null, e.problems());
+            return new FileSnapshot(null, e.problems());
         }
     }
 
-    private void apply(Reading reading) {
-        handled = reading;
+    private void apply(FileSnapshot snapshot) {
+        handled = snapshot;
         try {
-            if (reading.file == null) {
-                throw new ConfigException(reading.problems);
+            if (snapshot.file == null) {
+                throw new ConfigException(snapshot.problems);
             }
-            status = new Status(PolicyReader.read(reading.file, rootCheck), reading.file, clock.instant(), List.of());
+            status = new LoadedPolicy(
+                    reader.read(snapshot.file, fileSystemCheck), snapshot.file, clock.instant(), List.of());
             LOG.info("Reloaded the policy from {}", path);
             listener.accept(Reload.APPLIED);
         } catch (ConfigException e) {
-            status = new Status(status.policy, status.source, status.loadedAt, e.problems());
+            status = new LoadedPolicy(status.policy, status.source, status.loadedAt, e.problems());
             LOG.warn("The policy file is broken, so the last good policy stays in force");
             e.problems().forEach(problem -> LOG.warn("{}", problem));
             listener.accept(Reload.REJECTED);

@@ -2,7 +2,7 @@ package io.hmsguard.policy;
 
 import io.hmsguard.metrics.Metric;
 
-/** The metrics of this package. Their names are a contract. */
+/** The metrics of policy reloads. Users' alerts depend on their names. */
 public final class PolicyMetrics {
     public static final Metric POLICY_RELOADS = Metric.of("policy_reloads", "Attempts to reload the policy.", "result");
     public static final Metric POLICY_VALID =

@@ -8,9 +8,15 @@ import java.util.Collections;
 import java.util.List;
 import java.util.stream.Collectors;
 
-/** Which calls a rule is about. An empty list asks nothing; of the others, each must have a match. */
+/** The calls that a rule applies to. A call must match one item of every list that is not empty. */
 public record RuleMatch(
         List<TablePattern> tables, List<String> users, List<String> groups, List<AddressRange> addresses) {
+    static final RuleMatch EVERY_CALL = ofTables(List.of());
+
+    public static RuleMatch ofTables(List<TablePattern> tables) {
+        return new RuleMatch(tables, List.of(), List.of(), List.of());
+    }
+
     public boolean matches(TableName table, Caller caller) {
         return covers(table)
                 && (users.isEmpty() || users.contains(caller.user()))
@@ -18,17 +24,16 @@ public record RuleMatch(
                 && (addresses.isEmpty() || addresses.stream().anyMatch(range -> range.contains(caller.address())));
     }
 
-    /** Whether it matches this table for some caller. */
+    /** Returns whether the rule matches this table for some caller. */
     public boolean covers(TableName table) {
         return tables.isEmpty() || tables.stream().anyMatch(pattern -> pattern.matches(table));
     }
 
-    /** Whether it matches this table whoever asks. */
+    /** Returns whether the rule matches this table for every caller. */
     public boolean alwaysMatches(TableName table) {
         return covers(table) && users.isEmpty() && groups.isEmpty() && addresses.isEmpty();
     }
 
-    /** For people. */
     public String describe() {
         List<String> parts = new ArrayList<>();
         addPart(parts, "tables ", tables);

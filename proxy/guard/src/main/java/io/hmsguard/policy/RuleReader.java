@@ -10,19 +10,19 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/** What the rules of all sections have in common. */
+/** Reads the keys that the rules of all sections have in common. */
 public final class RuleReader {
     private static final int MAX_NAME_LENGTH = 100;
     private static final Pattern QUOTES = Pattern.compile("[`\"]|^'|'$");
     private static final Pattern NOT_ONE_NAME = Pattern.compile("[*?,;|^\\[\\]{}]|\\.\\+$|^[(!]");
 
-    /** A directory's names can have any letters, and plain spaces and punctuation. */
+    /** User and group names from LDAP can have any letters, and plain spaces and punctuation. */
     private static final Pattern NOT_IN_A_NAME = Pattern.compile("[^ -~\\p{L}\\p{M}\\p{N}]");
 
     private RuleReader() {}
 
-    /** Adds it to the names that are taken. */
-    public static String name(YamlSection rule, Set<String> taken) {
+    /** Reads the rule's name, and adds it to the names that are taken. */
+    static String name(YamlSection rule, Set<String> taken) {
         Optional<String> name = rule.prose("name", text -> line(text, MAX_NAME_LENGTH));
         if (!rule.has("name")) {
             rule.problem("name", "missing; refusals and the dashboard show a rule by its name");
@@ -40,7 +40,7 @@ public final class RuleReader {
                 rule.list("addresses", AddressRange::parse));
     }
 
-    /** A user or a group. A wildcard, or a list in one string, would silently match nobody. */
+    /** Checks the name of a user or group. A wildcard, or a list in one string, would silently match nobody. */
     public static String user(String text) {
         Optional<String> fault = faultInName(text);
         if (fault.isPresent()) {
@@ -59,7 +59,7 @@ public final class RuleReader {
                 .map(name -> "has the character " + name + "; type it anew");
     }
 
-    static String line(String text, int maxLength) {
+    public static String line(String text, int maxLength) {
         if (text.length() > maxLength) {
             throw new IllegalArgumentException("longer than " + maxLength + " characters; shorten it");
         }

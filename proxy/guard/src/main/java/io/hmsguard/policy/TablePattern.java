@@ -50,7 +50,7 @@ public final class TablePattern {
         return regex.matcher(table.withoutCatalog()).matches();
     }
 
-    /** Whether it can match some table in that database. */
+    /** Returns whether the pattern can match some table in that database. */
     public boolean mayMatchIn(String database) {
         Matcher matcher = regex.matcher(database.toLowerCase(Locale.ROOT) + ".");
         return matcher.matches() || matcher.hitEnd();

@@ -1,29 +1,42 @@
 package io.hmsguard.schema;
 
 import com.google.common.base.Ticker;
+import gg.jte.Content;
+import io.hmsguard.feature.BackgroundTasks;
+import io.hmsguard.feature.Feature;
+import io.hmsguard.feature.IncidentAdvice;
+import io.hmsguard.feature.Templates;
 import io.hmsguard.files.HadoopFileSystems;
+import io.hmsguard.incident.DashboardPeriod;
+import io.hmsguard.incident.IncidentDetails;
 import io.hmsguard.incident.IncidentTracker;
+import io.hmsguard.incident.TotalsTable;
 import io.hmsguard.metastore.HiveTable;
 import io.hmsguard.metastore.TableName;
 import io.hmsguard.metrics.Metrics;
 import io.hmsguard.metrics.ThrottledLog;
+import io.hmsguard.policy.Policy;
 import io.hmsguard.relay.CallFilter;
 import io.hmsguard.relay.Connection;
 import io.hmsguard.settings.Settings;
 import io.hmsguard.store.StateStore;
 import io.hmsguard.store.StoreException;
+import io.javalin.config.RoutesConfig;
+import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 
 /** The feature that caches schemas, inlines them, and guards their evolution. */
-public final class SchemaFeature implements CallFilter.Factory, AutoCloseable {
+public final class SchemaFeature implements Feature {
     private final SchemaCache cache;
     private final SchemaHistory history;
     private final TrackedTables tables;
     private final CallFilter.Factory filters;
+    private final SchemaPages pages;
 
     public SchemaFeature(
             Settings settings,
@@ -37,6 +50,7 @@ public final class SchemaFeature implements CallFilter.Factory, AutoCloseable {
         cache = new SchemaCache(policy, hadoop, metrics, clock, ticker);
         history = new SchemaHistory(store, policy, metrics, clock);
         tables = new TrackedTables(cache, history, ticker);
+        pages = new SchemaPages(this, policy, store, metrics);
         CompatibilityGate gate = new CompatibilityGate(cache, history);
         ThrottledLog log = new ThrottledLog(SchemaFeature.class, ticker);
         filters = connection -> {
@@ -46,8 +60,7 @@ public final class SchemaFeature implements CallFilter.Factory, AutoCloseable {
                     new GetFieldsFilter(cache, tables, ticker, connection),
                     new SchemaWriteFilter(policy, check, tables, metrics, ticker, log, connection));
         };
-        // Only files that a table is known to use are counted, so that a mistyped URL or a dropped table raises no
-        // alert.
+        // Only files that a table is known to use count, so that a mistyped URL or a dropped table raises no alert.
         metrics.gauge(
                 SchemaMetrics.SCHEMAS_FAILING,
                 () -> tables.files()
@@ -69,13 +82,36 @@ public final class SchemaFeature implements CallFilter.Factory, AutoCloseable {
         return filters.open(connection);
     }
 
-    /** Rechecks the cached files that are due. A background task calls it several times a second. */
-    public void recheck() {
-        cache.recheck();
+    @Override
+    public void scheduleTasks(BackgroundTasks tasks) {
+        tasks.repeat("schema-recheck", Duration.ofMillis(100), cache::recheck);
+        tasks.repeat("schema-history", Duration.ofMillis(250), this::flushHistory);
     }
 
-    /** Writes queued history changes to the store. A background task calls it several times a second. */
-    public void flush() {
+    @Override
+    public void addRoutes(RoutesConfig routes, PageWriter writer) {
+        pages.addTo(routes, writer);
+    }
+
+    @Override
+    public List<NavigationLink> navigation() {
+        return List.of(new NavigationLink("Schemas", "/schemas"));
+    }
+
+    @Override
+    public Optional<Content> policyPanel(
+            Policy policy, DashboardPeriod period, Map<String, TotalsTable.Totals> totalsByRule) {
+        return Optional.of(policy.section(SchemaPolicy.class))
+                .filter(SchemaPolicy::isUsed)
+                .map(section -> Templates.fill("schema/rules", Map.of("policy", section, "hits", totalsByRule)));
+    }
+
+    @Override
+    public Optional<IncidentAdvice> adviceFor(IncidentDetails incident) {
+        return SchemaPages.adviceFor(incident);
+    }
+
+    private void flushHistory() {
         try {
             history.flush();
         } catch (StoreException e) {
@@ -108,22 +144,23 @@ public final class SchemaFeature implements CallFilter.Factory, AutoCloseable {
         return cache.hasRoots() ? SchemaSource.urlOf(table).flatMap(cache::find) : Optional.empty();
     }
 
-    public SchemaCache cache() {
+    SchemaCache cache() {
         return cache;
     }
 
     /** Returns the cached file that the table was last seen to use. */
-    public Optional<CachedSchema> fileOf(TableName table) {
+    Optional<CachedSchema> fileOf(TableName table) {
         return tables.fileOf(table).flatMap(cache::peek);
     }
 
     /** Returns the tables that were last seen with an inlined schema stored in them. */
-    public Set<TableName> withStoredLiteral() {
+    Set<TableName> withStoredLiteral() {
         return tables.withStoredLiteral();
     }
 
     @Override
     public void close() {
+        flushHistory();
         cache.close();
     }
 }

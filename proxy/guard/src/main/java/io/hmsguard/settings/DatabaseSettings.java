@@ -10,7 +10,7 @@ public record DatabaseSettings(
         String url, @Nullable String user, @Nullable Path passwordFile) {
     private static final String SCHEME = "jdbc:postgresql://";
 
-    /** Null if there is no such section. */
+    /** Returns null if there is no such section. */
     static @Nullable DatabaseSettings read(YamlSection root, Function<String, Path> path) {
         YamlSection database = root.section("database");
         DatabaseSettings settings = new DatabaseSettings(
@@ -23,7 +23,7 @@ public record DatabaseSettings(
         return root.has("database") ? settings : null;
     }
 
-    /** The error does not quote it, since it may hold a password. */
+    /** The error does not quote the URL, which may hold a password. */
     private static String url(String text) {
         if (!text.matches(SCHEME + "[^/@?\\s]+/[^/?\\s]+(\\?\\S*)?")) {
             throw new IllegalArgumentException("write it like " + SCHEME
@@ -32,7 +32,7 @@ public record DatabaseSettings(
         return text;
     }
 
-    /** Its hosts and name, without the URL's options, which may hold a password. */
+    /** Returns the database's hosts and name, without the URL's options, which may hold a password. */
     @Override
     public String toString() {
         return url.replace(SCHEME, "").replaceFirst("\\?.*", "");

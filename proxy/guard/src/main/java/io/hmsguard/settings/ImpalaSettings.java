@@ -14,9 +14,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * How the guard reaches Impala, and how much it may ask of it.
  *
- * @param user sent with each session; with a password file, also the LDAP login
- * @param minInterval between two rounds of statements for one table
- * @param maxRate statements a second, all tables together
+ * @param user the name sent with each session; with a password file, it is also the LDAP login
+ * @param minInterval the least time between two rounds of statements for one table
+ * @param maxRate the most statements a second, for all tables together
  * @param maxPartitionRefreshes more changed partitions than this make one refresh of the table
  */
 public record ImpalaSettings(
@@ -37,7 +37,7 @@ public record ImpalaSettings(
     private static final int BINARY_PORT = 21050;
     private static final int HTTP_PORT = 28000;
 
-    private enum Transport {
+    private enum ImpalaTransport {
         BINARY,
         HTTP
     }
@@ -49,7 +49,8 @@ public record ImpalaSettings(
         if (impala.has("password-file") && impala.has("principal")) {
             impala.problem("principal", "Kerberos and a password are two ways to log in; keep one");
         }
-        boolean http = impala.value("transport", Values.oneOf(Transport.class), Transport.BINARY) == Transport.HTTP;
+        boolean http = impala.value("transport", Values.oneOf(ImpalaTransport.class), ImpalaTransport.BINARY)
+                == ImpalaTransport.HTTP;
         return new ImpalaSettings(
                 impala
                         .list("uris", text -> Values.thriftUris(text, "an Impala", http ? HTTP_PORT : BINARY_PORT))
@@ -71,7 +72,7 @@ public record ImpalaSettings(
                 impala.value("max-partition-refreshes", Values.between(1, 100), 5));
     }
 
-    /** Whether statements are sent, or at least recorded. */
+    /** Returns whether statements are sent, or at least recorded. */
     public boolean isUsed() {
         return dryRun || !uris.isEmpty();
     }

@@ -43,7 +43,7 @@ public record Settings(
     /**
      * How the guard stops.
      *
-     * @param notice how long it is not ready, and still takes connections
+     * @param notice how long the guard reports that it is not ready while it still takes connections
      * @param timeout how long it then waits for calls in progress
      */
     public record Drain(Duration notice, Duration timeout) {}

@@ -43,14 +43,14 @@ public final class SettingsReader {
             "tls",
             "kerberos");
 
-    /** Stands in when only flags are given. Paths are then relative to the working folder. */
+    /** This file stands in when only flags are given. Paths are then relative to the working folder. */
     public static final ConfigFile NO_FILE = new ConfigFile(Path.of("settings"), "");
 
     private static final Pattern VARIABLE = Pattern.compile("\\$\\{(\\w+)}");
     private static final long MIB = 1024 * 1024;
     private static final long LARGEST_REQUEST = 1024 * MIB;
 
-    /** Values from the command line, each of which beats the file's. */
+    /** Values from the command line, each of which overrides the file's. */
     public record Flags(
             List<HostAndPort> metastores,
             @Nullable HostAndPort listen,
@@ -76,12 +76,12 @@ public final class SettingsReader {
         this.environment = environment;
     }
 
-    /** For a guard, which must have a metastore. */
+    /** Reads the settings of a guard, which must name a metastore. */
     public Settings read(ConfigFile file, Flags flags) throws ConfigException {
         return read(file, flags, true);
     }
 
-    /** For commands that never call the metastore. */
+    /** Reads the settings for a command that never calls the metastore, and so needs none. */
     public Settings readOffline(ConfigFile file, Flags flags) throws ConfigException {
         return read(file, flags, false);
     }

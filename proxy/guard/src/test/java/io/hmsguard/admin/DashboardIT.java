@@ -218,7 +218,8 @@ class DashboardIT {
 
             eventually(() -> assertThat(browser.text("#tables"))
                     .contains(
-                            "Refreshing risk." + table + " failed",
+                            "REFRESH `risk`.`" + table
+                                    + "` PARTITION (`day`='1', `hour`='2') failed: AuthorizationException",
                             "<img id=injected> holds files, but fits no partition")
                     .doesNotContain("none yet"));
             browser.emulate(375, "dark");

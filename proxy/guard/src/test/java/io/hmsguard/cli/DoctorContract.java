@@ -12,8 +12,9 @@ import io.hmsguard.doctor.DoctorFinding;
 import io.hmsguard.doctor.DoctorReport;
 import io.hmsguard.doctor.DoctorScope;
 import io.hmsguard.doctor.FindingKind;
+import io.hmsguard.freshness.FreshnessPolicy;
 import io.hmsguard.metastore.PartitionNames;
-import io.hmsguard.policy.Policy;
+import io.hmsguard.policy.PolicyReader;
 import io.hmsguard.policy.TablePattern;
 import io.hmsguard.sandbox.HiveVersion;
 import io.hmsguard.sandbox.Loopback;
@@ -121,7 +122,9 @@ abstract class DoctorContract {
         MetastoreOptions options = new MetastoreOptions();
         options.common = new CommonOptions();
         options.metastores = List.of(HostAndPort.fromParts("127.0.0.1", port));
-        DoctorScope scope = new DoctorScope(List.of(new TablePattern(table)), 1, 20, page, Policy.BUILT_IN.freshness());
+        FreshnessPolicy noFreshnessRules =
+                Features.POLICY_READER.read(PolicyReader.NO_FILE).section(FreshnessPolicy.class);
+        DoctorScope scope = new DoctorScope(List.of(new TablePattern(table)), 1, 20, page, noFreshnessRules);
         return MetastoreOptions.connect(
                 options.settings(),
                 (client, hadoop) -> new Doctor(client, "tester", scope, MARCH_2020, step -> {}).examine(hadoop));

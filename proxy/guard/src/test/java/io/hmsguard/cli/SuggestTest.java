@@ -6,8 +6,7 @@ import static io.hmsguard.testing.Metastores.DB;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hmsguard.config.ConfigFile;
-import io.hmsguard.policy.Policy;
-import io.hmsguard.policy.PolicyReader;
+import io.hmsguard.partition.PartitionPolicy;
 import io.hmsguard.sandbox.Checkout;
 import io.hmsguard.sandbox.SampleTable;
 import io.hmsguard.testing.Rig;
@@ -81,12 +80,14 @@ class SuggestTest {
         return run.out();
     }
 
-    private Policy read(String text) throws Exception {
-        return PolicyReader.read(new ConfigFile(rig.path("policy.yaml"), text));
+    private PartitionPolicy read(String text) throws Exception {
+        return Features.POLICY_READER
+                .read(new ConfigFile(rig.path("policy.yaml"), text))
+                .section(PartitionPolicy.class);
     }
 
-    private static List<String> ruleNames(Policy policy) {
-        return policy.rules().stream().map(rule -> rule.limits().rule()).toList();
+    private static List<String> ruleNames(PartitionPolicy policy) {
+        return policy.rules().stream().map(rule -> rule.values().rule()).toList();
     }
 
     @Test
@@ -99,13 +100,13 @@ class SuggestTest {
         assertThat(after)
                 .containsEntry("schemas", before.get("schemas"))
                 .containsEntry("freshness", before.get("freshness"));
-        Policy policy = read(suggested);
+        PartitionPolicy policy = read(suggested);
         assertThat(policy.defaults().asSettings())
                 .containsAllEntriesOf(
                         Map.of("mode", "enforce", "max-partitions", 1000L, "window", "2m", "message", "Ask us: #data"));
         assertThat(ruleNames(policy)).containsExactly("pace-1", "pace-2");
-        assertThat(policy.rules().get(0).limits().maxPartitions()).isEqualTo(5000);
-        assertThat(policy.rules().get(1).match().users()).containsExactly("etl");
+        assertThat(policy.rules().rules().get(0).values().maxPartitions()).isEqualTo(5000);
+        assertThat(policy.rules().rules().get(1).match().users()).containsExactly("etl");
         assertThat(suggested).contains("# Owned by the platform team.", "# agreed with risk");
         assertThat(ruleNames(read(suggestedFrom(suggested))))
                 .as("a second time")
@@ -124,7 +125,7 @@ class SuggestTest {
                 "version: 1\npartitions:\n  rules:\n  - &a {name: a, users: x}\n  - <<: *a\n    name: b\n    message: |\n      two\n      lines\n"
             })
     void anyWayOfWritingAPolicyGetsTheNewRules(String policy) throws Exception {
-        Policy suggested = read(suggestedFrom(policy));
+        PartitionPolicy suggested = read(suggestedFrom(policy));
         assertThat(ruleNames(suggested)).containsAll(ruleNames(read(policy))).endsWith("pace-1", "pace-2");
         assertThat(suggested.defaults().maxPartitions()).isEqualTo(1000);
         assertThat(suggested.defaults().observes()).isFalse();

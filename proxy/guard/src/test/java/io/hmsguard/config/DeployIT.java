@@ -4,8 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import io.hmsguard.cli.Features;
+import io.hmsguard.partition.PartitionPolicy;
 import io.hmsguard.policy.Policy;
-import io.hmsguard.policy.PolicyReader;
 import io.hmsguard.sandbox.Checkout;
 import io.hmsguard.sandbox.GuardProcess;
 import io.hmsguard.settings.Settings;
@@ -113,9 +114,10 @@ class DeployIT {
 
         Settings settings = new SettingsReader(Map.of())
                 .read(fileIn(objects.get("ConfigMap hms-guard-settings"), "settings.yaml"), SettingsReader.Flags.NONE);
-        Policy policy = PolicyReader.read(fileIn(objects.get("ConfigMap hms-guard-policy"), "policy.yaml"));
+        Policy policy = Features.POLICY_READER.read(fileIn(objects.get("ConfigMap hms-guard-policy"), "policy.yaml"));
         JsonNode pod = objects.get("Deployment hms-guard").at("/spec/template/spec");
-        assertThat(policy.defaults().maxPartitions()).isEqualTo(2_000_000);
+        assertThat(policy.section(PartitionPolicy.class).defaults().maxPartitions())
+                .isEqualTo(2_000_000);
         assertThat(settings.metastore().uris()).hasSize(2);
         assertThat(pod.at("/containers/0/volumeMounts"))
                 .filteredOn(mount -> mount.get("name").asText().equals("policy"))

@@ -9,8 +9,8 @@ import com.networknt.schema.Schema;
 import com.networknt.schema.SchemaRegistry;
 import com.networknt.schema.SpecificationVersion;
 import io.hmsguard.cli.ConfigKind;
+import io.hmsguard.cli.Features;
 import io.hmsguard.dataset.DatasetReader;
-import io.hmsguard.policy.PolicyReader;
 import io.hmsguard.sandbox.Checkout;
 import io.hmsguard.settings.SettingsReader;
 import io.hmsguard.testing.Schemas;
@@ -70,7 +70,7 @@ class ExamplesTest {
 
     private static Object load(String kind, ConfigFile file) throws ConfigException {
         return switch (kind) {
-            case "policy" -> PolicyReader.read(file);
+            case "policy" -> Features.POLICY_READER.read(file);
             case "dataset" -> DatasetReader.read(new ConfigFile(besideASchema.resolve("dataset.yaml"), file.text()));
             default -> new SettingsReader(Map.of()).read(file, SettingsReader.Flags.NONE);
         };

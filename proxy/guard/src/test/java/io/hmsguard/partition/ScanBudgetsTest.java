@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hmsguard.config.Caller;
 import io.hmsguard.metastore.TableName;
-import io.hmsguard.policy.Policy;
 import io.hmsguard.testing.ManualClock;
 import io.hmsguard.wire.MemoryBudget;
 import java.math.BigInteger;
@@ -13,7 +12,7 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 class ScanBudgetsTest {
-    private static final PartitionLimits LIMITS = Policy.BUILT_IN.defaults();
+    private static final PartitionLimits LIMITS = PartitionLimits.BUILT_IN;
     private static final long MAX_BYTES = 1 << 20;
 
     private final ManualClock clock = new ManualClock();

@@ -2,6 +2,8 @@ package io.hmsguard.policy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.hmsguard.cli.Features;
+import io.hmsguard.partition.PartitionPolicy;
 import io.hmsguard.policy.LivePolicy.Reload;
 import io.hmsguard.testing.CapturedLog;
 import io.hmsguard.testing.ManualClock;
@@ -23,7 +25,7 @@ class LivePolicyTest {
     @BeforeEach
     void start(@TempDir Path folder) throws Exception {
         file = write(folder.resolve("policy.yaml"), "10");
-        policy = new LivePolicy(file, root -> {}, new ManualClock(), reloads::add);
+        policy = new LivePolicy(file, Features.POLICY_READER, root -> {}, new ManualClock(), reloads::add);
     }
 
     private static Path write(Path path, String limit) throws IOException {
@@ -34,7 +36,7 @@ class LivePolicyTest {
         for (int i = 0; i < polls; i++) {
             policy.poll();
         }
-        return policy.current().defaults().maxPartitions();
+        return policy.current().section(PartitionPolicy.class).defaults().maxPartitions();
     }
 
     @Test

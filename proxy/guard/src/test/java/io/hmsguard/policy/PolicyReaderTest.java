@@ -8,12 +8,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
 
 import com.google.common.net.InetAddresses;
+import io.hmsguard.cli.Features;
 import io.hmsguard.config.Caller;
 import io.hmsguard.config.ConfigException;
 import io.hmsguard.config.ConfigFile;
 import io.hmsguard.config.ConfigProblem;
 import io.hmsguard.metastore.TableName;
 import io.hmsguard.partition.PartitionLimits;
+import io.hmsguard.partition.PartitionPolicy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -26,23 +28,24 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class PolicyReaderTest {
     private static Policy read(String text) throws ConfigException {
-        return PolicyReader.read(new ConfigFile(Path.of("policy.yaml"), text));
+        return Features.POLICY_READER.read(new ConfigFile(Path.of("policy.yaml"), text));
     }
 
-    private static Policy partitions(String keys) throws ConfigException {
-        return read("version: 1\npartitions: {" + keys + "}");
+    private static PartitionPolicy partitions(String keys) throws ConfigException {
+        return read("version: 1\npartitions: {" + keys + "}").section(PartitionPolicy.class);
     }
 
-    private static PartitionLimits limitsFor(Policy policy, String table, String user, String address) {
-        return policy.rulingFor(TableName.parse(table), new Caller(user, InetAddresses.forString(address)), Set.of())
+    private static PartitionLimits limitsFor(PartitionPolicy policy, String table, String user, String address) {
+        return policy.limitsFor(TableName.parse(table), new Caller(user, InetAddresses.forString(address)), Set.of())
                 .inForce();
     }
 
     @Test
     void defaults() throws Exception {
-        Policy policy = read("version: 1");
+        PartitionPolicy policy = read("version: 1").section(PartitionPolicy.class);
 
-        assertThat(policy).isEqualTo(Policy.BUILT_IN);
+        assertThat(read("version: 1")).isEqualTo(Features.POLICY_READER.read(PolicyReader.NO_FILE));
+        assertThat(policy.rules().rules()).isEmpty();
         assertThat(policy.maxInFlight()).isEqualTo(50_000);
         assertThat(policy.defaults().asSettings())
                 .containsExactly(
@@ -66,7 +69,7 @@ class PolicyReaderTest {
 
     @Test
     void theFirstRuleThatMatchesInEveryWayWinsAndInheritsTheRest() throws Exception {
-        Policy policy = partitions("""
+        PartitionPolicy policy = partitions("""
                 window: 5m, rules: [
                   {name: job, users: [etl, backup], addresses: [192.0.2.0/24, '2001:db8::/32'], tables: 'risk.*'},
                   {name: daily, tables: ['*.day_??', 'Risk.T*'], max-partitions: 7}]""");
@@ -132,7 +135,7 @@ class PolicyReaderTest {
                 "\uFEFFversion: 1\r\nmode: Observe\r\npartitions:\r\n  max-names: UNLIMITED\r\n  window: 2 Min\r\n  message: Frag Zoë\r\n";
         Policy clean = read("{version: 1, mode: observe, partitions: {window: 120s, message: Frag Zoë}}");
         for (byte[] bytes : List.of(text.getBytes(UTF_8), text.getBytes(UTF_16LE))) {
-            assertThat(PolicyReader.read(ConfigFile.read(Files.write(folder.resolve("p"), bytes))))
+            assertThat(Features.POLICY_READER.read(ConfigFile.read(Files.write(folder.resolve("p"), bytes))))
                     .isEqualTo(clean);
         }
         assertThatThrownBy(() -> ConfigFile.read(Files.write(folder.resolve("p"), text.getBytes(ISO_8859_1))))

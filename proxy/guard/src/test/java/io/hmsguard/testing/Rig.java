@@ -4,10 +4,10 @@ import static io.hmsguard.testing.Conditions.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Ticker;
+import io.hmsguard.cli.Features;
 import io.hmsguard.cli.Guard;
 import io.hmsguard.config.ConfigException;
 import io.hmsguard.config.ConfigFile;
-import io.hmsguard.policy.PolicyReader;
 import io.hmsguard.sandbox.Client;
 import io.hmsguard.sandbox.Loopback;
 import io.hmsguard.sandbox.Metastore;
@@ -145,7 +145,8 @@ public final class Rig implements AutoCloseable {
     }
 
     public void setPolicy(String text) throws IOException, ConfigException {
-        PolicyReader.read(new ConfigFile(path("policy.yaml"), text)); // a test's own typo must not pass in silence
+        Features.POLICY_READER.read(
+                new ConfigFile(path("policy.yaml"), text)); // a test's own typo must not pass in silence
         Files.writeString(path("policy.yaml"), text);
         guard.reloadPolicy();
     }

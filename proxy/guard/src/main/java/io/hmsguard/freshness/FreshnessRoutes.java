@@ -1,11 +1,15 @@
-package io.hmsguard.admin;
+package io.hmsguard.freshness;
 
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.google.common.collect.ImmutableMap;
 import io.hmsguard.config.Values;
-import io.hmsguard.freshness.StatementLog;
+import io.hmsguard.feature.Feature;
+import io.hmsguard.feature.QueryParameters;
+import io.hmsguard.feature.Templates;
+import io.hmsguard.settings.ImpalaSettings;
+import io.hmsguard.store.StateStore;
 import io.hmsguard.store.StoreException;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.BadRequestResponse;
@@ -15,16 +19,26 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Supplier;
 
-/** Freshness for programs: rolls in, statements out. */
-record FreshnessApi(Sources sources) {
+/** The freshness page, and the API that takes rolled files and lists the statements sent to Impala. */
+record FreshnessRoutes(
+        FreshnessFeature freshness, Supplier<FreshnessPolicy> policy, ImpalaSettings impala, StateStore store) {
     private static final int MAX_PATHS = 1000;
     private static final int STATEMENTS = 1000;
     private static final JsonMapper JSON = JsonMapper.builder()
             .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
             .build();
 
-    void addTo(RoutesConfig routes) {
+    void addTo(RoutesConfig routes, Feature.PageWriter pages) {
+        routes.get("/freshness", context -> {
+            FreshnessView view = FreshnessView.read(freshness, impala, store, tableIn(context));
+            boolean hasRules = !policy.get().rules().isEmpty();
+            pages.write(
+                    context,
+                    "Freshness",
+                    Templates.fill("freshness/freshness", Map.of("view", view, "hasRules", hasRules)));
+        });
         routes.post("/api/v1/rolls", this::rolls);
         routes.get("/api/v1/statements", this::statements);
     }
@@ -32,7 +46,7 @@ record FreshnessApi(Sources sources) {
     private void rolls(Context context) {
         List<String> paths = pathsIn(context.bodyAsBytes());
         try {
-            int accepted = sources.freshness().push(paths);
+            int accepted = freshness.push(paths);
             context.json(ImmutableMap.of("accepted", accepted, "ignored", paths.size() - accepted));
         } catch (IOException e) {
             context.header("Retry-After", "1");
@@ -55,11 +69,15 @@ record FreshnessApi(Sources sources) {
         return paths.valueStream().map(JsonNode::asText).toList();
     }
 
+    private static String tableIn(Context context) {
+        return QueryParameters.parameter(context, "table").toLowerCase(Locale.ROOT);
+    }
+
     private void statements(Context context) throws StoreException {
-        String table = IncidentFilters.parameter(context, "table").toLowerCase(Locale.ROOT);
+        String table = tableIn(context);
         context.json(Map.of(
                 "statements",
-                sources.store().read(handle -> StatementLog.latest(handle, table, STATEMENTS)).stream()
+                store.read(handle -> StatementLog.latest(handle, table, STATEMENTS)).stream()
                         .map(entry -> ImmutableMap.of(
                                 "table",
                                 entry.table().toString(),

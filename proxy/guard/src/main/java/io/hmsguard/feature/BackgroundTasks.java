@@ -1,4 +1,4 @@
-package io.hmsguard.cli;
+package io.hmsguard.feature;
 
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.hmsguard.metrics.BackgroundErrors;
@@ -9,12 +9,12 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 
-/** Work that repeats in the background. Each chore has a thread of its own, so a hung disk stops no time-out. */
-final class BackgroundTasks implements AutoCloseable {
+/** Work that repeats in the background. Each task has its own thread, so that one which hangs delays no other. */
+public final class BackgroundTasks implements AutoCloseable {
     private final List<ScheduledExecutorService> threads = new ArrayList<>();
 
-    @SuppressWarnings("FutureReturnValueIgnored") // the task catches and logs its own failures
-    synchronized void repeat(String name, Duration pause, Runnable task) {
+    @SuppressWarnings("FutureReturnValueIgnored") // The task catches and logs its own failures.
+    public synchronized void repeat(String name, Duration pause, Runnable task) {
         ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor(
                 new ThreadFactoryBuilder().setNameFormat(name).setDaemon(true).build());
         threads.add(thread);

@@ -17,12 +17,13 @@
         </tr>
       </thead>
       <tbody>
-        @for(int i = 0; i <= policy.rules().size(); i++)
-          !{var rule = i < policy.rules().size() ? policy.rules().get(i) : null; var terms = rule == null ? policy.defaults() : rule.terms(); var totals = hits.getOrDefault(terms.label(), Totals.empty());}
+        !{var rules = policy.rules().rules();}
+        @for(int i = 0; i <= rules.size(); i++)
+          !{var rule = i < rules.size() ? rules.get(i) : null; var requirements = rule == null ? policy.rules().defaults() : rule.values(); var totals = hits.getOrDefault(requirements.label(), Totals.empty());}
           <tr>
-            <td class="wrap"><a href="${PageLinks.to("/incidents", "rule", terms.label())}">${terms.rule()}</a><small>${rule == null ? "everything else" : rule.match().describe()}</small></td>
-            <td>${terms.inline() ? "yes" : "no"}</td>
-            <td>${Values.format(terms.compatibility())}${terms.observes() ? " (observed)" : ""}</td>
+            <td class="wrap"><a href="${PageLinks.to("/incidents", "rule", requirements.label())}">${requirements.rule()}</a><small>${rule == null ? "everything else" : rule.match().describe()}</small></td>
+            <td>${requirements.inline() ? "yes" : "no"}</td>
+            <td>${Values.format(requirements.compatibility())}${requirements.observes() ? " (observed)" : ""}</td>
             <td class="number">${Values.format(totals.refused())}</td>
             <td class="number">${Values.format(totals.of(io.hmsguard.incident.Verdict.WOULD_REFUSE).incidents())}</td>
           </tr>

@@ -1,11 +1,8 @@
-package io.hmsguard.admin;
+package io.hmsguard.schema;
 
 import io.hmsguard.metastore.TableName;
 import io.hmsguard.metrics.Metrics;
-import io.hmsguard.schema.CachedSchema;
-import io.hmsguard.schema.SchemaMetrics;
-import io.hmsguard.schema.SchemaVersion;
-import io.hmsguard.schema.VersionTable;
+import io.hmsguard.store.StateStore;
 import io.hmsguard.store.StoreException;
 import java.util.Collection;
 import java.util.Comparator;
@@ -13,10 +10,10 @@ import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** What the page of schemas shows: tables by their newest version, and the cache by its files. Troubled ones are first. */
+/** What the page of schemas shows: tables by their newest version, and the cache by its files. Files with problems come first. */
 public record SchemasView(
         String text,
-        List<Row> tables,
+        List<LatestVersion> tables,
         List<CachedSchema> files,
         List<TableName> withStoredLiteral,
         long hits,
@@ -25,33 +22,34 @@ public record SchemasView(
         long incompatible) {
     static final int ROWS = 100;
 
-    /** The file is null if the table has none in the cache. */
-    public record Row(SchemaVersion version, @Nullable CachedSchema file) {}
+    /** A table's newest version. The file is null if the table has none in the cache. */
+    public record LatestVersion(
+            SchemaVersion version, @Nullable CachedSchema file) {}
 
-    static SchemasView read(Sources sources, String text) throws StoreException {
-        Collection<CachedSchema> all = sources.schemas().cache().all();
-        List<Row> tables = sources.store().read(handle -> VersionTable.latest(handle, text, ROWS)).stream()
-                .map(version -> new Row(
-                        version, sources.schemas().fileOf(version.table()).orElse(null)))
+    static SchemasView read(SchemaFeature schemas, StateStore store, Metrics metrics, String text)
+            throws StoreException {
+        Collection<CachedSchema> all = schemas.cache().all();
+        List<LatestVersion> tables = store.read(handle -> VersionTable.latest(handle, text, ROWS)).stream()
+                .map(version -> new LatestVersion(
+                        version, schemas.fileOf(version.table()).orElse(null)))
                 .toList();
         // Each entry is read once, since it may change in the middle of a sort.
-        record Ranked(CachedSchema file, boolean sound, long hits) {}
+        record FileSortKey(CachedSchema file, boolean usable, long hits) {}
         List<CachedSchema> files = all.stream()
                 .filter(file ->
                         file.location().toString().toLowerCase(Locale.ROOT).contains(text.toLowerCase(Locale.ROOT)))
-                .map(file -> new Ranked(file, file.state().problem().isEmpty(), file.hits()))
-                .sorted(Comparator.comparing(Ranked::sound)
-                        .thenComparingLong(ranked -> -ranked.hits)
-                        .thenComparing(ranked -> ranked.file.location().toString()))
+                .map(file -> new FileSortKey(file, file.state().problem().isEmpty(), file.hits()))
+                .sorted(Comparator.comparing(FileSortKey::usable)
+                        .thenComparingLong(key -> -key.hits)
+                        .thenComparing(key -> key.file.location().toString()))
                 .limit(ROWS)
-                .map(Ranked::file)
+                .map(FileSortKey::file)
                 .toList();
-        Metrics metrics = sources.metrics();
         return new SchemasView(
                 text,
                 tables,
                 files,
-                sources.schemas().withStoredLiteral().stream()
+                schemas.withStoredLiteral().stream()
                         .sorted(Comparator.comparing(TableName::toString))
                         .limit(ROWS)
                         .toList(),

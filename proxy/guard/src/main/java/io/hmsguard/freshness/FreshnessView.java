@@ -1,16 +1,14 @@
-package io.hmsguard.admin;
+package io.hmsguard.freshness;
 
 import com.google.common.collect.Comparators;
-import io.hmsguard.freshness.FileFindings;
-import io.hmsguard.freshness.StatementLog;
-import io.hmsguard.freshness.TableStatus;
 import io.hmsguard.settings.ImpalaSettings;
+import io.hmsguard.store.StateStore;
 import io.hmsguard.store.StoreException;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 
-/** What the freshness page shows, for all tables or for the one that is named. Troubled tables are first. */
+/** What the freshness page shows, for all tables or for the one that is named. Tables with problems come first. */
 public record FreshnessView(
         String table,
         ImpalaSettings impala,
@@ -21,8 +19,9 @@ public record FreshnessView(
     public static final int ROWS = 100;
     private static final int STATEMENTS = 25;
 
-    static FreshnessView read(Sources sources, String table) throws StoreException {
-        List<TableStatus> tables = sources.freshness().status().stream()
+    static FreshnessView read(FreshnessFeature freshness, ImpalaSettings impala, StateStore store, String table)
+            throws StoreException {
+        List<TableStatus> tables = freshness.status().stream()
                 .filter(status -> table.isEmpty() || status.table().toString().equals(table))
                 .sorted(Comparator.comparing(
                                 (TableStatus status) -> status.problems().isEmpty())
@@ -32,11 +31,11 @@ public record FreshnessView(
                 .toList();
         return new FreshnessView(
                 table,
-                sources.settings().impala(),
-                sources.freshness().watcher(),
-                sources.freshness().problem(),
+                impala,
+                freshness.watcher(),
+                freshness.problem(),
                 tables,
-                sources.store().read(handle -> StatementLog.latest(handle, table, STATEMENTS)));
+                store.read(handle -> StatementLog.latest(handle, table, STATEMENTS)));
     }
 
     public Duration lag() {
@@ -55,7 +54,7 @@ public record FreshnessView(
         return tables.stream().mapToLong(TableStatus::findingCount).sum();
     }
 
-    /** A few for each table, or all that are kept for the one that is named. */
+    /** Returns a few findings for each table, or all that are kept when the page is about one table. */
     public List<FileFindings.FileFinding> findingsOf(TableStatus status) {
         return status.findings().stream()
                 .limit(table.isEmpty() ? 3 : Long.MAX_VALUE)

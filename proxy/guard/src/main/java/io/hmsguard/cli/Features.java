@@ -1,0 +1,86 @@
+package io.hmsguard.cli;
+
+import io.hmsguard.compat.CompatFeature;
+import io.hmsguard.config.ConfigException;
+import io.hmsguard.feature.Feature;
+import io.hmsguard.freshness.FreshnessFeature;
+import io.hmsguard.freshness.FreshnessPolicy;
+import io.hmsguard.partition.PartitionFeature;
+import io.hmsguard.partition.PartitionPolicy;
+import io.hmsguard.policy.PolicyReader;
+import io.hmsguard.policy.PolicySection;
+import io.hmsguard.schema.SchemaFeature;
+import io.hmsguard.schema.SchemaPolicy;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The list of features, which the guard and every command that reads a policy use. */
+public final class Features {
+    /**
+     * One feature's policy section, if it has one, and its construction.
+     */
+    record Registration(@Nullable PolicySection<?> section, FeatureConstructor constructor) {
+        int position() {
+            return section == null ? Integer.MAX_VALUE : section.position();
+        }
+    }
+
+    /** Passes a feature the parts of the guard that it uses, since no feature may see the guard itself. */
+    interface FeatureConstructor {
+        Feature construct(Guard guard) throws ConfigException;
+    }
+
+    /**
+     * A call passes the features' filters in this order. Freshness follows the features that may refuse a write, so
+     * that it sees only the writes that reach the metastore.
+     */
+    static final List<Registration> ALL = List.of(
+            new Registration(
+                    SchemaPolicy.SECTION,
+                    guard -> new SchemaFeature(
+                            guard.settings,
+                            guard.policy.section(SchemaPolicy.class),
+                            guard.hadoop,
+                            guard.store,
+                            guard.incidents,
+                            guard.metrics,
+                            guard.clock,
+                            guard.ticker)),
+            new Registration(null, guard -> new CompatFeature()),
+            new Registration(
+                    PartitionPolicy.SECTION,
+                    guard -> new PartitionFeature(
+                            guard.settings,
+                            guard.scheduler,
+                            guard.policy.section(PartitionPolicy.class),
+                            guard.connector,
+                            guard.incidents,
+                            guard.metrics,
+                            guard.ticker)),
+            new Registration(
+                    FreshnessPolicy.SECTION,
+                    guard -> new FreshnessFeature(
+                            guard.settings,
+                            guard.policy.section(FreshnessPolicy.class),
+                            guard.store,
+                            guard.connector,
+                            guard.credentials,
+                            guard.hadoop,
+                            guard.earlierFeature(SchemaFeature.class),
+                            guard.metrics,
+                            guard.clock,
+                            guard.ticker)));
+
+    public static final PolicyReader POLICY_READER = policyReader(ALL);
+
+    private Features() {}
+
+    static PolicyReader policyReader(List<Registration> features) {
+        return new PolicyReader(features.stream()
+                .sorted(Comparator.comparingInt(Registration::position))
+                .<PolicySection<?>>flatMap(feature -> Stream.ofNullable(feature.section))
+                .toList());
+    }
+}

@@ -1,0 +1,6 @@
+package io.hmsguard.partition;
+
+import java.util.List;
+
+/** The limits that decide a call, and those of rules on trial, which only record what they would have decided. */
+public record AppliedLimits(PartitionLimits inForce, List<PartitionLimits> trials) {}
