@@ -9,7 +9,7 @@
         <p class="empty">Nothing yet.</p>
     @else
         <ol class="ranking">
-            @for(Ranking.RankedName entry : ranking.entries())
+            @for(Ranking.RankingLine entry : ranking.entries())
                 <li>
                     <a href="${entry.link()}">${entry.name()}</a>
                     <span class="note">${Values.format(entry.totals().of(Verdict.SERVED).calls())} served</span>

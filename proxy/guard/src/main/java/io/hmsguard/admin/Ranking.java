@@ -8,20 +8,20 @@ import java.util.Map;
 import java.util.function.UnaryOperator;
 
 /** The tables, users or rules with the most incidents, and then with the most partitions served. */
-public record Ranking(String title, List<RankedName> entries) {
+public record Ranking(String title, List<RankingLine> entries) {
     private static final int LENGTH = 6;
 
     /** A table, user or rule, with the link to its incidents. */
-    public record RankedName(String name, String link, Totals totals) {}
+    public record RankingLine(String name, String link, Totals totals) {}
 
     static Ranking of(String title, Map<String, Totals> totals, UnaryOperator<String> link) {
-        Comparator<RankedName> heaviest = Comparator.comparingLong((RankedName entry) -> -entry.totals.incidents())
+        Comparator<RankingLine> heaviest = Comparator.comparingLong((RankingLine entry) -> -entry.totals.incidents())
                 .thenComparingLong(entry -> -entry.totals.of(Verdict.SERVED).partitions())
-                .thenComparing(RankedName::name);
+                .thenComparing(RankingLine::name);
         return new Ranking(
                 title,
                 totals.entrySet().stream()
-                        .map(entry -> new RankedName(entry.getKey(), link.apply(entry.getKey()), entry.getValue()))
+                        .map(entry -> new RankingLine(entry.getKey(), link.apply(entry.getKey()), entry.getValue()))
                         .sorted(heaviest)
                         .limit(LENGTH)
                         .toList());

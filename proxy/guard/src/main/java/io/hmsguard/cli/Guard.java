@@ -139,7 +139,11 @@ public final class Guard implements AutoCloseable {
 
     /** Returns a feature that comes earlier in the list, for one that depends on it. */
     <T extends Feature> T earlierFeature(Class<T> type) {
-        return features.values().stream().filter(type::isInstance).map(type::cast).findFirst().orElseThrow();
+        return features.values().stream()
+                .filter(type::isInstance)
+                .map(type::cast)
+                .findFirst()
+                .orElseThrow();
     }
 
     private AdminServer adminServer() throws ConfigException, IOException {

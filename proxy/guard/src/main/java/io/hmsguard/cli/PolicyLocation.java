@@ -8,12 +8,12 @@ import java.nio.file.Path;
 import java.util.Optional;
 
 /** Notes in the state folder which policy file the guard runs with, for commands that are not given its flags. */
-public final class PolicyLocation {
+final class PolicyLocation {
     private static final String FILE = "policy-location";
 
     private PolicyLocation() {}
 
-    public static void store(Settings settings) throws IOException {
+    static void store(Settings settings) throws IOException {
         Path note = settings.stateDir().resolve(FILE);
         if (settings.policy() == null) {
             Files.deleteIfExists(note);
@@ -24,7 +24,7 @@ public final class PolicyLocation {
     }
 
     /** Returns the policy file of the guard that last ran on this state, or else the one in the settings. */
-    public static Optional<Path> find(Settings settings) throws IOException {
+    static Optional<Path> find(Settings settings) throws IOException {
         Path note = settings.stateDir().resolve(FILE);
         return Files.exists(note)
                 ? Optional.of(Path.of(Files.readString(note)))
