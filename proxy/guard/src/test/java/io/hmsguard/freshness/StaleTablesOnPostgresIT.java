@@ -1,0 +1,6 @@
+package io.hmsguard.freshness;
+
+import io.hmsguard.testing.OnPostgres;
+
+@OnPostgres
+class StaleTablesOnPostgresIT extends StaleTablesTest {}
