@@ -2,8 +2,8 @@ package io.hmsguard.dataset;
 
 import com.google.common.collect.Lists;
 import io.hmsguard.config.Values;
-import io.hmsguard.dataset.MissingPartitionFinder.PartitionFolder;
 import io.hmsguard.dataset.MissingPartitionFinder.PathSample;
+import io.hmsguard.dataset.MissingPartitionFinder.UnregisteredFolder;
 import io.hmsguard.files.FailureText;
 import io.hmsguard.files.HadoopFileSystems;
 import io.hmsguard.metastore.HiveTable;
@@ -146,7 +146,7 @@ public final class DatasetApplyPlanner {
         if (mayHaveSome) {
             store.forEachPartition(scan::noteRegistered);
         }
-        List<PartitionFolder> missing = withoutOwnLocations(scan.run(plan::warn), scan);
+        List<UnregisteredFolder> missing = withoutOwnLocations(scan.run(plan::warn), scan);
         if (!missing.isEmpty()) {
             PathSample folders = new PathSample();
             missing.forEach(found -> folders.add(found.folder()));
@@ -155,7 +155,7 @@ public final class DatasetApplyPlanner {
     }
 
     /** A folder that spells a new partition may be the location of another, whose rows would then count twice. */
-    private List<PartitionFolder> withoutOwnLocations(List<PartitionFolder> missing, MissingPartitionFinder scan)
+    private List<UnregisteredFolder> withoutOwnLocations(List<UnregisteredFolder> missing, MissingPartitionFinder scan)
             throws IOException {
         Set<String> taken = new HashSet<>();
         for (List<String> values : missing.isEmpty() ? List.<List<String>>of() : scan.withoutFolder()) {
@@ -169,11 +169,11 @@ public final class DatasetApplyPlanner {
     }
 
     /** The table is read again, so that the partitions get the columns that it has now. */
-    private void register(List<PartitionFolder> missing) throws IOException {
+    private void register(List<UnregisteredFolder> missing) throws IOException {
         HiveTable table = store.read();
         int done = 0;
         int refused = 0;
-        for (List<PartitionFolder> batch : Lists.partition(missing, DatasetTableClient.BATCH)) {
+        for (List<UnregisteredFolder> batch : Lists.partition(missing, DatasetTableClient.BATCH)) {
             try {
                 store.addPartitions(table, batch);
                 done += batch.size();
@@ -194,7 +194,7 @@ public final class DatasetApplyPlanner {
     }
 
     /** Registers a single partition, so that one folder that the metastore rejects holds up no other. */
-    private boolean registerAlone(HiveTable table, PartitionFolder found) throws IOException {
+    private boolean registerAlone(HiveTable table, UnregisteredFolder found) throws IOException {
         try {
             store.addPartitions(table, List.of(found));
             return true;

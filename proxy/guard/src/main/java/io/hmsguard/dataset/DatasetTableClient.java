@@ -143,7 +143,7 @@ record DatasetTableClient(MetastoreClient metastore, TableName name) {
     }
 
     /** Skips any partition that exists by now. */
-    void addPartitions(HiveTable table, List<MissingPartitionFinder.PartitionFolder> batch) throws IOException {
+    void addPartitions(HiveTable table, List<MissingPartitionFinder.UnregisteredFolder> batch) throws IOException {
         String root = table.storage().string(HiveTable.LOCATION).orElse("").replaceFirst("/*$", "/");
         List<Value> partitions = batch.stream()
                 .map(found -> CatalogClient.partition(name, table, found.values(), root + found.folder()))

@@ -25,7 +25,7 @@ import org.apache.hadoop.fs.FileStatus;
  */
 final class MissingPartitionFinder {
     /** A partition, and its folder below the location. */
-    record PartitionFolder(List<String> values, String folder) {}
+    record UnregisteredFolder(List<String> values, String folder) {}
 
     private final HadoopFileSystems hadoop;
     private final Location root;
@@ -36,7 +36,7 @@ final class MissingPartitionFinder {
     private final Map<String, String> registered = new HashMap<>();
 
     private final Set<String> onDisk = new HashSet<>();
-    private final List<PartitionFolder> missing = new ArrayList<>();
+    private final List<UnregisteredFolder> missing = new ArrayList<>();
     private final PathSample strayPaths = new PathSample();
     private final PathSample duplicateFolders = new PathSample();
 
@@ -53,7 +53,7 @@ final class MissingPartitionFinder {
         registered.put(canonical.equals(values) ? stored : identity(canonical), stored);
     }
 
-    List<PartitionFolder> run(Consumer<String> warnings) throws IOException {
+    List<UnregisteredFolder> run(Consumer<String> warnings) throws IOException {
         walk("", 0);
         if (strayPaths.count > 0) {
             warnings.accept(
@@ -100,7 +100,7 @@ final class MissingPartitionFinder {
         } else if (!onDisk.add(identity(values))) {
             duplicateFolders.add(folder + "/");
         } else if (registered.remove(identity(values)) == null) {
-            missing.add(new PartitionFolder(values, folder));
+            missing.add(new UnregisteredFolder(values, folder));
         }
     }
 
