@@ -2,6 +2,7 @@ package io.hmsguard.benchmarks;
 
 import com.google.common.collect.EnumMultiset;
 import com.google.common.collect.Multiset;
+import io.hmsguard.benchmarks.FullListing.Ending;
 import io.hmsguard.sandbox.Client;
 import io.hmsguard.sandbox.GuardProcess;
 import io.hmsguard.sandbox.Metastore;
