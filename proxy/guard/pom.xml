@@ -199,6 +199,27 @@
           </execution>
         </executions>
       </plugin>
+      <!-- jte rewrites its sources in every build. Each gets its template's date, so that an unchanged tree is not recompiled. -->
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+        <version>3.1.0</version>
+        <executions>
+          <execution>
+            <phase>process-sources</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <touch verbose="false">
+                  <fileset dir="${project.basedir}/src/main/jte" includes="**/*.jte"/>
+                  <regexpmapper from="^(.*/|)([^/]+)\.jte$" to="${project.build.directory}/generated-sources/jte/gg/jte/generated/precompiled/\1Jte\2Generated.java"/>
+                </touch>
+              </target>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>

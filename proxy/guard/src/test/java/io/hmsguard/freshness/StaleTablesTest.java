@@ -65,16 +65,6 @@ class StaleTablesTest extends WithScriptedMetastore {
     }
 
     @Test
-    void aTableThatImpalaFailedToLoadIsInvalidated() throws Exception {
-        watch(NO_FILES);
-        impala.failToLoad(name, "Failed to load metadata for table: risk." + name);
-
-        rig.api().add_partition(partition("1", "a"));
-
-        awaitVisible("day=d/hour=1:a.avro");
-    }
-
-    @Test
     void aNewTableThatImpalaCannotFindAtFirstIsInvalidatedAgain() throws Exception {
         store(HourlyTable.draft(DB, name + "_other", "file:" + folder.resolve("other"), ""));
         startGuard(NO_FILES);

@@ -70,6 +70,16 @@ class StatementFailuresTest extends WithManualClock {
     }
 
     @Test
+    void afterTheInvalidationImpalaSeesTheNewPartitionsFiles() throws Exception {
+        watch(NO_FILES);
+        impala.failToLoad(name, "Failed to load metadata for table: risk." + name);
+
+        rig.api().add_partition(partition("1", "a"));
+
+        advanceUntil(SECOND, () -> assertThat(impala.files(name)).containsExactly("day=d/hour=1:a.avro"));
+    }
+
+    @Test
     void aPassingFailureOfAHealthyTableIsOnlyTriedAgain() throws Exception {
         watch(NO_FILES);
         impala.blindRefreshes.set(2);
