@@ -31,6 +31,10 @@ final class LoadAdmission {
         this.ticker = ticker;
     }
 
+    Ticker ticker() {
+        return ticker;
+    }
+
     void callArrives() {
         arrival = ticker.read();
     }

@@ -14,7 +14,6 @@ import org.apache.thrift.protocol.TType;
  * count. So when a changed table is listed again, most batches come out as before and need not be fetched again.
  */
 final class NameBatches {
-    /** With more than a few hundred names, the metastore's database reads the whole table for every batch. */
     static final int LARGEST = 300;
 
     record Batch(HashCode fingerprint, int names, long start, long end) {}
@@ -59,9 +58,16 @@ final class NameBatches {
         open.clear();
     }
 
-    Value read(Batch batch) throws IOException {
-        ByteBuffer encoded = ByteBuffer.allocate((int) (batch.end - batch.start));
-        spool.copy(batch.start, batch.end, encoded::put);
-        return new Value(TType.LIST, Value.join(Value.listHeader(TType.STRING, batch.names), encoded.flip()));
+    /** Returns the names of consecutive batches, as one list. */
+    Value read(List<Batch> run) throws IOException {
+        long start = run.get(0).start;
+        long end = run.get(run.size() - 1).end;
+        ByteBuffer encoded = ByteBuffer.allocate((int) (end - start));
+        spool.copy(start, end, encoded::put);
+        return new Value(TType.LIST, Value.join(Value.listHeader(TType.STRING, namesIn(run)), encoded.flip()));
+    }
+
+    static int namesIn(List<Batch> run) {
+        return run.stream().mapToInt(Batch::names).sum();
     }
 }

@@ -62,7 +62,8 @@ final class PacedListing implements Closeable {
         if (request.isEmpty()) {
             return false;
         }
-        BatchFetcher fetcher = new BatchFetcher(request.get(), metastore, admission, spool());
+        BatchFetcher fetcher =
+                new BatchFetcher(request.get(), limit, metastore, admission, spool(), admission.ticker());
         for (int pass = 0; pass < MAX_PASSES; pass++) {
             NameBatches names = new NameBatches(spool(), (int) Math.min(NameBatches.LARGEST, limit));
             if (!list(filter.get(), names)) {
