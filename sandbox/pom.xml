@@ -43,6 +43,7 @@
         <module>metastore2</module>
         <module>metastore3</module>
         <module>hive4</module>
+        <module>iceberg</module>
         <module>kafka</module>
         <module>spark3</module>
         <module>spark4</module>

@@ -50,7 +50,18 @@ groups:
         expr: min_over_time(hms_guard_calls_waiting[10m]) > 0
         labels: {severity: warning}
         annotations:
-          summary: "Large calls have queued under max-in-flight on {{ $labels.instance }} for 10 minutes."
+          summary: "Calls have been waiting on {{ $labels.instance }} for 10 minutes."
+      - alert: HmsGuardCallerHeldBack
+        expr: sum by (instance, user, reason) (rate(hms_guard_calls_held_back_total{outcome="held_back",reason!="rate"}[5m])) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.user }} has been held back on {{ $labels.instance }} for 15 minutes, for lack of {{ $labels.reason }}."
+      - alert: HmsGuardCallsRefusedForLoad
+        expr: sum by (instance, user, reason) (increase(hms_guard_calls_held_back_total{outcome=~"busy|refused"}[5m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} refuses calls of {{ $labels.user }}, for their {{ $labels.reason }}."
       - alert: HmsGuardProbesTimingOut
         expr: increase(hms_guard_probe_seconds_count{result="timed_out"}[10m]) > 3
         labels: {severity: warning}

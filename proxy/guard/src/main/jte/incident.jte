@@ -14,9 +14,11 @@
         <div class="stack">
             <section id="why" class="panel">
                 <h2>Why</h2>
-                <p class="lead">A call on <a href="${PageLinks.table(details.table())}">${details.table().toString()}</a>: ${details.reason()}</p>
-                <h3>It asked for</h3>
-                <pre>${details.selection()}</pre>
+                <p class="lead">@if(details.table().equals(io.hmsguard.metastore.TableName.NONE))Calls by ${details.caller().user()}@else${"A call on "}<a href="${PageLinks.table(details.table())}">${details.table().toString()}</a>@endif: ${details.reason()}</p>
+                @if(!details.selection().isEmpty())
+                    <h3>It asked for</h3>
+                    <pre>${details.selection()}</pre>
+                @endif
             </section>
             @for(var advice : allAdvice)
                 <section id="remedy" class="panel">
@@ -40,12 +42,12 @@
                 <dt>Rule</dt><dd><a href="/policy">${details.rule()}</a></dd>
                 @if(details.cause().isAboutSchema())
                     <dt>Schema</dt><dd><a href="${PageLinks.schema(details.table())}">its versions</a></dd>
-                @else
+                @elseif(!details.cause().isAboutLoad())
                     <dt>Limit</dt><dd>${Values.format(details.limit())}</dd>
                     <dt>Size</dt><dd>${Values.format(details.size())}</dd>
                 @endif
                 <dt>Method</dt><dd>${details.method()}</dd>
-                <dt>Calls</dt><dd>${Values.format(incident.calls())}<small>with the engine's retries</small></dd>
+                <dt>Calls</dt><dd>${Values.format(incident.calls())}<small>${details.cause().isAboutLoad() ? "since the first" : "with the engine's retries"}</small></dd>
                 <dt>First</dt><dd>@template.part.time(at = incident.firstSeen())</dd>
                 <dt>Last</dt><dd>@template.part.time(at = incident.lastSeen())</dd>
             </dl>

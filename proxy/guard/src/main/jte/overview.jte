@@ -22,7 +22,7 @@
         </a>
         <a class="tile paced" href="${PageLinks.to("/incidents", "outcome", "paced", "period", span)}">
             <span>Paced</span><strong>${Values.format(totals.of(Verdict.PACED).incidents())}</strong>
-            <small>large reads, in batches</small>
+            <small>large reads, and ${Values.format(totals.of(Verdict.HELD_BACK).incidents())} callers held back</small>
         </a>
         <div class="tile served">
             <span>Served</span><strong>${Values.format(totals.of(Verdict.SERVED).calls())}</strong>

@@ -21,11 +21,11 @@
         <tr>
             <td><a class="id" href="/incidents/${incident.id()}">${incident.id()}</a><small>@template.part.time(at = incident.firstSeen())</small></td>
             <td>@template.part.verdict(verdict = details.verdict())</td>
-            <td class="clip"><a href="${PageLinks.table(details.table())}">${details.table().toString()}</a></td>
+            <td class="clip">@if(!details.table().equals(io.hmsguard.metastore.TableName.NONE))<a href="${PageLinks.table(details.table())}">${details.table().toString()}</a>@endif</td>
             <td class="clip">${details.caller().user()}<small>${details.caller().addressText()}</small></td>
             <td class="clip wide" title="${details.selection()}">${details.selection()}<small>${details.method()}</small></td>
             <td class="clip wide">${details.rule()}</td>
-            <td class="number wide">${details.cause().isAboutSchema() ? "" : Values.format(details.size())}</td>
+            <td class="number wide">${details.cause().isAboutSchema() || details.cause().isAboutLoad() ? "" : Values.format(details.size())}</td>
             <td class="number wide">${Values.format(incident.calls())}</td>
         </tr>
     @endfor

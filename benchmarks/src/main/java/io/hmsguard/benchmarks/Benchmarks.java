@@ -13,6 +13,7 @@ import picocli.CommandLine.Command;
             RefusalBenchmark.class,
             ScaleBenchmark.class,
             OutageBenchmark.class,
+ OverloadBenchmark.class,
             FootprintBenchmark.class,
             DashboardBenchmark.class,
             SchemaBenchmark.class,

@@ -8,10 +8,11 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.hadoop.hive.metastore.api.GetTableRequest;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore;
 import org.apache.thrift.TException;
 import org.jspecify.annotations.Nullable;
 
-/** Someone who reads a table's definition every 100 ms, and gives up on a call after 10 seconds as Trino does. */
+/** Someone who makes a small call again and again, and gives up on a call after 10 seconds as Trino does. */
 final class Bystander {
     static final Duration PATIENCE = Duration.ofSeconds(10);
 
@@ -22,16 +23,23 @@ final class Bystander {
     private final int port;
     private @Nullable Client client;
 
-    private Bystander(int port) {
+    private final Client.Call call;
+
+    private Bystander(int port, Client.Call call) {
         this.port = port;
+        this.call = call;
     }
 
-    /** Watches for as long as the action runs. */
-    @SuppressWarnings("FutureReturnValueIgnored") // read() counts its own failures
+    /** Reads a table's definition every 100 ms, for as long as the action runs. */
     static Bystander during(int port, Samples.Action action) throws Exception {
-        Bystander bystander = new Bystander(port);
+        return during(port, Bystander::readTable, Duration.ofMillis(100), action);
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // read() counts its own failures
+    static Bystander during(int port, Client.Call call, Duration pause, Samples.Action action) throws Exception {
+ Bystander bystander = new Bystander(port, call);
         bystander.connect();
-        bystander.thread.scheduleWithFixedDelay(bystander::read, 0, 100, TimeUnit.MILLISECONDS);
+        bystander.thread.scheduleWithFixedDelay(bystander::read, 0, pause.toMillis(), TimeUnit.MILLISECONDS);
         try {
             action.run();
         } finally {
@@ -42,14 +50,14 @@ final class Bystander {
         return bystander;
     }
 
-    static void readTable(Client client) throws TException {
-        client.api().get_table_req(new GetTableRequest(Warehouse.LARGE.database(), Warehouse.LARGE.name()));
+    static void readTable(ThriftHiveMetastore.Client api) throws TException {
+ api.get_table_req(new GetTableRequest(Warehouse.LARGE.database(), Warehouse.LARGE.name()));
     }
 
     private Client connect() throws IOException, TException {
         if (client == null) {
             client = Client.connect(port, PATIENCE);
-            readTable(client);
+            call.on(client.api());
         }
         return client;
     }
@@ -57,7 +65,7 @@ final class Bystander {
     private void read() {
         long start = System.nanoTime();
         try {
-            readTable(connect());
+            call.on(connect().api());
         } catch (IOException | TException e) {
             failures.incrementAndGet();
             disconnect();

@@ -41,7 +41,7 @@ final class DoctorBenchmark implements Callable<Integer> {
                 Metastore metastore = warehouse.startMetastore(Map.of(), "-Xlog:gc")) {
             makeFolders(warehouse.folderOf(huge), huge);
             try (Client client = Client.connect(metastore.port())) {
-                Samples.timing(1000, () -> Bystander.readTable(client));
+                Samples.timing(1000, () -> Bystander.readTable(client.api()));
             }
             Bystander idle = Bystander.during(metastore.port(), () -> TimeUnit.SECONDS.sleep(IDLE.toSeconds()));
 

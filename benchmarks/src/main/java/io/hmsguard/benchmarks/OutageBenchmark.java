@@ -81,7 +81,7 @@ final class OutageBenchmark implements Callable<Integer> {
 
     private static void readTable(int port, int times) throws Exception {
         try (Client client = Client.connect(port)) {
-            Samples.timing(times, () -> Bystander.readTable(client));
+            Samples.timing(times, () -> Bystander.readTable(client.api()));
         }
     }
 

@@ -5,6 +5,7 @@ import io.hmsguard.sandbox.GuardProcess;
 import io.hmsguard.sandbox.Haproxy;
 import io.hmsguard.sandbox.Metastore;
 import io.hmsguard.sandbox.SampleTable;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -52,7 +53,7 @@ final class RelayBenchmark implements Callable<Integer> {
         try (Warehouse warehouse = new Warehouse(TABLE);
                 Metastore metastore = warehouse.startMetastore(Map.of());
                 ReplayServer replay =
-                        new ReplayServer(replayPort == 0 && !peers.isEmpty() ? 19083 : replayPort, metastore.port());
+                        new ReplayServer(replayPort == 0 && !peers.isEmpty() ? 19083 : replayPort, metastore.port(), Duration.ZERO);
                 Haproxy haproxy = Haproxy.start(warehouse.newFolder(), replay.port(), "");
                 GuardProcess guard = GuardProcess.withPolicy(
                         warehouse.newFolder(), replay.port(), "", "version: 1\npartitions: {max-partitions: 25000}")) {

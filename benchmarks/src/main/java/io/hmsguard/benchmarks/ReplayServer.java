@@ -8,8 +8,10 @@ import java.io.IOException;
 import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
+import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import org.apache.thrift.TException;
 
 /** Answers each request with what a real metastore said to it the first time, so that a proxy's own cost shows. */
@@ -18,7 +20,11 @@ final class ReplayServer implements AutoCloseable {
     private final int metastorePort;
     private final LoopbackServer server;
 
-    ReplayServer(int port, int metastorePort) throws IOException {
+    private final Duration delay;
+
+    /** Each call takes as long as the delay, however many run. */
+    ReplayServer(int port, int metastorePort, Duration delay) throws IOException {
+        this.delay = delay;
         this.metastorePort = metastorePort;
         this.server = new LoopbackServer(port, this::serve);
     }
@@ -27,7 +33,7 @@ final class ReplayServer implements AutoCloseable {
         return server.port();
     }
 
-    private void serve(Socket socket) throws IOException, TException {
+    private void serve(Socket socket) throws IOException, TException, InterruptedException {
         MessageStream client =
                 new MessageStream(new BufferedInputStream(socket.getInputStream(), 1024), socket.getOutputStream());
         SocketChannel channel = socket.getChannel();
@@ -36,7 +42,8 @@ final class ReplayServer implements AutoCloseable {
             int sequenceAt = 8 + request.getInt(4);
             int sequence = request.getInt(sequenceAt);
             ByteBuffer reply = replyTo(request.putInt(sequenceAt, 0));
-            ByteBuffer[] parts = {
+            TimeUnit.NANOSECONDS.sleep(delay.toNanos());
+ ByteBuffer[] parts = {
                 reply.slice(0, sequenceAt),
                 ByteBuffer.allocate(4).putInt(0, sequence),
                 reply.slice(sequenceAt + 4, reply.limit() - sequenceAt - 4)

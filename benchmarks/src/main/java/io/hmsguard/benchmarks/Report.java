@@ -17,7 +17,7 @@ final class Report {
     }
 
     void atMost(String what, double value, double target) {
-        holds(String.format(Locale.ROOT, "%s: %.2f (target: at most %s)", what, value, target), value <= target);
+        holds(String.format(Locale.ROOT, "%s: %.3g (target: at most %s)", what, value, target), value <= target);
     }
 
     void atLeast(String what, double value, double target) {

@@ -36,6 +36,14 @@ final class Warehouse implements AutoCloseable {
         return Metastore.start(postgres, Lists.asList("-Xmx1g", "-XX:+UseG1GC", javaOptions), settings);
     }
 
+    Postgres postgres() {
+        return postgres;
+    }
+
+    Path folder() {
+        return scratch.path();
+    }
+
     /** Seeding does not make it. */
     Path folderOf(SampleTable table) {
         return Path.of(URI.create(table.location(scratch.path())));

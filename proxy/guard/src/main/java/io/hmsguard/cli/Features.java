@@ -5,6 +5,8 @@ import io.hmsguard.config.ConfigException;
 import io.hmsguard.feature.Feature;
 import io.hmsguard.freshness.FreshnessFeature;
 import io.hmsguard.freshness.FreshnessPolicy;
+import io.hmsguard.load.LoadFeature;
+import io.hmsguard.load.LoadPolicy;
 import io.hmsguard.partition.PartitionFeature;
 import io.hmsguard.partition.PartitionPolicy;
 import io.hmsguard.policy.PolicyReader;
@@ -34,9 +36,13 @@ public final class Features {
 
     /**
      * A call passes the features' filters in this order. Freshness follows the features that may refuse a write, so
-     * that it sees only the writes that reach the metastore.
+     * that it sees only the writes that reach the metastore. Load control comes first, to hold a caller back before any
+     * probe, and last, to cost the call as it is sent.
      */
     static final List<Registration> ALL = List.of(
+            new Registration(
+                    LoadPolicy.SECTION,
+                    guard -> new LoadFeature(guard.policy.section(LoadPolicy.class), guard::maxInFlight, guard.scheduler, guard.spools, guard.incidents, guard.metrics, guard.ticker)),
             new Registration(
                     SchemaPolicy.SECTION,
                     guard -> new SchemaFeature(
@@ -71,7 +77,8 @@ public final class Features {
                             guard.earlierFeature(SchemaFeature.class),
                             guard.metrics,
                             guard.clock,
-                            guard.ticker)));
+                            guard.ticker)),
+ new Registration(null, guard -> guard.earlierFeature(LoadFeature.class).lastPart()));
 
     public static final PolicyReader POLICY_READER = policyReader(ALL);
 

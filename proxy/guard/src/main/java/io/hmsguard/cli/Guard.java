@@ -19,6 +19,7 @@ import io.hmsguard.incident.AuditLog;
 import io.hmsguard.incident.IncidentRecorder;
 import io.hmsguard.incident.IncidentTracker;
 import io.hmsguard.incident.RecordBuffer;
+import io.hmsguard.load.LoadPolicy;
 import io.hmsguard.metrics.BackgroundErrors;
 import io.hmsguard.metrics.JvmMetrics;
 import io.hmsguard.metrics.Metrics;
@@ -30,12 +31,13 @@ import io.hmsguard.relay.DeadlineTimer;
 import io.hmsguard.relay.HealthCheck;
 import io.hmsguard.relay.Relay;
 import io.hmsguard.relay.UpstreamConnector;
-import io.hmsguard.relay.UpstreamScheduler;
+import io.hmsguard.scheduler.UpstreamScheduler;
 import io.hmsguard.security.Credentials;
 import io.hmsguard.security.HadoopSite;
 import io.hmsguard.settings.Settings;
 import io.hmsguard.store.StateStore;
 import io.hmsguard.store.TokenTable;
+import io.hmsguard.wire.SpoolSpace;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
@@ -47,6 +49,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -61,7 +64,8 @@ public final class Guard implements AutoCloseable {
     final InstantSource clock;
     final Ticker ticker;
     final Metrics metrics = new Metrics();
-    final UpstreamScheduler scheduler = new UpstreamScheduler();
+    final UpstreamScheduler scheduler;
+    final SpoolSpace spools;
     final LivePolicy policy;
     final StateStore store;
     final IncidentTracker incidents;
@@ -118,6 +122,9 @@ public final class Guard implements AutoCloseable {
                         .filter(Objects::nonNull)
                         .toList(),
                 clock);
+        Supplier<LoadPolicy> load = policy.section(LoadPolicy.class);
+        scheduler = new UpstreamScheduler(() -> load.get().maxBytesInFlight(), this::maxInFlight, ticker);
+        spools = new SpoolSpace(settings.stateDir().resolve("spool"), settings.limits().maxSpoolBytes());
         deadlines = new DeadlineTimer(ticker);
         connector = new UpstreamConnector(settings.metastore(), credentials, deadlines, clock);
         health = new HealthCheck(connector, credentials, metrics, ticker);
@@ -130,11 +137,14 @@ public final class Guard implements AutoCloseable {
                 settings.relay(),
                 credentials,
                 grouping,
-                connector,
-                List.copyOf(features.values()),
+                connector, scheduler, spools, List.copyOf(features.values()),
                 deadlines,
                 metrics,
                 ticker);
+    }
+
+    long maxInFlight() {
+        return policy.current().section(PartitionPolicy.class).maxInFlight();
     }
 
     /** Returns a feature that comes earlier in the list, for one that depends on it. */
@@ -171,7 +181,8 @@ public final class Guard implements AutoCloseable {
             store.demandAccess();
             features.values().forEach(Feature::start);
             tasks.repeat("watchdog", Duration.ofMillis(50), deadlines::sweep);
-            relay.start();
+            tasks.repeat("scheduler", Duration.ofMillis(50), scheduler::tick);
+ relay.start();
             tasks.repeat("departures", Duration.ofMillis(250), relay::noticeDepartures);
             tasks.repeat("policy-watch", Duration.ofMillis(500), policy::poll);
             health.checks().forEach(check -> tasks.repeat("health-check", Duration.ofSeconds(2), check));

@@ -5,6 +5,7 @@ import io.hmsguard.metastore.HiveMethod;
 import io.hmsguard.metastore.MetastoreClient;
 import io.hmsguard.metastore.MetastoreError;
 import io.hmsguard.metastore.Reply;
+import io.hmsguard.metastore.Selector;
 import io.hmsguard.metastore.TableRef;
 import io.hmsguard.relay.CallFilter;
 import io.hmsguard.relay.Connection;
@@ -59,7 +60,10 @@ public final class OldClientFilters implements CallFilter {
             client = old ? ClientVersion.BEFORE_HIVE_4 : ClientVersion.HIVE_4;
             return next.send(call);
         }
-        String written = call.arguments().string(FILTER).orElse("");
+        if (call.size() > Selector.MAX_FILTER_BYTES) {
+ return next.send(call);
+ }
+ String written = call.arguments().string(FILTER).orElse("");
         String quoted = SparkFilter.withMatchingQuotes(written);
         String translated = SparkFilter.forHive4(quoted);
         String sent = !translated.equals(quoted)

@@ -7,6 +7,7 @@ import com.codahale.metrics.Meter;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.google.common.base.Suppliers;
 import com.google.common.base.Ticker;
+import io.hmsguard.metastore.TableName;
 import io.hmsguard.metrics.Metrics;
 import io.hmsguard.metrics.ThrottledLog;
 import java.io.IOException;
@@ -72,15 +73,15 @@ public final class AuditLog {
 
     private static String describe(Incident incident) {
         IncidentDetails details = incident.details();
-        return "Incident %s, %s: %s of %s by %s at %s, selecting %s: %s"
+        return "Incident %s, %s: %s%s by %s at %s%s: %s"
                 .formatted(
                         incident.id(),
                         details.verdict().label(),
                         details.method(),
-                        details.table(),
+                        details.table().equals(TableName.NONE) ? "" : " of " + details.table(),
                         details.caller().user(),
                         details.caller().addressText(),
-                        details.selection(),
+                        details.selection().isEmpty() ? "" : ", selecting " + details.selection(),
                         details.reason());
     }
 }

@@ -7,12 +7,21 @@ public enum Cause {
     OVER_BUDGET,
     PROBE_FAILED,
     UNCOUNTABLE,
+    /** The metastore had no room for the call. */
     BUSY,
+    OVER_RATE,
+    OVER_CONNECTIONS,
+    /** The reply is too large for the metastore to build at once. */
+    LARGE_REPLY,
     PACING_FAILED,
     INVALID_SCHEMA,
     INCOMPATIBLE_SCHEMA;
 
     public boolean isAboutSchema() {
         return this == INVALID_SCHEMA || this == INCOMPATIBLE_SCHEMA;
+    }
+
+public boolean isAboutLoad() {
+        return this == BUSY || this == OVER_RATE || this == OVER_CONNECTIONS || this == LARGE_REPLY;
     }
 }

@@ -95,7 +95,7 @@ public final class TotalsTable {
             Tally tally) {
         Map<Dimension, List<String>> names = Map.of(
                 Dimension.ALL, List.of(""),
-                Dimension.TABLE, List.of(IncidentColumns.nameOf(table)),
+                Dimension.TABLE, table.equals(TableName.NONE) ? List.of() : List.of(IncidentColumns.nameOf(table)),
                 Dimension.USER, List.of(caller.user()),
                 Dimension.RULE, rules);
         for (DashboardPeriod period : DashboardPeriod.values()) {

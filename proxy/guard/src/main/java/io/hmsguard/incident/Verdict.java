@@ -7,7 +7,11 @@ public enum Verdict {
     /** The call was served only because its rule is in observe mode. */
     WOULD_REFUSE("would be refused"),
     PACED("paced"),
-    /** The call was refused for lack of room under {@code max-in-flight}. */
+    /** The caller's calls were served, but had to wait. */
+    HELD_BACK("held back"),
+    /** The calls went on at once, and whole, only because their rule is in observe mode. */
+    WOULD_HOLD_BACK("would be held back"),
+    /** The call was refused after it had waited for {@code max-wait}. */
     BUSY("busy"),
     /** The call was served although its size was not known. */
     UNCOUNTABLE("uncountable");

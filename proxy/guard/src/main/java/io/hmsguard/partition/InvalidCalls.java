@@ -1,6 +1,5 @@
 package io.hmsguard.partition;
 
-import io.hmsguard.metastore.HiveMethod;
 import io.hmsguard.metastore.ListingCall;
 import io.hmsguard.metastore.MetastoreClient;
 import io.hmsguard.metastore.MetastoreError;
@@ -68,16 +67,7 @@ final class InvalidCalls {
         return Optional.empty();
     }
 
-    /** Returns whether the metastore lacks this method. It goes by the version, because trying a write is not safe. */
-    boolean lacks(HiveMethod write, PartitionCounter counter) throws IOException {
-        try {
-            return write.since() == 4
-                    ? !isHive4(counter.selection().table(), counter.probes())
-                    : write.since() == 3 && !counter.probes().run(MetastoreClient::isHive3OrLater);
-        } catch (SizeUnknownException cannotAsk) {
-            return false;
-        }
-    }
+    
 
     private boolean isHive4(TableRef table, ProbeRunner probes) throws IOException, SizeUnknownException {
         metastoreIsHive4 = metastoreIsHive4 || probes.run(metastore -> metastore.isHive4OrLater(table));

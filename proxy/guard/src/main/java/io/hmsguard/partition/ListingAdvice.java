@@ -16,7 +16,7 @@ final class ListingAdvice {
         String keys = incident.keys().isEmpty() ? "the partition keys" : String.join(" or ", incident.keys());
         String narrow = "Filter on " + keys + " so that at most " + format(incident.limit()) + " partitions match."
                 + " Compare the keys with plain values: wrapped in a function or a cast, they may not narrow the listing.";
-        if (incident.verdict() == Verdict.PACED) {
+        if (incident.verdict() == Verdict.PACED && !incident.cause().isAboutLoad()) {
             return Optional.of(new IncidentAdvice(
                     "Nothing: a paced query gets its whole result. " + narrow,
                     "The rule already lets this caller read everything, in small batches.",
@@ -47,11 +47,7 @@ final class ListingAdvice {
                                 "Nothing in the query helps: before Hive 4, a metastore cannot count what a Hive expression matches.",
                                 "The rule's \"uncountable\" setting decides whether such calls are forwarded or rejected.",
                                 "");
-                    case BUSY ->
-                        new IncidentAdvice(
-                                "Try again in a moment. A query of up to 1,000 partitions never has to wait.",
-                                "Raise max-in-flight if the metastore's heap allows. Or let this caller wait for as long as it takes, with this rule first.",
-                                pace);
+                    
                     case PACING_FAILED ->
                         new IncidentAdvice(
                                 "Try again when the table is not being changed. " + narrow,

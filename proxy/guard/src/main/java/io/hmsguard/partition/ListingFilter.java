@@ -9,29 +9,26 @@ import io.hmsguard.metastore.Call;
 import io.hmsguard.metastore.HiveMethod;
 import io.hmsguard.metastore.ListingCall;
 import io.hmsguard.metastore.ListingUnit;
-import io.hmsguard.metastore.MetastoreClient;
-import io.hmsguard.metastore.MetastoreError;
 import io.hmsguard.metastore.Outcome;
 import io.hmsguard.metastore.Reply;
 import io.hmsguard.metastore.ReplyShape;
 import io.hmsguard.partition.Decision.Action;
 import io.hmsguard.relay.CallFilter;
 import io.hmsguard.relay.Connection;
-import io.hmsguard.relay.UpstreamScheduler;
+import io.hmsguard.scheduler.Lane;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 
-/** Takes each listing through the partition limits: it is measured and decided on, then refused, paced or served. */
+/** Takes each listing through the partition limits: it is measured and decided on, then refused or passed on. */
 record ListingFilter(
         Connection connection,
         PartitionRules rules,
         PartitionCounts counts,
         ListingMeasurer measurer,
-        SpoolSpace spools,
-        LoadAdmission admission,
+        Lane uncountable,
         StatementFilter statements,
         RetryDetector retries,
         InvalidCalls invalidCalls,
@@ -44,7 +41,7 @@ record ListingFilter(
 
     @Override
     public Reply onCall(Call call, Next next) throws IOException {
-        admission.callArrives();
+        
         return call instanceof ListingCall listing ? new LimitedListing(listing, next).run() : next.send(call);
     }
 
@@ -59,7 +56,7 @@ record ListingFilter(
         /** These incidents did not stop the call, so they get its true size from the reply. */
         private final List<String> openIncidents = new ArrayList<>();
 
-        private UpstreamScheduler.Share exclusiveShare = () -> {};
+        private Lane.Share exclusiveShare = () -> {};
 
         LimitedListing(ListingCall listing, Next next) {
             this.listing = listing;
@@ -85,7 +82,7 @@ record ListingFilter(
             if (decision.cause() == Cause.UNCOUNTABLE && decision.action() == Action.SERVED && !limits.observes()) {
                 // An uncountable call may load the whole table, so only one runs at a time. The call ahead may also
                 // show that the same expression is over the limit.
-                exclusiveShare = admission.awaitExclusiveShare();
+                exclusiveShare = uncountable.await(1, connection::clientHasLeft);
                 next.closeAfterReply(exclusiveShare);
                 if (counts.expressions().lookUp(listing.selection()).exceeds(0)) {
                     measured = measurer.measure(listing, counter, limits);
@@ -101,8 +98,7 @@ record ListingFilter(
                 note(decide(trial, forTrial), forTrial);
             }
             note(decision, measured);
-            Optional<Reply> paced = decision.action() == Action.PACED ? pace(measured) : Optional.empty();
-            return paced.isPresent() ? paced.get() : admit(measured);
+            return serve(measured, decision.action() == Action.PACED);
         }
 
         private Decision decide(PartitionLimits rule, Measurement measured) {
@@ -142,42 +138,20 @@ record ListingFilter(
             return listing.refuse(RefusalText.refusal(what, listing.tableName(), details.reason(), limits, incident));
         }
 
-        /** Returns empty if the listing cannot be split, and so must run whole. */
-        private Optional<Reply> pace(Measurement measured) throws IOException {
-            measurer.splits(listing);
-            PacedListing paced = new PacedListing(
-                    listing, limits.maxPartitions(), new MetastoreClient(connection.metastore()), admission, spools);
-            next.closeAfterReply(paced);
-            try {
-                if (!paced.fetch()) {
-                    paced.close();
-                    return Optional.empty();
-                }
-            } catch (MetastoreError | SpoolSpace.SpoolException | PacedListing.TableKeepsChanging e) {
-                paced.close();
-                return Optional.of(refuse(
-                        Verdict.REFUSED, Cause.PACING_FAILED, measured.withDetail(String.valueOf(e.getMessage()))));
+        private Reply serve(Measurement measured, boolean paced) {
+            if (paced) {
+                measurer.splits(listing);
             }
-            served(measured, paced.partitions());
-            return Optional.of(paced.reply());
-        }
-
-        private Reply admit(Measurement measured) throws IOException {
-            if (listing.unit() == ListingUnit.PARTITIONS) {
-                Optional<UpstreamScheduler.Share> share = admission.admit(counter, measured.size(), limits);
-                if (share.isEmpty()) {
-                    return invalidCalls
-                            .errorFor(listing, counter)
-                            .orElseGet(() -> refuse(Verdict.BUSY, Cause.BUSY, Measurement.counted(measured.size())));
-                }
-                // The share lasts until the reply has been read, since the metastore does not stop when a client
-                // leaves.
-                next.closeAfterReply(share.get());
-            }
+            CountedLoad load = new CountedLoad(
+                    counter, measured.size(), limits, paced, why -> refuse(Verdict.REFUSED, Cause.PACING_FAILED, measured.withDetail(why)));
+            listing.setPartitionLoad(load);
             Reply reply = next.send(listing);
             return reply instanceof Reply.Streamed streamed && reply.outcome() == Outcome.SUCCESS
-                    ? streamed.watch(
-                            body -> served(measured, listing.replyShape().walk(body, rowWatcher(measured))))
+                    ? streamed.watch(body -> {
+                        long rows = listing.replyShape().walk(body, rowWatcher(measured));
+                        load.served(rows);
+                        served(measured, rows);
+                    })
                     : reply;
         }
 

@@ -1,6 +1,7 @@
 package io.hmsguard.partition;
 
 import com.carrotsearch.hppc.LongHashSet;
+import io.hmsguard.metastore.Cost;
 import io.hmsguard.metastore.Count;
 import io.hmsguard.metastore.ListingCall;
 import io.hmsguard.metastore.ListingUnit;
@@ -11,7 +12,6 @@ import io.hmsguard.relay.Connection;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Measures one connection's listings against a rule: each by itself, and a batch of names as part of its query. */
@@ -50,7 +50,7 @@ final class ListingMeasurer {
 
     /** Splitting a batch lists all the table's names for their order, so splitting each of a series would be quadratic. */
     private boolean isSmallBatchOfASeries(ListingCall listing) {
-        return listing.selection().atMost() <= LoadAdmission.SMALL
+        return listing.selection().atMost() <= Cost.SMALL_PARTITIONS
                 && (listing.tableName().equals(lastSplit) || rules.isImpalasCatalog(connection.caller()));
     }
 
@@ -146,7 +146,7 @@ final class ListingMeasurer {
     }
 
     private static List<PartitionLimits> budgeted(AppliedLimits applied) {
-        return Stream.concat(Stream.of(applied.inForce()), applied.trials().stream())
+        return applied.all()
                 .filter(PartitionLimits::hasBudget)
                 .toList();
     }

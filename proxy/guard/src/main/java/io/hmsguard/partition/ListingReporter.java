@@ -14,7 +14,6 @@ import io.hmsguard.metastore.ListingUnit;
 import io.hmsguard.metastore.Selection;
 import io.hmsguard.metrics.Metrics;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** Tells the incident record and the metrics what was decided about calls that load partitions. */
 record ListingReporter(IncidentTracker incidents, Metrics metrics) {
@@ -95,7 +94,7 @@ record ListingReporter(IncidentTracker incidents, Metrics metrics) {
         incidents.saw(
                 listing,
                 rows,
-                Stream.concat(Stream.of(applied.inForce()), applied.trials().stream())
+                applied.all()
                         .map(PartitionLimits::rule)
                         .toList());
     }

@@ -27,7 +27,7 @@ final class PartitionCounts {
     }
 
     ProbeRunner probesFor(Connection connection, PartitionLimits limits) {
-        return new ProbeRunner(connection.metastore(), limits.probeTimeout(), ticker, metrics);
+        return new ProbeRunner(connection, limits.probeTimeout(), ticker, metrics);
     }
 
     ExpressionSizes expressions() {

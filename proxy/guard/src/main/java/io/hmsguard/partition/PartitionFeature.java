@@ -15,7 +15,8 @@ import io.hmsguard.policy.Policy;
 import io.hmsguard.relay.CallFilter;
 import io.hmsguard.relay.Connection;
 import io.hmsguard.relay.UpstreamConnector;
-import io.hmsguard.relay.UpstreamScheduler;
+import io.hmsguard.scheduler.Lane;
+import io.hmsguard.scheduler.UpstreamScheduler;
 import io.hmsguard.settings.Settings;
 import io.hmsguard.wire.MemoryBudget;
 import java.util.List;
@@ -28,18 +29,15 @@ public final class PartitionFeature implements Feature {
     private final PartitionRules rules;
     private final PartitionCounts counts;
     private final ScanBudgets budgets;
-    private final UpstreamScheduler.Lane partitionsLane;
-    private final UpstreamScheduler.Lane uncountedLane;
-    private final SpoolSpace spools;
+    private final Lane uncountable;
     private final Recompiles recompiles;
     private final ListingReporter reporter;
-    private final UpstreamScheduler scheduler;
+    
     private final TableInspector tables;
     private final Ticker ticker;
 
     public PartitionFeature(
-            Settings settings,
-            UpstreamScheduler scheduler,
+            Settings settings, UpstreamScheduler scheduler,
             Supplier<PartitionPolicy> policy,
             UpstreamConnector connector,
             IncidentTracker incidents,
@@ -48,57 +46,40 @@ public final class PartitionFeature implements Feature {
         this.rules = new PartitionRules(policy, settings.catalogUsers());
         this.counts = new PartitionCounts(metrics, ticker);
         this.budgets = new ScanBudgets(ticker, MemoryBudget.HEAP);
-        this.partitionsLane = scheduler.addLane(() -> policy.get().maxInFlight());
-        this.uncountedLane = scheduler.addLane(() -> 1);
-        this.spools = new SpoolSpace(
-                settings.stateDir().resolve("spool"), settings.limits().maxSpoolBytes());
-        this.recompiles = new Recompiles(ticker);
+        
+        this.uncountable = scheduler.addLane(1);
+ this.recompiles = new Recompiles(ticker);
         this.reporter = new ListingReporter(incidents, metrics);
-        this.scheduler = scheduler;
+        
         this.tables = new TableInspector(connector, ticker);
         this.ticker = ticker;
-        metrics.gauge(PartitionMetrics.PARTITIONS_IN_FLIGHT, partitionsLane::used);
-        metrics.gauge(PartitionMetrics.CALLS_WAITING, scheduler::waiting);
+        
         metrics.gauge(PartitionMetrics.BUDGET_BYTES, budgets::bytes);
-        metrics.gauge(PartitionMetrics.SPOOL_BYTES, spools::used);
+        
         metrics.counter(PartitionMetrics.PARTITIONS_SERVED);
         metrics.declareTimers(PartitionMetrics.PROBE_SECONDS, ProbeRunner.ProbeResult.values());
     }
 
     @Override
     public List<CallFilter> open(Connection connection) {
-        LoadAdmission admission = new LoadAdmission(partitionsLane, uncountedLane, connection, ticker);
+        
         RetryDetector retries = new RetryDetector(ticker, recompiles);
         StatementFilter statements = new StatementFilter(connection, retries, ticker);
-        InvalidCalls invalidCalls = new InvalidCalls();
+        
         return List.of(
                 new ListingFilter(
                         connection,
                         rules,
                         counts,
                         new ListingMeasurer(connection, rules, budgets),
-                        spools,
-                        admission,
+                        uncountable,
                         statements,
-                        retries,
-                        invalidCalls,
-                        reporter),
-                new PartitionWriteFilter(connection, rules, counts, admission, invalidCalls, reporter),
+                        retries, new InvalidCalls(), reporter),
+                new PartitionWriteFilter(connection, rules, counts),
                 statements);
     }
 
-    @Override
-    public Optional<Content> overviewPanel() {
-        return Optional.of(Templates.fill(
-                "partition/load",
-                Map.of(
-                        "inFlight",
-                        partitionsLane.used(),
-                        "maxInFlight",
-                        rules.policy().get().maxInFlight(),
-                        "waiting",
-                        (long) scheduler.waiting())));
-    }
+    
 
     @Override
     public Optional<Content> tablePanel(TableName table) {

@@ -6,8 +6,8 @@ import io.hmsguard.config.Values;
 import io.hmsguard.metastore.ConnectionException;
 import io.hmsguard.metastore.MetastoreClient;
 import io.hmsguard.metastore.MetastoreError;
-import io.hmsguard.metastore.Transport;
 import io.hmsguard.metrics.Metrics;
+import io.hmsguard.relay.Connection;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
@@ -28,7 +28,7 @@ final class ProbeRunner {
 
     private static final int MAX_ERROR_LENGTH = 200;
 
-    private final Transport transport;
+    private final Connection connection;
     private final Ticker ticker;
     private final Metrics metrics;
     private final Duration timeout;
@@ -36,8 +36,8 @@ final class ProbeRunner {
     private Duration spent = Duration.ZERO;
     private @Nullable SizeUnknownException failure;
 
-    ProbeRunner(Transport transport, Duration timeout, Ticker ticker, Metrics metrics) {
-        this.transport = transport;
+    ProbeRunner(Connection connection, Duration timeout, Ticker ticker, Metrics metrics) {
+        this.connection = connection;
         this.timeout = timeout;
         this.ticker = ticker;
         this.metrics = metrics;
@@ -95,19 +95,24 @@ final class ProbeRunner {
     }
 
     private <T> T attempt(Probe<T> probe) throws IOException {
-        long start = ticker.read();
+        long start = busyNanos();
         ProbeResult result = ProbeResult.ERROR;
         try {
-            T answer = probe.run(new MetastoreClient(transport, timeout.minus(spent)));
+            T answer = probe.run(new MetastoreClient(connection.metastore(), timeout.minus(spent)));
             result = ProbeResult.COUNTED;
             return answer;
         } catch (ConnectionException e) {
             result = e.kind() == ConnectionException.FailureKind.TIMED_OUT ? ProbeResult.TIMED_OUT : ProbeResult.ERROR;
             throw e;
         } finally {
-            long nanos = ticker.read() - start;
+            long nanos = busyNanos() - start;
             spent = spent.plusNanos(nanos);
             metrics.timer(PartitionMetrics.PROBE_SECONDS, result).update(nanos, TimeUnit.NANOSECONDS);
         }
+    }
+
+/** Waiting for a seat does not count against the time-out, or a busy metastore would fail every probe. */
+    private long busyNanos() {
+        return ticker.read() - connection.waited().toNanos();
     }
 }

@@ -27,10 +27,10 @@ final class RefusalText {
             case UNCOUNTABLE ->
                 "the guard cannot tell whether " + tooMany + ", " + limits.origin()
                         + ": this metastore version cannot count what a Hive expression matches. Ask for an exception, or use another engine.";
-            case BUSY -> "the metastore is busy loading other callers' partitions. Try again in a moment.";
+            
             case PACING_FAILED ->
                 "it could not be fetched in batches: " + detail + ". Try again, or read fewer partitions.";
-            case INVALID_SCHEMA, INCOMPATIBLE_SCHEMA ->
+            default ->
                 throw new IllegalArgumentException(cause + " is not about partitions");
         };
     }

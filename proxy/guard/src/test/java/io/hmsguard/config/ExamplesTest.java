@@ -95,6 +95,8 @@ class ExamplesTest {
             policy   | %s                        | /properties
             policy   | {partitions: %s}          | /properties/partitions/properties
             policy   | {partitions: {rules: %s}} | /definitions/partition-rule/properties
+            policy   | {load: %s}                | /properties/load/properties
+            policy   | {load: {rules: %s}}       | /definitions/load-rule/properties
             policy   | {schemas: %s}             | /properties/schemas/properties
             policy   | {schemas: {rules: %s}}    | /definitions/schema-rule/properties
             policy   | {freshness: %s}           | /properties/freshness/properties

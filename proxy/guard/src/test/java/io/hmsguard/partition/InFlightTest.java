@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.hmsguard.sandbox.Client;
 import io.hmsguard.testing.Metastores;
 import io.hmsguard.testing.Rig;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Future;
 import org.apache.hadoop.hive.metastore.api.DropPartitionsRequest;
@@ -17,6 +18,8 @@ import org.apache.hadoop.hive.metastore.api.Table;
 import org.junit.jupiter.api.Test;
 
 class InFlightTest extends WithFullPool {
+    private static final Duration MAX_WAIT = Duration.ofSeconds(60);
+
     @Override
     Rig newRig(String partitions, String settings) throws Exception {
         return Rig.scripted(partitions, settings);
@@ -35,7 +38,7 @@ class InFlightTest extends WithFullPool {
                 rig.inBackground(() -> refusalOf(() -> rig.api().get_partitions(DB, "wide", ALL)));
         rig.admin.awaitMetric("calls_waiting", 1);
 
-        rig.clock.advance(LoadAdmission.LONGEST_WAIT);
+        rig.clock.advance(MAX_WAIT);
 
         assertThat(refusal.get()).contains("the metastore is busy");
         assertThat(rig.admin.awaitIncidents(1).get(0).get("outcome").asText()).isEqualTo("busy");
@@ -46,7 +49,7 @@ class InFlightTest extends WithFullPool {
         Future<Integer> listing = rig.inBackground(() ->
                 rig.as("etl").get_partitions_ps(DB, "wide", List.of(""), ALL).size());
         rig.admin.awaitMetric("calls_waiting", 1);
-        rig.clock.advance(LoadAdmission.LONGEST_WAIT.multipliedBy(10));
+        rig.clock.advance(MAX_WAIT.multipliedBy(10));
 
         gate.letOnePass();
 
@@ -83,7 +86,7 @@ class InFlightTest extends WithFullPool {
             Future<String> refusal = rig.inBackground(() -> refusalOf(() -> change.on(rig.api())));
             rig.admin.awaitMetric("calls_waiting", 1);
 
-            rig.clock.advance(LoadAdmission.LONGEST_WAIT);
+            rig.clock.advance(MAX_WAIT);
 
             assertThat(refusal.get()).contains("refused a change to risk.wide", "busy");
         }

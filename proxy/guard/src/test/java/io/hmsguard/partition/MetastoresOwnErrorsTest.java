@@ -46,7 +46,7 @@ class MetastoresOwnErrorsTest {
         Future<?> read = rig.inBackground(() -> rig.api().get_partitions_req(new PartitionsRequest(DB, "large")));
         Future<?> write = rig.inBackground(() -> rig.api().truncate_table_req(new TruncateTableRequest(DB, "large")));
         rig.admin.awaitMetric("calls_waiting", 2);
-        rig.clock.advance(LoadAdmission.LONGEST_WAIT);
+        held.close();
 
         assertThatThrownBy(read::get).hasRootCauseMessage("Invalid method name: 'get_partitions_req'");
         assertThatThrownBy(write::get).hasRootCauseMessage("Invalid method name: 'truncate_table_req'");

@@ -6,11 +6,14 @@ import io.hmsguard.sandbox.Client;
 import io.hmsguard.sandbox.LoopbackServer;
 import io.hmsguard.sandbox.MessageStream;
 import io.hmsguard.sandbox.Messages;
+import io.hmsguard.sandbox.Scratch;
+import io.hmsguard.scheduler.UpstreamScheduler;
 import io.hmsguard.security.Credentials;
 import io.hmsguard.settings.Settings;
 import io.hmsguard.settings.SettingsReader;
 import io.hmsguard.testing.CapturedLog;
 import io.hmsguard.testing.ManualClock;
+import io.hmsguard.wire.SpoolSpace;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.net.Socket;
@@ -34,7 +37,8 @@ final class BareRelay implements AutoCloseable {
     private final ManualClock clock = new ManualClock();
     private final DeadlineTimer deadlines = new DeadlineTimer(clock);
     private final List<Client> clients = new CopyOnWriteArrayList<>();
-    private final Relay relay;
+    private final Scratch scratch = Scratch.create("relay");
+ private final Relay relay;
 
     BareRelay(String limits) throws Exception {
         this(limits, BareRelay::echo);
@@ -60,8 +64,7 @@ final class BareRelay implements AutoCloseable {
                 settings.relay(),
                 Credentials.NONE,
                 caller -> caller,
-                new UpstreamConnector(settings.metastore(), Credentials.NONE, deadlines, clock),
-                List.of(),
+                new UpstreamConnector(settings.metastore(), Credentials.NONE, deadlines, clock), new UpstreamScheduler(() -> Long.MAX_VALUE, () -> Long.MAX_VALUE, clock), new SpoolSpace(scratch.path(), Long.MAX_VALUE), List.of(),
                 deadlines,
                 metrics,
                 clock);
@@ -128,6 +131,7 @@ final class BareRelay implements AutoCloseable {
             client.close();
         }
         relay.close();
+ scratch.close();
         server.close();
         log.close();
     }

@@ -36,7 +36,7 @@ import org.junit.jupiter.api.io.TempDir;
 class MemoryIT {
     private static final String SMALL_HEAP = "-Xmx64m -XX:+ExitOnOutOfMemoryError";
     private static final String UNLIMITED =
-            "{version: 1, partitions: {max-partitions: unlimited, max-in-flight: unlimited}}";
+            "{version: 1, partitions: {max-partitions: unlimited, max-in-flight: unlimited}, load: {max-bytes-in-flight: unlimited}}";
     private static final int PARTITIONS = 240_000;
 
     @TempDir

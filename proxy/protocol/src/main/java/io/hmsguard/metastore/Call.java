@@ -3,11 +3,14 @@ package io.hmsguard.metastore;
 import com.google.common.base.Suppliers;
 import io.hmsguard.wire.Header;
 import io.hmsguard.wire.Message;
+import io.hmsguard.wire.Sink;
 import io.hmsguard.wire.Struct;
+import java.io.IOException;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.apache.thrift.protocol.TMessageType;
+import org.jspecify.annotations.Nullable;
 
 /** A client's request: its original bytes, and what they mean. It is parsed at most once, and only as far as asked. */
 public sealed class Call permits ListingCall, WriteCall {
@@ -15,6 +18,17 @@ public sealed class Call permits ListingCall, WriteCall {
     private final Message message;
     private final Supplier<Struct> fields = Suppliers.memoize(this::readFields);
     private final Supplier<Optional<TableRef>> table = Suppliers.memoize(this::readTable);
+
+    private @Nullable UnreadRequest unread;
+    private @Nullable PartitionLoad partitionLoad;
+    private Cost cost = Cost.NONE;
+
+    /** A request that is too large to read into memory for no reason. */
+    public interface UnreadRequest {
+        long size();
+
+        void writeTo(Sink metastore) throws IOException;
+    }
 
     Call(HiveMethod method, Message message) {
         this.method = method;
@@ -33,6 +47,41 @@ public sealed class Call permits ListingCall, WriteCall {
             }
         }
         return new Call(method, message);
+    }
+
+    /** Returns a call whose arguments look empty, because no filter wants them. */
+    public static Call unread(Header header, UnreadRequest request) {
+        Call call = new Call(HiveMethods.named(header.method()), Message.of(header, Struct.EMPTY));
+        call.unread = request;
+        return call;
+    }
+
+    public long size() {
+        return unread == null ? message.bytes().remaining() : unread.size();
+    }
+
+    public void writeTo(Sink metastore) throws IOException {
+        if (unread == null) {
+            metastore.write(message.bytes());
+        } else {
+            unread.writeTo(metastore);
+        }
+    }
+
+    public Optional<PartitionLoad> partitionLoad() {
+        return Optional.ofNullable(partitionLoad);
+    }
+
+    public void setPartitionLoad(PartitionLoad load) {
+        partitionLoad = load;
+    }
+
+    public Cost cost() {
+        return cost;
+    }
+
+    public void setCost(Cost estimate) {
+        cost = estimate;
     }
 
     public HiveMethod method() {

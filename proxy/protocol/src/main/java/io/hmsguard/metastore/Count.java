@@ -35,6 +35,12 @@ public record Count(long atLeast, long atMost) {
         return isWithin(limit) || exceeds(limit);
     }
 
+    /** Returns what both ranges say together. If they disagree, the table has changed, and the later one holds. */
+    public Count narrowedBy(Count later) {
+        Count both = new Count(Math.max(atLeast, later.atLeast), Math.min(atMost, later.atMost));
+        return both.atLeast <= both.atMost ? both : later;
+    }
+
     public Count cappedAt(long max) {
         return new Count(Math.min(atLeast, max), Math.min(atMost, max));
     }

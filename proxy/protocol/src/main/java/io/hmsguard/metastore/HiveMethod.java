@@ -2,6 +2,7 @@ package io.hmsguard.metastore;
 
 import io.hmsguard.wire.Struct;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +45,31 @@ public record HiveMethod(
      * @param stored the path from the arguments to the tables or partitions that it stores; empty if there are none
      */
     public record Writes(WriteOperation operation, NamedPartitions partitions, List<Integer> stored) implements Role {}
+
+    private static final Set<String> ENDS_OR_KEEPS_LOCKS = Set.of(
+            "lock",
+            "check_lock",
+            "unlock",
+            "heartbeat",
+            "heartbeat_txn_range",
+            "heartbeat_lock_materialization_rebuild",
+            "commit_txn",
+            "abort_txn",
+            "abort_txns");
+
+    /** Returns whether a delay could cost a lock, a transaction, a login or a health check. */
+    public boolean neverWaits() {
+        return role == PlainRole.SESSION
+                || role == PlainRole.TOKEN
+                || role == PlainRole.ONE_WAY
+                || is("getStatus")
+                || ENDS_OR_KEEPS_LOCKS.contains(name);
+    }
+
+    /** Returns whether the catalogue has this method. A client can make up any number of other names. */
+    public boolean isKnown() {
+        return since != Integer.MAX_VALUE;
+    }
 
     public boolean is(String other) {
         return name.equals(other);

@@ -1,6 +1,8 @@
 package io.hmsguard.metastore;
 
 import com.google.common.base.Throwables;
+import com.google.common.io.ByteSource;
+import io.hmsguard.wire.BufferPool;
 import io.hmsguard.wire.Header;
 import io.hmsguard.wire.Message;
 import io.hmsguard.wire.MessageBuffer;
@@ -9,6 +11,8 @@ import io.hmsguard.wire.Struct;
 import io.hmsguard.wire.Value;
 import io.hmsguard.wire.WireReader;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.channels.Channels;
 import java.util.function.UnaryOperator;
 import org.apache.thrift.TApplicationException;
 import org.apache.thrift.protocol.TMessageType;
@@ -93,7 +97,33 @@ public sealed interface Reply {
 
     /** A reply that has begun to arrive. Its body is read only as it is sent on, so it may have any size. */
     record Streamed(Header header, Outcome outcome, Source source) implements Reply {
+        /** This bound only protects the stack. Real replies are nested about ten deep. */
+        public static final int MAX_NESTING = 512;
+
         private static final int MAX_HELD_BYTES = 8 << 20;
+
+        private static final BufferPool BUFFERS = new BufferPool();
+
+        /** Sends a reply that the guard has stored or put together. Filters can treat it like the metastore's own. */
+        public static Streamed replay(Header header, Outcome outcome, ByteSource body) {
+            ByteSource message = ByteSource.concat(ByteSource.wrap(header.encode().array()), body);
+            return new Streamed(header, outcome, (client, copier) -> {
+                try (InputStream bytes = message.openStream();
+                        WireReader reader = new WireReader(Channels.newChannel(bytes), BUFFERS, Long.MAX_VALUE, MAX_NESTING)) {
+                    reader.readHeader();
+                    copier.copy(reader, client);
+                    reader.finishMessage();
+                }
+            });
+        }
+
+        /** Sends the reply that another call of the same method got. */
+        public static Streamed replay(Header call, Message reply) {
+            return replay(
+                    call.withType(reply.header().type()),
+                    Outcome.of(reply),
+                    Value.source(reply.body().toValue().bytes()));
+        }
 
         /** Sends the whole message. A message that comes from the metastore passes through the copier. */
         public interface Source {

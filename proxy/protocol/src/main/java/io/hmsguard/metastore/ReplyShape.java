@@ -1,12 +1,13 @@
 package io.hmsguard.metastore;
 
-import io.hmsguard.wire.Header;
+import io.hmsguard.wire.Struct;
 import io.hmsguard.wire.Value;
 import io.hmsguard.wire.WireReader;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
-import org.apache.thrift.protocol.TMessageType;
 import org.apache.thrift.protocol.TType;
 
 /** Where the rows are in a listing's reply. A wrapped list is field 1 of a response struct. */
@@ -55,7 +56,7 @@ public enum ReplyShape {
             total[0] += count;
             rows.read(in, type, count);
         };
-        WireReader.ValueReader list = this == SPECS || this == WRAPPED_SPECS
+        WireReader.ValueReader list = holdsSpecs()
                 ? () -> readSpecs(reader, counting)
                 : () -> readRows(reader, counting);
         if (this == OTHER) {
@@ -84,15 +85,27 @@ public enum ReplyShape {
         }
     }
 
-    /** Returns the bytes before the rows in a reply that is a plain or wrapped list. */
-    public ByteBuffer opening(Header call, int rows) {
-        ByteBuffer fields = wrapped
-                ? Value.join(Value.fieldHeader(0, TType.STRUCT), Value.fieldHeader(1, TType.LIST))
-                : Value.fieldHeader(0, TType.LIST);
-        return Value.join(call.withType(TMessageType.REPLY).encode(), fields, Value.listHeader(elementType, rows));
+    public boolean holdsSpecs() {
+        return this == SPECS || this == WRAPPED_SPECS;
     }
 
-    /** Returns the bytes after the rows. */
+    public boolean isWrapped() {
+        return wrapped;
+    }
+
+    /** Returns the bytes of the body before its list. */
+    public ByteBuffer opening() {
+        return wrapped
+                ? Value.join(Value.fieldHeader(0, TType.STRUCT), Value.fieldHeader(1, TType.LIST))
+                : Value.fieldHeader(0, TType.LIST);
+    }
+
+    /** Cuts a successful reply's body around its list. */
+    public Optional<Struct.AroundList> cut(Struct body) {
+        return wrapped ? body.aroundList(List.of(0), 1) : body.aroundList(List.of(), 0);
+    }
+
+    /** Returns the bytes after the list. */
     public ByteBuffer closing() {
         return wrapped ? Value.join(Value.stop(), Value.stop()) : Value.stop();
     }

@@ -10,6 +10,9 @@ import java.util.List;
 public sealed interface Selector {
     All ALL = new All();
 
+    /** A longer filter or expression is not read, which would take several copies, and counts as the whole table. */
+    int MAX_FILTER_BYTES = 4 << 20;
+
     /** Describes the selector for people, with its filter or partial spec if it has one. */
     String describe();
 

@@ -53,7 +53,7 @@ final class Selectors {
                 .filter(expressions -> expressions.size() == 1)
                 .flatMap(expressions -> expressions.structs().findFirst())
                 .flatMap(expression -> expression.binary(1))
-                .map(bytes -> expression(new TableFields(6, 1, 2).write(table).with(3, Value.binary(bytes))))
+                .map(bytes -> expression(TableFields.EXPRESSION_REQUEST.write(table).with(3, Value.binary(bytes))))
                 .orElseGet(() -> namesOr(1, all()).apply(spec));
     }
 
@@ -66,7 +66,7 @@ final class Selectors {
     }
 
     static Function<Struct, Selector> filter(int id) {
-        return request -> filter(request.string(id).orElse(""));
+        return request -> isTooLong(request, id) ? Selector.ALL : filter(request.string(id).orElse(""));
     }
 
     static Function<Struct, Selector> names(int id) {
@@ -81,12 +81,15 @@ final class Selectors {
     static Selector expression(Struct request) {
         // The listing takes an empty expression for "all", where the probe would fail on it.
         boolean empty = request.binary(3).filter(bytes -> !bytes.hasRemaining()).isPresent();
-        return empty ? Selector.ALL : new Selector.Expression(request);
+        return empty || isTooLong(request, 3) ? Selector.ALL : new Selector.Expression(request);
+    }
+
+    private static boolean isTooLong(Struct request, int id) {
+        return request.binary(id).filter(bytes -> bytes.remaining() > Selector.MAX_FILTER_BYTES).isPresent();
     }
 
     static Selector keyValues(Struct request) {
-        return request.string(5)
-                .filter(text -> !text.isEmpty())
+        return isTooLong(request, 5) ? Selector.ALL : request.string(5).filter(text -> !text.isEmpty())
                 .map(Selectors::filter)
                 .orElseGet(() -> new Selector.PartitionValues(request));
     }

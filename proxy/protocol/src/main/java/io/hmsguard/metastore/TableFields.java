@@ -18,9 +18,10 @@ public record TableFields(int catalog, int database, int table) {
     public static final TableFields CATALOG_FIRST = new TableFields(1, 2, 3);
 
     public static final TableFields TABLE = new TableFields(17, 2, 1);
+    public static final TableFields EXPRESSION_REQUEST = new TableFields(6, 1, 2);
     public static final TableFields ADD_REQUEST = new TableFields(6, 1, 2);
     public static final TableFields DROP_REQUEST = new TableFields(9, 1, 2);
-    static final TableFields VALUES_REQUEST = new TableFields(9, 1, 2);
+    public static final TableFields VALUES_REQUEST = new TableFields(9, 1, 2);
 
     /** This bound is well above the 256 characters that the metastore's schema holds. */
     private static final int MAX_NAME_BYTES = 2048;

@@ -7,6 +7,9 @@ import java.util.Locale;
 public record TableName(String catalog, String database, String table) {
     public static final String DEFAULT_CATALOG = "hive";
 
+    /** This stands in where a call is about no table. Its text is empty. */
+    public static final TableName NONE = new TableName(DEFAULT_CATALOG, "", "");
+
     public TableName {
         catalog = normalise(catalog);
         database = normalise(database);
@@ -53,6 +56,9 @@ public record TableName(String catalog, String database, String table) {
 
     @Override
     public String toString() {
-        return catalog.equals(DEFAULT_CATALOG) ? withoutCatalog() : catalog + "." + withoutCatalog();
+        if (equals(NONE)) {
+ return "";
+ }
+ return catalog.equals(DEFAULT_CATALOG) ? withoutCatalog() : catalog + "." + withoutCatalog();
     }
 }

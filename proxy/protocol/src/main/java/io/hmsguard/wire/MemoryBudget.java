@@ -88,7 +88,12 @@ public final class MemoryBudget {
         return true;
     }
 
-    void release(long bytes) {
+    /** Takes bytes whether or not there is room, for an owner that bounds them itself. */
+    public synchronized void overdraw(long bytes) {
+        taken += bytes;
+    }
+
+    public void release(long bytes) {
         if (bytes > 0) {
             synchronized (this) {
                 taken -= bytes;

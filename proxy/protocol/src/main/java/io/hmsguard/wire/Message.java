@@ -9,7 +9,8 @@ public final class Message {
     private final Header header;
     private final ByteBuffer bytes;
 
-    Message(Header header, ByteBuffer bytes) {
+    /** The bytes must be one whole message with that header, which a {@link WireReader} has checked. */
+    public Message(Header header, ByteBuffer bytes) {
         this.header = header;
         this.bytes = bytes;
     }

@@ -22,7 +22,7 @@ public final class MessageBuffer implements Sink, Closeable {
         this(MemoryBudget.HEAP, maxBytes);
     }
 
-    MessageBuffer(MemoryBudget budget, long maxBytes) {
+    public MessageBuffer(MemoryBudget budget, long maxBytes) {
         this.budget = budget;
         this.maxBytes = maxBytes;
     }

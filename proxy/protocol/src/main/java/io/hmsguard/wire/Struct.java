@@ -140,19 +140,7 @@ public final class Struct {
 
     /** Edits the struct in that field, or each struct of the list in it. If nothing changes, returns this one. */
     public Struct edit(int id, UnaryOperator<Struct> change) {
-        if (field(id, TType.STRUCT).isPresent()) {
-            Struct before = struct(id);
-            Struct after = change.apply(before);
-            return after == before ? this : with(id, after.toValue());
-        }
-        List<Value> elements = new ArrayList<>();
-        boolean changed = false;
-        for (Struct before : structs(id).toList()) {
-            Struct after = change.apply(before);
-            changed |= after != before;
-            elements.add(after.toValue());
-        }
-        return changed ? with(id, Value.list(TType.STRUCT, elements)) : this;
+        return editAt(List.of(id), change);
     }
 
     /** Returns the structs at the end of a path of field ids. The path leads through each element of a list on its way. */
@@ -166,10 +154,51 @@ public final class Struct {
         return found;
     }
 
+    /** Edits the structs at the end of a path, with a single copy, since the whole may be a large request. */
     public Struct editAt(List<Integer> path, UnaryOperator<Struct> change) {
-        return path.isEmpty()
-                ? change.apply(this)
-                : edit(path.get(0), inner -> inner.editAt(path.subList(1, path.size()), change));
+        if (path.isEmpty()) {
+            return change.apply(this);
+        }
+        Splice edited = new Splice(bytes);
+        structsAt(path).forEachOrdered(before -> {
+            Struct after = change.apply(before);
+            if (after != before) {
+                edited.replace(before.bytes, after.bytes);
+            }
+        });
+        return edited.finish().map(Struct::new).orElse(this);
+    }
+
+    /** A list, and the bytes of the struct before and after it. */
+    public record AroundList(ByteBuffer before, Elements list, ByteBuffer after) {}
+
+    /** Cuts the struct around the list in that field of the first struct at the end of the path. */
+    public Optional<AroundList> aroundList(List<Integer> path, int id) {
+        return structsAt(path).findFirst().flatMap(owner -> owner.list(id)).map(list -> {
+            int start = list.bytes().arrayOffset() - bytes.arrayOffset();
+            int end = start + list.bytes().limit();
+            return new AroundList(bytes.slice(0, start), list, bytes.slice(end, bytes.limit() - end));
+        });
+    }
+
+    
+    private ByteBuffer fieldsBetween(int firstId, int lastId) {
+        List<ByteBuffer> kept = new ArrayList<>();
+        forEachField((id, type, start, end) -> {
+            if (id >= firstId && id <= lastId) {
+                kept.add(bytes.slice(start - FIELD_HEADER_BYTES, end - start + FIELD_HEADER_BYTES));
+            }
+        });
+        return Value.join(kept.toArray(ByteBuffer[]::new));
+    }
+
+    /** Returns a copy with the field where Thrift's generated writers put it, in the order of ids. */
+    public Struct withInOrder(int id, Value value) {
+        return ofFields(new ArrayList<>(List.of(
+                fieldsBetween(Short.MIN_VALUE, id - 1),
+                Value.fieldHeader(id, value.type()),
+                value.bytes(),
+                fieldsBetween(id + 1, Short.MAX_VALUE))));
     }
 
     public boolean hasOnly(Set<Integer> ids) {
@@ -179,19 +208,34 @@ public final class Struct {
     }
 
     public Struct with(int id, Value value) {
-        ByteBuffer others = without(id).bytes;
-        return new Struct(Value.join(
-                others.slice(0, others.limit() - 1), Value.fieldHeader(id, value.type()), value.bytes(), Value.stop()));
+        List<ByteBuffer> parts = fieldsWithout(id);
+        parts.add(Value.fieldHeader(id, value.type()));
+        parts.add(value.bytes());
+        return ofFields(parts);
     }
 
     public Struct without(int id) {
-        ByteBuffer kept = ByteBuffer.allocate(bytes.limit());
+        return ofFields(fieldsWithout(id));
+    }
+
+    private List<ByteBuffer> fieldsWithout(int id) {
+        List<ByteBuffer> kept = new ArrayList<>();
+        int[] keptFrom = {0};
         forEachField((fieldId, type, start, end) -> {
-            if (fieldId != id) {
-                kept.put(bytes.slice(start - FIELD_HEADER_BYTES, end - start + FIELD_HEADER_BYTES));
+            if (fieldId == id) {
+                if (start - FIELD_HEADER_BYTES > keptFrom[0]) {
+                    kept.add(bytes.slice(keptFrom[0], start - FIELD_HEADER_BYTES - keptFrom[0]));
+                }
+                keptFrom[0] = end;
             }
         });
-        return new Struct(kept.put(TType.STOP).flip());
+        kept.add(bytes.slice(keptFrom[0], bytes.limit() - 1 - keptFrom[0]));
+        return kept;
+    }
+
+    private static Struct ofFields(List<ByteBuffer> fields) {
+        fields.add(Value.stop());
+        return new Struct(Value.join(fields.toArray(ByteBuffer[]::new)));
     }
 
     public Value toValue() {

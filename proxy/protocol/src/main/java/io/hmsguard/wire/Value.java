@@ -2,6 +2,7 @@ package io.hmsguard.wire;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.io.ByteSource;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -24,6 +25,10 @@ public record Value(byte type, ByteBuffer bytes) {
 
     public static Value i64(long number) {
         return new Value(TType.I64, ByteBuffer.allocate(8).putLong(0, number));
+    }
+
+    public static Value bool(boolean value) {
+        return new Value(TType.BOOL, ByteBuffer.allocate(1).put(0, (byte) (value ? 1 : 0)));
     }
 
     public static Value string(String text) {
@@ -49,12 +54,12 @@ public record Value(byte type, ByteBuffer bytes) {
 
     /** Each entry is an encoded key and then its value. */
     static Value stringMap(List<ByteBuffer> entries) {
-        ByteBuffer header = ByteBuffer.allocate(6)
-                .put(TType.STRING)
-                .put(TType.STRING)
-                .putInt(entries.size())
-                .flip();
+        ByteBuffer header = mapHeader(TType.STRING, TType.STRING, entries.size());
         return new Value(TType.MAP, join(header, join(entries.toArray(ByteBuffer[]::new))));
+    }
+
+    public static ByteBuffer mapHeader(byte keyType, byte valueType, int size) {
+        return ByteBuffer.allocate(6).put(keyType).put(valueType).putInt(size).flip();
     }
 
     public static ByteBuffer listHeader(byte elementType, int size) {
@@ -78,7 +83,14 @@ public record Value(byte type, ByteBuffer bytes) {
         return whole.flip();
     }
 
+    /** Returns a view of a heap buffer's remaining bytes. */
+    public static ByteSource source(ByteBuffer bytes) {
+        return ByteSource.wrap(bytes.array()).slice(bytes.arrayOffset() + (long) bytes.position(), bytes.remaining());
+    }
+
     public static String text(ByteBuffer utf8) {
-        return UTF_8.decode(utf8.duplicate()).toString();
+        byte[] bytes = new byte[utf8.remaining()];
+        utf8.duplicate().get(bytes);
+        return new String(bytes, UTF_8);
     }
 }

@@ -187,6 +187,22 @@ public final class WireReader implements AutoCloseable {
         return buffer.getInt(position - 4);
     }
 
+    public long readI64() throws IOException {
+        require(8);
+        position += 8;
+        return buffer.getLong(position - 8);
+    }
+
+    /** Reads a map's header, and returns its size. */
+    public int readMapOf(byte keyType, byte valueType) throws IOException {
+        byte actual = readByte();
+        int size = readListOf(valueType);
+        if (size > 0 && actual != keyType) {
+            throw new WireException(FaultKind.MALFORMED, "a map has keys of type " + actual + ", not " + keyType);
+        }
+        return size;
+    }
+
     /** Reads a string of at most 16 KiB. The result is valid until the next read. */
     public ByteBuffer readShortBinary() throws IOException {
         int length = readLength();

@@ -19,13 +19,21 @@ public interface CallFilter {
         /** Returns a failure as a {@link Reply.Lost}, and never throws. The caller must return or hold a streamed reply. */
         Reply send(Call call);
 
-        /** Closes the resource once the reply has been sent on, or has failed. */
+        /** Closes the resource once the reply has been read to its end, or has failed. */
         void closeAfterReply(Closeable resource);
     }
 
-    /** This runs for every call, so it must be quick. A call that no filter wants is streamed without being decoded. */
+    /** This runs for every call, so it must be quick. A call that no filter wants is passed on without being decoded. */
     boolean wants(HiveMethod method);
+
+    /** Returns whether the filter also sees the calls that it does not want. The arguments of a huge one look empty. */
+    default boolean wantsEveryCall() {
+        return false;
+    }
 
     /** Sends the call on, or answers it. Throwing closes the client's connection. */
     Reply onCall(Call call, Next next) throws IOException;
+
+    /** Runs when the connection has closed. */
+    default void close() {}
 }

@@ -1,77 +1,71 @@
 package io.hmsguard.relay;
 
-import com.google.common.base.Ticker;
 import com.google.common.io.Closer;
 import io.hmsguard.config.Caller;
 import io.hmsguard.config.RelaySettings;
 import io.hmsguard.config.Values;
 import io.hmsguard.metastore.Call;
 import io.hmsguard.metastore.ConnectionException;
+import io.hmsguard.metastore.Cost;
 import io.hmsguard.metastore.HiveMethod;
 import io.hmsguard.metastore.HiveMethods;
 import io.hmsguard.metastore.Outcome;
 import io.hmsguard.metastore.Reply;
 import io.hmsguard.metastore.Transport;
 import io.hmsguard.relay.RelayEvents.Closure;
+import io.hmsguard.scheduler.CallTerms;
 import io.hmsguard.security.DelegationTokens;
 import io.hmsguard.security.Identity;
 import io.hmsguard.wire.Header;
 import io.hmsguard.wire.Message;
-import io.hmsguard.wire.MessageBuffer;
 import io.hmsguard.wire.Pipe;
+import io.hmsguard.wire.Sink;
 import io.hmsguard.wire.WireException;
 import io.hmsguard.wire.WireReader;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.SocketTimeoutException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.UnaryOperator;
 import org.apache.thrift.TApplicationException;
 import org.apache.thrift.protocol.TMessageType;
-import org.jspecify.annotations.Nullable;
 
 /** One client connection, served by one thread, one call after another, as the metastore itself would. */
 final class ClientSession implements Connection {
-    interface SessionFactory {
-        ClientSession open(long id, TimedSocket link, ClientSocket client, ClientAcceptor.AdmittedClient admitted);
-    }
+    
 
     private static final Header UNREAD = new Header("", TMessageType.CALL, 0);
 
     private final long id;
     private final RelaySettings.Limits limits;
     private final UpstreamConnector connector;
-    private final UnaryOperator<Caller> grouping;
+    private final SessionServices services;
     private final RelayEvents events;
-    private final Ticker ticker;
+    
     private final TimedSocket link;
     private final ClientSocket client;
     private final Pipe pipe;
     private final SessionState state;
     private final UpstreamConnection upstream;
+    private final ScheduledUpstream scheduled;
     private final List<CallFilter> filters = new ArrayList<>();
     private volatile Header call = UNREAD;
     private volatile boolean inFilteredWrite;
+    private boolean closing;
 
     ClientSession(
             long id,
             TimedSocket link,
             ClientSocket client,
             ClientAcceptor.AdmittedClient admitted,
-            RelaySettings.Limits limits,
-            UpstreamConnector connector,
-            @Nullable DelegationTokens tokens,
-            UnaryOperator<Caller> grouping,
-            RelayEvents events,
-            Ticker ticker) {
+            SessionServices services) {
         InetAddress address = admitted.address();
         this.id = id;
-        this.limits = limits;
-        this.connector = connector;
-        this.grouping = grouping;
-        this.events = events;
-        this.ticker = ticker;
+        this.services = services;
+        this.limits = services.limits();
+        this.connector = services.connector();
+        this.events = services.events();
         this.link = link;
         this.client = client;
         this.pipe = admitted.pipe();
@@ -83,7 +77,9 @@ final class ClientSession implements Connection {
             throw new IllegalStateException("a call would run with the guard's own rights");
         }
         this.upstream = new UpstreamConnection(() -> connector.dial(caller.user()), state::setUpCalls, pipe);
+        this.scheduled = new ScheduledUpstream(upstream, services.scheduler(), services.probes(), state::caller, client::hasLeft);
         filters.add(state);
+        DelegationTokens tokens = services.tokens();
         if (identity != null && tokens != null) {
             filters.add(new TokenCalls(tokens, identity, address));
         }
@@ -91,12 +87,14 @@ final class ClientSession implements Connection {
 
     void serve(ClientConnections.TrackedConnection tracked, List<CallFilter.Factory> features) {
         try (upstream;
-                WireReader calls =
+ Closer closedFilters = Closer.create();
+ WireReader calls =
                         new WireReader(pipe, connector.buffers(), limits.maxRequestBytes(), limits.maxNesting())) {
             features.forEach(feature -> filters.addAll(feature.open(this)));
+            filters.forEach(filter -> closedFilters.register(filter::close));
             while (awaitCall(calls) && tracked.beginCall()) {
                 serveCall(calls);
-                if (!tracked.endCall()) {
+                if (!tracked.endCall() || closing) {
                     client.hangUp();
                     return;
                 }
@@ -135,11 +133,16 @@ final class ClientSession implements Connection {
     }
 
     private void serveCall(WireReader calls) throws IOException {
-        long start = ticker.read();
+        long start = services.ticker().read();
         call = calls.readHeader();
-        HiveMethod method = HiveMethods.named(call.method());
-        Outcome outcome = isWanted(method) ? filter(method, calls) : stream(method, calls);
-        events.called(call.method(), outcome, ticker.read() - start);
+        Outcome outcome;
+        try {
+            outcome = answer(HiveMethods.named(call.method()), calls);
+            client.sendBacklog();
+        } finally {
+            client.dropBacklog();
+        }
+        events.called(call.method(), outcome, services.ticker().read() - start);
     }
 
     private boolean isWanted(HiveMethod method) {
@@ -151,46 +154,46 @@ final class ClientSession implements Connection {
         return false;
     }
 
-    /** The message type is not consulted: the metastore runs and answers these methods whatever it says. */
-    private Outcome filter(HiveMethod method, WireReader calls) throws IOException {
+    /** Holds nothing that others may wait for when it returns, although the client may not have its reply yet. */
+    private Outcome answer(HiveMethod method, WireReader calls) throws IOException {
         try (Closer resources = Closer.create()) {
-            limitTimeOfHeldRequest();
-            Message request =
-                    resources.register(new MessageBuffer(Long.MAX_VALUE)).read(call, calls);
-            link.clearTimeLimit();
-            inFilteredWrite = method.isWrite();
-            Reply reply = new FilterChain(filters, 0, upstream, resources).send(Call.of(request));
+            RequestMemory.HeldRequest held = resources.register(services.requests().newRequest());
+            receive(calls, held);
+            boolean isWanted = isWanted(method);
+            Call request = held.toCall(call, isWanted, client::hasLeft);
+            if (isOneWay(method)) {
+                upstream.sendOneWay(request);
+                return Outcome.UNKNOWN;
+            }
+            inFilteredWrite = isWanted && method.isWrite();
+            Reply reply = new FilterChain(filters, 0, scheduled, resources).send(request);
+            if (scheduled.holdsSeat() || held.isLoaded()) {
+                client.keepBacklog(services.spools());
+            }
             reply.writeTo(pipe);
             pipe.endMessage();
             return reply.outcome();
         } finally {
+            scheduled.release();
             inFilteredWrite = false;
         }
     }
 
-    /** Limits the time, because a request that arrives slowly must not hold shared memory for long. */
-    private void limitTimeOfHeldRequest() {
+    /** The whole request comes first, so that a client that is slow to send takes nothing from the metastore. */
+    private void receive(WireReader calls, Sink request) throws IOException {
         link.limitTime(limits.stallTimeout());
-    }
-
-    private Outcome stream(HiveMethod method, WireReader calls) throws IOException {
-        if (connector.holdsRequests()) {
-            limitTimeOfHeldRequest();
-        }
-        calls.copyMessageTo(upstream);
+        calls.copyMessageTo(request);
         calls.skipStruct();
         calls.finishMessage();
         link.clearTimeLimit();
-        if (call.type() == TMessageType.ONEWAY || method.role() == HiveMethod.PlainRole.ONE_WAY) {
-            upstream.sentOneWay();
-            return Outcome.UNKNOWN;
-        }
-        Reply reply = upstream.receive(call);
-        reply.writeTo(pipe);
-        return reply.outcome();
     }
 
-    /** The metastore has at most the start of this call, so the error is definite. */
+    /** The metastore runs and answers the methods that it knows whatever the message type says. */
+    private boolean isOneWay(HiveMethod method) {
+        return method.isKnown() ? method.role() == HiveMethod.PlainRole.ONE_WAY : call.type() == TMessageType.ONEWAY;
+    }
+
+    /** The metastore has nothing of this call, so the error is definite. */
     private void reject(WireException fault) {
         String remedy =
                 switch (fault.kind()) {
@@ -234,7 +237,7 @@ final class ClientSession implements Connection {
 
     @Override
     public Caller caller() {
-        return grouping.apply(state.caller());
+        return services.grouping().apply(state.caller());
     }
 
     @Override
@@ -243,8 +246,33 @@ final class ClientSession implements Connection {
     }
 
     @Override
-    public Transport metastore() {
-        return upstream;
+    public Transport metastore(Cost ofEachCall) {
+        return scheduled.transport(ofEachCall);
+    }
+
+    @Override
+    public void setTerms(CallTerms terms) {
+        scheduled.setTerms(terms);
+    }
+
+    @Override
+    public boolean hasRoomFor(Cost cost) throws IOException {
+        return scheduled.hasRoomFor(cost);
+    }
+
+    @Override
+    public Duration waited() {
+        return Duration.ofNanos(scheduled.waitedNanos());
+    }
+
+    @Override
+    public long lastReplyBytes() {
+        return scheduled.lastReplyBytes();
+    }
+
+    @Override
+    public void closeAfterCall() {
+        closing = true;
     }
 
     @Override

@@ -3,12 +3,14 @@ package io.hmsguard.relay;
 import io.hmsguard.security.Tls;
 import io.hmsguard.wire.Pipe;
 import io.hmsguard.wire.Sink;
+import io.hmsguard.wire.SpoolSpace;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The client's side of a session, below any framing. It can look at bytes without taking them. One thread reads and
@@ -26,6 +28,7 @@ final class ClientSocket implements Pipe {
     /** These bytes have been peeked at, and no reader has taken them yet. */
     private final ByteBuffer ahead = ByteBuffer.allocate(AHEAD_BYTES).flip();
 
+    private @Nullable ReplyBacklog backlog;
     private volatile boolean left;
 
     ClientSocket(TimedSocket link) {
@@ -65,9 +68,35 @@ final class ClientSocket implements Pipe {
     public void write(ByteBuffer bytes) throws IOException {
         inUse.lock();
         try {
-            link.write(bytes);
+            if (backlog == null) {
+                link.write(bytes);
+            } else {
+                backlog.write(bytes);
+            }
         } finally {
             inUse.unlock();
+        }
+    }
+
+    /** Keeps writes from blocking, until {@link #sendBacklog} or {@link #dropBacklog}. */
+    void keepBacklog(SpoolSpace spools) {
+        backlog = new ReplyBacklog(link, spools);
+    }
+
+    void sendBacklog() throws IOException {
+        inUse.lock();
+        try {
+            if (backlog != null) {
+                backlog.send();
+            }
+        } finally {
+            inUse.unlock();
+        }
+    }
+
+    void dropBacklog() throws IOException {
+        try (ReplyBacklog dropped = backlog) {
+            backlog = null;
         }
     }
 

@@ -13,13 +13,13 @@ import java.util.function.Predicate;
  * Counts clients against {@code limits.max-connections}, and takes a slot back from one that leaves in the middle of a
  * call.
  *
- * <p>The metastore does not cancel such a call, so its session still waits for the reply: a listing keeps its share of
- * {@code max-in-flight}, and a write's true outcome reaches the filters that need it. The guard stops waiting in two
+ * <p>The metastore does not cancel such a call, so its session still waits for the reply: the call keeps its seat,
+ * and a write's true outcome reaches the filters that need it. The guard stops waiting in two
  * cases, and the outcome is then unknown:
  *
  * <ul>
  *   <li>No filter needs the outcome, the call's metastore has failed a health check since, and a metastore answers
- *       now. The reply may never come, and others can use the share.
+ *       now. The reply may never come, and others can use the seat.
  *   <li>There are more such calls than slots. The oldest go first, and writes that a filter awaits go last.
  * </ul>
  */

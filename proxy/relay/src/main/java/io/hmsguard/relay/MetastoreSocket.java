@@ -3,6 +3,7 @@ package io.hmsguard.relay;
 import com.google.common.net.HostAndPort;
 import io.hmsguard.metastore.ConnectionException;
 import io.hmsguard.metastore.ConnectionException.FailureKind;
+import io.hmsguard.metastore.Reply;
 import io.hmsguard.wire.BufferPool;
 import io.hmsguard.wire.Pipe;
 import io.hmsguard.wire.WireException;
@@ -14,8 +15,7 @@ import java.nio.ByteBuffer;
 
 /** A link to a metastore. Its failures are {@link ConnectionException}s, so that they are never taken for a client's. */
 final class MetastoreSocket implements Pipe {
-    /** This bound only protects the stack. Real replies are nested about ten deep. */
-    private static final int MAX_REPLY_NESTING = 512;
+    
 
     private static final byte TLS_ALERT = 0x15;
 
@@ -25,6 +25,7 @@ final class MetastoreSocket implements Pipe {
     private final UpstreamAddresses upstreams;
     private final WireReader replies;
     private byte firstByte;
+    private long bytesRead;
     private volatile int failedChecksBeforeCall;
 
     /** The pipe is the socket itself, or the top layer over it. */
@@ -34,7 +35,15 @@ final class MetastoreSocket implements Pipe {
         this.address = address;
         this.upstreams = upstreams;
         this.failedChecksBeforeCall = upstreams.failedChecks(address);
-        this.replies = new WireReader(this, buffers, Long.MAX_VALUE, MAX_REPLY_NESTING);
+        this.replies = new WireReader(this, buffers, Long.MAX_VALUE, Reply.Streamed.MAX_NESTING);
+    }
+
+    HostAndPort address() {
+        return address;
+    }
+
+    long bytesRead() {
+        return bytesRead;
     }
 
     TimedSocket link() {
@@ -58,6 +67,7 @@ final class MetastoreSocket implements Pipe {
                 throw new EOFException("it closed the connection");
             }
             firstByte = firstByte == 0 && count > 0 ? into.get(into.position() - count) : firstByte;
+            bytesRead += count;
             return count;
         } catch (IOException e) {
             throw failure(e);
@@ -85,8 +95,7 @@ final class MetastoreSocket implements Pipe {
 
     private ConnectionException failure(IOException cause) {
         if (cause instanceof SocketTimeoutException) {
-            return new ConnectionException(
-                    FailureKind.TIMED_OUT, "the metastore at " + address + " did not answer in time");
+            return timedOut();
         }
         if (cause instanceof WireException fault && fault.kind() == WireException.FaultKind.NO_MEMORY) {
             return new ConnectionException(
@@ -96,6 +105,10 @@ final class MetastoreSocket implements Pipe {
         upstreams.markFailed(address); // A stopping metastore still accepts connections, and Hive retries only once.
         return new ConnectionException(
                 FailureKind.LOST, "lost the metastore at " + address + ": " + cause.getMessage());
+    }
+
+    ConnectionException timedOut() {
+        return new ConnectionException(FailureKind.TIMED_OUT, "the metastore at " + address + " did not answer in time");
     }
 
     ConnectionException garbled(String problem) {

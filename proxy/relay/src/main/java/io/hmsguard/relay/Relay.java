@@ -8,8 +8,10 @@ import io.hmsguard.config.Caller;
 import io.hmsguard.config.RelaySettings;
 import io.hmsguard.metrics.BackgroundErrors;
 import io.hmsguard.metrics.Metrics;
+import io.hmsguard.scheduler.UpstreamScheduler;
 import io.hmsguard.security.Credentials;
 import io.hmsguard.wire.Pipe;
+import io.hmsguard.wire.SpoolSpace;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.StandardSocketOptions;
@@ -30,7 +32,7 @@ public final class Relay implements AutoCloseable {
     private final List<CallFilter.Factory> features;
     private final DeadlineTimer deadlines;
     private final RelayEvents events;
-    private final ClientSession.SessionFactory sessions;
+    private final SessionServices services;
     private final ClientAcceptor clientAcceptor;
     private final ClientConnections clients = new ClientConnections();
     private final ServerSocketChannel listener;
@@ -44,7 +46,9 @@ public final class Relay implements AutoCloseable {
             Credentials credentials,
             UnaryOperator<Caller> grouping,
             UpstreamConnector connector,
-            List<CallFilter.Factory> features,
+ UpstreamScheduler scheduler,
+ SpoolSpace spools,
+ List<CallFilter.Factory> features,
             DeadlineTimer deadlines,
             Metrics metrics,
             Ticker ticker)
@@ -53,12 +57,13 @@ public final class Relay implements AutoCloseable {
         this.features = features;
         this.deadlines = deadlines;
         this.events = new RelayEvents(metrics, ticker);
-        this.sessions = (id, link, client, admitted) -> new ClientSession(
-                id, link, client, admitted, limits, connector, credentials.tokens(), grouping, events, ticker);
+        this.services = new SessionServices(limits, connector, scheduler, new ProbeReplies(threads, connector.upstreams(), ticker),
+                new RequestMemory(spools, scheduler), spools, credentials.tokens(), grouping, events, ticker);
         this.clientAcceptor = new ClientAcceptor(settings, credentials, events);
         this.listener = bind(settings.listen());
         this.slots = new ConnectionSlots(settings.limits().maxConnections(), connector.upstreams());
         metrics.gauge(RelayMetrics.CONNECTIONS, slots::taken);
+        metrics.gauge(RelayMetrics.SPOOL_BYTES, spools::used);
         metrics.gauge(RelayMetrics.ABANDONED_CALLS, slots::abandonedCalls);
     }
 
@@ -88,6 +93,7 @@ public final class Relay implements AutoCloseable {
     /** Frees the slots of clients that have left in the middle of a call. Its owner calls it every second or so. */
     public void noticeDepartures() {
         slots.sweep();
+        services.probes().sweep();
     }
 
     /** Returns whether a new client would be turned away. */
@@ -151,7 +157,7 @@ public final class Relay implements AutoCloseable {
             if (admitted != null) {
                 clientAcceptor.forget(channel);
                 try (Pipe layers = admitted.pipe()) {
-                    ClientSession session = sessions.open(id, link, client, admitted);
+                    ClientSession session = new ClientSession(id, link, client, admitted, services);
                     slot.serves(session);
                     session.serve(tracked, features);
                 }

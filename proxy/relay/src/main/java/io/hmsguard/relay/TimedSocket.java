@@ -7,8 +7,11 @@ import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
+import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLSocket;
 import org.jspecify.annotations.Nullable;
 
@@ -102,14 +105,54 @@ final class TimedSocket implements Pipe {
                     tls.getOutputStream().write(piece);
                     continue;
                 }
-                channel.write(
-                        bytes.isDirect() ? bytes : bytes.limit(Math.min(end, bytes.position() + HEAP_WRITE_BYTES)));
+                channel.write(piece(bytes, end));
             }
         } catch (IOException e) {
             throw explained(e);
         } finally {
             deadline = NEVER;
         }
+    }
+
+    /**
+     * Writes what the peer takes within that time, and returns how long it waited. Under TLS a write cannot be left half
+     * done, so this writes nothing. The time is the system's, since it is spent in the kernel.
+     */
+    long writeWithin(ByteBuffer bytes, long nanos) throws IOException {
+        if (tls != null) {
+            return 0;
+        }
+        int end = bytes.limit();
+        long waited = 0;
+        channel.configureBlocking(false);
+        try {
+            while (bytes.position() < end) {
+                channel.write(piece(bytes, end));
+                if (bytes.hasRemaining()) {
+                    if (waited >= nanos) {
+                        break;
+                    }
+                    waited += awaitRoom(nanos - waited);
+                }
+            }
+            return waited;
+        } finally {
+            bytes.limit(end);
+            channel.configureBlocking(true);
+        }
+    }
+
+    private long awaitRoom(long nanos) throws IOException {
+        long start = System.nanoTime();
+        try (Selector selector = Selector.open()) {
+            channel.register(selector, SelectionKey.OP_WRITE);
+            selector.select(Math.max(1, TimeUnit.NANOSECONDS.toMillis(nanos)));
+        }
+        return System.nanoTime() - start;
+    }
+
+    private static ByteBuffer piece(ByteBuffer bytes, int end) {
+        return bytes.isDirect() ? bytes : bytes.limit(Math.min(end, bytes.position() + HEAP_WRITE_BYTES));
     }
 
     /** Reads what has already arrived, if anything. */

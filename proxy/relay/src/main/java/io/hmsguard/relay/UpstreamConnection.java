@@ -1,5 +1,6 @@
 package io.hmsguard.relay;
 
+import io.hmsguard.metastore.Call;
 import io.hmsguard.metastore.ConnectionException;
 import io.hmsguard.metastore.MetastoreError;
 import io.hmsguard.metastore.Outcome;
@@ -12,20 +13,19 @@ import io.hmsguard.wire.WireException;
 import io.hmsguard.wire.WireReader;
 import java.io.EOFException;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One client's connection to the metastore: opened by the first byte sent, and never shared.
+ * One client's connection to the metastore: opened by its first call, and never shared.
  *
  * <p>A call that fails halfway closes it, because its reply may still come. If the client is still there, which it is
  * after a probe has timed out, the next call opens another and first repeats the calls that set up the session. No
  * other call is ever sent twice.
  */
-final class UpstreamConnection implements Transport, Sink, AutoCloseable {
+final class UpstreamConnection implements Transport, AutoCloseable {
     interface Opener {
         MetastoreSocket open() throws IOException;
     }
@@ -43,36 +43,31 @@ final class UpstreamConnection implements Transport, Sink, AutoCloseable {
         this.client = client;
     }
 
-    @Override
-    public void write(ByteBuffer bytes) throws IOException {
-        open().write(bytes);
-    }
-
-    @Override
-    public void endMessage() throws IOException {
-        open().endMessage();
-    }
-
-    void sentOneWay() {
+    /** Sends a call that gets no reply. */
+    void sendOneWay(Call call) throws IOException {
+        send(call::writeTo);
         sentOneWay = true;
     }
 
     @Override
     public <T> T call(Message request, ReplyReader<T> reader) throws IOException {
-        send(request);
-        return readBody(awaitReplyTo(request.header()), reader);
+        send(sink -> sink.write(request.bytes()));
+        return readReply(request.header(), reader);
     }
 
-    /** Returns as soon as the reply has begun. */
-    Reply.Streamed forward(Message request) throws IOException {
-        send(request);
-        return receive(request.header());
+    <T> T readReply(Header call, ReplyReader<T> reader) throws IOException {
+        return readBody(awaitReplyTo(call), reader);
     }
 
-    private void send(Message request) throws IOException {
+    interface RequestWriter {
+        void writeTo(Sink metastore) throws IOException;
+    }
+
+    void send(RequestWriter request) throws IOException {
         try {
-            write(request.bytes());
-            endMessage();
+            MetastoreSocket metastore = open();
+            request.writeTo(metastore);
+            metastore.endMessage();
         } catch (IOException e) {
             close();
             throw e;
@@ -152,7 +147,7 @@ final class UpstreamConnection implements Transport, Sink, AutoCloseable {
         }
     }
 
-    private MetastoreSocket open() throws IOException {
+    MetastoreSocket open() throws IOException {
         MetastoreSocket existing = current;
         if (existing != null) {
             return existing;
@@ -193,6 +188,12 @@ final class UpstreamConnection implements Transport, Sink, AutoCloseable {
         if (metastore != null) {
             metastore.link().timeOut();
         }
+    }
+
+    /** Leaves the connection to a new owner, so that the next call opens another. */
+    void abandon() {
+        current = null;
+        sentOneWay = false;
     }
 
     @Override

@@ -74,10 +74,7 @@ public final class UpstreamConnector {
         return tokens != null;
     }
 
-    /** Returns whether a request is held in memory until its end, to be sent as one frame. */
-    boolean holdsRequests() {
-        return settings.framed();
-    }
+    
 
     boolean actsForNobody() {
         return tokens != null && tokens.allDenied();

@@ -101,6 +101,15 @@ public final class Postgres implements Database {
         }
     }
 
+    /** Runs SQL in which back quotes stand for double quotes, and foreign keys are not checked. */
+    public void execute(String sql) throws SQLException {
+        try (Connection connection = open();
+                Statement statement = connection.createStatement()) {
+            statement.execute("SET session_replication_role = replica");
+            statement.execute(sql.replace('`', '"'));
+        }
+    }
+
     /** Stops it as a crash would. */
     public void kill() throws IOException {
         run("pg_ctl", "-w", "-m", "immediate", "stop");
