@@ -62,6 +62,12 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} refuses calls of {{ $labels.user }}, for their {{ $labels.reason }}."
+      - alert: HmsGuardCacheOff
+        expr: hms_guard_cache_failing == 1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} caches nothing, although its policy has cache rules. Its dashboard says what to set."
       - alert: HmsGuardProbesTimingOut
         expr: increase(hms_guard_probe_seconds_count{result="timed_out"}[10m]) > 3
         labels: {severity: warning}

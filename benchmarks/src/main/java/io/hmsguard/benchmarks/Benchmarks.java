@@ -14,6 +14,7 @@ import picocli.CommandLine.Command;
             ScaleBenchmark.class,
             OutageBenchmark.class,
  OverloadBenchmark.class,
+ CacheBenchmark.class,
             FootprintBenchmark.class,
             DashboardBenchmark.class,
             SchemaBenchmark.class,

@@ -39,7 +39,7 @@ final class Bystander {
     static Bystander during(int port, Client.Call call, Duration pause, Samples.Action action) throws Exception {
  Bystander bystander = new Bystander(port, call);
         bystander.connect();
-        bystander.thread.scheduleWithFixedDelay(bystander::read, 0, pause.toMillis(), TimeUnit.MILLISECONDS);
+        bystander.thread.scheduleWithFixedDelay(bystander::read, pause.toMillis(), pause.toMillis(), TimeUnit.MILLISECONDS);
         try {
             action.run();
         } finally {

@@ -4,16 +4,19 @@ import io.hmsguard.sandbox.Client;
 import io.hmsguard.sandbox.GuardProcess;
 import io.hmsguard.sandbox.Metastore;
 import io.hmsguard.sandbox.SampleTable;
+import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -22,6 +25,8 @@ import picocli.CommandLine.Option;
 final class OverloadBenchmark implements Callable<Integer> {
     static final String GUARD_HEAP = "-Xmx512m -XX:+ExitOnOutOfMemoryError";
 
+    private static final List<String> METASTORE_HEAP = List.of("-Xmx512m", "-XX:+UseG1GC", "-Xlog:gc");
+    private static final Map<String, String> EVENTS_FOR_ALL = Map.of("metastore.metastore.event.db.notification.api.auth", "false");
     private static final String QUIET = "quiet";
     private static final String OUT_OF_MEMORY = "OutOfMemoryError";
     private static final Duration DIRECT_LIMIT = Duration.ofSeconds(40);
@@ -53,25 +58,42 @@ final class OverloadBenchmark implements Callable<Integer> {
             System.err.println("--workload: choose from " + String.join(", ", known));
             return 2;
         }
-        try (Warehouse warehouse = OverloadData.seed();
-                Metastore metastore = Metastore.start(
-                        warehouse.postgres(), List.of("-Xmx512m", "-XX:+UseG1GC", "-Xlog:gc"), Map.of("metastore.metastore.event.db.notification.api.auth", "false"))) {
-            warmUp(metastore, Duration.ofSeconds(15));
-            if (isChosen(QUIET)) {
-                try (GuardProcess guard = GuardProcess.start(warehouse.newFolder(), metastore.port(), GUARD_HEAP)) {
-                    QuietLoad.ordinaryClients(report, metastore.port(), guard.port());
-                }
-                QuietLoad.largeMetastore(report, warehouse, metastore.port());
-            }
-            // The loops come first, since they are compared by time and the others can leave a cold metastore.
-            for (Workload workload : Workload.all(warehouse.folder()).stream()
+        try (Warehouse warehouse = new Warehouse(Warehouse.LARGE, OverloadData.ORDINARY)) {
+            Map<Boolean, List<Workload>> looped = Workload.all(warehouse.folder()).stream()
                     .filter(workload -> isChosen(workload.name()))
-                    .sorted(Comparator.comparing(workload -> workload.style() != Workload.Style.LOOP))
-                    .toList()) {
-                measure(workload, warehouse, metastore);
+                    .collect(Collectors.partitioningBy(workload -> workload.style() == Workload.Style.LOOP));
+            List<Workload> once = Objects.requireNonNull(looped.get(false));
+            if (!once.isEmpty()) {
+                OverloadData.seedTheRest(warehouse);
+            }
+            try (Metastore metastore = Metastore.start(warehouse.postgres(), METASTORE_HEAP, EVENTS_FOR_ALL)) {
+                warmUp(metastore, Duration.ofSeconds(15));
+                compareSpeeds(Objects.requireNonNull(looped.get(true)), warehouse, metastore);
+                for (Workload workload : once) {
+                    // A new guard knows nothing of the tables or of the metastore.
+                    try (GuardProcess guard = startGuard(warehouse, metastore, workload.user())) {
+                        measure(workload, metastore, guard);
+                    }
+                }
             }
         }
         return report.exitStatus();
+    }
+
+    /** These share one guard, whose compiler would otherwise take much of the two cores. */
+    private void compareSpeeds(List<Workload> loops, Warehouse warehouse, Metastore metastore) throws Exception {
+        try (GuardProcess guard = startGuard(warehouse, metastore, "")) {
+            for (Workload workload : loops) {
+                Report.progress("warming up with " + workload.name());
+                new LoadRun(workload, guard.port()).run(GUARDED_LIMIT, () -> false);
+                measure(workload, metastore, guard);
+            }
+            if (isChosen(QUIET)) {
+                report.line("%nquiet");
+                QuietLoad.ordinaryClients(report, metastore.port(), guard.port());
+                QuietLoad.largeMetastore(report, warehouse, metastore.port());
+            }
+        }
     }
 
     private boolean isChosen(String name) {
@@ -88,17 +110,16 @@ final class OverloadBenchmark implements Callable<Integer> {
         });
     }
 
-    private void measure(Workload workload, Warehouse warehouse, Metastore metastore) throws Exception {
+    private void measure(Workload workload, Metastore metastore, GuardProcess guard) throws Exception {
         report.line("%n%s: %d x %s", workload.name(), workload.clients(), workload.about());
         Result guarded = null;
         if (arms.contains(Arm.GUARD)) {
-            // A new guard knows nothing of the tables or of the metastore.
-            try (GuardProcess guard = GuardProcess.withPolicy(warehouse.newFolder(), metastore.port(), GUARD_HEAP, policyFor(workload))) {
+            
                 guarded = run("guard ", workload, metastore, guard.port(), GUARDED_LIMIT);
                 boolean unharmed = !guarded.outOfMemory && guard.child().process().isAlive();
                 report.holds("no OutOfMemoryError, no failed bystander call, and the load completes", unharmed && guarded.failures == 0 && guarded.load.isComplete());
-            }
-            recover(metastore, guarded);
+ report.line("DEBUG %s", new String(URI.create(guard.adminUrl() + "/metrics").toURL().openStream().readAllBytes()).lines().filter(l -> l.matches("hms_guard_(seats|probe_seconds_count|wait_seconds_count).*")).toList() + " " + guard.child().process().info().totalCpuDuration());
+ recover(metastore, guarded);
         }
         if (arms.contains(Arm.DIRECT)) {
             Result direct = run("direct", workload, metastore, metastore.port(), DIRECT_LIMIT);
@@ -111,26 +132,28 @@ final class OverloadBenchmark implements Callable<Integer> {
         }
     }
 
-    private String policyFor(Workload workload) {
-        return "version: 1\n"
+    private GuardProcess startGuard(Warehouse warehouse, Metastore metastore, String user) throws IOException {
+ String policy = "version: 1\n"
                 + (maxBytes.isEmpty() ? "" : "load: {max-bytes-in-flight: " + maxBytes + "}\n")
-                + (workload.user().equals(Workload.PACED_USER)
+                + (user.equals(Workload.PACED_USER)
                         ? "partitions: {rules: [{name: export, users: " + Workload.PACED_USER + ", over-limit: pace}]}\n"
                         : "");
-    }
+ return GuardProcess.withPolicy(warehouse.newFolder(), metastore.port(), GUARD_HEAP, policy);
+ }
 
     private Result run(String arm, Workload workload, Metastore metastore, int port, Duration limit) throws Exception {
         int logBefore = metastore.child().log().length();
         LoadRun load = new LoadRun(workload, port);
         AtomicInteger day = new AtomicInteger();
         Client.Call smallListing = api -> api.get_partitions_by_filter(
-                "risk", Warehouse.LARGE.name(), "desk = \"desk079\" and day = \"" + SampleTable.day(day.getAndIncrement()) + "\"", (short) -1);
-        Bystander[] listing = new Bystander[1];
-        Bystander reading = Bystander.during(port, Bystander::readTable, Duration.ofMillis(200), () ->
-                listing[0] = Bystander.during(port, smallListing, Duration.ofSeconds(1), () ->
+                "risk", Warehouse.LARGE.name(), Workload.onePartition(79, day.getAndIncrement()), (short) -1);
+        Bystander[] watched = new Bystander[1];
+        Bystander listing = Bystander.during(port, smallListing, Duration.ofSeconds(1), () ->
+                watched[0] = Bystander.during(port, Bystander::readTable, Duration.ofMillis(200), () ->
                         load.run(limit, () -> metastore.child().log().contains(OUT_OF_MEMORY))));
+        Bystander reading = watched[0];
         String log = metastore.child().log().substring(logBefore);
-        Result result = new Result(load, reading.millis.median(), reading.failures.get() + listing[0].failures.get(), log.contains(OUT_OF_MEMORY));
+        Result result = new Result(load, reading.millis.median(), reading.failures.get() + listing.failures.get(), log.contains(OUT_OF_MEMORY));
         report.line(
                 "%s %s; %s; bystander median %,.1f ms, worst %,.0f ms, %d of %d failed",
                 arm,
@@ -139,9 +162,9 @@ final class OverloadBenchmark implements Callable<Integer> {
                         ? "OUT OF MEMORY"
                         : "heap " + HEAP_AFTER_COLLECTION.matcher(log).results().mapToInt(found -> Integer.parseInt(found.group(1))).max().orElse(0) + " MB",
                 result.bystanderMillis,
-                Math.max(reading.millis.percentile(100), listing[0].millis.percentile(100)),
+                Math.max(reading.millis.percentile(100), listing.millis.percentile(100)),
                 result.failures,
-                reading.millis.size() + listing[0].millis.size());
+                reading.millis.size() + listing.millis.size());
         return result;
     }
 

@@ -1,7 +1,6 @@
 package io.hmsguard.benchmarks;
 
 import io.hmsguard.sandbox.SampleTable;
-import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -22,9 +21,10 @@ final class OverloadData {
 
     private OverloadData() {}
 
-    static Warehouse seed() throws IOException, SQLException {
-        Warehouse warehouse = new Warehouse(Warehouse.LARGE, ORDINARY, WITH_STATISTICS, WIDE_PARTITIONS, TEMPLATE);
+    /** Adds what only the workloads that run once need. */
+    static void seedTheRest(Warehouse warehouse) throws SQLException {
         Report.progress("seeding statistics, events, tables and functions");
+        warehouse.postgres().seed(List.of(WITH_STATISTICS, WIDE_PARTITIONS, TEMPLATE), warehouse.folder());
         warehouse.postgres().execute("""
                 INSERT INTO `PART_COL_STATS` (`CS_ID`, `CAT_NAME`, `DB_NAME`, `TABLE_NAME`, `PARTITION_NAME`, `COLUMN_NAME`,
                     `COLUMN_TYPE`, `PART_ID`, `LONG_LOW_VALUE`, `LONG_HIGH_VALUE`, `NUM_NULLS`, `NUM_DISTINCTS`, `LAST_ANALYZED`, `ENGINE`)
@@ -52,7 +52,7 @@ final class OverloadData {
                 INSERT INTO `TBLS` (`TBL_ID`, `CREATE_TIME`, `DB_ID`, `LAST_ACCESS_TIME`, `OWNER`, `OWNER_TYPE`, `RETENTION`, `SD_ID`, `TBL_NAME`, `TBL_TYPE`)
                 SELECT id, 1, `DB_ID`, 0, 'sandbox', 'USER', 0, id, 'wide_' || n, 'EXTERNAL_TABLE' FROM copies;
                 ANALYZE""".formatted(FIRST_ID, EVENTS, FUNCTIONS, TABLES));
-        return warehouse;
+        
     }
 
     static List<String> wideTables() {

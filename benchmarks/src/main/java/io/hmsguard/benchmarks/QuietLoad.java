@@ -11,12 +11,12 @@ import org.apache.thrift.TException;
 final class QuietLoad {
     private static final int ROUNDS = 5;
     private static final int WARM_UP_ROUNDS = 2;
-    private static final Duration ROUND = Duration.ofSeconds(3);
+    private static final Duration ROUND = Duration.ofSeconds(2);
     private static final int SCRIPTED_MILLIS = 100;
 
     private QuietLoad() {}
 
-    /** As an engine plans: a database, tables, names, and ten partitions of a small table and of a large one. */
+    /** As an engine plans: a database, tables, names, ten partitions of a small table, and one of a large. */
     static void ordinaryCall(Client client, int number, int round) throws TException {
         var api = client.api();
         String table = OverloadData.ORDINARY.name();
@@ -24,7 +24,7 @@ final class QuietLoad {
             case 0 -> api.get_database("risk");
             case 1 -> api.get_partition_names("risk", table, (short) -1);
             case 2 -> api.get_partitions_by_filter("risk", table, "day = \"" + SampleTable.day(round % 100) + "\"", (short) -1);
-            case 3 -> api.get_partitions_by_filter("risk", Warehouse.LARGE.name(), Workload.days(number, 10), (short) -1);
+            case 3 -> api.get_partitions_by_filter("risk", Warehouse.LARGE.name(), Workload.onePartition(number, round % 32), (short) -1);
             default -> api.get_table_req(new GetTableRequest("risk", round % 2 == 0 ? table : Warehouse.LARGE.name()));
         }
     }

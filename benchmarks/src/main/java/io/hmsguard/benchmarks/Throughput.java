@@ -26,11 +26,13 @@ final class Throughput {
         try (Closer open = Closer.create()) {
             List<Callable<Integer>> loops = new ArrayList<>();
             AtomicLong start = new AtomicLong();
+ List<Client> connected = new ArrayList<>();
             for (int i = 0; i < clients; i++) {
                 int number = i;
                 Client client = Client.connect(port);
                 open.register(client::close);
-                client.api().set_ugi(user.replace("#", "" + i), List.of());
+                client.api().send_set_ugi(user.replace("#", "" + i), List.of());
+ connected.add(client);
                 loops.add(() -> {
                     int round = 0;
                     while (System.nanoTime() - start.get() < time.toNanos()) {
@@ -39,7 +41,10 @@ final class Throughput {
                     return round;
                 });
             }
-            start.set(System.nanoTime());
+            for (Client client : connected) {
+ client.api().recv_set_ugi();
+ }
+ start.set(System.nanoTime());
             long steps = 0;
             for (Future<Integer> loop : threads.invokeAll(loops)) {
                 steps += loop.get();

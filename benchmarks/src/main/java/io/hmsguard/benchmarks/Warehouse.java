@@ -11,8 +11,10 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.hadoop.hive.metastore.api.MetaException;
 import org.apache.thrift.TException;
 
@@ -25,10 +27,8 @@ final class Warehouse implements AutoCloseable {
 
     Warehouse(SampleTable... tables) throws IOException, SQLException {
         postgres = Postgres.start();
-        for (SampleTable table : tables) {
-            Report.progress(String.format(Locale.ROOT, "seeding %,d partitions", table.partitions()));
-            postgres.seed(table, scratch.path());
-        }
+        Report.progress(String.format(Locale.ROOT, "seeding %,d partitions", Stream.of(tables).mapToInt(SampleTable::partitions).sum()));
+        postgres.seed(List.of(tables), scratch.path());
     }
 
     Metastore startMetastore(Map<String, String> settings, String... javaOptions) throws IOException {

@@ -92,4 +92,8 @@ record Workload(String name, String about, int clients, String user, Style style
     static String days(int desk, int days) {
         return "desk = \"%s\" and day < \"%s\"".formatted(SampleTable.desk(desk), SampleTable.day(days));
     }
+
+static String onePartition(int desk, int day) {
+        return "desk = \"%s\" and day = \"%s\"".formatted(SampleTable.desk(desk), SampleTable.day(day));
+    }
 }

@@ -1,6 +1,8 @@
 package io.hmsguard.cli;
 
 import com.google.common.util.concurrent.RateLimiter;
+import io.hmsguard.cache.CachePolicy;
+import io.hmsguard.cache.ListenerCheck;
 import io.hmsguard.config.ConfigException;
 import io.hmsguard.config.Values;
 import io.hmsguard.doctor.Doctor;
@@ -9,6 +11,7 @@ import io.hmsguard.doctor.DoctorScope;
 import io.hmsguard.doctor.MetastoreCheck;
 import io.hmsguard.files.FailureText;
 import io.hmsguard.freshness.FreshnessPolicy;
+import io.hmsguard.policy.Policy;
 import io.hmsguard.policy.TablePattern;
 import io.hmsguard.security.HadoopSite;
 import io.hmsguard.settings.Settings;
@@ -74,12 +77,13 @@ final class DoctorCommand implements Callable<Integer> {
         checkOptions();
         List<TablePattern> patterns = patterns();
         Settings settings = connection.settings();
-        DoctorScope scope = new DoctorScope(
+        Policy policy = CommonOptions.policy(settings.policy());
+ DoctorScope scope = new DoctorScope(
                 patterns,
                 maxPartitions,
                 (int) sample,
                 DoctorScope.PAGE,
-                CommonOptions.policy(settings.policy()).section(FreshnessPolicy.class));
+                policy.section(FreshnessPolicy.class));
         RateLimiter pace = RateLimiter.create(1);
         Consumer<String> progress = step -> {
             if (pace.tryAcquire()) {
@@ -87,7 +91,11 @@ final class DoctorCommand implements Callable<Integer> {
             }
         };
         DoctorReport report = MetastoreOptions.connect(settings, (metastore, hadoop) -> {
-            List<String> advice = MetastoreCheck.advice(metastore);
+            List<String> advice = new ArrayList<>(MetastoreCheck.advice(metastore));
+            if (policy.section(CachePolicy.class).isUsed()) {
+                // This has a connection of its own, since a metastore can hang up after it has denied the log.
+                MetastoreOptions.connect(settings, (own, unused) -> ListenerCheck.advice(own, HadoopSite.userName())).ifPresent(advice::add);
+            }
             return new Doctor(metastore, HadoopSite.userName(), scope, InstantSource.system(), progress)
                     .examine(hadoop)
                     .withAdvice(advice);

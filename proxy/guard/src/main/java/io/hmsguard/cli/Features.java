@@ -1,5 +1,7 @@
 package io.hmsguard.cli;
 
+import io.hmsguard.cache.CacheFeature;
+import io.hmsguard.cache.CachePolicy;
 import io.hmsguard.compat.CompatFeature;
 import io.hmsguard.config.ConfigException;
 import io.hmsguard.feature.Feature;
@@ -37,7 +39,7 @@ public final class Features {
     /**
      * A call passes the features' filters in this order. Freshness follows the features that may refuse a write, so
      * that it sees only the writes that reach the metastore. Load control comes first, to hold a caller back before any
-     * probe, and last, to cost the call as it is sent.
+     * probe, and last, to cost the call as it is sent. The cache follows every filter that judges a call.
      */
     static final List<Registration> ALL = List.of(
             new Registration(
@@ -78,6 +80,7 @@ public final class Features {
                             guard.metrics,
                             guard.clock,
                             guard.ticker)),
+ new Registration(CachePolicy.SECTION, guard -> new CacheFeature(guard.policy.section(CachePolicy.class), guard.connector, guard.scheduler, guard.spools, guard.metrics, guard.ticker)),
  new Registration(null, guard -> guard.earlierFeature(LoadFeature.class).lastPart()));
 
     public static final PolicyReader POLICY_READER = policyReader(ALL);

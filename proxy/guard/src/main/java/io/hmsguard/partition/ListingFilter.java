@@ -150,6 +150,7 @@ record ListingFilter(
                     ? streamed.watch(body -> {
                         long rows = listing.replyShape().walk(body, rowWatcher(measured));
                         load.served(rows);
+ counter.served(rows);
                         served(measured, rows);
                     })
                     : reply;

@@ -36,6 +36,7 @@ final class PartitionCounter {
     private final String sessionKey;
     private final ProbeRunner probes;
     private final boolean loadsPartitions;
+ private final long versionAtArrival;
 
     /** Pass false for {@code loadsPartitions} if the call lists only names. */
     PartitionCounter(
@@ -52,6 +53,7 @@ final class PartitionCounter {
         this.cached = sizes.of(table.name());
         this.sessionKey = sessionKey;
         this.probes = probes;
+ this.versionAtArrival = cached.version();
     }
 
     /** Counts only as far as needed to tell whether the call is within the limit or over it. */
@@ -59,6 +61,10 @@ final class PartitionCounter {
         Count known = bound();
         if (known.isWithin(limit)) {
             return known;
+        }
+        Count counted = isCountedByItself() ? cached.lookUp(sessionKey, selection.selector()) : Count.UNKNOWN;
+        if (counted.isWithin(limit)) {
+            return counted.cappedAt(selection.atMost());
         }
         if (selection.max() == 0
                 && !(selection.selector() instanceof Selector.Names)
@@ -78,6 +84,20 @@ final class PartitionCounter {
     private Count bound() {
         return Count.atMost(Math.min(
                 selection.atMost(), cached.lookUp(sessionKey, Selector.ALL).atMost()));
+    }
+
+    /** Hashing a list of names to look it up would cost more than it saves. */
+    private boolean isCountedByItself() {
+        return !(selection.selector() instanceof Selector.Names);
+    }
+
+    /** A reply with as many rows as were counted confirms the count, so a repeated query needs no further probe. */
+    void served(long rows) {
+        if (isCountedByItself()
+                && rows < selection.atMost()
+                && cached.lookUp(sessionKey, selection.selector()).equals(Count.exactly(rows))) {
+            cached.remember(versionAtArrival, sessionKey, selection.selector(), Count.exactly(rows));
+        }
     }
 
     Selection selection() {

@@ -97,6 +97,8 @@ class ExamplesTest {
             policy   | {partitions: {rules: %s}} | /definitions/partition-rule/properties
             policy   | {load: %s}                | /properties/load/properties
             policy   | {load: {rules: %s}}       | /definitions/load-rule/properties
+            policy   | {cache: %s}               | /properties/cache/properties
+            policy   | {cache: {rules: %s}}      | /definitions/cache-rule/properties
             policy   | {schemas: %s}             | /properties/schemas/properties
             policy   | {schemas: {rules: %s}}    | /definitions/schema-rule/properties
             policy   | {freshness: %s}           | /properties/freshness/properties

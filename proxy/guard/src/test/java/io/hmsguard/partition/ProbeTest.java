@@ -46,6 +46,24 @@ class ProbeTest {
     }
 
     @Test
+    void aQueryThatKeepsReturningWhatWasCountedPaysNoFurtherProbe() throws Exception {
+        try (Rig rig = Rig.scripted("max-partitions: 11")) {
+            for (int i = 0; i < 4; i++) {
+                rig.api().get_partitions_by_filter(DB, "big", ONE_DESK, ALL);
+                rig.clock.advance(PartitionCountCache.LIFETIME.minusSeconds(1));
+            }
+            assertThat(rig.upstreamMethods()).containsOnlyOnce(PROBE, "get_num_partitions_by_filter");
+
+            rig.catalog().append_partition(DB, "big", List.of("desk000", "one more"));
+            rig.catalog().append_partition(DB, "big", List.of("desk000", "two more"));
+            rig.api().get_partitions_by_filter(DB, "big", ONE_DESK, ALL);
+            rig.clock.advance(Duration.ofSeconds(1));
+
+            assertRefused(() -> rig.api().get_partitions_by_filter(DB, "big", ONE_DESK, ALL));
+        }
+    }
+
+    @Test
     void aCallThatBoundsItselfPaysNoProbe() throws Exception {
         try (Rig rig = Rig.scripted("max-partitions: 10")) {
             rig.api().get_partitions(DB, "big", (short) 10);

@@ -144,6 +144,11 @@ public final class MetastoreClient {
         }
     }
 
+    /** The next call opens another connection, on which the user must be set again. */
+    public void connectionWasClosed() {
+        userIsNamed = false;
+    }
+
     public String setting(String name, String fallback) throws IOException {
         return result(
                         "get_config_value",
@@ -218,7 +223,7 @@ public final class MetastoreClient {
         } catch (MetastoreError e) {
             throw e;
         } catch (IOException | RuntimeException e) {
-            userIsNamed = false; // The transport has closed this connection, and the next call opens another.
+            connectionWasClosed();
             throw e;
         }
     }

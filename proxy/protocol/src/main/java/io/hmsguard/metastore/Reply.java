@@ -13,6 +13,7 @@ import io.hmsguard.wire.WireReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.Channels;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.apache.thrift.TApplicationException;
 import org.apache.thrift.protocol.TMessageType;
@@ -156,6 +157,22 @@ public sealed interface Reply {
         /** Sends the client what the copier writes, which must begin with the given header. */
         public Streamed rewrite(Header written, Copier copier) {
             return new Streamed(written, outcome, (client, replaced) -> source.send(client, copier));
+        }
+
+        /** Hands the keeper a copy once the reply has passed, unless it is larger than that or memory is short. */
+        public Streamed keep(long maxBytes, Consumer<Message> keeper) {
+            return new Streamed(header, outcome, (client, copier) -> {
+                try (MessageBuffer copy = new MessageBuffer(maxBytes)) {
+                    boolean[] whole = {true};
+                    source.send(client, (body, out) -> {
+                        body.tee(bytes -> whole[0] = whole[0] && copy.tryWrite(bytes));
+                        copier.copy(body, out);
+                    });
+                    if (whole[0]) {
+                        keeper.accept(new Message(header, Value.join(copy.written())));
+                    }
+                }
+            });
         }
 
         /** Reads the reply into memory now. The reply must be small, because a large one fails the connection. */

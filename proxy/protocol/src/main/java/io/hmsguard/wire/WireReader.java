@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.ReadableByteChannel;
 import org.apache.thrift.protocol.TType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads unframed binary Thrift from a channel in constant memory, and copies what it has passed over to a sink.
@@ -45,6 +46,7 @@ public final class WireReader implements AutoCloseable {
 
     private ByteBuffer buffer;
     private Sink sink = Sink.DISCARD;
+    private @Nullable Sink tee;
     private int unsent;
     private int position;
     private int limit;
@@ -113,6 +115,11 @@ public final class WireReader implements AutoCloseable {
         sink = destination;
     }
 
+    /** Also copies the whole message as it is read, whatever is made of it. Call it straight after the header. */
+    public void tee(Sink destination) {
+        tee = destination;
+    }
+
     /** Copies just the bytes that the reader walks over. */
     public void copy(Sink destination, ValueReader reader) throws IOException {
         Sink outer = sink;
@@ -129,7 +136,8 @@ public final class WireReader implements AutoCloseable {
         flush();
         sink.endMessage();
         sink = Sink.DISCARD;
-        messageBytesBefore = -position;
+ tee = null;
+ messageBytesBefore = -position;
         if (isLarge() && limit - position <= small.capacity()) {
             ByteBuffer large = buffer;
             moveUnwalkedTo(small);
@@ -352,7 +360,10 @@ public final class WireReader implements AutoCloseable {
     private void flush() throws IOException {
         if (position > unsent) {
             try {
-                sink.write(buffer.limit(position).position(unsent));
+                if (tee != null) {
+ tee.write(buffer.slice(unsent, position - unsent));
+ }
+ sink.write(buffer.limit(position).position(unsent));
             } finally {
                 buffer.clear();
             }

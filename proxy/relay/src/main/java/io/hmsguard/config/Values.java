@@ -75,6 +75,10 @@ public final class Values {
         return duration;
     }
 
+    public static Duration durationOrZero(String text) {
+        return text.matches("(?i)0+ ?(ms|s|sec|seconds?|m|min|h|d)?") ? Duration.ZERO : duration(text);
+    }
+
     public static long bytes(String text) {
         return withUnit(text, SIZE_UNITS, "a size; write it like 512KB, 100MB or 8GB");
     }

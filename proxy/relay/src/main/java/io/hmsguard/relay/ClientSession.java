@@ -1,5 +1,6 @@
 package io.hmsguard.relay;
 
+import com.google.common.hash.HashCode;
 import com.google.common.io.Closer;
 import io.hmsguard.config.Caller;
 import io.hmsguard.config.RelaySettings;
@@ -30,6 +31,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.thrift.TApplicationException;
 import org.apache.thrift.protocol.TMessageType;
+import org.jspecify.annotations.Nullable;
 
 /** One client connection, served by one thread, one call after another, as the metastore itself would. */
 final class ClientSession implements Connection {
@@ -253,6 +255,16 @@ final class ClientSession implements Connection {
     @Override
     public void setTerms(CallTerms terms) {
         scheduled.setTerms(terms);
+    }
+
+    @Override
+    public HashCode identity() {
+        return state.identity();
+    }
+
+    @Override
+    public void setQueueListener(@Nullable QueueListener listener) {
+        scheduled.setQueueListener(listener);
     }
 
     @Override

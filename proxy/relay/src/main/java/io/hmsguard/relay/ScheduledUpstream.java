@@ -27,7 +27,8 @@ final class ScheduledUpstream {
     private final Supplier<Caller> caller;
     private final BooleanSupplier clientHasLeft;
     private CallTerms terms = CallTerms.NEVER_WAIT;
-    private @Nullable Ticket seat;
+    private Connection.@Nullable QueueListener queueListener;
+ private @Nullable Ticket seat;
     private long bytesBefore;
     private long lastReplyBytes;
     private long waitedNanos;
@@ -49,9 +50,13 @@ final class ScheduledUpstream {
         terms = forThisCall;
     }
 
-    /** Returns as soon as the reply has begun. The caller must {@link #release} the seat if it never reads the rest. */
+    void setQueueListener(Connection.@Nullable QueueListener listener) {
+ queueListener = listener;
+ }
+
+ /** Returns as soon as the reply has begun. The caller must {@link #release} the seat if it never reads the rest. */
     Reply.Streamed forward(Call call) throws IOException {
-        MetastoreSocket socket = awaitSeat(call.method(), call.cost(), false);
+        MetastoreSocket socket = awaitSeat(call.method(), call.cost(), false, queueListener);
         Reply.Streamed reply;
         try {
             upstream.send(call::writeTo);
@@ -71,13 +76,13 @@ final class ScheduledUpstream {
         return new Transport() {
             @Override
             public <T> T call(Message request, ReplyReader<T> reader) throws IOException {
-                MetastoreSocket socket = awaitSeat(HiveMethods.named(request.header().method()), cost, false);
-                return holdingSeat(socket, () -> upstream.call(request, reader));
+                MetastoreSocket socket = awaitSeat(HiveMethods.named(request.header().method()), cost, false, null);
+ return holdingSeat(socket, () -> upstream.call(request, reader));
             }
 
             @Override
             public <T> T call(Message request, Duration timeout, ReplyReader<T> reader) throws IOException {
-                MetastoreSocket socket = awaitSeat(HiveMethods.named(request.header().method()), cost, true);
+                MetastoreSocket socket = awaitSeat(HiveMethods.named(request.header().method()), cost, true, null);
                 return holdingSeat(socket, () -> probe(socket, request, timeout, reader));
             }
         };
@@ -105,10 +110,20 @@ final class ScheduledUpstream {
         }
     }
 
-    private MetastoreSocket awaitSeat(HiveMethod method, Cost cost, boolean probe) throws IOException {
+    private MetastoreSocket awaitSeat(HiveMethod method, Cost cost, boolean probe, Connection.@Nullable QueueListener listener) throws IOException {
         MetastoreSocket socket = upstream.open();
         Ticket ticket = scheduler.submit(new Demand(socket.address(), caller.get(), terms, method, cost, probe));
-        waitedNanos += ticket.await(clientHasLeft);
+        Connection.QueueListener told = ticket.isWaiting() ? listener : null;
+        try {
+            if (told != null) {
+                told.queued();
+            }
+            waitedNanos += ticket.await(clientHasLeft);
+        } finally {
+            if (told != null) {
+                told.leavesQueue();
+            }
+        }
         seat = ticket;
         bytesBefore = socket.bytesRead();
         return socket;

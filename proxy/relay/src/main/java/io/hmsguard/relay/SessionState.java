@@ -1,6 +1,9 @@
 package io.hmsguard.relay;
 
 import com.google.common.base.Ascii;
+import com.google.common.hash.HashCode;
+import com.google.common.hash.Hasher;
+import com.google.common.hash.Hashing;
 import io.hmsguard.config.Caller;
 import io.hmsguard.metastore.Call;
 import io.hmsguard.metastore.HiveMethod;
@@ -17,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Follows the two calls that bind state to a metastore connection: {@code set_ugi} and {@code setMetaConf}. */
 final class SessionState implements CallFilter {
@@ -29,6 +33,7 @@ final class SessionState implements CallFilter {
     private final Map<String, Message> accepted = new LinkedHashMap<>();
     private final Map<String, String> settings = new TreeMap<>();
     private Caller caller;
+    private @Nullable HashCode identity;
 
     /** Passes an authenticated caller's name by {@code set_ugi} if the metastore does not authenticate. */
     SessionState(Caller caller, boolean metastoreAuthenticates) {
@@ -66,6 +71,7 @@ final class SessionState implements CallFilter {
     }
 
     private void accept(Message request) {
+ identity = null;
         String first = request.body().string(1).orElse("");
         if (request.header().method().equals(SET_USER)) {
             accepted.put(SET_USER, request);
@@ -79,6 +85,16 @@ final class SessionState implements CallFilter {
 
     Caller caller() {
         return caller;
+    }
+
+    /** Covers the user, its groups and the settings, byte for byte, since a reply must never reach anyone else. */
+    HashCode identity() {
+        if (identity == null) {
+            Hasher hasher = Hashing.sha256().newHasher().putBoolean(caller.authenticated()).putBytes(Value.string(caller.user()).bytes());
+            new TreeMap<>(accepted).forEach((key, setUp) -> hasher.putBytes(Value.string(key).bytes()).putBytes(setUp.body().toValue().bytes()));
+            identity = hasher.hash();
+        }
+        return identity;
     }
 
     String sessionKey() {

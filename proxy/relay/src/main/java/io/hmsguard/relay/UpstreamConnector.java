@@ -54,6 +54,25 @@ public final class UpstreamConnector {
         return run(() -> dial(null), timeout, task);
     }
 
+    /** A connection that belongs to no client and stays open. After a failure, the next call opens it again. */
+    public record OwnConnection(HostAndPort address, MetastoreClient metastore, Runnable closer) implements AutoCloseable {
+        @Override
+        public void close() {
+            closer.run();
+ metastore.connectionWasClosed();
+        }
+    }
+
+    /** Returns one for each metastore, not yet opened. The time-out is for each call. */
+    public List<OwnConnection> ownConnections(Duration timeout) {
+        return upstreams.all().stream()
+                .map(address -> {
+                    UpstreamConnection upstream = new UpstreamConnection(() -> dial(List.of(address), null), List::of, Sink.DISCARD);
+                    return new OwnConnection(address, new MetastoreClient(upstream, timeout), upstream::close);
+                })
+                .toList();
+    }
+
     <T> T withOwnConnectionTo(HostAndPort address, Duration timeout, ClientTask<T> task) throws IOException {
         return run(() -> dial(List.of(address), null), timeout, task);
     }

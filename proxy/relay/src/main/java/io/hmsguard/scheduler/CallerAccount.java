@@ -2,6 +2,8 @@ package io.hmsguard.scheduler;
 
 import io.hmsguard.config.Caller;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
 
 /** What one caller has lately taken from the metastores. It is not thread-safe. */
 final class CallerAccount {
@@ -16,6 +18,9 @@ final class CallerAccount {
     long virtualEnd;
 
     int waiting;
+
+ /** How long its own small calls of each method take, which says more than everyone's do. */
+ final Map<String, LogMean> methodTimes = new HashMap<>();
 
     private int running;
     private double calls;

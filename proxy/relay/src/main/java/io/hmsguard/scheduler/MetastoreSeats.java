@@ -9,7 +9,8 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The calls that run on one metastore. Each has a seat. It is not thread-safe.
+ * The calls that run on one metastore. A quick one takes a seat, and any other two, since it
+ * keeps a core busy where a quick one mostly waits for the database. It is not thread-safe.
  *
  * <p>A few spare seats above the limit keep long calls from shutting out the others. A quick call gets one unless
  * others of its kind are being served. Any other gets one only if all that run have been running for a while. A caller whose
@@ -27,7 +28,8 @@ final class MetastoreSeats {
     final Allowance bytes;
 
     private final Set<Ticket> running = new HashSet<>();
-    private @Nullable SeatCensus census;
+    private int taken;
+ private @Nullable SeatCensus census;
 
     private record CallerMethod(CallerAccount account, String method) {}
 
@@ -43,9 +45,13 @@ final class MetastoreSeats {
         return running.size();
     }
 
-    boolean hasFreeSeat() {
-        return running.size() < limit.limit();
-    }
+    int taken() {
+ return taken;
+ }
+
+ boolean hasFreeSeat() {
+ return taken < limit.limit();
+ }
 
     boolean hasSpareSeatFor(Ticket ticket, long now) {
         SeatCensus seats = census(now);
@@ -66,7 +72,7 @@ final class MetastoreSeats {
             Set<CallerMethod> longRunning = new HashSet<>();
             Multiset<Ticket.CallKind> kinds = EnumMultiset.create(Ticket.CallKind.class);
             for (Ticket ticket : running) {
-                kinds.add(ticket.kind);
+                kinds.add(ticket.kind, ticket.seatsTaken());
                 if (now - ticket.startedAt >= A_WHILE_NANOS) {
                     longRunning.add(new CallerMethod(ticket.account, ticket.method));
                 } else {
@@ -81,11 +87,13 @@ final class MetastoreSeats {
 
     void seat(Ticket ticket) {
         running.add(ticket);
+ taken += ticket.seatsTaken();
         census = null;
     }
 
     void free(Ticket ticket) {
         running.remove(ticket);
+ taken -= ticket.seatsTaken();
         census = null;
     }
 }

@@ -6,11 +6,11 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds how many calls one metastore serves at once without slowing much. It is not thread-safe.
+ * Finds how many seats one metastore can fill without slowing much. It is not thread-safe.
  *
  * <p>Calls differ too much to compare their times, so each is compared with the usual time of its <em>shape</em>: its
  * method and the size of its reply. That is learned while few calls run. The mean of these ratios over a window of
- * calls is the <em>slowdown</em>. If n calls at once take s times as long as usual, the metastore has room for about
+ * calls is the <em>slowdown</em>. If calls take s times as long while n seats are taken, the metastore has room for about
  * n / s, and the limit is half as much again, so that it never idles. While there is no slowdown the limit doubles.
  *
  * <p>Usual times can be too long, as when they were learned from a metastore that had just started, and a busy one never
@@ -36,7 +36,7 @@ final class SeatLimit {
 
     private record CallShape(String method, int sizeBits) {}
 
-    private record LoadLevel(int limit, double calls, double slowdown) {}
+    private record LoadLevel(int limit, double taken, double slowdown) {}
 
     private final Map<CallShape, LogMean> usual = new HashMap<>();
     private int limit = FLOOR;
@@ -48,7 +48,7 @@ final class SeatLimit {
     private long window;
     private int samples;
     private double logSlowdownSum;
-    private long callsSum;
+    private long takenSum;
 
     SeatLimit(long now) {
         checkedAt = now;
@@ -63,11 +63,11 @@ final class SeatLimit {
         return window;
     }
 
-    /** Notes a finished call, and how many were running with it, itself included. */
-    void record(long startWindow, String method, long bytes, long nanos, int calls, long now) {
+    /** Notes a finished call, and how many seats were taken while it ran, its own included. */
+    void record(long startWindow, String method, long bytes, long nanos, int taken, long now) {
         double logTime = Math.log((double) nanos + NOISE_NANOS);
         LogMean time = usual.computeIfAbsent(new CallShape(method, Long.numberOfLeadingZeros(bytes)), shape -> new LogMean());
-        if (calls <= FLOOR + (limit == FLOOR ? MetastoreSeats.SPARE : 0)) {
+        if (taken <= FLOOR + (limit == FLOOR ? MetastoreSeats.SPARE : 0)) {
             time.add(logTime);
         } else if (time.isNew()) {
             time.add(logTime - logSlowdown);
@@ -75,10 +75,10 @@ final class SeatLimit {
         if (startWindow == window) {
             samples++;
             logSlowdownSum += logTime - time.value();
-            callsSum += calls;
-            if (samples >= Math.max(beforeHalving == null ? WINDOW_CALLS : CHECK_WINDOW_CALLS, calls)) {
+            takenSum += taken;
+            if (samples >= Math.max(beforeHalving == null ? WINDOW_CALLS : CHECK_WINDOW_CALLS, taken)) {
                 logSlowdown = logSlowdownSum / samples;
-                LoadLevel level = new LoadLevel(limit, (double) callsSum / samples, Math.exp(logSlowdown));
+                LoadLevel level = new LoadLevel(limit, (double) takenSum / samples, Math.exp(logSlowdown));
                 beginWindow(beforeHalving == null ? adjust(level, now) : check(beforeHalving, level, now));
             }
         }
@@ -91,25 +91,25 @@ final class SeatLimit {
     }
 
     private double adjust(LoadLevel level, long now) {
-        if (level.calls <= FLOOR) {
+        if (level.taken <= FLOOR) {
             checked(now);
         } else if (++windowsSinceCheck >= WINDOWS_BETWEEN_CHECKS && now - checkedAt >= NANOS_BETWEEN_CHECKS) {
             beforeHalving = level;
-            return level.calls / 2;
+            return level.taken / 2;
         }
-        double room = level.calls * TOLERATED_SLOWDOWN / level.slowdown;
+        double room = level.taken * TOLERATED_SLOWDOWN / level.slowdown;
         if (level.slowdown > TOLERATED_SLOWDOWN) {
             return Math.min(limit, room);
         }
-        return Math.max(limit, Math.min(2.0 * limit, level.slowdown < NO_SLOWDOWN ? 2 * level.calls : room));
+        return Math.max(limit, Math.min(2.0 * limit, level.slowdown < NO_SLOWDOWN ? 2 * level.taken : room));
     }
 
     private double check(LoadLevel before, LoadLevel level, long now) {
-        boolean fewerRan = level.calls < before.calls * HELPED;
+        boolean fewerRan = level.taken < before.taken * HELPED;
         boolean helped = fewerRan && level.slowdown < before.slowdown * HELPED;
         if (helped && limit > FLOOR) {
             beforeHalving = level;
-            return level.calls / 2;
+            return level.taken / 2;
         }
         if (fewerRan) {
             usual.values().forEach(time -> time.shift(logSlowdown));
@@ -130,6 +130,6 @@ final class SeatLimit {
         window++;
         samples = 0;
         logSlowdownSum = 0;
-        callsSum = 0;
+        takenSum = 0;
     }
 }

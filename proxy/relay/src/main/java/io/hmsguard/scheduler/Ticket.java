@@ -13,17 +13,20 @@ import org.jspecify.annotations.Nullable;
 /** One call's place in the scheduler, from its arrival until it is closed. The scheduler's lock guards its fields. */
 public final class Ticket implements AutoCloseable {
     /** A waiting call checks this often whether its client has left. */
-    private static final long RECHECK_MILLIS = 250;
+    static final long RECHECK_MILLIS = 250;
 
     /** A small call of a method that usually takes less than this is quick. */
     private static final double LOG_QUICK_NANOS = Math.log(250e6);
 
-    private static final long UNKNOWN_METHOD_NANOS = 100_000_000;
+    private static final double LOG_UNKNOWN_METHOD_NANOS = Math.log(100e6);
 
     /** This rough figure only orders the queue. A caller is charged the true time afterwards. */
     private static final long NANOS_PER_BYTE = 100;
 
     private static final long LONGEST_EXPECTED_NANOS = 250_000_000;
+
+ /** Of two callers that have taken nothing, the one with a small call goes first. */
+ private static final long LONGEST_EXPECTED_NANOS_IF_SMALL = 50_000_000;
 
     enum CallKind {
         SMALL_READ,
@@ -46,7 +49,8 @@ public final class Ticket implements AutoCloseable {
     final String method;
     final CallKind kind;
     final boolean neverWaits;
-    final LogMean methodTime;
+    private final LogMean everyonesTime;
+ private final LogMean callersTime;
     final long arrivedAt;
     final long number;
 
@@ -56,7 +60,7 @@ public final class Ticket implements AutoCloseable {
     long virtualEnd;
     long startedAt;
     long startWindow;
-    int callsAtStart;
+    int seatsAtStart;
     boolean startedQuick;
 
     private final UpstreamScheduler scheduler;
@@ -70,7 +74,8 @@ public final class Ticket implements AutoCloseable {
         this.cost = demand.cost();
         this.method = demand.methodName();
         this.neverWaits = demand.method().neverWaits();
-        this.methodTime = methodTime;
+        this.everyonesTime = methodTime;
+ this.callersTime = account.methodTimes.computeIfAbsent(method, first -> new LogMean());
         this.number = number;
         this.arrivedAt = now;
         if (demand.probe()) {
@@ -83,12 +88,29 @@ public final class Ticket implements AutoCloseable {
     }
 
     boolean isQuick() {
-        return cost.isSmall() && (methodTime.isEmpty() || methodTime.value() < LOG_QUICK_NANOS);
+        return cost.isSmall() && logUsualNanos() < LOG_QUICK_NANOS;
+    }
+
+    private double logUsualNanos() {
+        LogMean time = callersTime.isEmpty() ? everyonesTime : callersTime;
+        return time.isEmpty() ? LOG_UNKNOWN_METHOD_NANOS : time.value();
+    }
+
+    /** Only a small call's time says what its method takes. */
+    void took(long nanos) {
+        if (cost.isSmall()) {
+            everyonesTime.add(Math.log(nanos + 1.0));
+            callersTime.add(Math.log(nanos + 1.0));
+        }
+    }
+
+    int seatsTaken() {
+        return startedQuick ? 1 : 2;
     }
 
     long expectedNanos() {
-        double usual = methodTime.isEmpty() ? UNKNOWN_METHOD_NANOS : Math.exp(methodTime.value());
-        return (long) Math.min(LONGEST_EXPECTED_NANOS, usual + (double) cost.bytes() * NANOS_PER_BYTE);
+        double nanos = Math.exp(logUsualNanos()) + (double) cost.bytes() * NANOS_PER_BYTE;
+        return (long) Math.min(nanos, cost.isSmall() ? LONGEST_EXPECTED_NANOS_IF_SMALL : LONGEST_EXPECTED_NANOS);
     }
 
     void decide(TicketState outcome) {
@@ -132,7 +154,11 @@ public final class Ticket implements AutoCloseable {
         }
     }
 
-    private boolean startedWithoutRoom() {
+    public boolean isWaiting() {
+ return state == TicketState.WAITING;
+ }
+
+ private boolean startedWithoutRoom() {
         return terms.observed() && reason != null && reason != WaitReason.PARTITIONS;
     }
 

@@ -17,6 +17,7 @@ import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
@@ -141,7 +142,7 @@ public final class UpstreamScheduler {
         ticket.startedQuick = ticket.isQuick();
         ticket.startWindow = ticket.seats.limit.window();
         ticket.seats.seat(ticket);
-        ticket.callsAtStart = ticket.seats.running();
+        ticket.seatsAtStart = ticket.seats.taken();
         ticket.seats.bytes.take(ticket, ticket.cost.bytes());
         partitions.take(ticket, ticket.cost.partitions());
         ticket.decide(Ticket.TicketState.RUNNING);
@@ -152,11 +153,9 @@ public final class UpstreamScheduler {
         long now = ticker.read();
         if (ticket.state == Ticket.TicketState.RUNNING && !ticket.neverWaits) {
             long nanos = now - ticket.startedAt;
-            int calls = Math.max(ticket.callsAtStart, ticket.seats.running());
-            ticket.seats.limit.record(ticket.startWindow, ticket.method, replyBytes, nanos, calls, now);
-            if (ticket.cost.isSmall()) {
-                ticket.methodTime.add(Math.log(nanos + 1.0));
-            }
+            int taken = Math.max(ticket.seatsAtStart, ticket.seats.taken());
+            ticket.seats.limit.record(ticket.startWindow, ticket.method, replyBytes, nanos, taken, now);
+            ticket.took(nanos);
         }
         close(ticket, now);
         return now;
@@ -205,10 +204,27 @@ public final class UpstreamScheduler {
 
     /** Holds a caller's call back until the ticker reads that time, and counts it as waiting. */
     public void pause(Caller caller, long until, BooleanSupplier clientHasLeft) throws IOException {
+        PauseStep step = () -> {
+            TimeUnit.NANOSECONDS.sleep(Math.min(until - ticker.read(), PAUSE_STEP_NANOS));
+            return until - ticker.read() <= 0;
+        };
+        pause(caller, step, clientHasLeft);
+    }
+
+    /** Holds a caller's call back until another has ended, and counts it as waiting. */
+    public void pause(Caller caller, CountDownLatch other, BooleanSupplier clientHasLeft) throws IOException {
+        pause(caller, () -> other.await(Ticket.RECHECK_MILLIS, TimeUnit.MILLISECONDS), clientHasLeft);
+    }
+
+    private interface PauseStep {
+        /** Waits briefly, and returns whether the pause is over. */
+        boolean await() throws InterruptedException;
+    }
+
+    private void pause(Caller caller, PauseStep step, BooleanSupplier clientHasLeft) throws IOException {
         countPaused(caller, 1);
         try {
-            for (long left = until - ticker.read(); left > 0; left = until - ticker.read()) {
-                TimeUnit.NANOSECONDS.sleep(Math.min(left, PAUSE_STEP_NANOS));
+            while (!step.await()) {
                 if (clientHasLeft.getAsBoolean()) {
                     throw new EOFException("the client has left");
                 }
@@ -266,7 +282,7 @@ public final class UpstreamScheduler {
         return sum(MetastoreSeats::running);
     }
 
-    /** Returns how many calls may run at once, on all the metastores that have been used. */
+    /** Returns how many quick calls may run at once, on all the metastores that have been used. */
     public synchronized long seats() {
         return sum(seats -> seats.limit.limit());
     }

@@ -59,6 +59,29 @@ public final class Metastore implements AutoCloseable {
         return new Metastore(HiveVersion.HIVE_4_0, Scratch.create("metastore"), database, jvmOptions, settings);
     }
 
+    /** A metastore that logs its changes, and lets anyone read that log. The older ones work on Hive 4's schema too. */
+    public static Metastore logging(HiveVersion version, Postgres postgres, List<String> jvmOptions, Map<String, String> extra)
+            throws IOException, SQLException {
+        if (version == HiveVersion.HIVE_2_3) {
+            // Hive 2's own schema lets events share an id.
+            postgres.execute("DROP INDEX IF EXISTS `NOTIFICATION_LOG_EVENT_ID`");
+        }
+        Map<String, String> settings = new LinkedHashMap<>();
+        settings.put(
+                "hive.metastore.transactional.event.listeners",
+                version == HiveVersion.HIVE_4_0
+                        ? "io.hmsguard.sandbox.metastore4.StandInDbNotificationListener"
+                        : "org.apache.hive.hcatalog.listener.DbNotificationListener");
+        settings.put("hive.metastore.event.db.notification.api.auth", "false");
+        settings.put("hive.metastore.schema.verification", "false");
+        settings.put("hive.metastore.schema.verification.record.version", "false");
+        if (version == HiveVersion.HIVE_3_1) {
+            settings.put("metastore.expression.proxy", "org.apache.hadoop.hive.metastore.DefaultPartitionExpressionProxy");
+        }
+        settings.putAll(extra);
+        return new Metastore(version, Scratch.create("metastore"), postgres, jvmOptions, settings);
+    }
+
     /** A metastore on a Derby database of its own, holding these tables. */
     public static Metastore onDerby(HiveVersion version, SampleTable... tables)
             throws IOException, SQLException, TException {

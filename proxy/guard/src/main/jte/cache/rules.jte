@@ -1,0 +1,32 @@
+@import io.hmsguard.config.Values
+@param io.hmsguard.cache.CachePolicy policy
+@param String problem
+@param Long bytes
+<section id="cache" class="panel">
+    <h2>Cache <span class="note">the first match wins; it holds ${Values.formatBytes(bytes)}</span></h2>
+    @if(!problem.isEmpty())
+        <p class="banner would-refuse"><strong>Nothing is cached:</strong> ${problem}</p>
+    @endif
+    <div class="scroll" role="region" aria-label="Cache rules" tabindex="0">
+        <table id="cache-rules">
+            <thead>
+            <tr>
+                <th scope="col">Rule</th>
+                <th scope="col">Replies</th>
+                <th scope="col" class="number">Max staleness</th>
+                <th scope="col" class="number">Max age</th>
+            </tr>
+            </thead>
+            <tbody>
+            @for(var rule : policy.rules().rules())
+                <tr>
+                    <td class="wrap">${rule.values().name()}<small>${rule.match().describe()}</small></td>
+                    <td>${rule.values().enabled() ? "cached" : "not cached"}</td>
+                    <td class="number">${Values.format(rule.values().maxStaleness())}</td>
+                    <td class="number">${Values.format(rule.values().maxAge())}</td>
+                </tr>
+            @endfor
+            </tbody>
+        </table>
+    </div>
+</section>

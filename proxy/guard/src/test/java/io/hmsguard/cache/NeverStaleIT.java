@@ -1,0 +1,83 @@
+package io.hmsguard.cache;
+
+import static io.hmsguard.testing.Metastores.DB;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.hmsguard.sandbox.Client;
+import io.hmsguard.sandbox.HiveVersion;
+import io.hmsguard.sandbox.Iceberg;
+import io.hmsguard.testing.Metastores;
+import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.hive.metastore.api.GetTableRequest;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Hive 2.3 and 3.1 run their own listener, and 4.0.1 a stand-in. */
+@Tag("engines")
+class NeverStaleIT {
+    @ParameterizedTest
+    @CsvSource({"HIVE_3_1, 100000, 2", "HIVE_2_3, 16000, 1", "HIVE_4_0, 16000, 1"})
+    void noReadIsOlderThanAnAcknowledgedWrite(HiveVersion version, int reads, int restarts) throws Exception {
+        try (CachingFleet fleet = new CachingFleet(version, "0s", Map.of());
+                StalenessChecker checker = new StalenessChecker(fleet.metastore, "checked", fleet.ports())) {
+            int readsPerPhase = reads / (2 * restarts + 1) + 1;
+            checker.run(readsPerPhase);
+            for (int i = 0; i < restarts; i++) {
+                checker.writeAndThen(() -> {
+                    fleet.postgres.execute("DELETE FROM `NOTIFICATION_LOG`");
+                    return null;
+                });
+                checker.run(readsPerPhase);
+                fleet.metastore.child().kill();
+                fleet.metastore.restart();
+                checker.run(readsPerPhase);
+            }
+
+            assertThat(checker.staleReads()).isZero();
+            assertThat(fleet.hits()).isGreaterThan(reads / 2.0);
+            assertThat(checker.kindsOfWrite).contains("rename", "drop", "create", "cascade");
+
+            fleet.startGuards("1h");
+            try (StalenessChecker unchecked = new StalenessChecker(fleet.metastore, "unchecked", fleet.ports())) {
+                unchecked.run(4000);
+                assertThat(unchecked.staleReads()).as("with the check switched off").isPositive();
+            }
+        }
+    }
+
+    @Test
+    void icebergLosesNoSnapshotAndADeniedUserGetsNoCachedReply() throws Exception {
+        Map<String, String> authoriser = Map.of("metastore.pre.event.listeners", "io.hmsguard.sandbox.metastore4.DenyingListener");
+        try (CachingFleet fleet = new CachingFleet(HiveVersion.HIVE_4_0, "1h", authoriser);
+                Iceberg iceberg = new Iceberg();
+                Client allowed = Client.connect(fleet.ports().get(0));
+                Client denied = Client.connect(fleet.ports().get(0))) {
+            fleet.metastore.create(Metastores.SMALL);
+            int one = fleet.ports().get(0);
+            int other = fleet.ports().get(1);
+            iceberg.create("risk.events", one);
+
+            List<String> committed = iceberg.append("risk.events", 5, one, other, one, other, one, other);
+
+            assertThat(iceberg.files("risk.events", other)).hasSize(30).containsExactlyInAnyOrderElementsOf(committed);
+            double hitsOfIceberg = fleet.hits();
+            assertThat(hitsOfIceberg).isPositive();
+
+            allowed.api().set_ugi("analyst", List.of());
+            denied.api().set_ugi("outsider", List.of());
+            for (Client.Call read : List.<Client.Call>of(
+                    api -> api.get_table_req(new GetTableRequest(DB, "small")),
+                    api -> api.get_partitions(DB, "small", Metastores.ALL),
+                    api -> api.get_database(DB))) {
+                read.on(allowed.api());
+                read.on(allowed.api());
+                assertThatThrownBy(() -> read.on(denied.api())).hasMessageContaining("Permission denied");
+            }
+            assertThat(fleet.hits() - hitsOfIceberg).isEqualTo(3);
+        }
+    }
+}
