@@ -3,7 +3,6 @@ package io.hmsguard.benchmarks;
 import io.hmsguard.sandbox.Client;
 import io.hmsguard.sandbox.GuardProcess;
 import io.hmsguard.sandbox.Metastore;
-import io.hmsguard.sandbox.SampleTable;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
@@ -15,7 +14,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
@@ -31,7 +29,7 @@ final class OverloadBenchmark implements Callable<Integer> {
     private static final String OUT_OF_MEMORY = "OutOfMemoryError";
     private static final Duration DIRECT_LIMIT = Duration.ofSeconds(40);
     private static final Duration GUARDED_LIMIT = Duration.ofMinutes(5);
-    private static final Pattern HEAP_AFTER_COLLECTION = Pattern.compile("->(\\d+)M\\(");
+    
 
     enum Arm {
         GUARD,
@@ -160,7 +158,7 @@ final class OverloadBenchmark implements Callable<Integer> {
                 load,
                 result.outOfMemory
                         ? "OUT OF MEMORY"
-                        : "heap " + HEAP_AFTER_COLLECTION.matcher(log).results().mapToInt(found -> Integer.parseInt(found.group(1))).max().orElse(0) + " MB",
+                        : log.lines().filter(line -> line.contains("Pause Full")).count() + " full collections",
                 result.bystanderMillis,
                 Math.max(reading.millis.percentile(100), listing.millis.percentile(100)),
                 result.failures,

@@ -69,7 +69,8 @@ record Workload(String name, String about, int clients, String user, Style style
                 }),
                 new Workload("tables-ext", "get_tables_ext of those 2,000 tables", 3, "user#", Style.ONCE, OverloadData.TABLES, (api, client) -> {
                     GetTablesExtRequest request = new GetTablesExtRequest("hive", "many", "wide_*", 1);
-                    request.setProcessorCapabilities(List.of("EXTREAD"));
+                    request.setLimit(-1);
+ request.setProcessorCapabilities(List.of("EXTREAD"));
                     api.send_get_tables_ext(request);
                 }),
                 new Workload("functions", "all 10,000 functions", 64, "user#", Style.ONCE, OverloadData.FUNCTIONS,

@@ -13,9 +13,9 @@ public final class CacheCounters {
     private final LongAdder savedNanos = new LongAdder();
 
     CacheCounters(Metrics metrics) {
-        hits = metrics.counter(CacheMetrics.LOOKUPS, CacheMetrics.LookupResult.HIT);
-        misses = metrics.counter(CacheMetrics.LOOKUPS, CacheMetrics.LookupResult.MISS);
-        bypasses = metrics.counter(CacheMetrics.LOOKUPS, CacheMetrics.LookupResult.BYPASS);
+        hits = metrics.counter(CacheMetrics.LOOKUPS, CacheMetrics.CacheLookup.HIT);
+        misses = metrics.counter(CacheMetrics.LOOKUPS, CacheMetrics.CacheLookup.MISS);
+        bypasses = metrics.counter(CacheMetrics.LOOKUPS, CacheMetrics.CacheLookup.BYPASS);
         metrics.gauge(CacheMetrics.SAVED_SECONDS, () -> savedNanos.sum() / 1e9);
     }
 

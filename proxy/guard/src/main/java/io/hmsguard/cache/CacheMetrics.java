@@ -11,7 +11,7 @@ public final class CacheMetrics {
     public static final Metric FAILING = Metric.of("cache_failing", "1 while the policy has cache rules and nothing can be cached.");
     public static final Metric READS_SHARED = Metric.of("reads_shared", "Reads that got the reply of an identical one that they waited with.");
 
-    enum LookupResult {
+    enum CacheLookup {
         HIT,
         MISS,
         /** The cache was off, or the caller held a lock. */

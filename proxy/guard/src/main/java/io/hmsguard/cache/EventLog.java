@@ -51,16 +51,10 @@ final class EventLog {
         this.stamps = stamps;
         this.ticker = ticker;
         this.idsRepeat = !metastore.isHive3OrLater();
-        skipTo(currentId(metastore));
+        skipTo(metastore.currentEventId());
     }
 
-    static long currentId(MetastoreClient metastore) throws IOException {
-        return metastore
-                .result("get_current_notificationEventId", Struct.EMPTY)
-                .struct(0)
-                .number(1, TType.I64)
-                .orElseThrow(() -> new IOException("the metastore gave no notification id"));
-    }
+    
 
     /** Hive 2 logs no event when a database is altered. */
     boolean coversDatabases() {
@@ -69,7 +63,7 @@ final class EventLog {
 
     /** Notes every change that was committed before this call. */
     void catchUp() throws IOException {
-        long current = currentId(metastore);
+        long current = metastore.currentEventId();
         if (current < lastId || current - lastId > MOST_EVENTS) {
             skipTo(current);
         } else if (idsRepeat) {

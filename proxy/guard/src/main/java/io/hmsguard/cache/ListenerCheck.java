@@ -30,7 +30,7 @@ public final class ListenerCheck {
         Optional<String> problem = missingListener(metastore, "this metastore");
         try {
             if (problem.isEmpty()) {
-                EventLog.currentId(metastore);
+                metastore.currentEventId();
             }
         } catch (MetastoreError e) {
             problem = Optional.of(denied(user));

@@ -79,7 +79,7 @@ final class SharedReads {
             if (group.reply != null) {
                 shared.mark();
                 return group.reply.apply(call.header());
-            } else if (group.tooLarge) {
+            } else if (group.tooLarge || !paced) {
                 return next.send(call);
             }
         }
@@ -129,11 +129,9 @@ final class SharedReads {
         runningPaced.remove(group.key, group);
     }
 
-    /** If the leader's connection fails, or its client leaves, the others try again without it. */
+    /** If the leader is refused, its connection fails or its client leaves, the others go on without it. */
     private Reply share(Reply reply, ReadGroup group, Call call, CallFilter.Next next) throws IOException {
-        if (reply instanceof Reply.Refused refused) {
-            group.reply = header -> Reply.Streamed.replay(header, refused.error());
-        } else if (reply instanceof Reply.Streamed streamed) {
+        if (reply instanceof Reply.Streamed streamed) {
             Spool body = spools.open(SPOOL_BYTES_IN_MEMORY);
             group.body = body;
             try {

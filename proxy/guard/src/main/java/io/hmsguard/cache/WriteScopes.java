@@ -34,7 +34,7 @@ final class WriteScopes {
     private WriteScopes() {}
 
     static boolean mayChangeReplies(HiveMethod method) {
-        return method.isWrite() && !HARMLESS_METHODS.contains(method.name());
+        return method.changesTables() || (method.isWrite() && !HARMLESS_METHODS.contains(method.name()));
     }
 
     static List<CacheScope> of(Call write) {

@@ -25,6 +25,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.function.Supplier;
 
 /** The last filter of every call. It gives the call its cost, and fetches a read that costs too much in batches. */
@@ -33,13 +34,15 @@ record CostFilter(
         Supplier<LoadPolicy> policies,
         KnownSizes sizes,
         PartitionCosts partitions,
-        TableCosts tables,
-        SpoolSpace spools,
+        TableCosts tables, EventCosts events, SpoolSpace spools,
         LoadReporter reporter,
         Ticker ticker)
         implements CallFilter {
     /** The metastore decodes a request into objects, and copies them for its database. */
     private static final long BYTES_PER_BYTE = 4;
+
+    /** These grow with the whole metastore, so they count as large until a reply has shown their size. */
+    private static final Set<String> OF_EVERYTHING = Set.of("get_all_functions", "get_all_materialized_view_objects_for_rewriting");
 
     @Override
     public boolean wants(HiveMethod method) {
@@ -87,10 +90,9 @@ record CostFilter(
                 };
             } else if (policy.limitsBytes() && TableCosts.METHODS.contains(call.method().name())) {
                 return sendTables();
-            } else if (policy.limitsBytes() && call.method().is(SplitEvents.METHOD) && SplitEvents.mayBeLarge(call)) {
-                Optional<Reply> reply = split(0, read -> new SplitEvents(read).fetch());
-                return reply.isPresent() ? reply.get() : sendAsBefore();
-            }
+            } else if (policy.limitsBytes() && call.method().is(SplitEvents.METHOD)) {
+ return sendEvents();
+ }
             return call.method().table() == null && !call.method().isWrite() ? sendAsBefore() : sendWhole(0);
         }
 
@@ -131,18 +133,32 @@ record CostFilter(
             return reply.isPresent() ? reply.get() : sendWhole(size.bytes());
         }
 
+        private Reply sendEvents() throws IOException {
+            OptionalLong wholeLog = events.ofWholeLog(call);
+            if (wholeLog.isPresent()) {
+                return sendWhole(wholeLog.getAsLong());
+            }
+            Optional<Reply> reply = SplitEvents.mayBeLarge(call) ? split(0, read -> new SplitEvents(read).fetch()) : Optional.empty();
+            return reply.isPresent() ? reply.get() : sendAsBefore();
+        }
+
         /** For a read that nothing sizes, such as of all functions, the same request's last large reply is the estimate. */
         private Reply sendAsBefore() {
             List<Object> request = List.of(call.method().name(), call.arguments().toValue().bytes().hashCode());
             OptionalLong before = sizes.get(KnownSizes.SizeOf.REPLY, request);
             next.closeAfterReply(() -> {
                 long bytes = BYTES_PER_BYTE * connection.lastReplyBytes();
-                if (before.isPresent() || bytes > Cost.SMALL_BYTES) {
+                if (before.isPresent() || bytes > Cost.SMALL_BYTES || spansTheMetastore()) {
                     sizes.learn(KnownSizes.SizeOf.REPLY, request, bytes);
                     noteIfObserved(call.method().is(SplitEvents.METHOD) ? connection.lastReplyBytes() : 0);
                 }
             });
-            return sendWhole(before.orElse(0));
+            return sendWhole(before.orElse(spansTheMetastore() && policy.limitsBytes() ? policy.largestWholeRead() : 0));
+        }
+
+        private boolean spansTheMetastore() {
+            return OF_EVERYTHING.contains(call.method().name())
+                    || (call.method().is("get_table_meta") && call.arguments().string(1).orElse("*").endsWith("*"));
         }
 
         private Reply sendWhole(long replyBytes) {

@@ -69,7 +69,7 @@ public final class LoadFeature implements Feature {
         return new Feature() {
             @Override
             public List<CallFilter> open(Connection connection) {
-                return List.of(new CostFilter(connection, policy, sizes, partitions, tables, spools, reporter, ticker));
+                return List.of(new CostFilter(connection, policy, sizes, partitions, tables, new EventCosts(connection), spools, reporter, ticker));
             }
         };
     }

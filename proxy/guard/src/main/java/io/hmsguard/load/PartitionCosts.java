@@ -80,6 +80,10 @@ record PartitionCosts(KnownSizes sizes, LongSupplier maxInFlight) {
     private static Cost cost(Call call, PartitionLoad load, long width) {
         long partitions = load.known().atMost();
         long bytes = LongMath.saturatedAdd(call.size(), LongMath.saturatedMultiply(partitions, width));
+        if (load.isUncountable()) {
+            // Every filtered query of Hive 3 is uncountable, and most are narrow, so none is refused as busy.
+            return new Cost(bytes, Math.min(partitions, Cost.SMALL_PARTITIONS), false, true);
+        }
         return new Cost(bytes, partitions, !load.isObserved(), load.isPatient());
     }
 

@@ -1,6 +1,5 @@
 package io.hmsguard.partition;
 
-import io.hmsguard.metastore.Cost;
 import io.hmsguard.metastore.Count;
 import io.hmsguard.metastore.PartitionLoad;
 import io.hmsguard.metastore.Reply;
@@ -16,6 +15,7 @@ final class CountedLoad implements PartitionLoad {
     private final boolean paced;
     private final Function<String, Reply> refusal;
     private Count known;
+ private boolean uncountable;
     private OptionalLong rowsServed = OptionalLong.empty();
 
     CountedLoad(PartitionCounter counter, Count known, PartitionLimits limits, boolean paced, Function<String, Reply> refusal) {
@@ -39,11 +39,11 @@ final class CountedLoad implements PartitionLoad {
     @Override
     public Count count(long limit) throws IOException {
         try {
-            known = known.decides(limit) ? known : known.narrowedBy(counter.count(limit));
+            known = uncountable || known.decides(limit) ? known : known.narrowedBy(counter.count(limit));
         } catch (SizeUnknownException unknown) {
-            // Every filtered query of Hive 3 is uncountable, and an invalid call loads nothing. Neither should wait.
-            if (unknown.reason() != Decision.Basis.PROBE_FAILED) {
-                known = Count.atMost(Math.min(known.atMost(), Cost.SMALL_PARTITIONS));
+            uncountable |= unknown.reason() == Decision.Basis.UNCOUNTABLE;
+            if (unknown.reason() == Decision.Basis.INVALID_CALL) {
+                known = Count.exactly(0); // The metastore will fail the call before it loads anything.
             }
         }
         return known;
@@ -71,6 +71,11 @@ final class CountedLoad implements PartitionLoad {
     @Override
  public boolean isPatient() {
  return limits.paces();
+ }
+
+ @Override
+ public boolean isUncountable() {
+ return uncountable;
  }
 
  void served(long rows) {

@@ -61,7 +61,7 @@ public final class SplitEvents {
     }
 
     private void fetchRest() throws IOException {
-        Unsplittable.unless(read.metastore().isHive3OrLater(), "Hive 2 loads the whole log for every batch");
+        
         Long serverMax = Longs.tryParse(read.metastore().setting("metastore.max.event.response", ""));
         long max = Math.min(maxOf(request), serverMax == null ? Long.MAX_VALUE : serverMax);
         long width = read.bytes() / events;

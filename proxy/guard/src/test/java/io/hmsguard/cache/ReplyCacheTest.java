@@ -209,7 +209,9 @@ class ReplyCacheTest extends WithLoggingMetastore {
             return call.proceed();
         });
 
-        assertThat(hits(TEN, TEN, TEN)).containsExactly(false, false, true);
+        TEN.on(rig.as("ann"));
+
+ assertThat(hits(TEN, TEN)).containsExactly(false, true);
     }
 
     @Test
@@ -229,6 +231,13 @@ class ReplyCacheTest extends WithLoggingMetastore {
         renamed.setTableName("renamed");
         rig.api().alter_table(DB, "ten", renamed);
         assertThat(hits(TEN, BIG)).containsExactly(false, true);
+
+        fill(TABLE_NAMES);
+        metastore.on("create_table_with_constraints", call -> null);
+        rig.api().create_table_with_constraints(renamed, null, null, null, null, null, null);
+        metastore.on("getVersion", call -> "4.0");
+        rig.api().getVersion();
+        assertThat(hits(TABLE_NAMES, BIG)).containsExactly(false, true);
 
         rig.api().grant_role("role", "ann", PrincipalType.USER, "admin", PrincipalType.USER, false);
         assertThat(isHit(BIG)).isFalse();

@@ -2,6 +2,7 @@ package io.hmsguard.cache;
 
 import static io.hmsguard.testing.Metastores.ALL;
 import static io.hmsguard.testing.Metastores.DB;
+import static io.hmsguard.testing.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hmsguard.sandbox.Client;
@@ -11,9 +12,11 @@ import io.hmsguard.testing.Rig;
 import io.hmsguard.testing.ScriptedCall;
 import io.hmsguard.testing.ScriptedMetastore;
 import java.nio.file.Files;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -110,6 +113,20 @@ class SharedReadsTest {
         held.close();
 
         assertThat(second.api().recv_get_all_tables()).contains("ten");
+    }
+
+    @Test
+    void aReadThatJoinedLateIsNotRefusedWithTheFirst() throws Exception {
+        HeldCalls held = takeEverySeat();
+        Client first = queue("hog", ThriftHiveMetastore.Client::send_get_all_databases);
+        rig.clock.advance(Duration.ofSeconds(59));
+        Client late = queue("hog", ThriftHiveMetastore.Client::send_get_all_databases);
+
+        rig.clock.advance(Duration.ofSeconds(1));
+
+        assertRefused(first.api()::recv_get_all_databases);
+        held.close();
+        assertThat(late.api().recv_get_all_databases()).containsExactly(DB);
     }
 
     @Test

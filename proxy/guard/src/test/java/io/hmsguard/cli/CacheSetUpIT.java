@@ -41,7 +41,7 @@ class CacheSetUpIT {
             assertThat(rig.upstreamMethods()).filteredOn("get_table_req"::equals).hasSize(2);
             assertThat(rig.admin.get("/policy").body()).contains(remedy);
             assertThat(rig.admin.metric("cache_failing")).isOne();
-            assertThat(Invocation.of("doctor", "--config", rig.path("settings.yaml"), "--tables", "risk.small").out().replaceAll("\\s+", " ")).contains(remedy);
+            assertThat(Invocation.of("doctor", "--config", rig.path("settings.yaml"), "--tables", "risk.small").err().replaceAll("\\s+", " ")).contains(remedy);
         }
     }
 }

@@ -12,6 +12,7 @@ import io.hmsguard.sandbox.SampleTable;
 import io.hmsguard.testing.HeldCalls;
 import io.hmsguard.testing.Metastores;
 import io.hmsguard.testing.ScriptedMetastore;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -23,12 +24,14 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.hadoop.hive.metastore.api.ColumnStatisticsData;
 import org.apache.hadoop.hive.metastore.api.ColumnStatisticsObj;
+import org.apache.hadoop.hive.metastore.api.CurrentNotificationEventId;
 import org.apache.hadoop.hive.metastore.api.LongColumnStatsData;
 import org.apache.hadoop.hive.metastore.api.NoSuchObjectException;
 import org.apache.hadoop.hive.metastore.api.NotificationEvent;
 import org.apache.hadoop.hive.metastore.api.NotificationEventRequest;
 import org.apache.hadoop.hive.metastore.api.NotificationEventResponse;
 import org.apache.hadoop.hive.metastore.api.Partition;
+import org.apache.hadoop.hive.metastore.api.PartitionsByExprRequest;
 import org.apache.hadoop.hive.metastore.api.PartitionsStatsRequest;
 import org.apache.hadoop.hive.metastore.api.PartitionsStatsResult;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore;
@@ -155,7 +158,11 @@ class LargeReadsTest extends WithBusyMetastore {
 
     @Test
     void anIdlePollOfEventsStaysOneCall() throws Exception {
-        assertThat(rig.api().get_next_notification(new NotificationEventRequest(497)).getEvents()).hasSize(3);
+        var api = rig.api();
+ api.get_next_notification(new NotificationEventRequest(500));
+ metastore.forgetCalls();
+
+ assertThat(api.get_next_notification(new NotificationEventRequest(497)).getEvents()).hasSize(3);
 
         assertThat(metastore.methods()).containsExactly(EVENTS);
     }
@@ -179,12 +186,39 @@ class LargeReadsTest extends WithBusyMetastore {
     }
 
     @Test
-    void hive2GetsALongReadOfEventsWhole() throws Exception {
+    void onHive2LongReadsOfEventsRunWholeAndOneAtATime() throws Exception {
         metastore.withMethodsOf("2.3.10");
+        metastore.on("get_current_notificationEventId", call -> new CurrentNotificationEventId(500));
+        HeldCalls held = metastore.hold(EVENTS);
+        List<ThriftHiveMetastore.Client> readers = List.of(rig.as("ann"), rig.as("bob"));
+        for (var reader : readers) {
+            reader.send_get_next_notification(new NotificationEventRequest(0));
+        }
+        rig.admin.awaitMetric("calls_waiting", 1);
 
-        assertThat(rig.api().get_next_notification(new NotificationEventRequest(0)).getEvents()).hasSize(500);
+        held.close();
 
-        assertThat(metastore.methods()).containsExactly(EVENTS, "get_catalogs", EVENTS);
+        for (var reader : readers) {
+            assertThat(reader.recv_get_next_notification().getEvents()).hasSize(500);
+        }
+        assertThat(held.arrivals()).isEqualTo(2);
+    }
+
+    @Test
+    void expressionsThatCannotBeCountedCostAsMuchAsTheirTable() throws Exception {
+        setLoad("max-bytes-in-flight: 20MB");
+        for (Partition partition : metastore.catalog.get_partitions(DB, "wide", ALL)) {
+            partition.putToParameters("COLUMN_STATS_ACCURATE", "x".repeat(9000));
+        }
+        metastore.withMethodsOf("3.1.3");
+        HeldCalls held = metastore.hold("get_partitions_by_expr");
+
+        for (String user : List.of("ann", "bob")) {
+            rig.as(user).send_get_partitions_by_expr(new PartitionsByExprRequest(DB, "wide", ByteBuffer.allocate(10)));
+        }
+
+        rig.admin.awaitMetric("calls_waiting", 1);
+        held.awaitArrivals(1);
     }
 
     @Test

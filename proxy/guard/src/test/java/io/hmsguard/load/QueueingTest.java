@@ -173,7 +173,7 @@ class QueueingTest extends WithBusyMetastore {
         List<Client> stalled = new ArrayList<>();
         for (int i = 0; i < 2 * SEATS; i++) {
             stalled.add(rig.connect());
-            stalled.get(i).api().send_get_all_tables(DB);
+            stalled.get(i).api().send_get_all_tables(DB + i);
         }
 
         eventually(() -> {

@@ -2,6 +2,7 @@ package io.hmsguard.metastore;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.facebook.fb303.FacebookService;
 import com.google.common.collect.Sets;
 import io.hmsguard.testing.HiveApi;
 import io.hmsguard.wire.Struct;
@@ -10,6 +11,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.FieldSource;
@@ -42,7 +44,8 @@ class HiveMethodsTest {
 
     @Test
     void everyMethodOfEveryReleaseHasOneRowWithItsFirstVersion() throws Exception {
-        Map<String, Integer> since = new HashMap<>(Map.of("getStatus", 2, "reinitialize", 2, "shutdown", 2));
+        Map<String, Integer> since = new HashMap<>();
+ Stream.of(FacebookService.Iface.class.getDeclaredMethods()).forEach(method -> since.put(method.getName(), 2));
         for (String version : HiveApi.VERSIONS) {
             new HiveApi(version).methods().forEach(name -> since.putIfAbsent(name, version.charAt(0) - '0'));
         }

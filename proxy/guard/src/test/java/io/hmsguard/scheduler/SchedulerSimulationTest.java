@@ -65,14 +65,16 @@ class SchedulerSimulationTest {
     }
 
     @Test
-    void aCallersSmallCallsPassItsOwnLargeOnes() {
+    void aCallersSmallCallsAndSlowCommitsPassItsOwnLargeReads() {
         SimulatedMetastore metastore = new SimulatedMetastore(2, 1);
         metastore.loop("trino", 64, LISTING, THOUSAND, 300);
         Looper small = metastore.loop("trino", 1, SMALL, Cost.NONE, 5);
+        Looper commits = metastore.loop("trino", 1, "alter_table", Cost.NONE, 300);
 
         metastore.run(30);
 
         assertThat(small.worst()).isLessThan(100);
+        assertThat(commits.worst()).isLessThan(3000);
     }
 
     @ParameterizedTest

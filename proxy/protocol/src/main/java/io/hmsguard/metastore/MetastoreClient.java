@@ -149,6 +149,13 @@ public final class MetastoreClient {
         userIsNamed = false;
     }
 
+    public long currentEventId() throws IOException {
+        return result("get_current_notificationEventId", Struct.EMPTY)
+                .struct(0)
+                .number(1, TType.I64)
+                .orElseThrow(() -> new IOException("the metastore gave no notification id"));
+    }
+
     public String setting(String name, String fallback) throws IOException {
         return result(
                         "get_config_value",

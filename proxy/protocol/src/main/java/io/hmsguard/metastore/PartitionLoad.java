@@ -11,7 +11,7 @@ public interface PartitionLoad {
     /** Returns what is known of their number without another probe. */
     Count known();
 
-    /** Counts them as far as needed to compare with the limit. If the metastore cannot say, this returns a guess. */
+    /** Counts them as far as needed to compare with the limit. If the metastore cannot say, the range stays as it is. */
     Count count(long limit) throws IOException;
 
     /** Reads a few of the partitions, and returns their mean size in bytes. */
@@ -22,6 +22,9 @@ public interface PartitionLoad {
 
     /** Returns whether the call's rule only observes, so that it must not wait under {@code max-in-flight}. */
     boolean isObserved();
+
+    /** Returns whether this version of the metastore has turned out unable to count the call. */
+    boolean isUncountable();
 
     /** Returns whether the call's rule paces, so that it waits for as long as its client does. */
     boolean isPatient();

@@ -1,6 +1,7 @@
 package io.hmsguard.relay;
 
 import io.hmsguard.metastore.Call;
+import io.hmsguard.metastore.HiveMethods;
 import io.hmsguard.scheduler.Lane;
 import io.hmsguard.scheduler.UpstreamScheduler;
 import io.hmsguard.wire.Header;
@@ -25,7 +26,9 @@ import org.jspecify.annotations.Nullable;
 final class RequestMemory {
     private static final int MAX_BYTES_WHILE_ARRIVING = 2 << 20;
 
-    /** A filter that edits a request makes copies. */
+    private static final int SHORT_BYTES = 128 << 10;
+
+ /** A filter that edits a request makes copies. */
     private static final int COPIES = 4;
 
     /** A request that no filter reads is left on disk if it is larger than this. */
@@ -33,11 +36,20 @@ final class RequestMemory {
 
     private final long heap = Runtime.getRuntime().maxMemory();
     private final MemoryBudget arriving = new MemoryBudget(heap / 16);
-    private final Lane loaded;
+    
+    /** Each size has its own lane, so that a request waits only for others like it. */
+    private final Lane forShort;
+
+    private final Lane forLong;
+    private final Lane forHuge;
+    private final Lane forLocks;
     private final SpoolSpace spools;
 
     RequestMemory(SpoolSpace spools, UpstreamScheduler scheduler) {
- this.loaded = scheduler.addLane(heap / 8 * 3);
+ this.forShort = scheduler.addLane(heap / 16);
+        this.forLong = scheduler.addLane(heap / 16);
+        this.forHuge = scheduler.addLane(heap / 8 * 3);
+        this.forLocks = scheduler.addLane(heap / 32);
         this.spools = spools;
     }
 
@@ -100,13 +112,22 @@ final class RequestMemory {
                 throw new WireException(
                         WireException.FaultKind.NO_MEMORY, "it must be read whole, which takes over four times its size in heap");
             }
-            share = loaded.await(COPIES * size, clientHasLeft);
+            share = laneFor(header).await(COPIES * size, clientHasLeft);
             loadedBytes = size;
             MemoryBudget.HEAP.overdraw(loadedBytes);
             ByteBuffer whole = ByteBuffer.allocate((int) size);
             disk.copy(0, size, whole::put);
             disk.close();
             return Call.of(new Message(header, whole.flip()));
+        }
+
+        private Lane laneFor(Header header) {
+            if (size > ALWAYS_READ_BYTES) {
+                return forHuge;
+            } else if (HiveMethods.named(header.method()).neverWaits()) {
+                return forLocks;
+            }
+            return size <= SHORT_BYTES ? forShort : size <= MAX_BYTES_WHILE_ARRIVING ? forLong : forHuge;
         }
 
         /** Returns whether it holds memory that others may be waiting for. */

@@ -14,8 +14,15 @@ final class CallerAccount {
 
     final Caller caller;
 
-    /** The virtual time at which this caller has had its share for all the calls that it has made. */
-    long virtualEnd;
+    /** The virtual time at which a caller has had its share for all the calls that it has made. */
+    static final class VirtualClock {
+        long end;
+    }
+
+    /** Bulk reads queue apart, so that a commit does not wait behind them when an engine has one user for everything. */
+    final VirtualClock bulk = new VirtualClock();
+
+    final VirtualClock others = new VirtualClock();
 
     int waiting;
 

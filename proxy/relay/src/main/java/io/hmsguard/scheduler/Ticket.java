@@ -1,6 +1,7 @@
 package io.hmsguard.scheduler;
 
 import io.hmsguard.metastore.Cost;
+import io.hmsguard.metastore.HiveMethod;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -43,7 +44,8 @@ public final class Ticket implements AutoCloseable {
     }
 
     final CallerAccount account;
-    final MetastoreSeats seats;
+    final CallerAccount.VirtualClock clock;
+ final MetastoreSeats seats;
     final CallTerms terms;
     final Cost cost;
     final String method;
@@ -77,6 +79,8 @@ public final class Ticket implements AutoCloseable {
         this.everyonesTime = methodTime;
  this.callersTime = account.methodTimes.computeIfAbsent(method, first -> new LogMean());
         this.number = number;
+ boolean isBulk = !cost.isSmall() || demand.method().role() instanceof HiveMethod.ListsPartitions;
+ this.clock = isBulk ? account.bulk : account.others;
         this.arrivedAt = now;
         if (demand.probe()) {
             kind = CallKind.PROBE;

@@ -75,9 +75,9 @@ public final class UpstreamScheduler {
             ticket.decide(Ticket.TicketState.RUNNING);
             return ticket;
         }
-        ticket.virtualStart = Math.max(virtualTime, account.virtualEnd);
+        ticket.virtualStart = Math.max(virtualTime, ticket.clock.end);
         ticket.virtualEnd = ticket.virtualStart + ticket.expectedNanos() / ticket.terms.weight();
-        account.virtualEnd = ticket.virtualEnd;
+        ticket.clock.end = ticket.virtualEnd;
         account.waiting++;
         queue.add(ticket);
         dispatch(now);
@@ -199,7 +199,7 @@ public final class UpstreamScheduler {
     /** Replaces the time that was expected with the time that the call took. */
     private static void charge(Ticket ticket, long nanos) {
         long expected = ticket.virtualEnd - ticket.virtualStart;
-        ticket.account.virtualEnd += Math.min(nanos, LARGEST_DEBT_NANOS) / ticket.terms.weight() - expected;
+        ticket.clock.end += Math.min(nanos, LARGEST_DEBT_NANOS) / ticket.terms.weight() - expected;
     }
 
     /** Holds a caller's call back until the ticker reads that time, and counts it as waiting. */
