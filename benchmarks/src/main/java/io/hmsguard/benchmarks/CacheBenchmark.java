@@ -77,11 +77,14 @@ final class CacheBenchmark implements Callable<Integer> {
         report.line("%n%-26s %10s %22s %32s", "", "calls/s", "stale table reads", "metastore CPU, ms / 1,000 calls");
         double direct = arm("direct", replay, metastore.port(), metastore).callsPerSecond();
         QueryReplay.Measured strict = arm("guard, max-staleness: 0s", replay, guard.port(), metastore);
-        QueryReplay.Measured lenient;
-        try (GuardProcess other = startGuard(warehouse, metastore, "cache: {max-staleness: 1s, rules: [{name: all}]}")) {
-            lenient = arm("guard, max-staleness: 1s", replay, other.port(), metastore);
-        }
-        Map<String, String> cachedStore = Map.of("metastore.rawstore.impl", "org.apache.hadoop.hive.metastore.cache.CachedStore");
+        Path policy = guard.folder().resolve("policy.yaml");
+        String strictPolicy = Files.readString(policy);
+        Files.writeString(policy, strictPolicy.replace("cache: {", "cache: {max-staleness: 1s, "));
+        QueryReplay.Measured lenient = arm("guard, max-staleness: 1s", replay, guard.port(), metastore);
+        Files.writeString(policy, strictPolicy);
+        Map<String, String> cachedStore = Map.of("metastore.rawstore.impl", "org.apache.hadoop.hive.metastore.cache.CachedStore",
+ // Its estimate of its own size does not work on Java 17, and zero turns that off.
+ "metastore.cached.rawstore.max.cache.memory", "0");
         try (Metastore cached = Metastore.logging(HiveVersion.HIVE_3_1, warehouse.postgres(), HEAP, cachedStore)) {
             replay.run(cached.port(), cached, WARM_UP); // It loads every table first.
             arm("CachedStore", replay, cached.port(), cached);

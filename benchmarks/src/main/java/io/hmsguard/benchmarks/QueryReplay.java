@@ -80,17 +80,26 @@ final class QueryReplay {
         LongAdder tableReads = new LongAdder();
         LongAdder staleReads = new LongAdder();
         ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor();
-        try (Client writer = Client.connect(writerPort)) {
+        try (Client writer = Client.connect(writerPort);
+                Closer open = Closer.create()) {
+            List<LightClient> clients = new ArrayList<>();
+            for (int i = 0; i < CLIENTS; i++) {
+                clients.add(open.register(new LightClient(port)));
+            }
             Future<?> writing = thread.scheduleAtFixedRate(() -> write(writer), 0, BETWEEN_WRITES.toMillis(), TimeUnit.MILLISECONDS);
             Duration cpuBefore = cpuOf(serving);
-            double perSecond = Throughput.measure(port, CLIENTS, "engine", time, (client, number, round) -> {
+            double perSecond = Throughput.measure(clients, time, (client, number, round) -> {
                 List<RecordedCall> calls = byEngine.get(number % byEngine.size());
                 RecordedCall call = calls.get((number * calls.size() / CLIENTS + round) % calls.size());
-                int expected = call.table < 0 ? 0 : acknowledged.get(call.table);
-                byte[] reply = client.raw().call(call.request);
-                if (call.table >= 0) {
+                if (call.table < 0) {
+                    client.call(call.request, Sink.DISCARD);
+                    return;
+                }
+                int expected = acknowledged.get(call.table);
+                try (MessageBuffer reply = new MessageBuffer(Long.MAX_VALUE)) {
+                    client.call(call.request, reply);
                     tableReads.increment();
-                    staleReads.add(versionIn(reply) < expected ? 1 : 0);
+                    staleReads.add(versionIn(reply.written().array()) < expected ? 1 : 0);
                 }
             });
             double cpuMillis = (double) cpuOf(serving).minus(cpuBefore).toMillis();

@@ -41,7 +41,7 @@ final class QuietLoad {
         }
     }
 
-    private static void compare(Report report, String what, int directPort, int guardPort, int clients, Throughput.Step step) throws Exception {
+    private static void compare(Report report, String what, int directPort, int guardPort, int clients, Throughput.Step<Client> step) throws Exception {
         Report.progress(what);
         Samples direct = new Samples();
         Samples guarded = new Samples();

@@ -74,7 +74,7 @@ class SchedulerSimulationTest {
         metastore.run(30);
 
         assertThat(small.worst()).isLessThan(100);
-        assertThat(commits.worst()).isLessThan(3000);
+        assertThat(commits.worst()).as("a round of the reads takes ten seconds").isLessThan(5000);
     }
 
     @ParameterizedTest

@@ -89,7 +89,11 @@ public final class GuardProcess implements AutoCloseable {
         return untilFirstCall;
     }
 
-    public int port() {
+    public Path folder() {
+ return folder;
+ }
+
+ public int port() {
         return port;
     }
 
