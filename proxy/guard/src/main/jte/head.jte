@@ -6,4 +6,5 @@
     <title>${title} · hms-guard</title>
     <link rel="icon" href="/assets/logo.svg">
     <link rel="stylesheet" href="/assets/dashboard.css">
+    <link rel="stylesheet" href="/assets/control.css">
 </head>

@@ -4,6 +4,7 @@
 @param PageHeader header
 @param io.hmsguard.incident.Incident incident
 @param java.util.List<io.hmsguard.feature.IncidentAdvice> allAdvice
+@param java.util.List<gg.jte.Content> panels
 !{var details = incident.details();}
 @template.layout(header = header, title = "Incident " + incident.id(), content = @`
     <div class="heading">
@@ -29,6 +30,9 @@
                         <pre>${advice.rule()}</pre>
                     @endif
                 </section>
+            @endfor
+            @for(var panel : panels)
+                ${panel}
             @endfor
         </div>
         <section id="facts" class="panel" data-live>

@@ -42,6 +42,9 @@
         @if(!header.storeProblem().isEmpty())
             <p class="banner would-refuse"><strong>Incidents are not being stored.</strong> Calls are served and guarded as before. ${header.storeProblem()}</p>
         @endif
+        @for(var banner : header.banners())
+            ${banner}
+        @endfor
     </div>
     ${content}
 </main>

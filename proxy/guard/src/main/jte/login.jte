@@ -13,7 +13,7 @@
         <label>Admin token <input type="password" name="token" autocomplete="current-password" required autofocus></label>
         <input type="hidden" name="next" value="${next}">
         <button class="primary">Sign in</button>
-        <p class="note">It is in the file that <code>admin.token-file</code> names.</p>
+        <p class="note">It is in the file that <code>admin.token-file</code> names, or else in <code>admin.token</code> in the state folder.</p>
     </form>
 </main>
 </body>

@@ -7,9 +7,8 @@ import com.google.common.net.HostAndPort;
 import com.google.common.net.InetAddresses;
 import com.google.common.primitives.Longs;
 import io.hmsguard.config.ConfigException;
-import io.hmsguard.config.ConfigFile;
-import io.hmsguard.config.ConfigProblem;
 import io.hmsguard.settings.Settings;
+import io.hmsguard.store.AdminToken;
 import io.javalin.http.Context;
 import io.javalin.http.Cookie;
 import io.javalin.http.ForbiddenResponse;
@@ -17,11 +16,9 @@ import io.javalin.http.SameSite;
 import io.javalin.http.UnauthorizedResponse;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.time.Duration;
 import java.time.InstantSource;
-import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -31,52 +28,48 @@ public final class AdminAccess {
     private static final String COOKIE = "hms-guard-session";
     private static final String BEARER = "Bearer ";
     private static final Duration SESSION = Duration.ofHours(12);
-    private static final int MIN_TOKEN_LENGTH = 16;
+    
     private static final Set<String> HEALTH = Set.of("/healthz", "/readyz");
     /** These paths need no token, because they only draw the login form. */
-    private static final Set<String> LOGIN = Set.of("/login", "/assets/dashboard.css", "/assets/logo.svg");
+    private static final Set<String> LOGIN = Set.of("/login", "/assets/dashboard.css", "/assets/control.css", "/assets/logo.svg");
 
-    private final @Nullable String token;
+    /** These paths take a POST on the same terms as a page, because they change no decision of the guard. */
+    private static final Set<String> POSTS_LIKE_PAGES = Set.of("/logout", "/api/v1/rolls");
+
+    private final String token;
+    private final boolean readingNeedsToken;
     private final InstantSource clock;
 
-    public AdminAccess(Settings.Admin settings, InstantSource clock) throws ConfigException, IOException {
+    public AdminAccess(Settings settings, InstantSource clock) throws ConfigException, IOException {
+        HostAndPort listen = settings.admin().listen();
         this.clock = clock;
-        this.token = settings.tokenFile() == null ? null : readToken(settings.tokenFile());
-        if (token == null && !InetAddress.getByName(settings.listen().getHost()).isLoopbackAddress()) {
-            throw new IOException(
-                    "the admin port " + settings.listen() + " is beyond loopback, so it needs a token. Make one"
-                            + " (openssl rand -hex 32 > admin.token) and set admin.token-file in the settings");
+        this.readingNeedsToken = settings.admin().tokenFile() != null;
+        if (!readingNeedsToken && !InetAddress.getByName(listen.getHost()).isLoopbackAddress()) {
+            throw new IOException("the admin port " + listen + " is beyond loopback, so it needs a token. Make one"
+                    + " (openssl rand -hex 32 > admin.token) and set admin.token-file in the settings");
         }
+        this.token = AdminToken.forGuard(settings);
     }
 
-    private static String readToken(Path file) throws ConfigException {
-        String text = ConfigFile.read(file).text().strip();
-        if (text.length() < MIN_TOKEN_LENGTH || !text.matches("\\p{Graph}+")) {
-            throw new ConfigException(List.of(new ConfigProblem(
-                    file.toString(),
-                    0,
-                    "the token must be one word of at least " + MIN_TOKEN_LENGTH
-                            + " ASCII characters; make one with: openssl rand -hex 32")));
-        }
-        return text;
-    }
-
+    /** Returns whether pages need the token. Changes always do. */
     boolean needsToken() {
-        return token != null;
+        return readingNeedsToken;
     }
 
     void check(Context context) {
         if (HEALTH.contains(context.path())) {
             return;
         }
-        if (!Set.of("GET", "HEAD").contains(context.req().getMethod()) && isFromAnotherOrigin(context)) {
+        boolean reads = Set.of("GET", "HEAD").contains(context.req().getMethod());
+        if (!reads && isFromAnotherOrigin(context)) {
             throw new ForbiddenResponse("Another site may not change anything here.");
         }
-        if (token == null && !namesLoopback(context.host())) {
+        if (!readingNeedsToken && !namesLoopback(context.host())) {
             // A page elsewhere can point its own name at 127.0.0.1, and would then count as the same origin.
             throw new ForbiddenResponse("Open this as localhost, or set admin.token-file to use another name.");
         }
-        if (token != null && !LOGIN.contains(context.path()) && !isSignedIn(context)) {
+        boolean changes = !reads && !POSTS_LIKE_PAGES.contains(context.path());
+        if ((readingNeedsToken || changes) && !LOGIN.contains(context.path()) && !isSignedIn(context)) {
             throw new UnauthorizedResponse("Send the admin token as \"Authorization: Bearer TOKEN\".");
         }
     }
@@ -92,7 +85,7 @@ public final class AdminAccess {
     }
 
     boolean isToken(String candidate) {
-        return token != null && same(candidate.strip(), token);
+        return same(candidate.strip(), token);
     }
 
     void signIn(Context context) {
@@ -111,9 +104,7 @@ public final class AdminAccess {
     }
 
     private String sessionUntil(long expiry) {
-        return token == null
-                ? ""
-                : expiry + "." + Hashing.hmacSha256(token.getBytes(UTF_8)).hashLong(expiry);
+        return expiry + "." + Hashing.hmacSha256(token.getBytes(UTF_8)).hashLong(expiry);
     }
 
     private static boolean same(String given, String expected) {

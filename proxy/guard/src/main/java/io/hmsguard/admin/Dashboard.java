@@ -65,7 +65,8 @@ public record Dashboard(
     private void incident(Context context) throws StoreException {
         Incident incident = incidents.find(context);
         List<IncidentAdvice> advice = fromFeatures(feature -> feature.adviceFor(incident.details()));
-        renderer.page(context, "incident", Map.of("incident", incident, "allAdvice", advice));
+        List<Content> panels = fromFeatures(feature -> feature.incidentPanel(incident));
+        renderer.page(context, "incident", Map.of("incident", incident, "allAdvice", advice, "panels", panels));
     }
 
     private void table(Context context) throws StoreException {

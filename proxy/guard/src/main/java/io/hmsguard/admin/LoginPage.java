@@ -19,11 +19,7 @@ record LoginPage(AdminAccess access, PageRenderer renderer) {
     }
 
     private void form(Context context) {
-        if (access.needsToken()) {
-            renderer.render(context, "login", Map.of("next", local(context.queryParam("next")), "failed", false));
-        } else {
-            context.redirect("/");
-        }
+        renderer.render(context, "login", Map.of("next", local(context.queryParam("next")), "failed", false));
     }
 
     private void signIn(Context context) {

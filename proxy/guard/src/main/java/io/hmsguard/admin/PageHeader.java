@@ -1,5 +1,6 @@
 package io.hmsguard.admin;
 
+import gg.jte.Content;
 import io.hmsguard.feature.Feature;
 import io.hmsguard.relay.HealthCheck;
 import java.util.List;
@@ -12,6 +13,7 @@ public record PageHeader(
         List<String> credentialProblems,
         boolean policyIsBroken,
         String storeProblem,
+        List<Content> banners,
         boolean signedIn) {
     static final String ACTS_FOR_NOBODY = "the metastore has so far refused to let the guard act for any user."
             + " See hadoop.proxyuser in its core-site.xml";

@@ -25,6 +25,11 @@ public record PageRenderer(
         page(context, "layout", Map.of("title", title, "content", body));
     }
 
+    @Override
+    public boolean mayChange(Context context) {
+        return access.isSignedIn(context);
+    }
+
     /** Sends a page with the navigation and the warnings that every page shows. */
     void page(Context context, String template, Map<String, Object> values) {
         Map<String, Object> all = new HashMap<>(values);
@@ -39,7 +44,8 @@ public record PageRenderer(
                         credentialProblems(),
                         !policy.status().problems().isEmpty(),
                         recorder.problem(),
-                        access.needsToken()));
+                        features.stream().flatMap(feature -> feature.banner().stream()).toList(),
+                        access.isSignedIn(context)));
         render(context, template, all);
     }
 
@@ -63,7 +69,11 @@ public record PageRenderer(
         boolean unauthorised = status == HttpStatus.UNAUTHORIZED.getCode();
         if (browser && unauthorised) {
             String query = context.queryString() == null ? "" : "?" + context.queryString();
-            context.redirect(PageLinks.to("/login", "next", context.path() + query));
+            // A form cannot be sent again by a redirect, so the user returns to the section that holds it.
+            String next = context.req().getMethod().equals("GET")
+                    ? context.path() + query
+                    : context.path().replaceFirst("(?<=.)/.*", "");
+            context.redirect(PageLinks.to("/login", "next", next));
         } else if (browser
                 && status != HttpStatus.FORBIDDEN.getCode()
                 && (!access.needsToken() || access.isSignedIn(context))) {

@@ -13,6 +13,8 @@ final class StaticFiles {
     private static final Map<String, String> FOLDERS = Map.of(
             "dashboard.css",
             OWN,
+            "control.css",
+            OWN,
             "live.js",
             OWN,
             "chart.js",

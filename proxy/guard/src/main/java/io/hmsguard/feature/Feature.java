@@ -2,6 +2,7 @@ package io.hmsguard.feature;
 
 import gg.jte.Content;
 import io.hmsguard.incident.DashboardPeriod;
+import io.hmsguard.incident.Incident;
 import io.hmsguard.incident.IncidentDetails;
 import io.hmsguard.incident.TotalsTable;
 import io.hmsguard.metastore.TableName;
@@ -24,6 +25,9 @@ public interface Feature extends CallFilter.Factory, AutoCloseable {
     /** Sends a dashboard page, with the navigation and the warnings around its body. */
     interface PageWriter {
         void write(Context request, String title, Content body);
+
+        /** Returns whether the request carries the admin token or a session, which every change needs. */
+        boolean mayChange(Context request);
     }
 
     @Override
@@ -41,6 +45,21 @@ public interface Feature extends CallFilter.Factory, AutoCloseable {
     default void addRoutes(RoutesConfig routes, PageWriter pages) {}
 
     default List<NavigationLink> navigation() {
+        return List.of();
+    }
+
+    /** Returns a notice for the top of every page. It must not wait for the state store. */
+    default Optional<Content> banner() {
+        return Optional.empty();
+    }
+
+    /** Returns a panel for an incident's page, whichever feature recorded the incident. */
+    default Optional<Content> incidentPanel(Incident incident) {
+        return Optional.empty();
+    }
+
+    /** Returns what is failing now, for chat messages. It must not block. */
+    default List<Failure> failures() {
         return List.of();
     }
 

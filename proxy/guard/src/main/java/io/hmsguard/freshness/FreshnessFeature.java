@@ -3,6 +3,7 @@ package io.hmsguard.freshness;
 import com.google.common.base.Ticker;
 import io.hmsguard.config.ConfigException;
 import io.hmsguard.feature.BackgroundTasks;
+import io.hmsguard.feature.Failure;
 import io.hmsguard.feature.Feature;
 import io.hmsguard.files.HadoopFileSystems;
 import io.hmsguard.impala.ImpalaClient;
@@ -27,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.hadoop.net.NetUtils;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -148,6 +150,22 @@ public final class FreshnessFeature implements Feature {
     @Override
     public List<NavigationLink> navigation() {
         return List.of(new NavigationLink("Freshness", "/freshness"));
+    }
+
+    /** Only the watcher reports, so that a fleet sends each message once. */
+    @Override
+    public List<Failure> failures() {
+        ElectedWatcher held = elected;
+        if (held == null) {
+            return List.of();
+        }
+        WatcherStatus status = held.watcher.status();
+        Stream<Failure> tables = status.tables().stream()
+                .map(table -> new Failure(
+                        "The freshness of " + table.name(), String.join("; ", table.problems()), "/freshness"));
+        return Stream.concat(Stream.of(new Failure("Watching tables", status.problem(), "/freshness")), tables)
+                .filter(failure -> !failure.reason().isEmpty())
+                .toList();
     }
 
     private void startDueWork() {

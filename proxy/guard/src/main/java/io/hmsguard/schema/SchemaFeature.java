@@ -3,6 +3,7 @@ package io.hmsguard.schema;
 import com.google.common.base.Ticker;
 import gg.jte.Content;
 import io.hmsguard.feature.BackgroundTasks;
+import io.hmsguard.feature.Failure;
 import io.hmsguard.feature.Feature;
 import io.hmsguard.feature.IncidentAdvice;
 import io.hmsguard.feature.Templates;
@@ -29,6 +30,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** The feature that caches schemas, inlines them, and guards their evolution. */
 public final class SchemaFeature implements Feature {
@@ -109,6 +111,20 @@ public final class SchemaFeature implements Feature {
     @Override
     public Optional<IncidentAdvice> adviceFor(IncidentDetails incident) {
         return SchemaPages.adviceFor(incident);
+    }
+
+    @Override
+    public List<Failure> failures() {
+        Stream<Failure> unreadable = tables.files()
+                .map(cache::peek)
+                .flatMap(Optional::stream)
+                .map(file -> new Failure(
+                        "Schema file " + file.location(), file.state().problem(), "/schemas"))
+                .filter(failure -> !failure.reason().isEmpty());
+        Stream<Failure> incompatible = history.incompatible().stream()
+                .filter(table -> fileOf(table).isPresent())
+                .map(table -> new Failure("The schema of " + table, "it changed incompatibly", "/schemas"));
+        return Stream.concat(unreadable, incompatible).toList();
     }
 
     private void flushHistory() {
