@@ -11,6 +11,7 @@ import io.hmsguard.sandbox.Coordinator;
 import io.hmsguard.sandbox.HourlyTable;
 import io.hmsguard.sandbox.Loopback;
 import io.hmsguard.testing.AvroTables;
+import io.hmsguard.testing.Browser;
 import io.hmsguard.testing.Rig;
 import io.hmsguard.testing.Schemas;
 import java.nio.file.Files;
@@ -18,41 +19,28 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.openqa.selenium.Keys;
 
 class DashboardIT {
-    private static Browser browser;
+    private final Browser browser = Browser.shared();
 
     private Rig rig;
 
-    @BeforeAll
-    static void launch() {
-        browser = new Browser();
-    }
-
-    @AfterAll
-    static void quit() {
-        if (browser != null) {
-            browser.close();
-        }
-    }
+    
 
     @BeforeEach
     void start() throws Exception {
         rig = new Rig("rules: [{name: risk, tables: 'risk.*', max-partitions: 10}]");
-        browser.emulate(1400, "light");
-        browser.takeErrors();
+        
     }
 
     @AfterEach
     void stop() throws Exception {
-        browser.driver.get("about:blank");
+        browser.leave();
         rig.close();
     }
 
