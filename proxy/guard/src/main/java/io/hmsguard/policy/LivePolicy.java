@@ -30,7 +30,11 @@ public final class LivePolicy {
      * @param problems what is wrong with the file as it is now; empty if that is the policy in force
      */
     public record LoadedPolicy(
-            Policy policy, @Nullable ConfigFile source, Instant loadedAt, List<ConfigProblem> problems) {}
+            Policy policy, @Nullable ConfigFile source, Instant loadedAt, List<ConfigProblem> problems) {
+        LoadedPolicy withPolicy(Policy other) {
+            return new LoadedPolicy(other, source, loadedAt, problems);
+        }
+    }
 
     /** How a reload ended. */
     public enum Reload {
@@ -65,7 +69,7 @@ public final class LivePolicy {
         this.listener = listener;
         ConfigFile file = path == null ? null : ConfigFile.read(path);
         this.status = new LoadedPolicy(
-                reader.read(file == null ? PolicyReader.NO_FILE : file, fileSystemCheck),
+                reader.read(file == null ? PolicyReader.NO_FILE : file, fileSystemCheck, clock.instant()),
                 file,
                 clock.instant(),
                 List.of());
@@ -93,6 +97,25 @@ public final class LivePolicy {
                 apply(now);
             }
             lastSeen = now;
+            dropExpiredRules();
+        }
+    }
+
+    /** Reads the last good text again, so rules expire even while the file is broken. */
+    private void dropExpiredRules() {
+        LoadedPolicy before = status;
+        Instant now = clock.instant();
+        if (before.source == null || !before.policy.isOutdatedAt(now)) {
+            return;
+        }
+        try {
+            Policy policy = reader.read(before.source, folder -> {}, now);
+            status = before.withPolicy(policy);
+            policy.expired().stream()
+                    .filter(expiry -> !before.policy.expired().contains(expiry))
+                    .forEach(expiry -> LOG.info("The rule \"{}\" has expired", expiry.rule()));
+        } catch (ConfigException e) {
+            throw new IllegalStateException("a policy that was valid is not", e);
         }
     }
 
@@ -119,7 +142,7 @@ public final class LivePolicy {
                 throw new ConfigException(snapshot.problems);
             }
             status = new LoadedPolicy(
-                    reader.read(snapshot.file, fileSystemCheck), snapshot.file, clock.instant(), List.of());
+                    reader.read(snapshot.file, fileSystemCheck, clock.instant()), snapshot.file, clock.instant(), List.of());
             LOG.info("Reloaded the policy from {}", path);
             listener.accept(Reload.APPLIED);
         } catch (ConfigException e) {

@@ -7,6 +7,8 @@ import io.hmsguard.config.YamlDocument;
 import io.hmsguard.config.YamlSection;
 import io.hmsguard.warehouse.Location;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +26,11 @@ public record PolicyReader(List<PolicySection<?>> sections) {
 
     /** The check throws {@link IllegalArgumentException} for a folder that this host cannot open. */
     public Policy read(ConfigFile file, Consumer<Location> fileSystemCheck) throws ConfigException {
+        return read(file, fileSystemCheck, InstantSource.system().instant());
+    }
+
+    /** Leaves out the rules that have expired by that time. */
+    Policy read(ConfigFile file, Consumer<Location> fileSystemCheck, Instant now) throws ConfigException {
         YamlDocument document = new YamlDocument(file, value -> value);
         YamlSection root = document.root();
         if (root.optional("version", PolicyReader::version).isEmpty() && !root.has("version")) {
@@ -35,7 +42,8 @@ public record PolicyReader(List<PolicySection<?>> sections) {
             values.put(section.type(), section.reader().read(root.section(section.key()), mode, fileSystemCheck));
         }
         document.check();
-        return new Policy(Map.copyOf(values));
+        values.values().forEach(section -> section.rules().dropExpired(now));
+        return new Policy(Map.copyOf(values), Policy.expiredAt(values.values(), now));
     }
 
     private static String version(String text) {

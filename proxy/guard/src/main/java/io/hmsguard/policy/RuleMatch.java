@@ -3,15 +3,29 @@ package io.hmsguard.policy;
 import io.hmsguard.config.AddressRange;
 import io.hmsguard.config.Caller;
 import io.hmsguard.metastore.TableName;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
-/** The calls that a rule applies to. A call must match one item of every list that is not empty. */
+/**
+ * The calls that a rule applies to. A call must match one item of every list that is not empty.
+ *
+ * @param expires when {@link RuleSet} drops the rule; null if it never does
+ */
 public record RuleMatch(
-        List<TablePattern> tables, List<String> users, List<String> groups, List<AddressRange> addresses) {
+        List<TablePattern> tables, List<String> users, List<String> groups, List<AddressRange> addresses, @Nullable Instant expires) {
     static final RuleMatch EVERY_CALL = ofTables(List.of());
+
+    public RuleMatch(List<TablePattern> tables, List<String> users, List<String> groups, List<AddressRange> addresses) {
+        this(tables, users, groups, addresses, null);
+    }
+
+    RuleMatch until(Instant end) {
+        return new RuleMatch(tables, users, groups, addresses, end);
+    }
 
     public static RuleMatch ofTables(List<TablePattern> tables) {
         return new RuleMatch(tables, List.of(), List.of(), List.of());
@@ -40,7 +54,7 @@ public record RuleMatch(
         addPart(parts, "users ", users);
         addPart(parts, "groups ", groups);
         addPart(parts, "addresses ", addresses);
-        return parts.isEmpty() ? "every call" : String.join("; ", parts);
+        return (parts.isEmpty() ? "every call" : String.join("; ", parts)) + (expires == null ? "" : "; until " + expires);
     }
 
     private static void addPart(List<String> parts, String label, List<?> values) {

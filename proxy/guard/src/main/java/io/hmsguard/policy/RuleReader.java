@@ -5,6 +5,9 @@ import io.hmsguard.config.Caller;
 import io.hmsguard.config.PastedCharacters;
 import io.hmsguard.config.Values;
 import io.hmsguard.config.YamlSection;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeParseException;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
@@ -30,6 +33,17 @@ public final class RuleReader {
             rule.problem("name", Values.quote(name.get()) + " is taken; choose another");
         }
         return name.orElse("");
+    }
+
+    static Optional<Instant> expires(YamlSection rule) {
+        return rule.optional("expires", text -> {
+            try {
+                return OffsetDateTime.parse(text.replaceFirst(" ", "T")).toInstant();
+            } catch (DateTimeParseException e) {
+                throw new IllegalArgumentException(
+                        Values.quote(text) + " is not a time with a zone; write it like 2027-01-31T18:00Z or 2027-01-31T19:00+01:00", e);
+            }
+        });
     }
 
     public static RuleMatch match(YamlSection rule) {

@@ -15,7 +15,8 @@ final class Migrations {
             "003-freshness.sql",
             "004-security.sql",
             "005-fleet.sql",
-            "006-partitions.sql");
+            "006-partitions.sql",
+            "007-control.sql");
 
     private Migrations() {}
 
