@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -125,6 +126,11 @@ public final class LivePolicy {
             lastSeen = readFile(path);
             apply(lastSeen);
         }
+    }
+
+    /** Returns the text that the status's problems are about, if the file could be read. */
+    public synchronized Optional<ConfigFile> rejectedFile() {
+        return status.problems.isEmpty() ? Optional.empty() : Optional.ofNullable(handled.file);
     }
 
     private static FileSnapshot readFile(Path path) {
