@@ -4,6 +4,7 @@ import java.io.StringReader;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.LoaderOptions;
@@ -41,6 +42,13 @@ public final class YamlDocument {
         } catch (MarkedYAMLException e) {
             Mark mark = e.getProblemMark();
             int line = mark == null ? 0 : mark.getLine() + 1;
+            Optional<Mark> opening = UnclosedText.behind(e, text);
+            if (opening.isPresent()) {
+                throw new ConfigException(
+                        name,
+                        opening.get().getLine() + 1,
+                        "not valid YAML: " + UnclosedText.describe(opening.get(), text));
+            }
             String stray = PastedCharacters.strayNear(text, line)
                     .map(found -> "; " + found)
                     .orElse("");
