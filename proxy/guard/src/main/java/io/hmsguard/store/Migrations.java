@@ -16,7 +16,8 @@ final class Migrations {
             "004-security.sql",
             "005-fleet.sql",
             "006-partitions.sql",
-            "007-control.sql");
+            "007-control.sql",
+            "008-dashboard.sql");
 
     private Migrations() {}
 
