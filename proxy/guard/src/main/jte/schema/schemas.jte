@@ -22,7 +22,7 @@
         <thead><tr><th scope="col">Table</th></tr></thead>
         <tbody>
           @for(var table : view.withStoredLiteral())
-            <tr><td class="clip"><a href="${PageLinks.schema(table)}">${table.toString()}</a></td></tr>
+            <tr><td class="fold"><a href="${PageLinks.schema(table)}">${table.toString()}</a></td></tr>
           @endfor
         </tbody>
       </table>
@@ -31,23 +31,31 @@
 </div>
 <section id="tables" class="panel" data-live>
   <h2>Tables <span class="note">by their newest version</span></h2>
-  @if(!view.tables().isEmpty())
-    <table>
+  @if(!view.tables().isEmpty() || !view.neverRead().isEmpty())
+    <table class="stacked">
       <thead>
         <tr>
           <th scope="col">Table</th>
           <th scope="col" class="number">Version</th>
           <th scope="col">Last change</th>
-          <th scope="col" class="wide">File</th>
+          <th scope="col">File</th>
         </tr>
       </thead>
       <tbody>
+        @for(var row : view.neverRead())
+          <tr>
+            <td class="fold"><a href="${PageLinks.schema(row.table())}">${row.table().toString()}</a><small>${row.file().location().toString()}</small><small class="toned refused">It ${row.file().state().problem()}</small></td>
+            <td class="number" data-label="Version">none</td>
+            <td data-label="Last change">never read</td>
+            <td data-label="File">@template.schema.fileState(state = row.file().state())</td>
+          </tr>
+        @endfor
         @for(var row : view.tables())
           <tr>
-            <td class="clip"><a href="${PageLinks.schema(row.version().table())}">${row.version().table().toString()}</a><small>${row.version().source()}</small></td>
-            <td class="number">${row.version().number()}</td>
-            <td class="fold">@template.schema.origin(version = row.version())<small>@template.part.time(at = row.version().seenAt())</small></td>
-            <td class="wide">@if(row.file() != null)@template.schema.fileState(state = row.file().state())@endif</td>
+            <td class="fold"><a href="${PageLinks.schema(row.version().table())}">${row.version().table().toString()}</a><small>${row.version().source()}</small></td>
+            <td class="number" data-label="Version">${row.version().number()}</td>
+            <td data-label="Last change">@template.schema.origin(version = row.version())<small>@template.part.time(at = row.version().seenAt())</small></td>
+            <td data-label="File">@if(row.file() != null)@template.schema.fileState(state = row.file().state(), incompatible = !row.version().problem().isEmpty())@endif</td>
           </tr>
         @endfor
       </tbody>
@@ -64,12 +72,12 @@
   @if(!view.files().isEmpty())
     <section class="panel">
       <h2>Cached files <span class="note">a stale one is served as it last was when good</span></h2>
-      <table>
+      <table class="stacked">
         <thead>
           <tr>
             <th scope="col">URL</th>
             <th scope="col">State</th>
-            <th scope="col" class="wide">Last seen good</th>
+            <th scope="col">Last seen good</th>
             <th scope="col" class="number">Hits</th>
           </tr>
         </thead>
@@ -77,10 +85,10 @@
           @for(var file : view.files())
             !{var state = file.state();}
             <tr>
-              <td class="clip" title="${file.location().toString()}">${file.location().toString()}@if(!state.problem().isEmpty())<small class="fold">It ${state.problem()}</small>@endif</td>
-              <td>@template.schema.fileState(state = state)</td>
-              <td class="wide">@if(state.schema() == null)never@else@template.part.time(at = state.confirmedAt())@endif</td>
-              <td class="number">${Values.format(file.hits())}</td>
+              <td class="fold">${file.location().toString()}@if(!state.problem().isEmpty())<small>It ${state.problem()}</small>@elseif(!state.flaw().isEmpty())<small>It ${state.flaw()}</small>@endif</td>
+              <td data-label="State">@template.schema.fileState(state = state)</td>
+              <td data-label="Last seen good">@if(state.schema() == null)never@else@template.part.time(at = state.confirmedAt())@endif</td>
+              <td class="number" data-label="Hits">${Values.format(file.hits())}</td>
             </tr>
           @endfor
         </tbody>

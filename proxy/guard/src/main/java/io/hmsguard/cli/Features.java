@@ -44,6 +44,7 @@ public final class Features {
                             guard.policy.section(SchemaPolicy.class),
                             guard.hadoop,
                             guard.store,
+                            guard.connector,
                             guard.incidents,
                             guard.metrics,
                             guard.clock,

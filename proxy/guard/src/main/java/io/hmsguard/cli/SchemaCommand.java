@@ -91,6 +91,7 @@ final class SchemaCommand {
                         case PUBLISHED ->
                             "Published for " + options.table + ". For Flume's flume.avro.schema.url header:";
                         case UNCHANGED -> "Nothing to change: " + options.table + " has this schema already, at:";
+                        case ALIGNED -> "The stored columns of " + options.table + " now match its schema, at:";
                         case WOULD_PUBLISH -> "Nothing was changed. It would be published at:";
                         case REFUSED -> options.file + " is not published.";
                     });

@@ -26,7 +26,7 @@ final class ColumnEvolution {
         for (ColumnDifference difference : differences) {
             switch (difference.kind()) {
                 case ADDED -> {}
-                case MOVED -> moved.add(difference.column());
+                case MOVED, SHIFTED -> moved.add(difference.column());
                 case REMOVED ->
                     faults.add("Column \"" + difference.column() + "\" is removed, but the files have it. Keep it.");
                 case RETYPED ->

@@ -93,6 +93,11 @@ public final class AvroSchema {
         }
     }
 
+    /** Returns phrases that follow the words "the schema". */
+    List<String> flaws() {
+        return flaws.all();
+    }
+
     Schema avro() {
         return avro;
     }

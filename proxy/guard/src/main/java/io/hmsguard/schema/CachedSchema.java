@@ -5,6 +5,7 @@ import com.google.common.hash.Hashing;
 import io.hmsguard.warehouse.Location;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -44,6 +45,18 @@ public final class CachedSchema {
             return new FileState(schema, "", fault.problem(), true, confirmedAt);
         }
 
+        /** Takes the last good schema from the history, as after a restart. */
+        FileState recalling(SchemaVersion version) {
+            return schema != null || equals(OUTSIDE)
+                    ? this
+                    : new FileState(version.schema().orElse(null), stamp, problem, invalid, version.seenAt());
+        }
+
+        /** Returns what engines reject in the schema that is being served, or an empty string. */
+        public String flaw() {
+            return schema == null ? "" : schema.flaws().stream().findFirst().orElse("");
+        }
+
         boolean isUnreachable() {
             return !problem.isEmpty() && !invalid && !equals(OUTSIDE);
         }
@@ -53,6 +66,7 @@ public final class CachedSchema {
     private static final Duration FIRST_WAIT = Duration.ofSeconds(3);
 
     private final Location location;
+    private final SchemaSource.Url url;
     private final LongAdder hits = new LongAdder();
     private final CompletableFuture<Boolean> firstRead =
             new CompletableFuture<Boolean>().completeOnTimeout(false, FIRST_WAIT.toMillis(), TimeUnit.MILLISECONDS);
@@ -63,7 +77,8 @@ public final class CachedSchema {
     private @Nullable CompletableFuture<FileState> currentRead;
     private @Nullable CompletableFuture<FileState> nextRead;
 
-    CachedSchema(Location location, long now) {
+    CachedSchema(Location location, SchemaSource.Url url, long now) {
+        this.url = url;
         this.location = location;
         this.usedAt = now;
         this.readStartedAt = now;
@@ -71,6 +86,11 @@ public final class CachedSchema {
 
     public Location location() {
         return location;
+    }
+
+    /** Returns the names under which a history may have this file: in full, and as its first table spelled it. */
+    List<String> sources() {
+        return List.of(location.toString(), url.describe());
     }
 
     public FileState state() {

@@ -14,6 +14,10 @@ import java.util.stream.Stream;
  * @param warnings what Avro allows, but some reader does not
  */
 public record CompatibilityReport(List<ColumnDifference> differences, List<String> problems, List<String> warnings) {
+    public CompatibilityReport {
+        differences = ColumnDifference.withoutShifts(differences);
+    }
+
     public static CompatibilityReport invalid(InvalidSchemaException fault) {
         return new CompatibilityReport(List.of(), List.of("The schema " + fault.problem()), List.of());
     }

@@ -61,6 +61,7 @@ public final class SchemaCache implements AutoCloseable {
 
     private final MemoryBudget.CacheShare memory = MemoryBudget.HEAP.addCache(6, Long.MAX_VALUE);
     private final Supplier<SchemaPolicy> policy;
+    private final SchemaHistory history;
     private final HadoopFileSystems hadoop;
     private final SmallFiles files;
     private final FileThreads threads = new FileThreads("schema-read");
@@ -79,11 +80,13 @@ public final class SchemaCache implements AutoCloseable {
 
     SchemaCache(
             Supplier<SchemaPolicy> policy,
+            SchemaHistory history,
             HadoopFileSystems hadoop,
             Metrics metrics,
             InstantSource clock,
             Ticker ticker) {
         this.policy = policy;
+        this.history = history;
         this.hadoop = hadoop;
         this.files = new SmallFiles(hadoop, SchemaJson.MAX_BYTES);
         this.metrics = metrics;
@@ -118,7 +121,7 @@ public final class SchemaCache implements AutoCloseable {
         return Location.parse(url.text())
                 .map(hadoop::qualify)
                 .filter(roots::cover)
-                .map(this::entryFor);
+                .map(location -> entryFor(location, url));
     }
 
     /** Returns the schema to give a client, and counts the lookup. */
@@ -157,10 +160,10 @@ public final class SchemaCache implements AutoCloseable {
         return Location.parse(url.text()).isPresent() && find(url).isEmpty();
     }
 
-    private CachedSchema entryFor(Location location) {
+    private CachedSchema entryFor(Location location, SchemaSource.Url url) {
         CachedSchema entry = entries.getIfPresent(location);
         if (entry == null) {
-            CachedSchema fresh = new CachedSchema(location, ticker.read());
+            CachedSchema fresh = new CachedSchema(location, url, ticker.read());
             entry = entries.asMap().putIfAbsent(location, fresh);
             if (entry == null) {
                 entry = fresh;
@@ -241,8 +244,14 @@ public final class SchemaCache implements AutoCloseable {
 
     private FileState fail(CachedSchema entry, UnaryOperator<FileState> change) {
         metrics.counter(SchemaMetrics.SCHEMA_CHECKS, RecheckResult.FAILED).mark();
-        FileState before = entry.update(change);
-        FileState after = change.apply(before);
+        Optional<SchemaVersion> lastGood =
+                entry.state().schema() == null ? history.lastFrom(entry.sources()) : Optional.empty();
+        FileState before = entry.update(
+                state -> lastGood.map(change.apply(state)::recalling).orElseGet(() -> change.apply(state)));
+        FileState after = entry.state();
+        if (lastGood.isPresent()) {
+            entries.asMap().replace(entry.location(), entry, entry); // This makes the cache weigh the entry again.
+        }
         if (!after.problem().equals(before.problem())) {
             log.warn("The schema at " + entry.location() + " " + after.problem()
                     + (after.schema() == null
@@ -259,6 +268,10 @@ public final class SchemaCache implements AutoCloseable {
     private AllowedRoots roots() {
         return AllowedRoots.below(
                 policy.get().roots().stream().map(hadoop::qualify).toList());
+    }
+
+    List<Location> rootFolders() {
+        return policy.get().roots();
     }
 
     boolean hasRoots() {

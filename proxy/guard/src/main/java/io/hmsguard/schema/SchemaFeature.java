@@ -19,9 +19,11 @@ import io.hmsguard.metrics.ThrottledLog;
 import io.hmsguard.policy.Policy;
 import io.hmsguard.relay.CallFilter;
 import io.hmsguard.relay.Connection;
+import io.hmsguard.relay.UpstreamConnector;
 import io.hmsguard.settings.Settings;
 import io.hmsguard.store.StateStore;
 import io.hmsguard.store.StoreException;
+import io.hmsguard.warehouse.Location;
 import io.javalin.config.RoutesConfig;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -30,13 +32,16 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The feature that caches schemas, inlines them, and guards their evolution. */
 public final class SchemaFeature implements Feature {
+    private final Supplier<SchemaPolicy> policy;
     private final SchemaCache cache;
     private final SchemaHistory history;
     private final TrackedTables tables;
+    private final TrackedTablesSync sync;
     private final CallFilter.Factory filters;
     private final SchemaPages pages;
 
@@ -45,13 +50,16 @@ public final class SchemaFeature implements Feature {
             Supplier<SchemaPolicy> policy,
             HadoopFileSystems hadoop,
             StateStore store,
+            UpstreamConnector connector,
             IncidentTracker incidents,
             Metrics metrics,
             InstantSource clock,
             Ticker ticker) {
-        cache = new SchemaCache(policy, hadoop, metrics, clock, ticker);
+        this.policy = policy;
         history = new SchemaHistory(store, policy, metrics, clock);
+        cache = new SchemaCache(policy, history, hadoop, metrics, clock, ticker);
         tables = new TrackedTables(cache, history, ticker);
+        sync = new TrackedTablesSync(tables, cache, history, store, connector, ticker);
         pages = new SchemaPages(this, policy, store, metrics);
         CompatibilityGate gate = new CompatibilityGate(cache, history);
         ThrottledLog log = new ThrottledLog(SchemaFeature.class, ticker);
@@ -88,6 +96,11 @@ public final class SchemaFeature implements Feature {
     public void scheduleTasks(BackgroundTasks tasks) {
         tasks.repeat("schema-recheck", Duration.ofMillis(100), cache::recheck);
         tasks.repeat("schema-history", Duration.ofMillis(250), this::flushHistory);
+        tasks.repeat("schema-tables", Duration.ofMillis(250), () -> {
+            if (policy.get().isUsed()) {
+                sync.checkMetastore();
+            }
+        });
     }
 
     @Override
@@ -105,7 +118,8 @@ public final class SchemaFeature implements Feature {
             Policy policy, DashboardPeriod period, Map<String, TotalsTable.Totals> totalsByRule) {
         return Optional.of(policy.section(SchemaPolicy.class))
                 .filter(SchemaPolicy::isUsed)
-                .map(section -> Templates.fill("schema/rules", Map.of("policy", section, "hits", totalsByRule)));
+                .map(section -> Templates.fill(
+                        "schema/rules", Map.of("policy", section, "period", period, "hits", totalsByRule)));
     }
 
     @Override
@@ -130,6 +144,7 @@ public final class SchemaFeature implements Feature {
     private void flushHistory() {
         try {
             history.flush();
+            sync.exchange();
         } catch (StoreException e) {
             // The changes stay queued, and the recorder of incidents reports the store's state.
         }
@@ -167,6 +182,14 @@ public final class SchemaFeature implements Feature {
     /** Returns the cached file that the table was last seen to use. */
     Optional<CachedSchema> fileOf(TableName table) {
         return tables.fileOf(table).flatMap(cache::peek);
+    }
+
+    Set<TableName> withFailingFile() {
+        return tables.withFailingFile();
+    }
+
+    Set<Location> filesInUse() {
+        return tables.files().collect(Collectors.toSet());
     }
 
     /** Returns the tables that were last seen with an inlined schema stored in them. */

@@ -98,6 +98,26 @@ final class SchemaHistory {
         return incompatible;
     }
 
+    /** Returns whether the table's newest version is known to be that schema. */
+    boolean endsWith(TableName table, AvroSchema schema) {
+        try {
+            List<SchemaVersion> versions = of(table, false);
+            return !versions.isEmpty()
+                    && versions.get(versions.size() - 1).json().equals(schema.json());
+        } catch (IOException notAtHand) {
+            return false;
+        }
+    }
+
+    /** Returns the last version that was recorded from one of these URLs. It reads the store, and so may block. */
+    Optional<SchemaVersion> lastFrom(List<String> sources) {
+        try {
+            return store.read(handle -> VersionTable.lastFrom(handle, sources));
+        } catch (StoreException e) {
+            return Optional.empty(); // The next failed read of the file asks again.
+        }
+    }
+
     void clear(TableName table) {
         enqueue(new MovedTable(table, null));
     }

@@ -8,12 +8,12 @@ import io.hmsguard.store.StoreException;
 import io.javalin.http.NotFoundResponse;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What the page of one table's schema shows. The versions come newest first. */
 public record SchemaHistoryView(
         TableName table,
+        boolean dropped,
         List<VersionChange> versions,
         List<Column> columns,
         String json,
@@ -23,26 +23,27 @@ public record SchemaHistoryView(
 
     static SchemaHistoryView read(SchemaFeature schemas, StateStore store, TableName table) throws StoreException {
         List<VersionChange> versions = new ArrayList<>();
-        List<Column> columns = List.of();
+        AvroSchema newest = null;
         String json = "";
         for (SchemaVersion version : store.read(handle -> VersionTable.historyOf(handle, table))) {
-            Optional<AvroSchema> schema = version.schema();
-            List<Column> next = schema.map(AvroSchema::columns).orElse(columns);
+            AvroSchema schema = version.schema().orElse(null);
             versions.add(new VersionChange(
                     version,
-                    versions.isEmpty() ? List.of() : ColumnDifference.between(columns, next),
-                    versions.isEmpty()));
-            columns = next;
-            json = schema.map(AvroSchema::prettyJson).orElse(version.json());
+                    newest == null || schema == null ? List.of() : FieldDifferences.between(newest, schema),
+                    newest == null || schema == null));
+            newest = schema == null ? newest : schema;
+            json = schema == null ? version.json() : schema.prettyJson();
         }
-        if (versions.isEmpty()) {
+        CachedSchema file = schemas.fileOf(table).orElse(null);
+        if (versions.isEmpty() && file == null) {
             throw new NotFoundResponse("The guard has seen no Avro schema of " + table + ".");
         }
         return new SchemaHistoryView(
                 table,
+                store.read(handle -> SchemaTableRows.isDropped(handle, table)),
                 Lists.reverse(versions),
-                columns,
+                newest == null ? List.of() : newest.columns(),
                 json,
-                schemas.fileOf(table).orElse(null));
+                file);
     }
 }

@@ -36,6 +36,8 @@ public final class SchemaPublisher {
     public enum PublishStatus {
         PUBLISHED,
         UNCHANGED,
+        /** The table had the schema, and only its stored columns have changed. */
+        ALIGNED,
         WOULD_PUBLISH,
         REFUSED
     }
@@ -134,7 +136,9 @@ public final class SchemaPublisher {
                     .filter(file -> file.schema().equals(next))
                     .findFirst()
                     .orElse(null);
-            if (same != null && !isAhead(same, now)) {
+            if (same != null && same.location().equals(now.file)) {
+                return alignColumns(now, next, dryRun);
+            } else if (same != null && !isAhead(same, now)) {
                 // An application with an older schema gets that version's URL, and the table is left alone.
                 return new PublishResult(
                         PublishStatus.UNCHANGED,
@@ -163,6 +167,28 @@ public final class SchemaPublisher {
             }
         }
         throw new IOException("other publishers took the next number " + MAX_ATTEMPTS + " times in a row. Try again");
+    }
+
+    /** The stored columns fall behind when a file is overwritten, or a URL is set without them. */
+    private PublishResult alignColumns(PublishedState now, AvroSchema schema, boolean dryRun) throws IOException {
+        List<ColumnDifference> drift = now.table.columns().isEmpty()
+                ? List.of()
+                : ColumnDifference.between(now.table.columns(), schema.columns());
+        List<String> notes = new ArrayList<>(now.notes);
+        boolean aligned = false;
+        if (!drift.isEmpty() && dryRun) {
+            notes.add("The stored columns differ from the schema, and would be brought in line.");
+        } else if (!drift.isEmpty()
+                && !now.folder.isBeingPublishedTo()
+                && stored.read().isSameAs(now.table)) {
+            Optional<String> objection = stored.alignColumns(now.table, schema);
+            objection.ifPresent(why -> notes.add("The stored columns are left as they were: " + why));
+            aligned = objection.isEmpty();
+        }
+        return new PublishResult(
+                aligned ? PublishStatus.ALIGNED : PublishStatus.UNCHANGED,
+                now.fullUrlOf(now.file),
+                new CompatibilityReport(aligned ? drift : List.of(), List.of(), notes));
     }
 
     /** Returns whether the file is the newest, and the table does not point to it yet. */

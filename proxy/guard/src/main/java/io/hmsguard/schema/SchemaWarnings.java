@@ -28,7 +28,8 @@ public final class SchemaWarnings {
             }
         }
         List<String> moved = differences.stream()
-                .filter(it -> it.kind() == ColumnDifference.DifferenceKind.MOVED)
+                .filter(it -> it.kind() == ColumnDifference.DifferenceKind.MOVED
+                        || it.kind() == ColumnDifference.DifferenceKind.SHIFTED)
                 .map(ColumnDifference::column)
                 .toList();
         if (!moved.isEmpty()) {

@@ -1,18 +1,22 @@
 package io.hmsguard.schema;
 
+import com.google.common.collect.Sets;
 import io.hmsguard.metastore.TableName;
 import io.hmsguard.metrics.Metrics;
 import io.hmsguard.store.StateStore;
 import io.hmsguard.store.StoreException;
-import java.util.Collection;
+import io.hmsguard.warehouse.Location;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** What the page of schemas shows: tables by their newest version, and the cache by its files. Files with problems come first. */
 public record SchemasView(
         String text,
+        List<UnreadSchema> neverRead,
         List<LatestVersion> tables,
         List<CachedSchema> files,
         List<TableName> withStoredLiteral,
@@ -26,9 +30,15 @@ public record SchemasView(
     public record LatestVersion(
             SchemaVersion version, @Nullable CachedSchema file) {}
 
+    /** A table whose file has never held a good schema, so that it has no version. */
+    public record UnreadSchema(TableName table, CachedSchema file) {}
+
     static SchemasView read(SchemaFeature schemas, StateStore store, Metrics metrics, String text)
             throws StoreException {
-        Collection<CachedSchema> all = schemas.cache().all();
+        Set<Location> inUse = schemas.filesInUse();
+        List<CachedSchema> all = schemas.cache().all().stream()
+                .filter(file -> file.state().problem().isEmpty() || inUse.contains(file.location()))
+                .toList();
         List<LatestVersion> tables = store.read(handle -> VersionTable.latest(handle, text, ROWS)).stream()
                 .map(version -> new LatestVersion(
                         version, schemas.fileOf(version.table()).orElse(null)))
@@ -45,8 +55,19 @@ public record SchemasView(
                 .limit(ROWS)
                 .map(FileSortKey::file)
                 .toList();
+        Set<TableName> listed = tables.stream().map(row -> row.version.table()).collect(Collectors.toSet());
+        List<UnreadSchema> neverRead = Sets.difference(schemas.withFailingFile(), listed).stream()
+                .flatMap(table -> schemas.fileOf(table).map(file -> new UnreadSchema(table, file)).stream())
+                .filter(row -> row.file.state().schema() == null)
+                .filter(row -> (row.table + " " + row.file.location())
+                        .toLowerCase(Locale.ROOT)
+                        .contains(text.toLowerCase(Locale.ROOT)))
+                .sorted(Comparator.comparing(row -> row.table.toString()))
+                .limit(ROWS)
+                .toList();
         return new SchemasView(
                 text,
+                neverRead,
                 tables,
                 files,
                 schemas.withStoredLiteral().stream()

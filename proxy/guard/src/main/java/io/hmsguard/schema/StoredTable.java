@@ -13,6 +13,9 @@ import java.util.function.Consumer;
 
 /** An Avro table in the metastore, as a publisher reads and changes it. */
 record StoredTable(MetastoreClient metastore, TableName name) {
+    /** Hive 4's expected_parameter_key is not used, because it fails on databases that keep parameters as CLOBs. */
+    private static final Struct CONTEXT = Struct.EMPTY.withMapEntry(1, "DO_NOT_UPDATE_STATS", "true");
+
     /** Returns the table as it is stored, even if it is read through a guard that inlines. */
     HiveTable read() throws IOException {
         HiveTable table;
@@ -33,8 +36,7 @@ record StoredTable(MetastoreClient metastore, TableName name) {
      */
     void repoint(HiveTable table, String url, AvroSchema schema, Consumer<String> notes) throws IOException {
         Struct repointed = table.struct();
-        // Hive 4's expected_parameter_key is not used, because it fails on databases that keep parameters as CLOBs.
-        Struct context = Struct.EMPTY.withMapEntry(1, "DO_NOT_UPDATE_STATS", "true");
+
         if (table.parameter(SchemaSource.URL_KEY).isPresent()) {
             repointed = repointed.withMapEntry(HiveTable.PARAMETERS, SchemaSource.URL_KEY, url);
         }
@@ -43,22 +45,27 @@ record StoredTable(MetastoreClient metastore, TableName name) {
                     List.of(HiveTable.STORAGE, HiveTable.SERDE),
                     serde -> serde.withMapEntry(HiveTable.SERDE_PARAMETERS, SchemaSource.URL_KEY, url));
         }
-        HiveTable aligned = new HiveTable(repointed).withColumns(schema.columns());
-        Optional<String> objection = new ColumnChange(name.toRef(), table, aligned).objection(metastore);
-        if (objection.isEmpty()) {
-            objection = alterColumns(aligned.struct(), context);
-        }
+        Optional<String> objection = alterColumns(table, new HiveTable(repointed).withColumns(schema.columns()));
         if (objection.isPresent()) {
-            metastore.alterTable(name.toRef(), repointed, context);
+            metastore.alterTable(name.toRef(), repointed, CONTEXT);
             notes.accept("The stored columns are left as they were, and engines go by the schema: " + objection.get());
         }
     }
 
-    /** Returns the metastore's objection to the columns, if it has one. */
-    private Optional<String> alterColumns(Struct table, Struct context) throws IOException {
+    /** Sets only the columns. Returns why they stay as they are, if they do. */
+    Optional<String> alignColumns(HiveTable table, AvroSchema schema) throws IOException {
+        return alterColumns(table, table.withColumns(schema.columns()));
+    }
+
+    /** Returns the objection to the columns, if there is one. */
+    private Optional<String> alterColumns(HiveTable table, HiveTable aligned) throws IOException {
+        Optional<String> tooCostly = new ColumnChange(name.toRef(), table, aligned).objection(metastore);
+        if (tooCostly.isPresent()) {
+            return tooCostly;
+        }
         metastore.skipColumnTypeCheck(); // The metastore compares types by position, which means nothing for Avro.
         try {
-            metastore.alterTable(name.toRef(), table, context);
+            metastore.alterTable(name.toRef(), aligned.struct(), CONTEXT);
             return Optional.empty();
         } catch (MetastoreError e) {
             if (!String.valueOf(e.getMessage())

@@ -2,15 +2,21 @@ package io.hmsguard.schema;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.google.common.base.Ticker;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import io.hmsguard.metastore.HiveTable;
 import io.hmsguard.metastore.TableName;
 import io.hmsguard.metrics.ThrottledLog;
+import io.hmsguard.schema.SchemaTableRows.SchemaTableRow;
 import io.hmsguard.warehouse.Location;
+import java.time.Duration;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +26,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class TrackedTables {
     private static final int MAX_TABLES = 50_000;
+
+    /** Any reply that is under way is newer than a stored row. */
+    private static final Duration LONG_AGO = Duration.ofDays(1);
+
+    /** This stands for the fingerprint of a table that is known only from the store. */
+    private static final String UNCONFIRMED = "unconfirmed";
 
     /**
      * The URL that a table used at one time.
@@ -38,6 +50,10 @@ final class TrackedTables {
         static UrlUse none(long asOf) {
             return new UrlUse(asOf, 0, null, null, "", "");
         }
+
+        SchemaTableRow asRow(TableName table) {
+            return new SchemaTableRow(table, created, url == null ? "" : url.text(), false);
+        }
     }
 
     private final Map<TableName, UrlUse> uses = Caffeine.newBuilder()
@@ -50,6 +66,13 @@ final class TrackedTables {
             .executor(Runnable::run)
             .<TableName, Boolean>build()
             .asMap());
+    /** These changes have yet to be stored. */
+    private final Map<TableName, SchemaTableRow> unsaved = Caffeine.newBuilder()
+            .maximumSize(MAX_TABLES)
+            .executor(Runnable::run)
+            .<TableName, SchemaTableRow>build()
+            .asMap();
+
     private final SchemaCache cache;
     private final SchemaHistory history;
     private final ThrottledLog log;
@@ -74,14 +97,95 @@ final class TrackedTables {
             if (before != null && asOf - before.asOf < 0) {
                 return before;
             } else if (entry == null) {
-                return UrlUse.none(asOf);
+                return noted(name, before, UrlUse.none(asOf));
             }
             boolean same = before != null && Objects.equals(url, before.url) && before.created == table.createTime();
-            UrlUse use = same && before != null
+            UrlUse use = same && before != null && !before.recorded.equals(UNCONFIRMED)
                     ? before
                     : new UrlUse(asOf, table.createTime(), entry.location(), url, user, "");
-            return record(name, use, entry.state());
+            return noted(name, before, record(name, use, entry.state()));
         });
+    }
+
+    private UrlUse noted(TableName table, @Nullable UrlUse before, UrlUse after) {
+        if (before == null || !before.asRow(table).equals(after.asRow(table))) {
+            unsaved.put(table, after.asRow(table));
+        }
+        return after;
+    }
+
+    /** Takes the stored rows, which were read no earlier than that time, except where this guard knows better. */
+    void restore(List<SchemaTableRow> rows, long asOf) {
+        Map<TableName, SchemaTableRow> stored = Maps.uniqueIndex(rows, SchemaTableRow::table);
+        for (TableName table : Sets.union(stored.keySet(), Set.copyOf(uses.keySet()))) {
+            SchemaTableRow row = stored.getOrDefault(table, UrlUse.none(asOf).asRow(table));
+            uses.compute(
+                    table,
+                    (key, before) -> unsaved.containsKey(table)
+                                    || (before == null
+                                            ? row.url().isEmpty()
+                                            : before.asRow(table).equals(row))
+                            ? before
+                            : restored(row, before == null ? asOf - LONG_AGO.toNanos() : before.asOf));
+        }
+    }
+
+    /** The file's content joins the history only when the metastore has confirmed that the table still uses it. */
+    private UrlUse restored(SchemaTableRow row, long asOf) {
+        SchemaSource.Url url = new SchemaSource.Url(row.url());
+        return cache.find(url)
+                .map(entry -> new UrlUse(asOf, row.created(), entry.location(), url, "", UNCONFIRMED))
+                .orElse(UrlUse.none(asOf));
+    }
+
+    /** Returns the restored tables whose file holds another schema than their newest version. */
+    Set<TableName> changedWhileUnconfirmed() {
+        return Set.copyOf(Maps.filterEntries(
+                        uses,
+                        entry -> entry.getValue().recorded.equals(UNCONFIRMED)
+                                && fileOf(entry.getKey())
+                                        .flatMap(cache::peek)
+                                        .map(file -> file.state().schema())
+                                        .filter(schema -> !history.endsWith(entry.getKey(), schema))
+                                        .isPresent())
+                .keySet());
+    }
+
+    List<SchemaTableRow> takeUnsaved() {
+        List<SchemaTableRow> taken = List.copyOf(unsaved.values());
+        taken.forEach(row -> unsaved.remove(row.table(), row));
+        return taken;
+    }
+
+    void keepUnsaved(List<SchemaTableRow> rows) {
+        rows.forEach(row -> unsaved.putIfAbsent(row.table(), row));
+    }
+
+    /** Stores the table as one that exists. */
+    void saveAgain(TableName table) {
+        unsaved.put(table, uses.getOrDefault(table, UrlUse.none(0)).asRow(table));
+    }
+
+    /** Notes that the metastore had no such table at that time, though no drop passed through this guard. */
+    void foundDropped(TableName table, long asOf) {
+        uses.compute(table, (key, before) -> {
+            if (before != null && asOf - before.asOf < 0) {
+                return before;
+            }
+            withStoredLiteral.remove(table);
+            unsaved.put(table, new SchemaTableRow(table, 0, "", true));
+            return UrlUse.none(asOf);
+        });
+    }
+
+    /** Returns the tables whose file is invalid or unreachable now. */
+    Set<TableName> withFailingFile() {
+        return uses.keySet().stream()
+                .filter(table -> fileOf(table)
+                        .flatMap(cache::peek)
+                        .filter(file -> !file.state().problem().isEmpty())
+                        .isPresent())
+                .collect(Collectors.toSet());
     }
 
     /** Records a table that this user has just created or altered through the guard. */
@@ -114,12 +218,14 @@ final class TrackedTables {
     /** Forgets a table that was dropped, or whose name a new table has taken. */
     void forget(TableName table, long now) {
         uses.computeIfPresent(table, (key, before) -> UrlUse.none(now));
+        saveAgain(table);
         withStoredLiteral.remove(table);
         history.clear(table);
     }
 
     void renamed(TableName from, TableName to, long now) {
         uses.computeIfPresent(from, (key, before) -> UrlUse.none(now));
+        saveAgain(from);
         withStoredLiteral.remove(from);
         history.rename(from, to);
     }
@@ -136,7 +242,7 @@ final class TrackedTables {
 
     private void fileChanged(Location file, CachedSchema.FileState state) {
         uses.forEach((table, use) -> {
-            if (file.equals(use.file)) {
+            if (file.equals(use.file) && !use.recorded.equals(UNCONFIRMED)) {
                 uses.computeIfPresent(
                         table, (key, latest) -> file.equals(latest.file) ? record(table, latest, state) : latest);
             }

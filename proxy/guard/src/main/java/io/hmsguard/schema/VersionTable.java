@@ -7,6 +7,7 @@ import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jdbi.v3.core.Handle;
 
@@ -15,6 +16,9 @@ public final class VersionTable {
     private static final int KEPT_PER_TABLE = 200;
     private static final String IS_LATEST =
             "version = (SELECT max(version) FROM schema_versions WHERE table_name = v.table_name)";
+
+    private static final String NOT_DROPPED =
+            "table_name NOT IN (SELECT table_name FROM schema_tables WHERE dropped = 1)";
 
     private VersionTable() {}
 
@@ -29,13 +33,21 @@ public final class VersionTable {
     public static List<SchemaVersion> latest(Handle handle, String text, int limit) {
         return handle.select(
                         "SELECT table_name, version, table_created, seen_at, origin, source, user_name, problem FROM schema_versions v WHERE "
-                                + IS_LATEST
-                                + " AND " + LikePattern.condition("table_name || ' ' || source", "?")
+                                + IS_LATEST + " AND " + NOT_DROPPED + " AND "
+                                + LikePattern.condition("table_name || ' ' || source", "?")
                                 + " ORDER BY problem = '', seen_at DESC, table_name LIMIT ?",
                         LikePattern.containing(text),
                         limit)
                 .map((row, context) -> read(row, ""))
                 .list();
+    }
+
+    static Optional<SchemaVersion> lastFrom(Handle handle, List<String> sources) {
+        return handle.createQuery(
+                        "SELECT * FROM schema_versions WHERE source IN (<sources>) ORDER BY seen_at DESC, version DESC LIMIT 1")
+                .bindList("sources", sources)
+                .map((row, context) -> read(row, row.getString("schema_json")))
+                .findOne();
     }
 
     static List<TableName> incompatible(Handle handle) {
