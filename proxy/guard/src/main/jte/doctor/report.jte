@@ -15,6 +15,7 @@
 <body>
 <main>
     <h1>Warehouse check-up</h1>
+    <p>${report.subject().describe()}</p>
     <p class="muted">${report.extent()} · ${report.time().truncatedTo(ChronoUnit.SECONDS).toString()} · hms-guard doctor</p>
     @if(!report.finished())
         <p class="card error">The metastore was lost during the run, so this report is not complete.</p>

@@ -75,6 +75,7 @@ final class DoctorCommand implements Callable<Integer> {
         List<TablePattern> patterns = patterns();
         Settings settings = connection.settings();
         DoctorScope scope = new DoctorScope(
+                settings.metastore().uris(),
                 patterns,
                 maxPartitions,
                 (int) sample,

@@ -22,6 +22,7 @@ record DoctorOutput(Output output) {
             print(finding);
             output.line("");
         }
+        output.line(report.subject().describe() + ".");
         output.line(report.conclusion());
         report.advice().forEach(advice -> output.remark("advice: " + advice));
     }
@@ -52,12 +53,22 @@ record DoctorOutput(Output output) {
 
     private static Map<String, Object> fields(DoctorReport report) {
         return ImmutableMap.of(
-                "time", report.time().toString(),
-                "finished", report.finished(),
-                "tables", report.tables(),
-                "partitions", report.partitions(),
-                "advice", report.advice(),
-                "findings", report.findings().stream().map(DoctorOutput::fields).toList());
+                "time",
+                report.time().toString(),
+                "metastores",
+                report.subject().metastores(),
+                "patterns",
+                report.subject().patterns(),
+                "finished",
+                report.finished(),
+                "tables",
+                report.tables(),
+                "partitions",
+                report.partitions(),
+                "advice",
+                report.advice(),
+                "findings",
+                report.findings().stream().map(DoctorOutput::fields).toList());
     }
 
     private static Map<String, Object> fields(DoctorFinding finding) {

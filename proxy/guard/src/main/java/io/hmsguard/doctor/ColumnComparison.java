@@ -33,7 +33,9 @@ final class ColumnComparison {
     }
 
     static String describe(List<ColumnDifference> differences) {
-        return differences.stream().map(ColumnDifference::toString).collect(Collectors.joining(", "));
+        return ColumnDifference.withoutShifts(differences).stream()
+                .map(ColumnDifference::toString)
+                .collect(Collectors.joining(", "));
     }
 
     private static List<Column> plain(List<Column> columns) {

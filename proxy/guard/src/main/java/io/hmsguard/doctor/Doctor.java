@@ -63,7 +63,7 @@ public final class Doctor {
                 partitions += examination.partitions();
             }
         }
-        return new DoctorReport(start, done, partitions, findings, connected, List.of());
+        return new DoctorReport(start, scope.subject(), done, partitions, findings, connected, List.of());
     }
 
     private List<TableName> listTables() throws IOException {

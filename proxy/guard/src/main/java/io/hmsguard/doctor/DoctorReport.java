@@ -18,11 +18,20 @@ import java.util.stream.Collectors;
  */
 public record DoctorReport(
         Instant time,
+        Subject subject,
         long tables,
         long partitions,
         List<DoctorFinding> findings,
         boolean finished,
         List<String> advice) {
+    /** What the doctor was asked to examine. With no pattern, that is every table. */
+    public record Subject(List<String> metastores, List<String> patterns) {
+        public String describe() {
+            return (patterns.isEmpty() ? "All tables" : "Tables " + String.join(", ", patterns))
+                    + " of the metastore at " + String.join(", ", metastores);
+        }
+    }
+
     public DoctorReport {
         findings = findings.stream()
                 .sorted(Comparator.comparing(DoctorFinding::severity)
@@ -36,7 +45,7 @@ public record DoctorReport(
         List<DoctorFinding> advised = findings.stream()
                 .map(it -> it.fault() == FindingKind.TOO_MANY_PARTITIONS ? it.withRemedies(given) : it)
                 .toList();
-        return new DoctorReport(time, tables, partitions, advised, finished, given);
+        return new DoctorReport(time, subject, tables, partitions, advised, finished, given);
     }
 
     public List<DoctorFinding> findings(Severity severity) {

@@ -1,5 +1,6 @@
 package io.hmsguard.doctor;
 
+import com.google.common.net.HostAndPort;
 import io.hmsguard.freshness.FreshnessPolicy;
 import io.hmsguard.metastore.Column;
 import io.hmsguard.metastore.TableName;
@@ -17,8 +18,19 @@ import java.util.List;
  * @param freshness the policy whose path templates say how folders are named
  */
 public record DoctorScope(
-        List<TablePattern> tables, long maxPartitions, int sample, int page, FreshnessPolicy freshness) {
+        List<HostAndPort> metastores,
+        List<TablePattern> tables,
+        long maxPartitions,
+        int sample,
+        int page,
+        FreshnessPolicy freshness) {
     public static final int PAGE = 30_000;
+
+    DoctorReport.Subject subject() {
+        return new DoctorReport.Subject(
+                metastores.stream().map(address -> "thrift://" + address).toList(),
+                tables.stream().map(TablePattern::toString).toList());
+    }
 
     boolean mayCover(String database) {
         return tables.isEmpty() || tables.stream().anyMatch(pattern -> pattern.mayMatchIn(database));

@@ -12,7 +12,7 @@ import java.util.List;
 final class FileCheck {
     private static final long TINY_FILE = 4L << 20;
     private static final int CROWD = 10;
-    private static final int MAX_DEPTH = 6;
+
     private static final Duration LONGEST_WRITE = Duration.ofDays(1);
     private static final String RECOVERY =
             "A file that no writer holds any more may have the only copy of its records: run hdfs debug recoverLease"
@@ -22,6 +22,7 @@ final class FileCheck {
     private final Instant now;
     private final FindingCounter inUse = new FindingCounter();
     private final FindingCounter abandoned = new FindingCounter();
+    private final FindingCounter empty = new FindingCounter();
     private final FindingCounter subfolders = new FindingCounter();
     private final FindingCounter crowded = new FindingCounter();
     private final List<Long> folderSizes = new ArrayList<>();
@@ -48,9 +49,11 @@ final class FileCheck {
         for (TimedFileSystems.FolderEntry entry : folders.list(folder)) {
             Location place = folder.child(entry.name());
             if (entry.isFolder()) {
-                if (holdsFiles(place, 1)) {
+                if (folders.holdsFiles(place)) {
                     subfolders.add(place);
                 }
+            } else if (FileNames.isVisible(entry.name()) && entry.bytes() == 0) {
+                empty.add(place);
             } else if (FileNames.isVisible(entry.name())) {
                 count++;
                 bytes += entry.bytes();
@@ -73,15 +76,6 @@ final class FileCheck {
         }
     }
 
-    private boolean holdsFiles(Location folder, int depth) {
-        return depth <= MAX_DEPTH
-                && !FileNames.isHiddenFolder(folder.name())
-                && folders.list(folder).stream()
-                        .anyMatch(entry -> entry.isFolder()
-                                ? holdsFiles(folder.child(entry.name()), depth + 1)
-                                : FileNames.isVisible(entry.name()));
-    }
-
     /** Returns the bytes in each folder that has data. */
     List<Long> folderSizes() {
         return folderSizes;
@@ -100,6 +94,13 @@ final class FileCheck {
                 "No query reads " + abandoned.counted("hidden file") + " left unfinished for over a day" + among
                         + ". A writer that crashes leaves such files.",
                 RECOVERY);
+        notes.addIfAny(
+                FindingKind.EMPTY_FILES,
+                empty,
+                "There are no bytes in " + empty.counted("file") + among
+                        + ". That is not valid Avro or Parquet, so some readers fail on it.",
+                "Delete each once no writer holds it, and find the writer that left it. In a bucketed table, keep the"
+                        + " files that Hive writes for empty buckets.");
         notes.addIfAny(
                 FindingKind.FILES_IN_SUBFOLDERS,
                 subfolders,

@@ -133,7 +133,7 @@ final class FolderCheck {
             }
         } else if ((level + 1 < depth && maySpellKey(name, level)) || (reportsOrphans && leadsToClaimed(path))) {
             walk(path, level + 1);
-        } else {
+        } else if (folders.holdsFiles(root.child(path))) {
             (reportsOrphans ? orphans : unclassified).add(root.child(path));
         }
     }
@@ -141,7 +141,9 @@ final class FolderCheck {
     private void compare(Location folder, List<String> values) {
         Set<String> registered = pathsByValues.get(values);
         if (!partitionIndex.has(values)) {
-            orphans.add(folder);
+            if (folders.holdsFiles(folder)) {
+                orphans.add(folder);
+            }
         } else if (!registered.isEmpty()
                 && !registered.contains(folder.path())
                 && folders.list(folder).stream().anyMatch(entry -> FileNames.isVisible(entry.name()))) {

@@ -2,6 +2,7 @@ package io.hmsguard.doctor;
 
 import io.hmsguard.config.Values;
 import io.hmsguard.files.FailureText;
+import io.hmsguard.warehouse.FileNames;
 import io.hmsguard.warehouse.Location;
 import java.io.IOException;
 import java.util.List;
@@ -11,6 +12,8 @@ import java.util.function.Consumer;
 /** Lists one table's folders, up to a limit, and keeps account of those that it could not list in full. */
 final class FolderLister {
     private static final int MAX_LISTINGS = 50_000;
+
+    private static final int MAX_DEPTH = 6;
 
     private final TimedFileSystems storage;
     private final Consumer<String> progress;
@@ -48,6 +51,29 @@ final class FolderLister {
             unreadable.add(folder + ": " + FailureText.describe(e));
             return List.of();
         }
+    }
+
+    /** A folder that cannot be asked about is not missing. Its listing reports the failure. */
+    boolean isMissing(Location folder) {
+        try {
+            return !folder.isHttp() && !storage.exists(folder);
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    /** Returns whether a query that read the folder and those below it would find a file. */
+    boolean holdsFiles(Location folder) {
+        return holdsFiles(folder, 1);
+    }
+
+    private boolean holdsFiles(Location folder, int depth) {
+        return depth <= MAX_DEPTH
+                && !FileNames.isHiddenFolder(folder.name())
+                && list(folder).stream()
+                        .anyMatch(entry -> entry.isFolder()
+                                ? holdsFiles(folder.child(entry.name()), depth + 1)
+                                : FileNames.isVisible(entry.name()));
     }
 
     void report(TableFindings notes) {

@@ -3,6 +3,7 @@ package io.hmsguard.doctor;
 import io.hmsguard.metastore.Column;
 import io.hmsguard.metastore.HiveTable;
 import io.hmsguard.schema.AvroSchema;
+import io.hmsguard.schema.ColumnDifference;
 import io.hmsguard.schema.InlineMark;
 import io.hmsguard.schema.InvalidSchemaException;
 import io.hmsguard.schema.SchemaSource;
@@ -85,8 +86,8 @@ record SchemaCheck(HiveTable table, TimedFileSystems storage, TableFindings note
         if (schema.isPresent() && inImpala.isPresent()) {
             notes.addIfAny(
                     FindingKind.COLUMN_DRIFT,
-                    FindingCounter.of(ColumnComparison.between(
-                            schema.get().columns(), inImpala.get().columns())),
+                    FindingCounter.of(ColumnDifference.withoutShifts(ColumnComparison.between(
+                            schema.get().columns(), inImpala.get().columns()))),
                     "Hive takes its schema from " + source.describe() + " and Impala from " + impalas.describe()
                             + ", which has other columns.",
                     "Keep one avro.schema.url or avro.schema.literal, in the table's or the SerDe's parameters.");
@@ -121,10 +122,13 @@ record SchemaCheck(HiveTable table, TimedFileSystems storage, TableFindings note
         if (!table.columns().isEmpty()) {
             notes.addIfAny(
                     FindingKind.COLUMN_DRIFT,
-                    FindingCounter.of(ColumnComparison.fromAvro(table.columns(), schema.columns())),
+                    FindingCounter.of(ColumnDifference.withoutShifts(
+                            ColumnComparison.fromAvro(table.columns(), schema.columns()))),
                     "Its schema differs from the columns in the metastore, so tools that go by those see another table.",
-                    "Publish the next schema with hms-guard schema publish, which brings the stored columns in line"
-                            + " unless that would rewrite too many partitions.");
+                    SchemaSource.urlOf(table).isPresent()
+                            ? "Give the table's current schema file to hms-guard schema publish. That brings the stored"
+                                    + " columns in line, or says why it cannot."
+                            : "In Hive 3 or later, run ALTER TABLE ... UPDATE COLUMNS.");
         }
     }
 

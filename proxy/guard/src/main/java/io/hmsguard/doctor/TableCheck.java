@@ -64,10 +64,14 @@ final class TableCheck {
         Optional<List<Column>> columns = new SchemaCheck(table, storage, notes).run();
         if (!table.keys().isEmpty()) {
             examinePartitions(table, columns);
-        } else if (hasDataDirectlyInFolders(table)) {
-            FileCheck files = new FileCheck(folders, now);
-            rootOf(table).ifPresent(files::look);
-            files.report(notes, "");
+        } else {
+            Optional<Location> root = rootOf(table);
+            new LocationCheck(folders, notes).run(root, List.of(), "");
+            if (hasDataDirectlyInFolders(table)) {
+                FileCheck files = new FileCheck(folders, now);
+                root.ifPresent(files::look);
+                files.report(notes, "");
+            }
         }
         folders.report(notes);
     }
@@ -119,16 +123,21 @@ final class TableCheck {
             }
         }
         definitions.report(notes, partitionSummary.amongTheSample());
+        Optional<Location> root = rootOf(table);
+        List<Location> locations = known.stream()
+                .map(FolderCheck.KnownPartition::location)
+                .distinct()
+                .toList();
+        new LocationCheck(folders, notes).run(root, locations, partitionSummary.amongTheSample());
 
         if (hasDataDirectlyInFolders(table)) {
             FileCheck files = new FileCheck(folders, now);
-            known.stream().map(FolderCheck.KnownPartition::location).distinct().forEach(files::look);
+            locations.forEach(files::look);
             files.report(notes, partitionSummary.amongTheSample());
             size.checkSizes(files.folderSizes());
         }
 
         PartitionIndex partitionIndex = partitionSummary.partitionIndex();
-        Optional<Location> root = rootOf(table);
         if (partitionIndex != null && root.isPresent()) {
             FolderCheck check = new FolderCheck(
                     folders, root.get(), layout, partitionIndex, known, partitionSummary.isSampledWhole());

@@ -74,6 +74,10 @@ final class TimedFileSystems implements AutoCloseable {
         });
     }
 
+    boolean exists(Location place) throws IOException {
+        return await(place, () -> hadoop.fileSystem(place).exists(HadoopFileSystems.path(place)));
+    }
+
     byte[] readSchema(Location file) throws IOException {
         return await(file, () -> new SmallFiles(hadoop, AvroSchema.MAX_BYTES).read(file, AllowedRoots.ANYWHERE));
     }

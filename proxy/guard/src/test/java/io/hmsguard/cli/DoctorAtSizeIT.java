@@ -43,10 +43,14 @@ class DoctorAtSizeIT {
                 JsonNode report = doctor(tap.port(), "*", "--json").json();
 
                 assertThat(report.get("partitions").asLong()).isEqualTo(44_000);
-                assertThat(kinds(report.get("findings"))).containsExactly("warning large too-many-partitions");
-                assertThat(report.at("/findings/0/keys").toString())
+                assertThat(kinds(report.get("findings")))
+                        .containsExactly(
+                                "error large missing-folder",
+                                "error limit missing-folder",
+                                "warning large too-many-partitions");
+                assertThat(report.at("/findings/2/keys").toString())
                         .isEqualTo("[{\"name\":\"desk\",\"values\":34},{\"name\":\"day\",\"values\":1000}]");
-                assertThat(report.at("/findings/0/layouts"))
+                assertThat(report.at("/findings/2/layouts"))
                         .extracting(
                                 it -> it.get("description").asText(),
                                 it -> it.get("partitions").asLong())

@@ -124,15 +124,20 @@ abstract class DoctorContract {
         options.metastores = List.of(HostAndPort.fromParts("127.0.0.1", port));
         FreshnessPolicy noFreshnessRules =
                 Features.POLICY_READER.read(PolicyReader.NO_FILE).section(FreshnessPolicy.class);
-        DoctorScope scope = new DoctorScope(List.of(new TablePattern(table)), 1, 20, page, noFreshnessRules);
+        DoctorScope scope =
+                new DoctorScope(options.metastores, List.of(new TablePattern(table)), 1, 20, page, noFreshnessRules);
         return MetastoreOptions.connect(
                 options.settings(),
                 (client, hadoop) -> new Doctor(client, "tester", scope, MARCH_2020, step -> {}).examine(hadoop));
     }
 
     static CoarserLayouts layoutsIn(DoctorReport report) {
-        assertThat(report.findings()).map(DoctorFinding::fault).containsExactly(FindingKind.TOO_MANY_PARTITIONS);
-        return report.findings().get(0).layouts();
+        // The standing tables have no folders.
+        List<DoctorFinding> findings = report.findings().stream()
+                .filter(it -> it.fault() != FindingKind.MISSING_FOLDER)
+                .toList();
+        assertThat(findings).map(DoctorFinding::fault).containsExactly(FindingKind.TOO_MANY_PARTITIONS);
+        return findings.get(0).layouts();
     }
 
     static Map<String, Long> counts(CoarserLayouts layouts) {
@@ -208,7 +213,9 @@ abstract class DoctorContract {
     void findsNothingInAHealthyWarehouse() {
         Invocation run = doctor(metastore.port(), "DOCTOR_healthy.*");
 
-        assertThat(run.out()).isEqualTo("Examined 4 tables with 3 partitions: nothing found.\n");
+        assertThat(run.out())
+                .isEqualTo("Tables DOCTOR_healthy.* of the metastore at " + Loopback.uri(metastore.port())
+                        + ".\nExamined 4 tables with 3 partitions: nothing found.\n");
         assertThat(run.status()).isZero();
         assertThat(run.err()).startsWith("[1/4] doctor_healthy.a_view");
         assertThat(run.err().contains("advice: Set hive.metastore.limit.partition.request"))

@@ -41,6 +41,8 @@ class DoctorMetastoreTest {
             metastore.catalog.create_table(HourlyTable.draft("risk", name, "file:" + folder.resolve(name), ""));
             metastore.catalog.append_partition("risk", name, List.of("d", "1"));
             metastore.catalog.append_partition("risk", name, List.of("d", "2"));
+            Files.createDirectories(folder.resolve(name + "/day=d/hour=1"));
+            Files.createDirectories(folder.resolve(name + "/day=d/hour=2"));
         }
     }
 
@@ -72,7 +74,7 @@ class DoctorMetastoreTest {
     void aMetastoreThatKeepsItsSettingsToItselfIsStillExamined() throws Exception {
         metastore.withMethodsOf("3.1.3").on("get_config_value", fails(new ConfigValSecurityException("no")));
 
-        assertThat(doctor().out()).isEqualTo("Examined 2 tables with 4 partitions: nothing found.\n");
+        assertThat(doctor().out()).endsWith("Examined 2 tables with 4 partitions: nothing found.\n");
     }
 
     @ParameterizedTest

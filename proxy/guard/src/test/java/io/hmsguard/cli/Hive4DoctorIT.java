@@ -4,15 +4,19 @@ import static io.hmsguard.cli.OwnDatabase.partition;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.hmsguard.doctor.CoarserLayouts;
 import io.hmsguard.doctor.DoctorFinding;
 import io.hmsguard.doctor.DoctorReport;
 import io.hmsguard.doctor.FindingKind;
 import io.hmsguard.sandbox.HiveVersion;
+import io.hmsguard.sandbox.Loopback;
 import io.hmsguard.sandbox.Messages;
 import io.hmsguard.sandbox.Tap;
 import io.hmsguard.testing.Metastores;
+import io.hmsguard.testing.Schemas;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
@@ -228,5 +232,51 @@ class Hive4DoctorIT extends DoctorContract {
             assertThat(run.status()).isEqualTo(2);
             assertThat(run.err()).contains(words);
         });
+    }
+
+    @Test
+    void missingFoldersAndEmptyFilesAreFoundAndEmptyFoldersAreNoFault() throws Exception {
+        Path root = folder.resolve("doctor_other");
+        other.store(other.draft("gone_whole"));
+        Files.delete(root.resolve("gone_whole"));
+        Table table = other.draft("gone_partly", "day string");
+        other.store(table, partition(table, "1"), partition(table, "2"));
+        Files.delete(root.resolve("gone_partly/day=1"));
+        Files.createFile(root.resolve("gone_partly/day=2/nothing.avro"));
+        Files.createDirectories(root.resolve("gone_partly/day=3"));
+        Files.createDirectories(root.resolve("gone_partly/backup/old"));
+        Path page = folder.resolve("gone.html");
+
+        JsonNode report = doctor(metastore.port(), "doctor_other.gone_*", "--json", "--html", page)
+                .json();
+
+        assertThat(kinds(report.get("findings")))
+                .containsExactly(
+                        "error gone_partly missing-folder",
+                        "error gone_whole missing-folder",
+                        "warning gone_partly empty-files");
+        assertThat(report.at("/findings/0/examples/0").asText()).endsWith("gone_partly/day=1");
+        assertThat(report.at("/metastores/0").asText()).isEqualTo(Loopback.uri(metastore.port()));
+        assertThat(page).content().contains("doctor_other.gone_*", Loopback.uri(metastore.port()));
+    }
+
+    @Test
+    void theRemedyForDriftedColumnsMendsThem() throws Exception {
+        Table table = other.withSchema("drifted", Schemas.V2);
+        other.store(table);
+        String file = URI.create(table.getParameters().get(Schemas.URL_KEY)).getPath();
+        assertThat(doctor(metastore.port(), "doctor_other.drifted").out()).contains("[column-drift]", "schema publish");
+
+        Invocation publish = Invocation.of(
+                "schema",
+                "publish",
+                "--metastore",
+                Loopback.uri(metastore.port()),
+                "--table",
+                "doctor_other.drifted",
+                file);
+
+        assertThat(publish.err()).contains("+ note string", "stored columns").doesNotContain("Nothing to change");
+        assertThat(doctor(metastore.port(), "doctor_other.drifted").out()).contains("nothing found");
     }
 }
