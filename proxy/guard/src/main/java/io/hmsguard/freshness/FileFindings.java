@@ -2,6 +2,7 @@ package io.hmsguard.freshness;
 
 import io.hmsguard.metastore.TableName;
 import io.hmsguard.metrics.ThrottledLog;
+import io.hmsguard.warehouse.FileNames;
 import io.hmsguard.warehouse.Layout;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
@@ -15,6 +16,7 @@ public final class FileFindings {
 
     /** The kinds of problem, in the order in which they are kept. */
     public enum FileProblem {
+        MISSING("does not exist"),
         STUCK("has been in use for too long; its writer may have died"),
         EMPTY("was rolled empty, which some readers fail on"),
         UNREADABLE("cannot be listed by the guard's user"),
@@ -68,6 +70,8 @@ public final class FileFindings {
         }
     }
 
+    static final FileFinding NO_FOLDER = FileFinding.of(FileProblem.MISSING, "");
+
     private final TableName table;
     private final ThrottledLog log;
     private final Set<FileFinding> items = new LinkedHashSet<>();
@@ -102,6 +106,25 @@ public final class FileFindings {
         items.removeIf(item -> item.isUnreadFolder() && item.path.equals(path));
     }
 
+    /** Withdraws the reports of folders that a partition there reads. Returns whether any report may be affected. */
+    synchronized boolean removeUnreadFoldersIn(String location) {
+        return items.removeIf(item ->
+                        item.isUnreadFolder() && FolderPaths.upFrom(item.path).contains(location))
+                || beyondKept > 0;
+    }
+
+    /** Returns the folders on that server whose stuck or empty files, or whose absence, someone may be mending. */
+    synchronized List<String> foldersToRecheck(String server) {
+        return items.stream()
+                .filter(item -> item.kind == FileProblem.STUCK
+                        || item.kind == FileProblem.EMPTY
+                        || item.kind == FileProblem.MISSING)
+                .filter(item -> FolderPaths.serverOf(item.path).equals(server))
+                .map(item -> FileNames.parentOf(item.path))
+                .distinct()
+                .toList();
+    }
+
     synchronized boolean hasUnreadFolder(String path) {
         return items.stream().anyMatch(item -> item.isUnreadFolder() && item.path.equals(path));
     }
@@ -112,7 +135,7 @@ public final class FileFindings {
                 .sorted(Comparator.comparing(FileFinding::kind))
                 .limit(MAX_KEPT)
                 .toList();
-        items.removeIf(item -> item.kind != FileProblem.UNREADABLE && !kept.contains(item));
+        items.removeIf(item -> item.kind != FileProblem.UNREADABLE && !item.equals(NO_FOLDER) && !kept.contains(item));
         kept.forEach(this::add);
         beyondKept = all.size() - kept.size();
     }

@@ -1,6 +1,7 @@
 package io.hmsguard.freshness;
 
 import com.google.common.base.Ticker;
+import com.google.common.collect.Comparators;
 import com.google.common.collect.Maps;
 import io.hmsguard.files.FileThreads;
 import io.hmsguard.files.HadoopFileSystems;
@@ -157,6 +158,21 @@ final class FileWatch implements AutoCloseable {
         }
         if (noticed || !jobs.notices.problem().isEmpty()) {
             jobs.notices.startIfDue(PAUSE, threads, () -> followNotices(table, jobs, top));
+        }
+        recheckFindings(table, jobs, top);
+    }
+
+    /** Nothing announces that a reported file was deleted, and a poll does not reach old folders. */
+    private void recheckFindings(WatchedTable table, FolderTasks jobs, Location top) {
+        List<String> folders = table.findings.foldersToRecheck(jobs.server);
+        if (!folders.isEmpty()) {
+            jobs.recheck.startIfDue(
+                    Comparators.max(table.rule.pollInterval(), PAUSE.multipliedBy(folders.size())),
+                    work -> sweeps.submit(top, work),
+                    () -> newScan(table, jobs, top, ScanKind.RECHECK)
+                            .follow(folders.stream()
+                                    .map(folder -> new Notice(table.name, folder, "", 0))
+                                    .toList()));
         }
     }
 

@@ -194,6 +194,10 @@ final class FolderRefresher {
         metrics.counter(FreshnessMetrics.PARTITIONS_ADDED).mark();
         LoggerFactory.getLogger(FolderRefresher.class).info("Added the partition {} to {}", place.folder(), table.name);
         locations.added(new PartitionLocation(place.values(), location));
+        store.write(handle -> AddedPartitions.add(
+                handle,
+                new AddedPartitions.AddedPartition(
+                        table.name, place.folder(), locations.clock().instant())));
         return new StoredPartition(place.values(), place.folder());
     }
 
@@ -205,6 +209,7 @@ final class FolderRefresher {
             all.forEach(partition -> queue.add(
                     handle,
                     Effect.on(table.name, Effect.Kind.FILES, partition.values()),
+                    folder.pending() == FolderState.PendingChange.ROLL ? RefreshCause.ROLL : RefreshCause.FILES,
                     Instant.ofEpochMilli(folder.pendingSince())));
             new FolderTable(handle, table.name).clearPending(folder);
         });

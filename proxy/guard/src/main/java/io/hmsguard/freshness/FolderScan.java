@@ -38,7 +38,9 @@ final class FolderScan {
     enum ScanKind {
         POLL,
         SWEEP,
-        NOTICE
+        NOTICE,
+        /** The scan looks again at folders that have been reported. */
+        RECHECK
     }
 
     private static final Duration ACTIVE_FOR = Duration.ofHours(2);
@@ -177,6 +179,12 @@ final class FolderScan {
             return;
         }
         table.findings.remove(FileFinding.of(FileFindings.FileProblem.UNREADABLE, path));
+        // A table whose partitions lie elsewhere needs no folder of its own.
+        if (entries != null || !table.outside.isEmpty()) {
+            table.findings.remove(FileFindings.NO_FOLDER);
+        } else if (path.isEmpty()) {
+            table.findings.add(FileFindings.NO_FOLDER);
+        }
         if (entries == null) {
             forget(path, listedAt);
             return;
@@ -306,7 +314,8 @@ final class FolderScan {
         long lately = table.newSince() - CATCHES_UP_ON.toMillis();
         if (!caughtUp && old.files().stream().anyMatch(file -> file.modified() >= lately)) {
             caughtUp = true;
-            queue.addForLater(handle, Effect.on(table.name, Effect.Kind.TABLE), CATCHES_UP_AFTER);
+            queue.addForLater(
+                    handle, Effect.on(table.name, Effect.Kind.TABLE), RefreshCause.CATCH_UP, CATCHES_UP_AFTER);
         }
     }
 

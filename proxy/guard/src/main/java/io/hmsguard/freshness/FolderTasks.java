@@ -16,6 +16,7 @@ final class FolderTasks {
     final RetryingTask poll;
     final RetryingTask sweep;
     final RetryingTask notices;
+    final RetryingTask recheck;
 
     /** After the first sweep, a folder that is not stored must be new. */
     volatile boolean swept;
@@ -29,6 +30,7 @@ final class FolderTasks {
         this.swept = swept;
         this.poll = new RetryingTask("Polling " + subject, ticker);
         this.sweep = new RetryingTask("Sweeping " + subject, ticker);
+        this.recheck = new RetryingTask("Looking again at reported files of " + subject, ticker);
         this.notices = new RetryingTask("Looking at rolls of " + subject, ticker);
     }
 

@@ -240,6 +240,7 @@ public final class FreshnessFeature implements Feature {
 
     List<TableStatus> status() throws StoreException {
         Map<TableName, Instant> lastRolls = store.read(WatchedTableRows::lastRolls);
+        Map<TableName, Instant> lastSweeps = store.read(WatchedTableRows::lastSweeps);
         WatcherView watcherView = watcherView();
         PendingWork backlog = watcherView.backlog();
         Instant now = clock.instant();
@@ -249,11 +250,14 @@ public final class FreshnessFeature implements Feature {
                         table.rule(),
                         table.watch(),
                         lastRolls.get(table.name()),
+                        lastSweeps.get(table.name()),
                         backlog.of(table.name()).lag(now),
                         backlog.of(table.name()).items(),
                         table.problems(),
                         table.findings(),
-                        table.findingCount()))
+                        table.findingCount(),
+                        table.checked(),
+                        table.inFlight()))
                 .toList();
     }
 

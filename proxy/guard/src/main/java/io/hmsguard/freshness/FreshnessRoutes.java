@@ -32,7 +32,7 @@ record FreshnessRoutes(
 
     void addTo(RoutesConfig routes, Feature.PageWriter pages) {
         routes.get("/freshness", context -> {
-            FreshnessView view = FreshnessView.read(freshness, impala, store, tableIn(context));
+            FreshnessView view = FreshnessView.read(freshness, impala, store, tableIn(context), beforeIn(context));
             boolean hasRules = !policy.get().rules().isEmpty();
             pages.write(
                     context,
@@ -70,14 +70,22 @@ record FreshnessRoutes(
     }
 
     private static String tableIn(Context context) {
-        return QueryParameters.parameter(context, "table").toLowerCase(Locale.ROOT);
+        return QueryParameters.parameter(context, "table").strip().toLowerCase(Locale.ROOT);
+    }
+
+    private static long beforeIn(Context context) {
+        String before = QueryParameters.parameter(context, "before");
+        if (!before.matches("\\d{0,18}")) {
+            throw new BadRequestResponse("\"before\" must be a number from a link to older statements.");
+        }
+        return before.isEmpty() ? Long.MAX_VALUE : Long.parseLong(before);
     }
 
     private void statements(Context context) throws StoreException {
         String table = tableIn(context);
         context.json(Map.of(
                 "statements",
-                store.read(handle -> StatementLog.latest(handle, table, STATEMENTS)).stream()
+                store.read(handle -> StatementLog.latest(handle, table, Long.MAX_VALUE, STATEMENTS)).stream()
                         .map(entry -> ImmutableMap.of(
                                 "table",
                                 entry.table().toString(),
@@ -85,6 +93,10 @@ record FreshnessRoutes(
                                 entry.sentAt().toString(),
                                 "statement",
                                 entry.sql(),
+                                "cause",
+                                entry.cause(),
+                                "attempts",
+                                entry.attempts(),
                                 "millis",
                                 entry.took().toMillis(),
                                 "result",

@@ -7,6 +7,7 @@ import io.hmsguard.store.StoreException;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** What the freshness page shows, for all tables or for the one that is named. Tables with problems come first. */
 public record FreshnessView(
@@ -15,11 +16,16 @@ public record FreshnessView(
         String watcher,
         String problem,
         List<TableStatus> tables,
-        List<StatementLog.LoggedStatement> statements) {
+        List<AddedPartitions.AddedPartition> added,
+        List<StatementLog.LoggedStatement> statements,
+        boolean isNewest,
+        boolean hasOlder) {
     public static final int ROWS = 100;
     private static final int STATEMENTS = 25;
+    private static final int ADDED = 10;
 
-    static FreshnessView read(FreshnessFeature freshness, ImpalaSettings impala, StateStore store, String table)
+    static FreshnessView read(
+            FreshnessFeature freshness, ImpalaSettings impala, StateStore store, String table, long before)
             throws StoreException {
         List<TableStatus> tables = freshness.status().stream()
                 .filter(status -> table.isEmpty() || status.table().toString().equals(table))
@@ -29,13 +35,30 @@ public record FreshnessView(
                         .thenComparing(status -> status.findingCount() == 0)
                         .thenComparing(status -> status.table().toString()))
                 .toList();
+        List<StatementLog.LoggedStatement> statements =
+                store.read(handle -> StatementLog.latest(handle, table, before, STATEMENTS + 1));
         return new FreshnessView(
                 table,
                 impala,
                 freshness.watcher(),
                 freshness.problem(),
                 tables,
-                store.read(handle -> StatementLog.latest(handle, table, STATEMENTS)));
+                store.read(handle -> AddedPartitions.latest(handle, table, ADDED)),
+                statements.stream().limit(STATEMENTS).toList(),
+                before == Long.MAX_VALUE,
+                statements.size() > STATEMENTS);
+    }
+
+    public TableFreshness freshnessOf(TableStatus status) {
+        return TableFreshness.of(status, problem.isEmpty(), impala);
+    }
+
+    public List<StatementInFlight> inFlight() {
+        return isNewest
+                ? tables.stream()
+                        .flatMap(status -> Stream.ofNullable(status.inFlight()))
+                        .toList()
+                : List.of();
     }
 
     public Duration lag() {

@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Decides whether to invalidate a table that keeps failing to load. Only INVALIDATE clears the failure of a table's
@@ -34,7 +35,7 @@ record InvalidationCheck(CatalogConnector metastore, SchemaFeature schemas, Stat
                         table, keys, Collections.nCopies(keys.size(), PartitionNames.NULL_VALUE))
                 .orElse(null);
         if (ofFilesOrSchema && probe != null) {
-            Optional<ImpalaException> answer = sender.send(table, probe, handle -> {});
+            Optional<ImpalaException> answer = sender.send(table, probe, Stream.of(RefreshCause.PROBE), handle -> {});
             return answer.isPresent() && isOfWholeTable(probe, answer.get());
         }
         return !error.says("Refreshing file and block metadata"); // A first load says "Loading".

@@ -87,7 +87,7 @@ final class MissingTables {
 
     private void tellImpala(Handle handle, TableName name, boolean knownWrite) {
         if (!knownWrite) {
-            queue.add(handle, Effect.on(name, Effect.Kind.EXISTENCE));
+            queue.add(handle, Effect.on(name, Effect.Kind.EXISTENCE), RefreshCause.METASTORE);
         }
     }
 

@@ -191,6 +191,11 @@ record PartitionLocationSync(
                 }
             });
             changed.stream().map(StoredPartition::folder).forEach(table::alsoWatch);
+            for (StoredPartition row : changed) {
+                if (row.folder() != null && table.findings.removeUnreadFoldersIn(row.folder()) && !fromListing) {
+                    table.schedule.ask(); // A reconciliation that is under way may report the folder again.
+                }
+            }
         }
     }
 
@@ -210,7 +215,7 @@ record PartitionLocationSync(
         }
         if ((fromListing && (before != null || newlyOutside)) || hasMissedRolls(handle, row)) {
             Effect.Kind kind = before == null ? Effect.Kind.FILES : Effect.Kind.PARTITION;
-            queue.add(handle, Effect.on(table.name, kind, row.values()));
+            queue.add(handle, Effect.on(table.name, kind, row.values()), RefreshCause.METASTORE);
         }
     }
 

@@ -36,6 +36,7 @@ record PartitionReconciler(
             leaveUnusedServers();
         }
         table.findings.replace(store.read(this::findings));
+        table.reconciled = true;
     }
 
     private SweepSample toReread(long partitions, boolean altered, long sweptAt) {

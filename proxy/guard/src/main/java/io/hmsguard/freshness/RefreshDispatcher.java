@@ -116,9 +116,16 @@ final class RefreshDispatcher implements AutoCloseable {
         return ended;
     }
 
+    Optional<StatementInFlight> inFlightFor(TableName table) {
+        return sender.inFlightFor(table);
+    }
+
     String problemOf(TableName table) {
-        return Optional.ofNullable(tables.get(table))
-                .map(pending -> pending.job.problem().isEmpty() ? pending.failing.problem() : pending.job.problem())
+        return inFlightFor(table)
+                .flatMap(statement -> statement.problemAt(clock.instant()))
+                .or(() -> Optional.ofNullable(tables.get(table))
+                        .map(pending ->
+                                pending.job.problem().isEmpty() ? pending.failing.problem() : pending.job.problem()))
                 .orElse("");
     }
 
@@ -157,7 +164,11 @@ final class RefreshDispatcher implements AutoCloseable {
         ImpalaStatement statement = step.statement();
         Optional<ImpalaException> error;
         try {
-            error = sender.send(pending.table, statement, handle -> queue.done(handle, step.items(), readAt));
+            error = sender.send(
+                    pending.table,
+                    statement,
+                    step.items().stream().map(RefreshQueue.QueuedChange::cause),
+                    handle -> queue.done(handle, step.items(), readAt));
         } catch (ImpalaException noAnswer) {
             // The statement goes last from now on, so that one that keeps timing out starves no other.
             pending.failing.failed(statement, noAnswer, false);
@@ -206,7 +217,8 @@ final class RefreshDispatcher implements AutoCloseable {
             throws IOException {
         store.write(handle -> {
             queue.done(handle, step.items(), readAt);
-            step.items().forEach(item -> queue.add(handle, instead.apply(item.effect()), item.noticedAt()));
+            step.items()
+                    .forEach(item -> queue.add(handle, instead.apply(item.effect()), item.cause(), item.noticedAt()));
         });
         pending.job.hasten();
     }

@@ -34,22 +34,22 @@ record RefreshQueue(boolean used, InstantSource clock) {
     static final List<Duration> REPEATS = List.of(Duration.ofMinutes(1), Duration.ofMinutes(10), Duration.ofHours(1));
 
     private static final String INSERT =
-            "INSERT INTO outbox VALUES (?, ?, ?, ?, ?, 1) ON CONFLICT (table_name, kind, partition_values, not_before) DO UPDATE SET generation = outbox.generation + 1";
+            "INSERT INTO outbox VALUES (?, ?, ?, ?, ?, 1, ?) ON CONFLICT (table_name, kind, partition_values, not_before) DO UPDATE SET generation = outbox.generation + 1";
 
     /** One row of the queue. The generation counts the changes that have merged into it. */
-    record QueuedChange(Effect effect, Instant noticedAt, long notBefore, long generation) {}
+    record QueuedChange(Effect effect, RefreshCause cause, Instant noticedAt, long notBefore, long generation) {}
 
-    void add(Handle handle, Effect effect, Instant noticedAt) {
-        add(handle, effect, noticedAt, 0);
+    void add(Handle handle, Effect effect, RefreshCause cause, Instant noticedAt) {
+        add(handle, effect, cause, noticedAt, 0);
     }
 
-    void add(Handle handle, Effect effect) {
-        add(handle, effect, clock.instant());
+    void add(Handle handle, Effect effect, RefreshCause cause) {
+        add(handle, effect, cause, clock.instant());
     }
 
-    void addForLater(Handle handle, Effect effect, Duration delay) {
+    void addForLater(Handle handle, Effect effect, RefreshCause cause, Duration delay) {
         Instant due = clock.instant().plus(delay);
-        add(handle, effect, due, due.toEpochMilli());
+        add(handle, effect, cause, due, due.toEpochMilli());
     }
 
     /** Queues later refreshes for a write that may still be running. Times are rounded up, so that rows merge. */
@@ -58,7 +58,7 @@ record RefreshQueue(boolean used, InstantSource clock) {
         for (Duration delay : REPEATS) {
             long step = delay.toMillis() / 60;
             long due = LongMath.divide(lostAt.plus(delay).toEpochMilli(), step, RoundingMode.CEILING) * step;
-            add(handle, effect, Instant.ofEpochMilli(due), due);
+            add(handle, effect, RefreshCause.WRITE, Instant.ofEpochMilli(due), due);
         }
     }
 
@@ -67,13 +67,19 @@ record RefreshQueue(boolean used, InstantSource clock) {
         PreparedBatch batch = handle.prepareBatch(INSERT);
         for (TableName table : tables) {
             if (used && ImpalaStatement.canName(table)) {
-                batch.add(table.toString(), Effect.Kind.TABLE_AND_PARTITIONS.name(), "", 0L, noticedAt.toEpochMilli());
+                batch.add(
+                        table.toString(),
+                        Effect.Kind.TABLE_AND_PARTITIONS.name(),
+                        "",
+                        0L,
+                        noticedAt.toEpochMilli(),
+                        RefreshCause.RECOVERY.name());
             }
         }
         batch.execute();
     }
 
-    private void add(Handle handle, Effect effect, Instant noticedAt, long notBefore) {
+    private void add(Handle handle, Effect effect, RefreshCause cause, Instant noticedAt, long notBefore) {
         if (!used || !ImpalaStatement.canName(effect.table())) {
             return;
         }
@@ -84,7 +90,8 @@ record RefreshQueue(boolean used, InstantSource clock) {
                                 .one()
                         >= MAX_PER_TABLE;
         Effect kept = full || !canHold(encode(effect)) ? effect.widened() : effect;
-        handle.execute(INSERT, table, kept.kind().name(), encode(kept), notBefore, noticedAt.toEpochMilli());
+        handle.execute(
+                INSERT, table, kept.kind().name(), encode(kept), notBefore, noticedAt.toEpochMilli(), cause.name());
     }
 
     List<QueuedChange> due(Handle handle, TableName table, Instant now) {
@@ -94,6 +101,7 @@ record RefreshQueue(boolean used, InstantSource clock) {
                         now.toEpochMilli())
                 .map((row, context) -> new QueuedChange(
                         decode(table, Effect.Kind.valueOf(row.getString("kind")), row.getString("partition_values")),
+                        RefreshCause.stored(row.getString("cause")),
                         Instant.ofEpochMilli(row.getLong("noticed_at")),
                         row.getLong("not_before"),
                         row.getLong("generation")))

@@ -55,7 +55,8 @@ final class RemoteWatcherView implements WatcherView {
     @Override
     public TableRoots roots(List<Location> wanted) throws IOException {
         readStatus();
-        if (status.equals(WatcherStatus.NONE)) {
+        if (status.equals(WatcherStatus.NONE)
+                || (status.tables().isEmpty() && !status.problem().isEmpty())) {
             throw new IOException("no guard has read the watched tables from the metastore yet");
         }
         return arranged;

@@ -13,8 +13,11 @@ import io.hmsguard.store.StoreException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,6 +32,7 @@ final class StatementSender {
     private final boolean dryRun;
     private final ImpalaClient impala;
     private final RateLimiter rate;
+    private final Map<TableName, StatementInFlight> inFlight = new ConcurrentHashMap<>();
 
     StatementSender(Store store, Metrics metrics, InstantSource clock, ImpalaSettings settings, ImpalaClient impala) {
         this.store = store;
@@ -45,17 +49,28 @@ final class StatementSender {
      * @param onSuccess is stored together with the statement's record
      * @throws ImpalaException if no answer came
      */
-    Optional<ImpalaException> send(TableName table, ImpalaStatement statement, Consumer<Handle> onSuccess)
+    Optional<ImpalaException> send(
+            TableName table, ImpalaStatement statement, Stream<RefreshCause> causes, Consumer<Handle> onSuccess)
             throws ImpalaException, StoreException {
         rate.acquire();
         Instant sentAt = clock.instant();
-        Optional<ImpalaException> error = execute(statement);
+        String cause = RefreshCause.describe(causes);
+        Optional<ImpalaException> error;
+        inFlight.put(table, new StatementInFlight(statement.sql(), cause, sentAt.toEpochMilli()));
+        try {
+            error = execute(statement);
+        } finally {
+            inFlight.remove(table);
+        }
         StatementResult result =
                 dryRun ? StatementResult.DRY_RUN : error.isEmpty() ? StatementResult.OK : StatementResult.FAILED;
         StatementLog.LoggedStatement entry = new StatementLog.LoggedStatement(
+                0,
                 table,
                 sentAt,
                 statement.sql(),
+                cause,
+                1,
                 Duration.between(sentAt, clock.instant()),
                 result,
                 error.map(Throwable::getMessage).orElse(""));
@@ -70,6 +85,10 @@ final class StatementSender {
             throw error.get();
         }
         return error;
+    }
+
+    Optional<StatementInFlight> inFlightFor(TableName table) {
+        return Optional.ofNullable(inFlight.get(table));
     }
 
     private Optional<ImpalaException> execute(ImpalaStatement statement) {

@@ -47,7 +47,7 @@ record TableDefinitionChange(
             tellImpala(handle, Effect.Kind.EXISTENCE);
         } else if (before != null && !kindIn(before.shape()).equals(kindIn(definition.shape()))) {
             // This applies after a known write too, since the REFRESH that an ALTER causes is not enough.
-            queue.add(handle, Effect.on(name, Effect.Kind.EXISTENCE));
+            queue.add(handle, Effect.on(name, Effect.Kind.EXISTENCE), RefreshCause.METASTORE);
         } else if (before != null && !before.identity().startsWith(created.getEpochSecond() + " ")) {
             tellImpala(handle, Effect.Kind.EXISTENCE);
         } else if (before != null && !(sameTable && before.shape().equals(definition.shape()))) {
@@ -62,7 +62,7 @@ record TableDefinitionChange(
 
     private void tellImpala(Handle handle, Effect.Kind kind) {
         if (!knownWrite) {
-            queue.add(handle, Effect.on(name, kind));
+            queue.add(handle, Effect.on(name, kind), RefreshCause.METASTORE);
         }
     }
 

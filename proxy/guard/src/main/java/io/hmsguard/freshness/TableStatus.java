@@ -17,13 +17,17 @@ public record TableStatus(
         String rule,
         String watch,
         @Nullable Instant lastRoll,
+        @Nullable Instant lastSweep,
         Duration lag,
         long pending,
         List<String> problems,
         List<FileFindings.FileFinding> findings,
-        int findingCount) {
+        int findingCount,
+        boolean checked,
+        @Nullable StatementInFlight inFlight) {
     /** Returns whether the table has folders with files that no query reads, which no refresh can mend. */
     public boolean hasUnreadFiles() {
-        return findings.stream().anyMatch(FileFindings.FileFinding::isUnreadFolder);
+        return findings.stream()
+                .anyMatch(item -> item.isUnreadFolder() || item.kind() == FileFindings.FileProblem.UNREADABLE);
     }
 }

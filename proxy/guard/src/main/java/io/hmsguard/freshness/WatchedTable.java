@@ -45,6 +45,9 @@ final class WatchedTable {
     /** This is true once the locations of all partitions have been read. */
     volatile boolean located;
 
+    /** This is true once this guard has compared the folders with the partitions, so that its findings are whole. */
+    volatile boolean reconciled;
+
     /** The count is from the last listing of names, and is 0 before the first. */
     volatile long partitionCount;
 
@@ -113,6 +116,7 @@ final class WatchedTable {
     }
 
     private void watchServer(String server) {
+        findings.remove(FileFindings.NO_FOLDER);
         outside.computeIfAbsent(server, none -> new FolderTasks(name, server, false, ticker));
     }
 

@@ -107,7 +107,15 @@ final class WatchedTableRows {
     }
 
     static Map<TableName, Instant> lastRolls(Handle handle) {
-        return handle.select("SELECT table_name, last_roll FROM watched_tables WHERE last_roll > 0")
+        return times(handle, "last_roll");
+    }
+
+    static Map<TableName, Instant> lastSweeps(Handle handle) {
+        return times(handle, "swept_at");
+    }
+
+    private static Map<TableName, Instant> times(Handle handle, String column) {
+        return handle.select("SELECT table_name, %1$s FROM watched_tables WHERE %1$s > 0".formatted(column))
                 .map((row, context) ->
                         Map.entry(TableName.fromText(row.getString(1)), Instant.ofEpochMilli(row.getLong(2))))
                 .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));

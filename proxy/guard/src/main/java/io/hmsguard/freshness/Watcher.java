@@ -21,6 +21,7 @@ import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The part that only one guard runs at a time: it watches tables and files, and sends refreshes to Impala. All that it
@@ -46,6 +47,10 @@ final class Watcher implements WatcherView, AutoCloseable {
     private final CrashRecovery recovery;
     private final WorkerPool tablesThread = new WorkerPool("freshness-tables", 1);
     private volatile PendingWork backlog = PendingWork.EMPTY;
+    /** These stored tables have yet to be read from the metastore, as after a restart. */
+    private volatile Set<TableName> unread = Set.of();
+
+    private @Nullable List<TableName> storedAtStart;
     private boolean mayHaveWork = true;
     private WatcherStatus published = WatcherStatus.NONE;
     private Map<TableName, Location> publishedRoots = Map.of();
@@ -98,7 +103,10 @@ final class Watcher implements WatcherView, AutoCloseable {
             // The status is published before a new table's first sweep, so that no guard ignores a later roll.
             if (inFleet && listed) {
                 publishIfDue(roots, hasRules);
+            } else if (inFleet) {
+                publishProblem();
             }
+            unread = listed ? Set.of() : storedButUnread();
             if (hasRules && listed) {
                 recovery.tick();
             }
@@ -106,10 +114,33 @@ final class Watcher implements WatcherView, AutoCloseable {
                 noteChangedSchemas(tables);
             }
             backlog = store.read(handle -> PendingWork.read(handle, clock.instant()))
-                    .ofWatched(roots::containsKey);
+                    .ofWatched(table -> roots.containsKey(table) || unread.contains(table));
             mayHaveWork = hasRules || backlog.items() > 0;
             files.tick(tables, listed, backlog);
             dispatcher.tick(watchedTables.readyIn(backlog));
+        }
+    }
+
+    private Set<TableName> storedButUnread() throws StoreException {
+        if (storedAtStart == null) {
+            FreshnessPolicy policy = policies.get();
+            storedAtStart = store.read(WatchedTableRows::names).stream()
+                    .filter(table -> policy.ruleFor(table).isPresent())
+                    .toList();
+        }
+        return storedAtStart.stream()
+                .filter(table -> watchedTables.find(table).isEmpty())
+                .collect(Collectors.toSet());
+    }
+
+    /** The last watcher's tables stay, so that the other guards go on taking rolls, but must not look current. */
+    private void publishProblem() throws StoreException {
+        String problem = watchedTables.problem();
+        if (!problem.equals(published.problem())) {
+            WatcherStatus current = new WatcherStatus(
+                    guard, problem, store.read(WatcherStatus::read).tables());
+            store.write(current::store);
+            published = current;
         }
     }
 
@@ -138,7 +169,7 @@ final class Watcher implements WatcherView, AutoCloseable {
                 store.write(handle -> {
                     WatchedTableRows.setSchema(handle, table.name, now);
                     if (overwritten) {
-                        queue.add(handle, Effect.on(table.name, Effect.Kind.TABLE));
+                        queue.add(handle, Effect.on(table.name, Effect.Kind.TABLE), RefreshCause.SCHEMA);
                     }
                 });
                 table.schema = now;
@@ -163,7 +194,7 @@ final class Watcher implements WatcherView, AutoCloseable {
         return new WatcherStatus(
                 guard,
                 watchedTables.problem(),
-                Sets.union(watched, backlog.tablesAt(PendingWork.Stage.QUEUE)).stream()
+                Sets.union(Sets.union(watched, unread), backlog.tablesAt(PendingWork.Stage.QUEUE)).stream()
                         .sorted(Comparator.comparing(TableName::toString))
                         .map(this::describe)
                         .toList());
@@ -184,7 +215,9 @@ final class Watcher implements WatcherView, AutoCloseable {
                         .filter(problem -> !problem.isEmpty())
                         .toList(),
                 table.map(it -> it.findings.items()).orElse(List.of()),
-                table.map(it -> it.findings.count()).orElse(0));
+                table.map(it -> it.findings.count()).orElse(0),
+                table.filter(it -> it.reconciled || it.root().isEmpty()).isPresent(),
+                dispatcher.inFlightFor(name).orElse(null));
     }
 
     @Override

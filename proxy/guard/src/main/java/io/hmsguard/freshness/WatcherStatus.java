@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jdbi.v3.core.Handle;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What only the watcher knows. It is stored for the other guards, so that any of them can take a roll or draw the
@@ -23,7 +24,12 @@ record WatcherStatus(String guard, String problem, List<TableSummary> tables) {
     static final WatcherStatus NONE = new WatcherStatus("", "", List.of());
     static final ChangeCounter VERSION = new ChangeCounter("bulletin");
 
-    /** One table's status. The root is empty if its files are not watched. */
+    /**
+     * One table's status.
+     *
+     * @param root empty if its files are not watched
+     * @param checked false until the watcher has read the table and compared its folders with its partitions
+     */
     record TableSummary(
             TableName name,
             String rule,
@@ -31,7 +37,9 @@ record WatcherStatus(String guard, String problem, List<TableSummary> tables) {
             String root,
             List<String> problems,
             List<FileFindings.FileFinding> findings,
-            int findingCount) {}
+            int findingCount,
+            boolean checked,
+            @Nullable StatementInFlight inFlight) {}
 
     /** Only a fleet loads this class. Unknown fields are ignored, since versions may mix during an upgrade. */
     private static final class StatusJson {

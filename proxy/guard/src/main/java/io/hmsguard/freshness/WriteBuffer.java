@@ -151,7 +151,7 @@ final class WriteBuffer {
     }
 
     private void store(Handle handle, BufferedWrite write, Instant sentAt) {
-        queue.add(handle, write.effect, sentAt);
+        queue.add(handle, write.effect, RefreshCause.WRITE, sentAt);
         if (write.outcomeUnknown) {
             queue.addRepeats(handle, write.effect);
         }
