@@ -5,6 +5,7 @@
 @param io.hmsguard.incident.Incident incident
 @param java.util.List<io.hmsguard.feature.IncidentAdvice> allAdvice
 @param java.util.List<gg.jte.Content> panels
+@param RulePlacement placement
 !{var details = incident.details();}
 @template.layout(header = header, title = "Incident " + incident.id(), content = @`
     <div class="heading">
@@ -20,14 +21,16 @@
                 <pre>${details.selection()}</pre>
             </section>
             @for(var advice : allAdvice)
-                <section id="remedy" class="panel">
+                <section id="remedy" class="panel" data-live>
                     <h2>What would pass</h2>
                     <h3>Change the ${details.cause().isAboutSchema() ? "schema" : "query"}</h3>
                     <p>${advice.forUser()}</p>
                     <h3>Or change the policy</h3>
                     <p>${advice.forAdmin()}</p>
                     @if(!advice.rule().isEmpty())
-                        <pre>${advice.rule()}</pre>
+                        !{var placed = placement.of(advice.rule());}
+                        <p id="placement">${placed.instruction()}</p>
+                        <pre class="rule">${placed.text()}</pre>
                     @endif
                 </section>
             @endfor

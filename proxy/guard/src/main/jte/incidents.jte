@@ -5,13 +5,14 @@
 @param PageHeader header
 @param IncidentFilters filters
 @param IncidentPage page
+@param Long count
 @template.layout(header = header, title = "Incidents", content = @`
     <div class="heading">
         <h1>Incidents</h1>
         <a class="button" href="${filters.link("/incidents.csv", "")}">Export CSV</a>
     </div>
-    <form class="panel filters" action="/incidents">
-        <label class="grow">Search <input type="search" name="q" value="${filters.text()}" placeholder="Id, address, filter text, or a pasted error"></label>
+    <form class="panel filters" action="/incidents" method="post">
+        <label class="grow">Search <input type="search" name="q" value="${filters.text()}" placeholder="A pasted error, an id, or any words"></label>
         <label>Table <input name="table" value="${filters.table()}" placeholder="db.table"></label>
         <label>User <input name="user" value="${filters.user()}"></label>
         <label>Rule <input name="rule" value="${filters.rule()}"></label>
@@ -37,6 +38,7 @@
     </form>
     <section id="list" class="panel" data-live>
         @if(!page.incidents().isEmpty())
+            <h2 id="count">${Values.format(count)} ${count == 1 ? "incident" : "incidents"}</h2>
             @template.part.incidentRows(incidents = page.incidents())
         @elseif(filters.anySet())
             <p class="empty"><strong>No incident matches.</strong> <a href="/incidents">Clear the filters</a></p>

@@ -17,8 +17,8 @@
         @endfor
         <a href="/policy" aria-current="${header.current("/policy")}">Policy</a>
     </nav>
-    <form class="find" action="/incidents" role="search">
-        <input id="find" type="search" name="q" placeholder="Incident id, table or user" aria-label="Find an incident" aria-keyshortcuts="/">
+    <form class="find" action="/incidents" method="post" role="search">
+        <input id="find" type="search" name="q" placeholder="Error, id, table or user" aria-label="Find an incident" aria-keyshortcuts="/">
         <kbd aria-hidden="true">/</kbd>
     </form>
     <button id="live" class="live" type="button" title="Pause or resume live updates" hidden>Live</button>
@@ -27,6 +27,7 @@
     @endif
 </header>
 <main id="main" tabindex="-1">
+    <p id="outdated" class="banner refused" role="alert" hidden><strong></strong> This page shows how things were at <time></time>.</p>
     <div id="warnings" data-live>
         @if(!header.health().up())
             <p class="banner refused"><strong>No metastore answers the guard.</strong> ${header.health().detail()}</p>

@@ -29,6 +29,11 @@
             <small>listings, ${Values.format(totals.of(Verdict.SERVED).partitions())} partitions</small>
         </div>
     </div>
+    <div id="pruned" data-live>
+        @if(view.isPruned())
+            <p class="note">These totals count ${Values.format(totals.incidents())} incidents. The list and the CSV have ${Values.format(view.stored().count())} of them@if(view.stored().count() > 0), from @template.part.time(at = view.stored().oldest()) on@endif, since <code>incidents.max-count</code> and <code>incidents.retention</code> limit what is kept.</p>
+        @endif
+    </div>
     <div class="split">
         @template.part.chart(timeline = view.timeline())
         <section id="metastore" class="panel" data-live>

@@ -3,6 +3,7 @@
 @param io.hmsguard.incident.DashboardPeriod period
 @param io.hmsguard.policy.LivePolicy.LoadedPolicy status
 @param java.util.List<gg.jte.Content> panels
+@param java.util.List<io.hmsguard.admin.PolicyExcerpt.ExcerptLine> excerpt
 @template.layout(header = header, title = "Policy", content = @`
     <div class="heading">
         <h1>Policy</h1>
@@ -13,6 +14,13 @@
             <section id="problems" class="panel">
                 <h2>The file was not loaded</h2>
                 <pre>@for(var problem : status.problems())${problem.toString() + "\n"}@endfor</pre>
+                @if(!excerpt.isEmpty())
+                    <ol class="excerpt">
+                        @for(var line : excerpt)
+                            <li value="${line.number()}" class="${line.atFault() ? "refused" : ""} ${line.followsGap() ? "gap" : ""}">${line.text()}</li>
+                        @endfor
+                    </ol>
+                @endif
             </section>
         @endif
         @for(var panel : panels)
@@ -22,7 +30,7 @@
             @if(status.source() == null)
                 <p class="empty"><strong>These are the built-in defaults.</strong> Start the guard with <code>--policy FILE</code> to set your own. <code>hms-guard suggest</code> drafts one from the traffic so far.</p>
             @else
-                <h2>${status.source().path().toString()} <span class="note">loaded @template.part.time(at = status.loadedAt())</span></h2>
+                <h2>${status.source().path().toString()} <span class="note">in force, loaded @template.part.time(at = status.loadedAt())</span></h2>
                 <pre>${status.source().text()}</pre>
             @endif
         </section>

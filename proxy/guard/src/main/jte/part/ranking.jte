@@ -4,7 +4,7 @@
 @import io.hmsguard.incident.Verdict
 @param Ranking ranking
 <section class="panel">
-    <h2>${ranking.title()} <span class="note">by incidents</span></h2>
+    <h2>${ranking.title()} <span class="note">by refusals</span></h2>
     @if(ranking.entries().isEmpty())
         <p class="empty">Nothing yet.</p>
     @else
@@ -12,8 +12,9 @@
             @for(Ranking.RankingLine entry : ranking.entries())
                 <li>
                     <a href="${entry.link()}">${entry.name()}</a>
-                    <span class="note">${Values.format(entry.totals().of(Verdict.SERVED).calls())} served</span>
-                    <strong>${Values.format(entry.totals().incidents())}</strong>
+                    !{long others = entry.totals().incidents() - entry.totals().refused();}
+                    <span class="note">${others == 0 ? "" : Values.format(others) + (others == 1 ? " other incident, " : " other incidents, ")}${Values.format(entry.totals().of(Verdict.SERVED).calls())} served</span>
+                    <strong>${Values.format(entry.totals().refused())}</strong>
                     <svg aria-hidden="true">
                         <rect class="noted" width="${PageFormats.percent(entry.totals().incidents(), ranking.most())}" height="100%"></rect>
                         <rect class="stopped" width="${PageFormats.percent(entry.totals().refused(), ranking.most())}" height="100%"></rect>

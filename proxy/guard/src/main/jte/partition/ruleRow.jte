@@ -2,17 +2,17 @@
 @import io.hmsguard.config.Values
 @import io.hmsguard.incident.TotalsTable.Totals
 @import io.hmsguard.incident.Verdict
-@param io.hmsguard.partition.PartitionLimits limits
-@param String applies
+@param io.hmsguard.partition.RuleInEffect rule
+@param io.hmsguard.incident.DashboardPeriod period
 @param java.util.Map<String, Totals> hits
-!{var totals = hits.getOrDefault(limits.rule(), Totals.empty());}
+!{var limits = rule.limits(); var totals = hits.getOrDefault(limits.rule(), Totals.empty());}
 <tr>
-    <td class="wrap"><a href="${PageLinks.to("/incidents", "rule", limits.rule())}">${limits.rule()}</a><small>${applies}</small></td>
-    <td><span class="badge ${limits.observes() ? "would-refuse" : limits.paces() ? "paced" : "refused"}">${limits.observes() ? "observe" : Values.format(limits.overLimit())}</span></td>
-    <td class="number">${Values.format(limits.maxPartitions())}<small>within ${Values.format(limits.window())}</small></td>
-    <td class="number">${Values.format(limits.maxNames())}</td>
-    <td class="number">${Values.format(totals.of(Verdict.SERVED).calls())}</td>
-    <td class="number">${Values.format(totals.refused())}</td>
-    <td class="number">${Values.format(totals.of(Verdict.WOULD_REFUSE).incidents())}</td>
-    <td class="number">${Values.format(totals.of(Verdict.PACED).incidents())}</td>
+    <td class="fold"><a href="${PageLinks.to("/incidents", "rule", limits.rule(), "period", period.label())}">${limits.rule()}</a><small>${rule.applies()}</small>@template.partition.shadow(rule = rule)</td>
+    <td data-label="Over the limit"><span class="badge ${rule.tone()}">${rule.action()}</span></td>
+    <td class="number" data-label="Max partitions">${Values.format(limits.maxPartitions())}<small>within ${Values.format(limits.window())}</small></td>
+    <td class="number" data-label="Max names">${Values.format(limits.maxNames())}</td>
+    <td class="number" data-label="Served">${Values.format(totals.of(Verdict.SERVED).calls())}</td>
+    <td class="number" data-label="Refused">${Values.format(totals.refused())}</td>
+    <td class="number" data-label="Would be refused">${Values.format(totals.of(Verdict.WOULD_REFUSE).incidents())}</td>
+    <td class="number" data-label="Paced">${Values.format(totals.of(Verdict.PACED).incidents())}</td>
 </tr>

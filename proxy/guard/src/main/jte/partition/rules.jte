@@ -4,9 +4,9 @@
 @param java.util.Map<String, io.hmsguard.incident.TotalsTable.Totals> hits
 @param java.util.Set<String> catalogUsers
 <section class="panel">
-    <h2>Rules in force <span class="note">the first match wins; counts are for the last ${period.label()}</span></h2>
+    <h2>Partition rules <span class="note">the first match wins; counts are for the last ${period.label()}</span></h2>
     <div class="scroll" role="region" aria-label="Rules" tabindex="0">
-        <table id="rules">
+        <table id="rules" class="stacked">
             <thead>
             <tr>
                 <th scope="col">Rule</th>
@@ -20,10 +20,9 @@
             </tr>
             </thead>
             <tbody>
-            @for(var rule : policy.rules().rules())
-                @template.partition.ruleRow(limits = rule.values(), applies = rule.match().describe() + (rule.trial() ? "; matching goes on" : ""), hits = hits)
+            @for(var rule : io.hmsguard.partition.RuleInEffect.of(policy))
+                @template.partition.ruleRow(rule = rule, period = period, hits = hits)
             @endfor
-            @template.partition.ruleRow(limits = policy.defaults(), applies = "everything else", hits = hits)
             </tbody>
         </table>
     </div>

@@ -9,7 +9,7 @@
     @endif
     <dl class="facts">
         @if(description.problem().isEmpty())
-            <dt>Partitions</dt><dd class="large">${Values.format(description.partitions())}</dd>
+            <dt>Partitions</dt><dd class="large">${Values.format(description.partitions())}@if(description.age().toSeconds() >= 3)<small>counted ${io.hmsguard.admin.PageFormats.span(description.age())} ago</small>@endif</dd>
             <dt>Keys</dt>
             <dd>
                 @for(String key : description.keys())
@@ -21,10 +21,14 @@
         @endif
         <dt>Rules</dt>
         <dd>
-            @for(var rule : policy.rules().covering(table))
-                <div><a href="/policy">${rule.values().rule()}</a>: ${Values.format(rule.values().maxPartitions())}, then ${Values.format(rule.values().overLimit())}${rule.values().observes() ? " (observed)" : ""}<small>${rule.match().describe()}</small></div>
+            @for(var rule : io.hmsguard.partition.RuleInEffect.of(policy, table))
+                <div>
+                    ${rule.limits().rule()} <span class="badge ${rule.tone()}">${rule.action()}</span>
+                    <small>max-partitions ${Values.format(rule.limits().maxPartitions())}, max-names ${Values.format(rule.limits().maxNames())}</small>
+                    <small>${rule.applies()}</small>
+                    @template.partition.shadow(rule = rule)
+                </div>
             @endfor
-            <div><a href="/policy">default</a>: ${Values.format(policy.defaults().maxPartitions())}</div>
         </dd>
     </dl>
 </section>

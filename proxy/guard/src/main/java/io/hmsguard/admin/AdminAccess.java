@@ -2,53 +2,50 @@ package io.hmsguard.admin;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.hash.Hashing;
 import com.google.common.net.HostAndPort;
 import com.google.common.net.InetAddresses;
-import com.google.common.primitives.Longs;
 import io.hmsguard.config.ConfigException;
 import io.hmsguard.settings.Settings;
 import io.hmsguard.store.AdminToken;
+import io.hmsguard.store.Store;
 import io.javalin.http.Context;
-import io.javalin.http.Cookie;
 import io.javalin.http.ForbiddenResponse;
-import io.javalin.http.SameSite;
 import io.javalin.http.UnauthorizedResponse;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.security.MessageDigest;
-import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Who may use the admin port. A browser's session is a time signed with the token, so a new token ends every session. */
+/** Who may use the admin port.  */
 public final class AdminAccess {
-    private static final String COOKIE = "hms-guard-session";
+
     private static final String BEARER = "Bearer ";
-    private static final Duration SESSION = Duration.ofHours(12);
-    
+
     private static final Set<String> HEALTH = Set.of("/healthz", "/readyz");
     /** These paths need no token, because they only draw the login form. */
-    private static final Set<String> LOGIN = Set.of("/login", "/assets/dashboard.css", "/assets/control.css", "/assets/logo.svg");
+    private static final Set<String> LOGIN =
+            Set.of("/login", "/assets/dashboard.css", "/assets/control.css", "/assets/logo.svg");
 
     /** These paths take a POST on the same terms as a page, because they change no decision of the guard. */
-    private static final Set<String> POSTS_LIKE_PAGES = Set.of("/logout", "/api/v1/rolls");
+    private static final Set<String> POSTS_LIKE_PAGES = Set.of("/logout", "/incidents", "/api/v1/rolls");
 
     private final String token;
     private final boolean readingNeedsToken;
-    private final InstantSource clock;
+    private final BrowserSessions sessions;
 
-    public AdminAccess(Settings settings, InstantSource clock) throws ConfigException, IOException {
+    public AdminAccess(Settings settings, Store store, InstantSource clock) throws ConfigException, IOException {
         HostAndPort listen = settings.admin().listen();
-        this.clock = clock;
+
         this.readingNeedsToken = settings.admin().tokenFile() != null;
         if (!readingNeedsToken && !InetAddress.getByName(listen.getHost()).isLoopbackAddress()) {
             throw new IOException("the admin port " + listen + " is beyond loopback, so it needs a token. Make one"
                     + " (openssl rand -hex 32 > admin.token) and set admin.token-file in the settings");
         }
         this.token = AdminToken.forGuard(settings);
+        this.sessions = new BrowserSessions(token, store, clock);
     }
 
     /** Returns whether pages need the token. Changes always do. */
@@ -79,35 +76,18 @@ public final class AdminAccess {
         if (authorization.regionMatches(true, 0, BEARER, 0, BEARER.length())) {
             return isToken(authorization.substring(BEARER.length()));
         }
-        String session = Objects.requireNonNullElse(context.cookie(COOKIE), "");
-        Long expiry = Longs.tryParse(session.split("\\.", 2)[0]);
-        return expiry != null && expiry > clock.instant().getEpochSecond() && same(session, sessionUntil(expiry));
+        return sessions.isOpen(context);
     }
 
     boolean isToken(String candidate) {
         return same(candidate.strip(), token);
     }
 
-    void signIn(Context context) {
-        setCookie(context, sessionUntil(clock.instant().plus(SESSION).getEpochSecond()), SESSION);
+    BrowserSessions sessions() {
+        return sessions;
     }
 
-    void signOut(Context context) {
-        setCookie(context, "", Duration.ZERO);
-    }
-
-    private static void setCookie(Context context, String value, Duration lifetime) {
-        boolean https = String.valueOf(context.header("Origin")).startsWith("https:");
-        Cookie cookie = new Cookie(COOKIE, value, "/", (int) lifetime.toSeconds(), https, true);
-        cookie.setSameSite(SameSite.LAX);
-        context.cookie(cookie);
-    }
-
-    private String sessionUntil(long expiry) {
-        return expiry + "." + Hashing.hmacSha256(token.getBytes(UTF_8)).hashLong(expiry);
-    }
-
-    private static boolean same(String given, String expected) {
+    static boolean same(String given, String expected) {
         return MessageDigest.isEqual(given.getBytes(UTF_8), expected.getBytes(UTF_8));
     }
 

@@ -42,6 +42,10 @@ public final class AdminServer implements AutoCloseable {
     private static final Set<String> PROBES = Set.of("/healthz", "/readyz", "/metrics");
     private static final String HAS_PERMIT = "has-permit";
     private static final int MAX_REQUEST_BYTES = 1024 * 1024;
+
+    /** A script may put an engine's whole error in the URL. */
+    private static final int MAX_HEADER_BYTES = 64 * 1024;
+
     private static final String CONTENT_POLICY =
             "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
 
@@ -84,6 +88,10 @@ public final class AdminServer implements AutoCloseable {
         if (tls != null) {
             config.jetty.addConnector((jetty, http) -> secureConnector(jetty, http, tls));
         }
+        config.jetty.modifyHttpConfiguration(http -> {
+            http.setRequestHeaderSize(MAX_HEADER_BYTES);
+            http.setResponseHeaderSize(MAX_HEADER_BYTES);
+        });
         config.startup.showJavalinBanner = false;
         config.startup.showOldJavalinVersionWarning = false;
         config.startup.startupWatcherEnabled = false;

@@ -6,6 +6,9 @@ import io.hmsguard.feature.IncidentAdvice;
 import io.hmsguard.feature.QueryParameters;
 import io.hmsguard.incident.DashboardPeriod;
 import io.hmsguard.incident.Incident;
+import io.hmsguard.incident.IncidentQuery;
+import io.hmsguard.incident.IncidentTable;
+import io.hmsguard.incident.PastedText;
 import io.hmsguard.incident.TotalsTable;
 import io.hmsguard.metastore.TableName;
 import io.hmsguard.metrics.Metrics;
@@ -15,6 +18,7 @@ import io.hmsguard.store.StateStore;
 import io.hmsguard.store.StoreException;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
+import io.javalin.http.HttpStatus;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
@@ -36,6 +40,7 @@ public record Dashboard(
     public void addTo(RoutesConfig routes) {
         routes.get("/", this::overview);
         routes.get("/incidents", this::incidentList);
+        routes.post("/incidents", this::search);
         routes.get("/incidents/{id}", this::incident);
         routes.get("/table", this::table);
         routes.get("/policy", this::policyPage);
@@ -56,17 +61,40 @@ public record Dashboard(
                         fromFeatures(Feature::overviewPanel)));
     }
 
+    /** A pasted error is too long for a URL, so it is posted, and only what identifies its incident goes into the URL. */
+    private void search(Context context) throws StoreException {
+        IncidentFilters filters = IncidentFilters.of(context);
+        String search = store.read(handle -> PastedText.toSearch(handle, filters.text()));
+        context.redirect(filters.withText(search).link("/incidents", ""), HttpStatus.SEE_OTHER);
+    }
+
     private void incidentList(Context context) throws StoreException {
         IncidentFilters filters = IncidentFilters.of(context);
-        IncidentPage page = IncidentPage.read(store, filters.toQuery(clock.instant()), PAGE_SIZE);
-        renderer.page(context, "incidents", Map.of("filters", filters, "page", page));
+        IncidentQuery query = filters.toQuery(clock.instant());
+        IncidentPage page = IncidentPage.read(store, query, PAGE_SIZE);
+        long count = store.read(handle -> IncidentTable.count(handle, query)).count();
+        if (context.queryParam(LoginPage.EXPORT) != null) {
+            context.header("Refresh", "0; url=" + filters.link("/incidents.csv", ""));
+        }
+        renderer.page(context, "incidents", Map.of("filters", filters, "page", page, "count", count));
     }
 
     private void incident(Context context) throws StoreException {
         Incident incident = incidents.find(context);
         List<IncidentAdvice> advice = fromFeatures(feature -> feature.adviceFor(incident.details()));
         List<Content> panels = fromFeatures(feature -> feature.incidentPanel(incident));
-        renderer.page(context, "incident", Map.of("incident", incident, "allAdvice", advice, "panels", panels));
+        renderer.page(
+                context,
+                "incident",
+                Map.of(
+                        "incident",
+                        incident,
+                        "allAdvice",
+                        advice,
+                        "placement",
+                        new RulePlacement(policy.status().source()),
+                        "panels",
+                        panels));
     }
 
     private void table(Context context) throws StoreException {
@@ -81,7 +109,11 @@ public record Dashboard(
         Map<String, TotalsTable.Totals> totals = totalsByRule(period);
         LivePolicy.LoadedPolicy loaded = policy.status();
         List<Content> panels = fromFeatures(feature -> feature.policyPanel(loaded.policy(), period, totals));
-        renderer.page(context, "policy", Map.of("period", period, "status", loaded, "panels", panels));
+        List<PolicyExcerpt.ExcerptLine> excerpt = policy.rejectedFile()
+                .map(file -> PolicyExcerpt.of(file, loaded.problems()))
+                .orElse(List.of());
+        renderer.page(
+                context, "policy", Map.of("period", period, "excerpt", excerpt, "status", loaded, "panels", panels));
     }
 
     private Map<String, TotalsTable.Totals> totalsByRule(DashboardPeriod period) {

@@ -4,6 +4,7 @@ import static io.hmsguard.feature.QueryParameters.parameter;
 import static io.hmsguard.feature.QueryParameters.parsed;
 
 import io.hmsguard.config.Values;
+import io.hmsguard.feature.QueryParameters;
 import io.hmsguard.incident.DashboardPeriod;
 import io.hmsguard.incident.IncidentQuery;
 import io.hmsguard.incident.Verdict;
@@ -16,7 +17,7 @@ public record IncidentFilters(
 
     static IncidentFilters of(Context context) {
         return new IncidentFilters(
-                parameter(context, "q"),
+                QueryParameters.unbounded(context, "q"),
                 parameter(context, "table"),
                 parameter(context, "user"),
                 parameter(context, "rule"),
@@ -34,6 +35,10 @@ public record IncidentFilters(
                 rule,
                 outcome.isEmpty() ? null : Values.oneOf(Verdict.class).apply(outcome),
                 after.isEmpty() ? null : IncidentQuery.Cursor.parse(after)));
+    }
+
+    IncidentFilters withText(String other) {
+        return new IncidentFilters(other, table, user, rule, outcome, period, after);
     }
 
     public boolean anySet() {

@@ -18,7 +18,12 @@ import java.util.List;
 
 /** What the first page shows. */
 public record Overview(
-        Totals totals, Timeline timeline, List<Ranking> rankings, List<Incident> latest, MetastoreLoad load) {
+        Totals totals,
+        Timeline timeline,
+        List<Ranking> rankings,
+        List<Incident> latest,
+        IncidentTable.Matches stored,
+        MetastoreLoad load) {
     private static final int LATEST = 6;
     private static final int METHODS = 5;
 
@@ -47,7 +52,13 @@ public record Overview(
                                 TotalsTable.byName(handle, period, Dimension.RULE, now),
                                 rule -> PageLinks.to("/incidents", "rule", rule, "period", span))),
                 IncidentTable.list(handle, IncidentQuery.ofTable("", period.start(now)), LATEST),
+                IncidentTable.count(handle, IncidentQuery.ofTable("", period.start(now))),
                 load(metrics)));
+    }
+
+    /** Returns whether the totals count incidents that have since been deleted. */
+    public boolean isPruned() {
+        return stored.count() < totals.incidents();
     }
 
     private static MetastoreLoad load(Metrics metrics) {

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 
-/** The tables, users or rules with the most incidents, and then with the most partitions served. */
+/** The tables, users or rules with the most refusals, then with the most other incidents, and then with the most partitions served. */
 public record Ranking(String title, List<RankingLine> entries) {
     private static final int LENGTH = 6;
 
@@ -15,7 +15,10 @@ public record Ranking(String title, List<RankingLine> entries) {
     public record RankingLine(String name, String link, Totals totals) {}
 
     static Ranking of(String title, Map<String, Totals> totals, UnaryOperator<String> link) {
-        Comparator<RankingLine> heaviest = Comparator.comparingLong((RankingLine entry) -> -entry.totals.incidents())
+        Comparator<RankingLine> heaviest = Comparator.comparingLong((RankingLine entry) -> -entry.totals.refused())
+                .thenComparingLong(
+                        entry -> -entry.totals.of(Verdict.WOULD_REFUSE).incidents())
+                .thenComparingLong(entry -> -entry.totals.incidents())
                 .thenComparingLong(entry -> -entry.totals.of(Verdict.SERVED).partitions())
                 .thenComparing(RankingLine::name);
         return new Ranking(
@@ -28,6 +31,9 @@ public record Ranking(String title, List<RankingLine> entries) {
     }
 
     public long most() {
-        return entries.isEmpty() ? 0 : entries.get(0).totals.incidents();
+        return entries.stream()
+                .mapToLong(entry -> entry.totals.incidents())
+                .max()
+                .orElse(0);
     }
 }

@@ -151,7 +151,7 @@ public final class Guard implements AutoCloseable {
                 .sorted(Comparator.comparingInt(entry -> entry.getKey().position()))
                 .map(Map.Entry::getValue)
                 .toList();
-        AdminAccess access = new AdminAccess(settings, clock);
+        AdminAccess access = new AdminAccess(settings, store, clock);
         PageRenderer renderer = new PageRenderer(access, health, policy, recorder, inPolicyOrder);
         IncidentApi incidentApi = new IncidentApi(store, settings.incidents().retention(), clock);
         MonitoringApi monitoring = new MonitoringApi(health, this::notReadyReason, metrics);

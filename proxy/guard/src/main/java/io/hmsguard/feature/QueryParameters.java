@@ -12,8 +12,14 @@ public final class QueryParameters {
 
     private QueryParameters() {}
 
+    /** Reads the query, or the form's field if the request is a POST. */
+    public static String unbounded(Context context, String name) {
+        boolean posted = context.req().getMethod().equals("POST") && context.queryParam(name) == null;
+        return Objects.requireNonNullElse(posted ? context.formParam(name) : context.queryParam(name), "");
+    }
+
     public static String parameter(Context context, String name) {
-        String value = Objects.requireNonNullElse(context.queryParam(name), "");
+        String value = unbounded(context, name);
         if (value.length() > MAX_LENGTH) {
             throw new BadRequestResponse("\"" + name + "\" is longer than " + MAX_LENGTH + " characters.");
         }

@@ -81,7 +81,7 @@ public final class IncidentRecorder {
         if (now.isAfter(nextPrune)) {
             Instant oldest = now.minus(bounds.retention());
             prune("incidents", handle -> IncidentTable.prune(handle, oldest, bounds.maxCount()));
-            prune("traffic", handle -> TrafficTable.prune(handle, oldest, bounds.maxCount()));
+            prune("traffic", handle -> TrafficTable.prune(handle, now, oldest, bounds.maxCount()));
             prune("tallies", handle -> TotalsTable.prune(handle, now, oldest, bounds.maxCount()));
             prune("receipts", handle -> LastStoredBatch.prune(handle, oldest));
             nextPrune = now.plus(PRUNE_INTERVAL);

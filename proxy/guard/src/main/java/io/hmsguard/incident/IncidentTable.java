@@ -13,17 +13,15 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.Set;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.statement.PreparedBatch;
 
 /** The stored incidents. */
 public final class IncidentTable {
-    private static final Pattern ID = Pattern.compile("(?:^|incident )([0-9a-f]{10})(?:$|])");
 
     private static final String SEARCHED =
-            "id || ' ' || table_name || ' ' || user_name || ' ' || address || ' ' || rule || ' ' || selection";
+            "id || ' ' || table_name || ' ' || user_name || ' ' || address || ' ' || rule || ' ' || selection || ' ' || method || ' ' || verdict";
 
     private IncidentTable() {}
 
@@ -66,40 +64,95 @@ public final class IncidentTable {
                 .findOne();
     }
 
-    /** Ignores the other criteria if the text holds an incident's id, since the user wants exactly that incident. */
+    /** How many incidents match, and when the oldest of them began. */
+    public record Matches(long count, Instant oldest) {}
+
+    /** An SQL condition, and the values to bind to it. */
+    private record Criteria(String sql, Map<String, Object> values) {}
+
     public static List<Incident> list(Handle handle, IncidentQuery query, int limit) {
-        String text = query.text().strip().toLowerCase(Locale.ROOT);
-        Matcher id = ID.matcher(text);
-        Optional<Incident> byId = id.find() && query.after() == null ? find(handle, id.group(1)) : Optional.empty();
-        if (byId.isPresent()) {
-            return List.of(byId.get());
-        }
-        StringBuilder sql = new StringBuilder("SELECT * FROM incidents WHERE first_seen >= :since");
-        Map<String, Object> values = new HashMap<>(Map.of("since", query.since().toEpochMilli(), "limit", limit));
-        Map<String, String> exact = Map.of(
-                "table_name", query.table().toLowerCase(Locale.ROOT),
-                "user_name", query.user(),
-                "rule", query.rule(),
-                "verdict", query.verdict() == null ? "" : query.verdict().name());
-        exact.forEach((column, value) -> {
-            if (!value.isEmpty()) {
-                sql.append(" AND ").append(column).append(" = :").append(column);
-                values.put(column, value);
-            }
-        });
-        if (!text.isEmpty()) {
-            sql.append(" AND ").append(LikePattern.condition(SEARCHED, ":text"));
-            values.put("text", LikePattern.containing(query.text().strip()));
-        }
-        if (query.after() != null) {
-            sql.append(" AND (first_seen, id) < (:afterTime, :afterId)");
-            values.put("afterTime", query.after().firstSeenMillis());
-            values.put("afterId", query.after().id());
-        }
-        return handle.createQuery(sql + " ORDER BY first_seen DESC, id DESC LIMIT :limit")
-                .bindMap(values)
+        Criteria criteria = criteria(handle, query);
+        IncidentQuery.Cursor after = query.after();
+        return handle.createQuery(
+                        "SELECT * FROM incidents WHERE " + criteria.sql
+                                + " AND (first_seen, id) < (:afterTime, :afterId) ORDER BY first_seen DESC, id DESC LIMIT :limit")
+                .bindMap(criteria.values)
+                .bind("afterTime", after == null ? Long.MAX_VALUE : after.firstSeenMillis())
+                .bind("afterId", after == null ? "" : after.id())
+                .bind("limit", limit)
                 .map((row, context) -> read(row))
                 .list();
+    }
+
+    /** Counts the matches on all pages. */
+    public static Matches count(Handle handle, IncidentQuery query) {
+        Criteria criteria = criteria(handle, query);
+        return handle.createQuery("SELECT count(*), min(first_seen) FROM incidents WHERE " + criteria.sql)
+                .bindMap(criteria.values)
+                .map((row, context) -> new Matches(row.getLong(1), Instant.ofEpochMilli(row.getLong(2))))
+                .one();
+    }
+
+    static boolean anyHas(Handle handle, String words) {
+        Criteria criteria = havingAll(words);
+        return handle.createQuery("SELECT 1 FROM incidents WHERE " + criteria.sql + " LIMIT 1")
+                .bindMap(criteria.values)
+                .mapTo(int.class)
+                .findOne()
+                .isPresent();
+    }
+
+    static Set<String> tables(Handle handle) {
+        return handle.select("SELECT DISTINCT table_name FROM incidents")
+                .mapTo(String.class)
+                .set();
+    }
+
+    /** Ignores the other criteria if the text holds an incident's id, since the user wants exactly that incident. */
+    private static Criteria criteria(Handle handle, IncidentQuery query) {
+        String search = PastedText.toSearch(handle, query.text());
+        if (find(handle, search).isPresent()) {
+            return new Criteria("id = :id", Map.of("id", search));
+        }
+        Criteria words = havingAll(search);
+        StringBuilder sql = new StringBuilder(words.sql + " AND first_seen >= :since");
+        Map<String, Object> values = new HashMap<>(words.values);
+        values.put("since", query.since().toEpochMilli());
+        String table = query.table().strip().toLowerCase(Locale.ROOT);
+        if (!table.isEmpty()) {
+            sql.append(" AND ")
+                    .append(
+                            table.contains(".")
+                                    ? "table_name = :table"
+                                    : LikePattern.condition("table_name || ' '", ":table"));
+            values.put("table", table.contains(".") ? table : LikePattern.containing("." + table + " "));
+        }
+        Map.of(
+                        "user_name",
+                        query.user(),
+                        "rule",
+                        query.rule(),
+                        "verdict",
+                        query.verdict() == null ? "" : query.verdict().name())
+                .forEach((column, value) -> {
+                    if (!value.isBlank()) {
+                        // A name is mostly pasted with a space by mistake, but a client can claim one that has it.
+                        sql.append(" AND %1$s IN (:%1$s, :%1$s_stripped)".formatted(column));
+                        values.putAll(Map.of(column, value, column + "_stripped", value.strip()));
+                    }
+                });
+        return new Criteria(sql.toString(), values);
+    }
+
+    private static Criteria havingAll(String words) {
+        StringBuilder sql = new StringBuilder("1 = 1");
+        Map<String, Object> values = new HashMap<>();
+        for (String word : PastedText.wordsOf(words)) {
+            String name = "word" + values.size();
+            sql.append(" AND ").append(LikePattern.condition(SEARCHED, ":" + name));
+            values.put(name, LikePattern.containing(word));
+        }
+        return new Criteria(sql.toString(), values);
     }
 
     private static Incident read(ResultSet row) throws SQLException {

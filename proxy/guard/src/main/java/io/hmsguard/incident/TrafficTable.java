@@ -20,18 +20,27 @@ public final class TrafficTable {
     /** One caller's use of a table. The largest is the largest listing or scan that was served. */
     public record Usage(Caller caller, long served, long partitions, long largest, long refused) {}
 
+    /** This table holds the last hour again, by the minute. */
+    private static final String RECENT = "recent_traffic";
+
     private TrafficTable() {}
 
     static void save(Handle handle, Map<RecordBatch.TrafficKey, RecordBatch.Volume> traffic) {
+        save(handle, "traffic", ChronoUnit.HOURS, traffic);
+        save(handle, RECENT, ChronoUnit.MINUTES, traffic);
+    }
+
+    private static void save(
+            Handle handle, String table, ChronoUnit step, Map<RecordBatch.TrafficKey, RecordBatch.Volume> traffic) {
         PreparedBatch batch = handle.prepareBatch("""
-                INSERT INTO traffic VALUES (:hour, :table, :user, :address, :unit, :served, :atLeast, :atMost,
+                INSERT INTO %1$s VALUES (:hour, :table, :user, :address, :unit, :served, :atLeast, :atMost,
                     :uncountable, :calls, :rows)
                 ON CONFLICT (hour, table_name, user_name, address, unit, served, at_least, at_most, uncountable)
-                DO UPDATE SET calls = traffic.calls + excluded.calls, returned = traffic.returned + excluded.returned""");
+                DO UPDATE SET calls = %1$s.calls + excluded.calls, returned = %1$s.returned + excluded.returned""".formatted(table));
         traffic.forEach((key, volume) -> {
             ObservedListing listing = key.listing();
             IncidentColumns.bind(batch, listing.table(), listing.caller(), listing.size())
-                    .bind("hour", hourOf(key.minute()))
+                    .bind("hour", key.minute().truncatedTo(step).toEpochMilli())
                     .bind("unit", listing.unit().name())
                     .bind("served", listing.served() ? 1 : 0)
                     .bind("uncountable", listing.uncountable() ? 1 : 0)
@@ -42,7 +51,8 @@ public final class TrafficTable {
         batch.execute();
     }
 
-    static void prune(Handle handle, Instant oldest, int maxRows) {
+    static void prune(Handle handle, Instant now, Instant oldest, int maxRows) {
+        IncidentColumns.prune(handle, RECENT, "hour", DashboardPeriod.HOUR.start(now), maxRows);
         IncidentColumns.prune(handle, "traffic", "hour", oldest.truncatedTo(ChronoUnit.HOURS), maxRows);
     }
 
@@ -53,13 +63,29 @@ public final class TrafficTable {
                 .forEach(action);
     }
 
-    public static List<Usage> heaviestCallers(Handle handle, String table, Instant since, int limit) {
-        return handle.select("""
-                        SELECT user_name, address, sum(served * calls) AS served, sum((1 - served) * calls) AS refused,
-                            sum(CASE unit WHEN 'PARTITIONS' THEN returned ELSE 0 END) AS partitions,
-                            max(CASE unit WHEN 'PARTITIONS' THEN served * at_least ELSE 0 END) AS largest
-                        FROM traffic WHERE table_name = ? AND hour >= ?
-                        GROUP BY user_name, address ORDER BY partitions DESC, refused DESC LIMIT ?""", table, hourOf(since), limit)
+    /** Returns the time from which {@link #heaviestCallers} counts. */
+    public static Instant countedSince(DashboardPeriod period, Instant now) {
+        return period.start(now).truncatedTo(period == DashboardPeriod.HOUR ? ChronoUnit.MINUTES : ChronoUnit.HOURS);
+    }
+
+    /** A call that was refused as busy is not traffic, since no limit would change it, so its incident is counted. */
+    public static List<Usage> heaviestCallers(
+            Handle handle, String table, DashboardPeriod period, Instant now, int limit) {
+        return handle.createQuery("""
+                        SELECT user_name, address, sum(served) AS served, sum(refused) AS refused,
+                            sum(partitions) AS partitions, max(largest) AS largest
+                        FROM (
+                            SELECT user_name, address, served * calls AS served, (1 - served) * calls AS refused,
+                                CASE unit WHEN 'PARTITIONS' THEN returned ELSE 0 END AS partitions,
+                                CASE unit WHEN 'PARTITIONS' THEN served * at_least ELSE 0 END AS largest
+                            FROM %s WHERE table_name = :table AND hour >= :since
+                            UNION ALL SELECT user_name, address, 0, calls, 0, 0
+                            FROM incidents WHERE table_name = :table AND first_seen >= :since AND verdict = 'BUSY'
+                        ) AS uses
+                        GROUP BY user_name, address ORDER BY partitions DESC, refused DESC LIMIT :limit""".formatted(period == DashboardPeriod.HOUR ? RECENT : "traffic"))
+                .bind("table", table)
+                .bind("since", countedSince(period, now).toEpochMilli())
+                .bind("limit", limit)
                 .map((row, context) -> new Usage(
                         IncidentColumns.caller(row),
                         row.getLong("served"),

@@ -2,6 +2,7 @@ package io.hmsguard.partition;
 
 import static io.hmsguard.config.Values.format;
 
+import io.hmsguard.config.Values;
 import io.hmsguard.feature.IncidentAdvice;
 import io.hmsguard.incident.IncidentDetails;
 import io.hmsguard.incident.Verdict;
@@ -10,6 +11,9 @@ import java.util.Optional;
 
 /** Says what would let a refused partition listing pass. */
 final class ListingAdvice {
+    /** A suggested rule paces above this size if the incident's own limit is not one on partitions. */
+    private static final long SMALL_LISTING = 1000;
+
     private ListingAdvice() {}
 
     static Optional<IncidentAdvice> of(IncidentDetails incident) {
@@ -22,12 +26,17 @@ final class ListingAdvice {
                     "The rule already lets this caller read everything, in small batches.",
                     ""));
         }
-        String pace = RuleText.pacing("allow-" + incident.table().table(), incident.table(), incident.caller())
+        long batchAbove = incident.unit() == ListingUnit.NAMES || incident.limit() == Values.UNLIMITED
+                ? SMALL_LISTING
+                : incident.limit();
+        String pace = RuleText.exception(incident.table(), incident.caller(), batchAbove)
                 .orElse("");
-        String paceAdvice = "If this caller must read everything, put this rule first"
-                + (incident.unit() == ListingUnit.NAMES
-                        ? ", or raise max-names."
-                        : ". The guard then fetches for it in small batches.");
+        String paceAdvice = (incident.unit() == ListingUnit.NAMES ? "Raise max-names. Or, if" : "If")
+                + " this caller must read everything, add this rule. The guard then fetches anything over "
+                + format(batchAbove) + " partitions for it in small batches."
+                + (RuleText.canName(incident.caller().user())
+                        ? ""
+                        : " No rule can name this user, so this one applies to everyone at that address.");
         IncidentAdvice advice =
                 switch (incident.cause()) {
                     case OVER_LIMIT -> new IncidentAdvice(narrow, paceAdvice, pace);

@@ -11,7 +11,6 @@ import io.hmsguard.sandbox.Coordinator;
 import io.hmsguard.sandbox.HourlyTable;
 import io.hmsguard.sandbox.Loopback;
 import io.hmsguard.testing.AvroTables;
-import io.hmsguard.testing.Browser;
 import io.hmsguard.testing.Rig;
 import io.hmsguard.testing.Schemas;
 import java.nio.file.Files;
@@ -19,37 +18,16 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.openqa.selenium.Keys;
 
-class DashboardIT {
-    private final Browser browser = Browser.shared();
-
-    private Rig rig;
-
-    
+class DashboardIT extends WithBrowser {
 
     @BeforeEach
     void start() throws Exception {
         rig = new Rig("rules: [{name: risk, tables: 'risk.*', max-partitions: 10}]");
-        
-    }
-
-    @AfterEach
-    void stop() throws Exception {
-        browser.leave();
-        rig.close();
-    }
-
-    private void open(String path) {
-        browser.driver.get(rig.admin.url() + path);
-    }
-
-    private String refuse(String user) {
-        return refusalOf(() -> rig.as(user).get_partitions(DB, "big", ALL));
     }
 
     private static List<String> pages(String incident) {
@@ -99,8 +77,8 @@ class DashboardIT {
         assertThat(browser.text("#facts"))
                 .contains("notebook", "as claimed by the client", "127.0.0.1", "get_partitions");
         assertThat(browser.text("#remedy")).contains("Filter on desk or day");
-        rig.setPolicy("version: 1\npartitions:\n max-partitions: 10\n rules:\n"
-                + browser.text("#remedy pre").indent(2));
+        assertThat(browser.text("#placement")).startsWith("Replace the text of");
+        rig.setPolicy(browser.text("#remedy pre"));
         assertThat(rig.as("notebook").get_partitions(DB, "big", ALL)).hasSize(50);
     }
 

@@ -16,6 +16,7 @@ import io.hmsguard.sandbox.Metastore;
 import io.hmsguard.sandbox.SampleTable;
 import io.hmsguard.sandbox.Tap;
 import io.hmsguard.testing.AdminClient;
+import io.hmsguard.testing.Browser;
 import io.hmsguard.testing.Rig;
 import java.io.IOException;
 import java.io.StringReader;
@@ -118,12 +119,14 @@ class EnginesIT {
             for (String scan : scans) {
                 tap.forget();
                 String error = engine.attempt(scan).error();
+                String shown = error;
                 if (kind == Engine.Kind.HIVE_4 && !scan.contains("where")) {
                     error = refusalThatHiveDropped(error, incidents.size() + 1);
                 }
                 assertThat(error).as(scan).contains("hms-guard: refused a scan of " + t, "more than 500 partitions");
                 assertThat(tap.partitionsServed()).as("served for " + scan).isLessThanOrEqualTo(LIMIT * 12 / 10);
                 incidents.add(incidentIn(error));
+                assertPastingFinds(shown, incidentIn(error));
 
                 assertThat(rowsOf(goodQueries)).as("straight after " + scan).isEqualTo(unlimited);
             }
@@ -210,6 +213,16 @@ class EnginesIT {
             eventually(() -> assertThat(rig.admin.incidents())
                     .anyMatch(it -> it.get("outcome").asText().equals("paced")));
         }
+    }
+
+    private void assertPastingFinds(String error, String incident) {
+        Browser browser = Browser.shared();
+        eventually(() -> assertThat(admin.get("/api/v1/incidents/" + incident).statusCode())
+                .isEqualTo(200));
+        browser.open(admin.url());
+        browser.search(error);
+        assertThat(browser.text("#list a.id")).as(error).isEqualTo(incident);
+        browser.leave();
     }
 
     /** Three queries of 480 partitions each, in one statement so that they run at once, under one identity. */

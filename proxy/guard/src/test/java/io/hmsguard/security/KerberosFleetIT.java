@@ -15,6 +15,7 @@ import io.hmsguard.sandbox.Loopback;
 import io.hmsguard.sandbox.Metastore;
 import io.hmsguard.sandbox.Postgres;
 import io.hmsguard.testing.AdminClient;
+import io.hmsguard.testing.Browser;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -112,11 +113,29 @@ class KerberosFleetIT {
         return error.isEmpty() ? client.errorOf("list", DB, "small") : error;
     }
 
+    /** The table's page asks the secured metastore with the guard's own ticket. */
+    private void assertTheDashboardExplains(String error) {
+        Browser browser = Browser.shared();
+        browser.open(second.adminUrl());
+        assertThat(browser.text("#metastore")).contains("answers in");
+        browser.search(error);
+        browser.follow("#list a.id");
+        assertThat(browser.text("#facts")).contains("ann", "authenticated by Kerberos");
+        assertThat(browser.text("#remedy pre")).contains("users: [\"ann\"]");
+        browser.follow("#why a");
+        assertThat(browser.text("#facts")).contains("50", "desk string");
+        assertThat(browser.text("#callers")).contains("ann");
+        assertThat(browser.takeErrors()).isEmpty();
+        browser.leave();
+    }
+
     @Test
     void incidentsTokensAndRollsBelongToTheFleet() throws Exception {
         connectAsAnn(first);
-        String incident = incidentIn(client.errorOf("list", DB, "big"));
+        String error = client.errorOf("list", DB, "big");
+        String incident = incidentIn(error);
         assertThat(adminOf(second).awaitIncidents(1).get(0).get("id").asText()).isEqualTo(incident);
+        assertTheDashboardExplains(error);
 
         String token = client.run("token", "ann", "ann");
         for (Metastore each : METASTORES) { // new connections take turns
