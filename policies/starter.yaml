@@ -25,6 +25,13 @@ partitions:
     #   max-partitions: 2000
     #   message: Ask the data platform team for an exception.
 
+# Protected tables. Nothing is denied without a rule.
+# writes:
+#   rules:
+#     - name: production
+#       tables: ["risk.*"]
+#       deny: [drop, truncate, rename] # also drop-partitions, or all
+
 # Avro schemas. The guard reads a table's avro.schema.url only if it is below one of the roots.
 # schemas:
 #   roots: [hdfs://prod/schemas/]

@@ -26,6 +26,14 @@
         @for(var panel : panels)
             ${panel}
         @endfor
+        @if(!status.policy().expired().isEmpty())
+            <section id="expired" class="panel">
+                <h2>Expired rules <span class="note">they do nothing, and can be deleted from the file</span></h2>
+                @for(var expiry : status.policy().expired())
+                    <p><strong>${expiry.rule()}</strong>, since @template.part.time(at = expiry.at())</p>
+                @endfor
+            </section>
+        @endif
         <section class="panel">
             @if(status.source() == null)
                 <p class="empty"><strong>These are the built-in defaults.</strong> Start the guard with <code>--policy FILE</code> to set your own. <code>hms-guard suggest</code> drafts one from the traffic so far.</p>

@@ -5,7 +5,9 @@ import com.google.common.net.InetAddresses;
 import io.hmsguard.config.Values;
 import io.hmsguard.metastore.TableName;
 import io.hmsguard.schema.Compatibility;
+import io.hmsguard.settings.NotifySettings;
 import java.net.InetAddress;
+import java.net.URI;
 import java.time.Duration;
 import java.util.function.Function;
 import picocli.CommandLine.ITypeConverter;
@@ -35,6 +37,12 @@ final class Converters {
     static final class ListenAddress extends ParsingConverter<HostAndPort> {
         ListenAddress() {
             super(Values::hostAndPort);
+        }
+    }
+
+    static final class AdminUrl extends ParsingConverter<URI> {
+        AdminUrl() {
+            super(text -> NotifySettings.httpUrl(text.contains("://") ? text : "http://" + Values.hostAndPort(text)));
         }
     }
 

@@ -4,6 +4,7 @@ import static io.hmsguard.config.Values.format;
 
 import io.hmsguard.config.Caller;
 import io.hmsguard.config.ConfigException;
+import io.hmsguard.config.Values;
 import io.hmsguard.metastore.Count;
 import io.hmsguard.metastore.ListingUnit;
 import io.hmsguard.metastore.TableName;
@@ -13,6 +14,7 @@ import io.hmsguard.partition.PartitionLimits;
 import io.hmsguard.partition.PartitionPolicy;
 import io.hmsguard.policy.Policy;
 import io.hmsguard.settings.Settings;
+import io.hmsguard.writes.WritesPolicy;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Path;
@@ -76,10 +78,14 @@ final class ExplainCommand implements Callable<Integer> {
         Decision decision = partitions == null
                 ? null
                 : Decision.of(applied, ListingUnit.PARTITIONS, Count.exactly(partitions), Decision.Basis.COUNTED);
+        WritesPolicy.Protections writes = policy.section(WritesPolicy.class).inForce(table, caller);
         if (output.json) {
-            printJson(caller, applied, decision);
+            printJson(caller, applied, decision, writes);
         } else {
             printText(caller, applied, decision);
+            if (!writes.deny().isEmpty()) {
+                output.line("Writes: rule \"" + writes.rule() + "\" " + (writes.observes() ? "would deny " : "denies ") + writes.denyText() + ".");
+            }
             if (settings.catalogUsers().contains(user)) {
                 output.line(user + " is one of impala.catalog-users: paced, never refused, unless a rule names it.");
             }
@@ -87,7 +93,7 @@ final class ExplainCommand implements Callable<Integer> {
         return decision != null && decision.action() == Decision.Action.REFUSED ? Main.ANSWER_IS_NO : Main.FINE;
     }
 
-    private void printJson(Caller caller, AppliedLimits applied, @Nullable Decision decision) throws IOException {
+    private void printJson(Caller caller, AppliedLimits applied, @Nullable Decision decision, WritesPolicy.Protections writes) throws IOException {
         Map<String, Object> report = new LinkedHashMap<>();
         report.put("table", table.toString());
         report.put("user", user);
@@ -99,6 +105,7 @@ final class ExplainCommand implements Callable<Integer> {
         if (decision != null) {
             report.put("verdict", format(decision.action()));
         }
+        report.put("writes", Map.of("rule", writes.rule(), "mode", format(writes.mode()), "deny", writes.deny().stream().map(Values::format).toList()));
         output.printJson(report);
     }
 

@@ -1,16 +1,21 @@
 package io.hmsguard.cli;
 
+import io.hmsguard.change.ChangesFeature;
 import io.hmsguard.compat.CompatFeature;
 import io.hmsguard.config.ConfigException;
 import io.hmsguard.feature.Feature;
 import io.hmsguard.freshness.FreshnessFeature;
 import io.hmsguard.freshness.FreshnessPolicy;
+import io.hmsguard.notify.NotifyFeature;
+import io.hmsguard.override.OverridesFeature;
 import io.hmsguard.partition.PartitionFeature;
 import io.hmsguard.partition.PartitionPolicy;
 import io.hmsguard.policy.PolicyReader;
 import io.hmsguard.policy.PolicySection;
 import io.hmsguard.schema.SchemaFeature;
 import io.hmsguard.schema.SchemaPolicy;
+import io.hmsguard.writes.WritesFeature;
+import io.hmsguard.writes.WritesPolicy;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
@@ -33,10 +38,14 @@ public final class Features {
     }
 
     /**
-     * A call passes the features' filters in this order. Freshness follows the features that may refuse a write, so
+     * A call passes the features' filters in this order. Changes come first, to see every refusal. Freshness follows the features that may refuse a write, so
      * that it sees only the writes that reach the metastore.
      */
     static final List<Registration> ALL = List.of(
+            new Registration(null, guard -> new ChangesFeature(guard.settings.incidents(), guard.store, guard.auditLog, guard.metrics, guard.clock)),
+            new Registration(null, guard -> new OverridesFeature(guard.settings.incidents().retention(), guard.store, guard.incidents, guard.auditLog, guard.notifier, guard.metrics, guard.clock)),
+            new Registration(WritesPolicy.SECTION, guard -> new WritesFeature(guard.policy.section(WritesPolicy.class), guard.incidents, guard.metrics)),
+            new Registration(null, guard -> new NotifyFeature(guard.notifier, guard::failures, guard.store, guard.clock)),
             new Registration(
                     SchemaPolicy.SECTION,
                     guard -> new SchemaFeature(
@@ -56,6 +65,7 @@ public final class Features {
                             guard.settings,
                             guard.scheduler,
                             guard.policy.section(PartitionPolicy.class),
+ guard.earlierFeature(OverridesFeature.class)::allows,
                             guard.connector,
                             guard.incidents,
                             guard.metrics,

@@ -13,15 +13,18 @@ import io.hmsguard.config.Caller;
 import io.hmsguard.config.ConfigException;
 import io.hmsguard.config.Values;
 import io.hmsguard.feature.BackgroundTasks;
+import io.hmsguard.feature.Failure;
 import io.hmsguard.feature.Feature;
 import io.hmsguard.files.HadoopFileSystems;
 import io.hmsguard.incident.AuditLog;
+import io.hmsguard.incident.Incident;
 import io.hmsguard.incident.IncidentRecorder;
 import io.hmsguard.incident.IncidentTracker;
 import io.hmsguard.incident.RecordBuffer;
 import io.hmsguard.metrics.BackgroundErrors;
 import io.hmsguard.metrics.JvmMetrics;
 import io.hmsguard.metrics.Metrics;
+import io.hmsguard.notify.Notifier;
 import io.hmsguard.partition.PartitionLimits;
 import io.hmsguard.partition.PartitionPolicy;
 import io.hmsguard.policy.LivePolicy;
@@ -47,6 +50,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -65,6 +69,8 @@ public final class Guard implements AutoCloseable {
     final LivePolicy policy;
     final StateStore store;
     final IncidentTracker incidents;
+    final AuditLog auditLog;
+    final Notifier notifier;
     final Credentials credentials;
     final HadoopFileSystems hadoop;
     final UpstreamConnector connector;
@@ -72,7 +78,7 @@ public final class Guard implements AutoCloseable {
     private final Map<Features.Registration, Feature> features = new LinkedHashMap<>();
     private final BackgroundTasks tasks = new BackgroundTasks();
     private final IncidentRecorder recorder;
-    private final AuditLog auditLog;
+    
     private final DeadlineTimer deadlines;
     private final Relay relay;
     private final HealthCheck health;
@@ -108,7 +114,9 @@ public final class Guard implements AutoCloseable {
         RecordBuffer records = new RecordBuffer(metrics);
         recorder = new IncidentRecorder(records, store, settings.incidents(), clock, metrics);
         auditLog = new AuditLog(settings.incidents().auditLog(), metrics, ticker);
-        incidents = new IncidentTracker(records, auditLog::add, clock, ticker);
+        notifier = new Notifier(settings.notifications(), metrics, clock);
+        Consumer<Incident> audited = auditLog::add;
+        incidents = new IncidentTracker(records, audited.andThen(notifier::incident), clock, ticker);
 
         credentials = Credentials.forGuard(
                 settings.relay(),
@@ -144,6 +152,10 @@ public final class Guard implements AutoCloseable {
                 .map(type::cast)
                 .findFirst()
                 .orElseThrow();
+    }
+
+    List<Failure> failures() {
+        return features.values().stream().flatMap(feature -> feature.failures().stream()).toList();
     }
 
     private AdminServer adminServer() throws ConfigException, IOException {
@@ -183,9 +195,10 @@ public final class Guard implements AutoCloseable {
         }
         try {
             PolicyLocation.store(settings);
+            AdminLocation.store(settings, adminPort());
         } catch (IOException e) {
             LOG.warn(
-                    "Cannot note the policy's location in the state folder, so give suggest --policy: {}",
+                    "Cannot note the policy's and the admin port's locations in the state folder, so give commands --policy and --admin: {}",
                     e.toString());
         }
         jmx = JvmMetrics.publishOverJmx(metrics);
@@ -195,6 +208,7 @@ public final class Guard implements AutoCloseable {
             tasks.repeat("tokens", Duration.ofMillis(500), credentials::followTokens);
         }
         tasks.repeat("credentials", Duration.ofSeconds(1), credentials::refresh);
+        notifier.scheduleTasks(tasks, AdminLocation.forLinks(settings, adminPort()));
         tasks.repeat("audit-log", Duration.ofMillis(100), auditLog::flush);
         LOG.info("Guarding {} at thrift://{}", settings.metastore().uris(), withPort(settings.listen(), port()));
         LOG.info(

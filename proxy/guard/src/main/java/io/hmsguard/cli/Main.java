@@ -21,6 +21,7 @@ import picocli.CommandLine.ScopeType;
             ExplainCommand.class,
             ReplayCommand.class,
             SuggestCommand.class,
+ NewOverrideCommand.Block.class, NewOverrideCommand.Allow.class, OverridesCommand.class, ChangesCommand.class,
             SchemaCommand.class,
             DatasetCommand.class,
             DoctorCommand.class,

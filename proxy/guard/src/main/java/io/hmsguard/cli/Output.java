@@ -1,10 +1,14 @@
 package io.hmsguard.cli;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
@@ -49,6 +53,21 @@ final class Output {
             }
             line(text.toString().stripTrailing());
         }
+    }
+
+    /** Prints the rows under their headings, or the last text if there are none. */
+    void table(List<String> headings, Stream<List<String>> rows, String ifEmpty) {
+        List<List<String>> all = Stream.concat(Stream.of(headings), rows).toList();
+        if (all.size() == 1) {
+            line(ifEmpty);
+        } else {
+            table(all);
+        }
+    }
+
+    /** Returns a time of the API in whole seconds. */
+    static String time(JsonNode time) {
+        return Instant.parse(time.asText()).truncatedTo(ChronoUnit.SECONDS).toString();
     }
 
     void print(String text) {

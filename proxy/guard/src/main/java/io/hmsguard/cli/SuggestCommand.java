@@ -11,6 +11,7 @@ import io.hmsguard.settings.Settings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -58,8 +59,8 @@ final class SuggestCommand implements Callable<Integer> {
             throw new IOException("no partition listing was recorded in the last " + Values.format(since)
                     + ". Run the guard with \"mode: observe\" first, or go further back with --since");
         }
-        String policy = suggestion.toYaml(text.text(), Values.format(since));
-        // Anchors or merge keys could make the edit invalid, and that must not reach a running guard.
+        String policy = suggestion.toYaml(text.text(), Values.format(since), InstantSource.system().instant());
+ // Anchors or merge keys could make the edit invalid, and that must not reach a running guard.
         Features.POLICY_READER.read(new ConfigFile(Path.of("the suggestion"), policy));
         if (output.json) {
             output.printJson(Map.of("policy", policy));

@@ -10,7 +10,11 @@ public enum Cause {
     BUSY,
     PACING_FAILED,
     INVALID_SCHEMA,
-    INCOMPATIBLE_SCHEMA;
+    INCOMPATIBLE_SCHEMA,
+    /** A rule under {@code writes} denies the call. */
+    WRITE_DENIED,
+    /** An override blocks the caller or the table. */
+    BLOCKED;
 
     public boolean isAboutSchema() {
         return this == INVALID_SCHEMA || this == INCOMPATIBLE_SCHEMA;

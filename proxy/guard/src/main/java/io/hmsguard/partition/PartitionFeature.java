@@ -2,6 +2,7 @@ package io.hmsguard.partition;
 
 import com.google.common.base.Ticker;
 import gg.jte.Content;
+import io.hmsguard.config.Caller;
 import io.hmsguard.feature.Feature;
 import io.hmsguard.feature.IncidentAdvice;
 import io.hmsguard.feature.Templates;
@@ -21,6 +22,7 @@ import io.hmsguard.wire.MemoryBudget;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiPredicate;
 import java.util.function.Supplier;
 
 /** The feature that limits, budgets and paces partition listings. */
@@ -41,11 +43,12 @@ public final class PartitionFeature implements Feature {
             Settings settings,
             UpstreamScheduler scheduler,
             Supplier<PartitionPolicy> policy,
+            BiPredicate<TableName, Caller> allowedByOverride,
             UpstreamConnector connector,
             IncidentTracker incidents,
             Metrics metrics,
             Ticker ticker) {
-        this.rules = new PartitionRules(policy, settings.catalogUsers());
+        this.rules = new PartitionRules(policy, settings.catalogUsers(), allowedByOverride);
         this.counts = new PartitionCounts(metrics, ticker);
         this.budgets = new ScanBudgets(ticker, MemoryBudget.HEAP);
         this.partitionsLane = scheduler.addLane(() -> policy.get().maxInFlight());

@@ -25,6 +25,9 @@ public record PartitionLimits(
         Fallback uncountable,
         String message) {
 
+    /** Incidents and metrics show an {@code allow} override under this name. */
+    static final String OVERRIDE = "override:allow";
+
     public static final PartitionLimits BUILT_IN = new PartitionLimits(
             RuleSet.DEFAULT_RULE,
             Mode.ENFORCE,
@@ -67,8 +70,11 @@ public record PartitionLimits(
     }
 
     public PartitionLimits paced() {
-        return new PartitionLimits(
-                rule,
+        return pacedAs(rule);
+    }
+
+    PartitionLimits pacedAs(String name) {
+        return new PartitionLimits(name,
                 mode,
                 maxPartitions,
                 maxNames,
@@ -100,6 +106,9 @@ public record PartitionLimits(
 
     /** Returns where the limit comes from, worded to follow a number in a sentence. */
     public String origin() {
+        if (rule.equals(OVERRIDE)) {
+            return "the limit that an override lifts";
+        }
         return rule.equals(RuleSet.DEFAULT_RULE) ? "the default limit" : "the limit of rule \"" + rule + "\"";
     }
 }

@@ -9,7 +9,9 @@ import io.hmsguard.metastore.ListingUnit;
 import io.hmsguard.metastore.TableName;
 import io.hmsguard.policy.RuleSet;
 import java.net.InetAddress;
+import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -20,13 +22,16 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Drafts a policy from recorded traffic, which must come oldest first. The limit leaves ordinary listings twice the
- * room they need. A caller that goes beyond it regularly is most likely a job, and is paced; one that did so once or
- * twice is most likely a person, and is left to be refused.
+ * room they need. Those who went beyond it get no exception, since repeating a full scan must not earn one. They
+ * are listed as comments, for the admin to choose from.
  */
 public final class PolicySuggestion implements Consumer<TrafficTable.HourlyListings> {
     private static final List<Long> ROUND_LIMITS =
@@ -35,6 +40,11 @@ public final class PolicySuggestion implements Consumer<TrafficTable.HourlyListi
     private static final int HOURS_OF_A_REGULAR = 3;
     /** This cap keeps the policy readable, and far below the size limit of a file. */
     private static final int MAX_RULES = 200;
+
+    private static final Duration EXCEPTION_LASTS = Duration.ofDays(90);
+    private static final String CANDIDATES = "# These callers went over the limit, and will be refused. To pace one, uncomment its rule.";
+    private static final String END_OF_CANDIDATES = "# End of the candidates.";
+    private static final String NO_CANDIDATES = "# Nobody went beyond that limit, so there is no need for an exception.";
 
     private static final String EARLIER_HEADING = "\\A# Suggested from .*\\R#   hms-guard replay .*\\R(# 99% .*\\R)?";
 
@@ -100,7 +110,7 @@ public final class PolicySuggestion implements Consumer<TrafficTable.HourlyListi
     }
 
     /** Returns the current policy, whose text is given, with the suggested limit and rules. */
-    public String toYaml(String currentText, String span) {
+    public String toYaml(String currentText, String span, Instant now) {
         long ordinary = ordinarySize();
         long highest = ROUND_LIMITS.get(ROUND_LIMITS.size() - 1);
         long limit = ROUND_LIMITS.stream()
@@ -115,8 +125,8 @@ public final class PolicySuggestion implements Consumer<TrafficTable.HourlyListi
         StringBuilder rules = new StringBuilder();
         Iterator<String> names = IntStream.iterate(1, number -> number + 1)
                 .mapToObj(number -> "pace-" + number)
-                .filter(name -> current.rules().stream()
-                        .noneMatch(rule -> rule.values().rule().equals(name)))
+                .filter(name -> current.rules().stream().noneMatch(rule -> rule.values().rule().equalsIgnoreCase(name)))
+                .filter(name -> current.rules().expiries().stream().noneMatch(expiry -> expiry.rule().equalsIgnoreCase(name)))
                 .iterator();
         List<Map.Entry<TableCaller, OverLimitListings>> beyond =
                 excessByLimit.getOrDefault(limit, Map.of()).entrySet().stream()
@@ -124,12 +134,11 @@ public final class PolicySuggestion implements Consumer<TrafficTable.HourlyListi
                                         (Map.Entry<TableCaller, OverLimitListings> entry) -> -entry.getValue().hours)
                                 .thenComparing(entry -> entry.getKey().toString()))
                         .toList();
-        if (beyond.isEmpty()) {
-            rules.append("# Nobody went beyond that limit, so there is no need for an exception.\n");
-        }
+        Instant expires = now.plus(EXCEPTION_LASTS).truncatedTo(ChronoUnit.DAYS);
+        rules.append(beyond.isEmpty() ? NO_CANDIDATES : CANDIDATES).append('\n');
         for (int i = 0; i < Math.min(beyond.size(), MAX_RULES); i++) {
             rules.append(
-                    rule(names.next(), beyond.get(i).getKey(), beyond.get(i).getValue())
+                    rule(names.next(), beyond.get(i).getKey(), beyond.get(i).getValue(), expires)
                             .indent(0));
         }
         if (beyond.size() > MAX_RULES) {
@@ -137,12 +146,22 @@ public final class PolicySuggestion implements Consumer<TrafficTable.HourlyListi
                     .append(format(beyond.size() - MAX_RULES))
                     .append(" rarer ones, which replay lists.\n");
         }
-        return heading
-                + new PolicyEdit(currentText.replaceFirst(EARLIER_HEADING, ""))
+        if (!beyond.isEmpty()) {
+            rules.append(END_OF_CANDIDATES).append('\n');
+        }
+        return heading + new PolicyEdit(withoutEarlierSuggestion(currentText))
                         .setMode("enforce")
                         .setMaxPartitions(limit)
                         .addPartitionRules(rules.toString())
                         .text();
+    }
+
+    /** Keeps the rules that the admin has uncommented. */
+    private static String withoutEarlierSuggestion(String policy) {
+        String candidates = "(?s) *" + Pattern.quote(CANDIDATES) + ".*?" + Pattern.quote(END_OF_CANDIDATES) + "\\R?";
+        return Pattern.compile(candidates)
+                .matcher(policy.replaceFirst(EARLIER_HEADING, "").replaceAll(" *" + Pattern.quote(NO_CANDIDATES) + "\\R?", ""))
+                .replaceAll(block -> Matcher.quoteReplacement(block.group().replaceAll("(?m)^ *#.*\\R?", "")));
     }
 
     private long ordinarySize() {
@@ -156,7 +175,7 @@ public final class PolicySuggestion implements Consumer<TrafficTable.HourlyListi
         return 0;
     }
 
-    private static String rule(String name, TableCaller tableCaller, OverLimitListings excess) {
+    private static String rule(String name, TableCaller tableCaller, OverLimitListings excess, Instant expires) {
         String summary = "%s %s over the limit, in %s, the largest of %s partitions."
                 .formatted(
                         format(excess.calls),
@@ -169,9 +188,9 @@ public final class PolicySuggestion implements Consumer<TrafficTable.HourlyListi
             return "# " + RuleText.quoted(tableCaller.caller.user()) + " on "
                     + RuleText.quoted(tableCaller.table.toString()) + ", which no rule can name: " + summary;
         }
-        return excess.hours >= HOURS_OF_A_REGULAR
-                ? "# Regular, so it is paced: " + summary + "\n" + rule
-                : "# Occasional, so it will be refused: " + summary + " To allow it:\n"
-                        + rule.lines().map(line -> "# " + line).collect(Collectors.joining("\n"));
+        return (excess.hours >= HOURS_OF_A_REGULAR ? "# Regular: " : "# Occasional: ") + summary + "\n"
+                + Stream.concat(rule.lines(), Stream.of("  expires: " + RuleText.quoted(expires.toString())))
+                        .map(line -> "# " + line)
+                        .collect(Collectors.joining("\n"));
     }
 }

@@ -30,7 +30,7 @@ final class RefusalText {
             case BUSY -> "the metastore is busy loading other callers' partitions. Try again in a moment.";
             case PACING_FAILED ->
                 "it could not be fetched in batches: " + detail + ". Try again, or read fewer partitions.";
-            case INVALID_SCHEMA, INCOMPATIBLE_SCHEMA ->
+            default ->
                 throw new IllegalArgumentException(cause + " is not about partitions");
         };
     }

@@ -32,8 +32,16 @@ public record RuleMatch(
     }
 
     public boolean matches(TableName table, Caller caller) {
-        return covers(table)
-                && (users.isEmpty() || users.contains(caller.user()))
+        return covers(table) && matchesCaller(caller);
+    }
+
+    public boolean coversSomeTableOf(String database) {
+        return tables.isEmpty() || tables.stream().anyMatch(pattern -> pattern.mayMatchIn(database));
+    }
+
+    /** Returns whether the rule matches this caller on some table. */
+    public boolean matchesCaller(Caller caller) {
+        return (users.isEmpty() || users.contains(caller.user()))
                 && (groups.isEmpty() || !Collections.disjoint(groups, caller.groups()))
                 && (addresses.isEmpty() || addresses.stream().anyMatch(range -> range.contains(caller.address())));
     }

@@ -27,7 +27,8 @@ public record Settings(
         Incidents incidents,
         @Nullable Path hadoopConfDir,
         ImpalaSettings impala,
-        Set<String> catalogUsers) {
+        Set<String> catalogUsers,
+ NotifySettings notifications) {
 
     public RelaySettings relay() {
         boolean usesKerberos = kerberos != null || metastore.principal() != null || impala.principal() != null;

@@ -37,8 +37,7 @@ public final class SettingsReader {
             "load-balancers",
             "drain",
             "limits",
-            "incidents",
-            "hadoop",
+            "incidents", "notify", "hadoop",
             "impala",
             "tls",
             "kerberos");
@@ -117,7 +116,8 @@ public final class SettingsReader {
                 incidents(root.section("incidents"), path),
                 hadoopConfDir(root.section("hadoop"), path),
                 ImpalaSettings.read(impala, path),
-                catalogUsers(impala));
+                catalogUsers(impala),
+ NotifySettings.read(root.section("notify")));
         document.check();
         return settings;
     }

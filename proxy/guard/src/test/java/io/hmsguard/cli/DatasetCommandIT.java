@@ -1,5 +1,7 @@
 package io.hmsguard.cli;
 
+import static io.hmsguard.testing.Metastores.DB;
+import static io.hmsguard.testing.Refusals.assertRefused;
 import static io.hmsguard.testing.Schemas.BREAKING;
 import static io.hmsguard.testing.Schemas.LITERAL_KEY;
 import static io.hmsguard.testing.Schemas.URL_KEY;

@@ -1,5 +1,6 @@
 package io.hmsguard.cli;
 
+import static io.hmsguard.testing.Metastores.DB;
 import static io.hmsguard.testing.Schemas.ID;
 import static io.hmsguard.testing.Schemas.NOTE;
 import static io.hmsguard.testing.Schemas.record;

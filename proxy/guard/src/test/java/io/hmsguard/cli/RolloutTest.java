@@ -67,7 +67,7 @@ class RolloutTest {
     }
 
     @Test
-    void aSuggestedPolicyPassesCheckPacesRegularJobsAndKeepsNamesAsText() throws Exception {
+    void aSuggestedPolicyPassesCheckExemptsNobodyAndKeepsNamesAsText() throws Exception {
         String hostile = "x\"]\n  over-limit: pace # é";
         String unusual = "CORP\\zoë: #1";
         try (Rig rig = Rig.scripted("")) {
@@ -95,7 +95,7 @@ class RolloutTest {
                             .json()
                             .get("newlyRefused")
                             .findValuesAsText("user"))
-                    .containsExactlyInAnyOrder(hostile, unusual);
+                    .containsExactlyInAnyOrder(hostile, unusual, "etl");
         }
     }
 }

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hmsguard.config.ConfigFile;
 import io.hmsguard.partition.PartitionPolicy;
+import io.hmsguard.policy.RuleMatch;
 import io.hmsguard.sandbox.Checkout;
 import io.hmsguard.sandbox.SampleTable;
 import io.hmsguard.testing.Rig;
@@ -15,6 +16,8 @@ import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -86,6 +89,13 @@ class SuggestTest {
                 .section(PartitionPolicy.class);
     }
 
+    /** Chooses every candidate, as an admin would in an editor. */
+    private static String uncommented(String suggested) {
+        return Pattern.compile("(?s)# These callers.*# End of")
+                .matcher(suggested)
+                .replaceAll(block -> Matcher.quoteReplacement(block.group().replaceAll("# (?=- |  )", "")));
+    }
+
     private static List<String> ruleNames(PartitionPolicy policy) {
         return policy.rules().stream().map(rule -> rule.values().rule()).toList();
     }
@@ -104,13 +114,14 @@ class SuggestTest {
         assertThat(policy.defaults().asSettings())
                 .containsAllEntriesOf(
                         Map.of("mode", "enforce", "max-partitions", 1000L, "window", "2m", "message", "Ask us: #data"));
-        assertThat(ruleNames(policy)).containsExactly("pace-1", "pace-2");
+        assertThat(ruleNames(policy)).as("repeating a scan earns no rule").containsExactly("pace-1");
         assertThat(policy.rules().rules().get(0).values().maxPartitions()).isEqualTo(5000);
-        assertThat(policy.rules().rules().get(1).match().users()).containsExactly("etl");
+        RuleMatch chosen = read(uncommented(suggested)).rules().rules().get(1).match();
+        assertThat(chosen.users()).containsExactly("etl");
+        assertThat(chosen.expires()).isNotNull();
         assertThat(suggested).contains("# Owned by the platform team.", "# agreed with risk");
-        assertThat(ruleNames(read(suggestedFrom(suggested))))
-                .as("a second time")
-                .containsExactly("pace-1", "pace-2");
+        assertThat(suggestedFrom(suggested)).as("a second time").containsOnlyOnce("name: pace-2");
+        assertThat(ruleNames(read(suggestedFrom(uncommented(suggested))))).containsExactly("pace-1", "pace-2");
     }
 
     @ParameterizedTest
@@ -125,7 +136,8 @@ class SuggestTest {
                 "version: 1\npartitions:\n  rules:\n  - &a {name: a, users: x}\n  - <<: *a\n    name: b\n    message: |\n      two\n      lines\n"
             })
     void anyWayOfWritingAPolicyGetsTheNewRules(String policy) throws Exception {
-        PartitionPolicy suggested = read(suggestedFrom(policy));
+        assertThat(ruleNames(read(suggestedFrom(policy)))).isEqualTo(ruleNames(read(policy)));
+        PartitionPolicy suggested = read(uncommented(suggestedFrom(policy)));
         assertThat(ruleNames(suggested)).containsAll(ruleNames(read(policy))).endsWith("pace-1", "pace-2");
         assertThat(suggested.defaults().maxPartitions()).isEqualTo(1000);
         assertThat(suggested.defaults().observes()).isFalse();
@@ -135,7 +147,7 @@ class SuggestTest {
     void theStarterPolicyKeepsItsComments() throws Exception {
         String starter = Files.readString(Checkout.root().resolve("policies/starter.yaml"));
         String suggested = suggestedFrom(starter);
-        assertThat(ruleNames(read(suggested))).containsExactly("pace-1", "pace-2");
+        assertThat(ruleNames(read(uncommented(suggested)))).containsExactly("pace-1", "pace-2");
         assertThat(suggested)
                 .contains(starter.lines()
                         .filter(line -> line.contains("#"))

@@ -99,7 +99,9 @@ class ExamplesTest {
             policy   | {schemas: {rules: %s}}    | /definitions/schema-rule/properties
             policy   | {freshness: %s}           | /properties/freshness/properties
             policy   | {freshness: {rules: %s}}  | /definitions/freshness-rule/properties
+            policy   | {writes: {rules: %s}}     | /definitions/write-rule/properties
             dataset  | %s                        | /properties
+            settings | {notify: %s}              | /properties/notify/properties
             settings | {kerberos: %s}            | /properties/kerberos/properties
             settings | {tls: %s}                 | /definitions/tls/properties
             settings | {hadoop: %s}              | /properties/hadoop/properties

@@ -29,6 +29,15 @@ public record AdminClient(String url) {
                 headers);
     }
 
+    public HttpResponse<String> delete(String path, String... headers) throws IOException, InterruptedException {
+        return send(HttpRequest.newBuilder(URI.create(url + path)).DELETE(), headers);
+    }
+
+    /** Newest first. The query is empty, or starts with a question mark. */
+    public List<JsonNode> changes(String query) throws IOException, InterruptedException {
+        return json("/api/v1/changes" + query).get("changes").valueStream().toList();
+    }
+
     private static HttpResponse<String> send(HttpRequest.Builder request, String... headers)
             throws IOException, InterruptedException {
         return HTTP.send(

@@ -3,6 +3,7 @@ package io.hmsguard.testing;
 import static io.hmsguard.testing.Conditions.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.google.common.base.Ticker;
 import io.hmsguard.cli.Features;
 import io.hmsguard.cli.Guard;
@@ -15,7 +16,9 @@ import io.hmsguard.sandbox.Scratch;
 import io.hmsguard.sandbox.Tap;
 import io.hmsguard.settings.Settings;
 import io.hmsguard.settings.SettingsReader;
+import io.hmsguard.store.AdminToken;
 import java.io.IOException;
+import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.InstantSource;
@@ -149,6 +152,18 @@ public final class Rig implements AutoCloseable {
                 new ConfigFile(path("policy.yaml"), text)); // a test's own typo must not pass in silence
         Files.writeString(path("policy.yaml"), text);
         guard.reloadPolicy();
+    }
+
+    /** Returns the value of the header {@code Authorization}. */
+    public String bearer() throws ConfigException {
+        return "Bearer " + AdminToken.read(AdminToken.file(settings()));
+    }
+
+    /** Makes an override from the keys of a JSON object, written with single quotes, and returns its id. */
+    public String override(String keys) throws ConfigException, IOException, InterruptedException {
+        HttpResponse<String> reply = admin.post("/api/v1/overrides", "{" + keys.replace('\'', '"') + "}", "Authorization", bearer());
+        assertThat(reply.statusCode()).as(reply.body()).isEqualTo(201);
+        return new JsonMapper().readTree(reply.body()).get("id").asText();
     }
 
     public Path path(String name) {

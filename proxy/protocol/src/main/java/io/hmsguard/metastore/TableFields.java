@@ -34,6 +34,14 @@ public record TableFields(int catalog, int database, int table) {
                                 .orElseGet(() -> new TableRef(db, tableName))));
     }
 
+    /** Returns the database that the struct names, with an empty table. */
+    Optional<TableRef> readDatabase(Struct struct) {
+        return name(struct, database)
+                .map(db -> name(struct, catalog)
+                        .map(catalogName -> TableRef.inCatalog(catalogName, db, ""))
+                        .orElseGet(() -> new TableRef(db, "")));
+    }
+
     /** Returns a struct that names the table in these fields. */
     public Struct write(TableRef ref) {
         Struct named =

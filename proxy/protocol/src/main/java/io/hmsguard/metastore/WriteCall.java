@@ -192,6 +192,28 @@ public final class WriteCall extends Call {
         return operation() == WriteOperation.RENAME_PARTITION ? Stream.concat(named, stored) : stored;
     }
 
+    /** Returns the new name of a renamed table, or the table that receives exchanged partitions. */
+    Optional<TableName> destination() {
+        if (operation() == WriteOperation.EXCHANGE) {
+            return exchangeTarget().map(TableRef::name);
+        }
+        return renamesTable() ? storedTable().name() : Optional.empty();
+    }
+
+    /** Returns how many partitions the request names. Those that it selects by an expression or a spec do not count. */
+    public long namedPartitionCount() {
+        return operation() == WriteOperation.RENAME_PARTITION ? 1 : partitions().count();
+    }
+
+    /** Returns the values of the first partitions that the request names. */
+    public List<List<String>> firstPartitions(int most) {
+        return table().stream()
+                .flatMap(ref -> partitions().limit(most).map(partition -> partition.effectOn(ref.name(), Effect.Kind.PARTITION)))
+                .map(Effect::partition)
+                .filter(values -> !values.isEmpty())
+                .toList();
+    }
+
     private Stream<TableName> bothNames() {
         return Stream.concat(table().map(TableRef::name).stream(), storedTable().name().stream());
     }
