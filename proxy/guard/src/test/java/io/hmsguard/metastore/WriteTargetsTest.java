@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.collect.Sets;
 import io.hmsguard.testing.HiveApi;
 import java.util.List;
+import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -19,19 +20,21 @@ class WriteTargetsTest {
     @MethodSource("versions")
     void theFieldIdsAreHives(String version) throws Exception {
         HiveApi api = new HiveApi(version);
+ SoftAssertions softly = new SoftAssertions();
         for (String method : Sets.intersection(WriteTargets.ELSEWHERE.keySet(), api.methods())) {
             TableLocator locator = WriteTargets.ELSEWHERE.get(method);
             TableFields fields = locator.fields();
-            assertThat(api.argumentName(method, locator.path(), fields.database()))
+            softly.assertThat(api.argumentName(method, locator.path(), fields.database()))
                     .as(method)
                     .matches("(?i)(db_?|oldDb|database)?name|database|(fk)?table_db");
             if (fields.table() != TableFields.NONE) {
-                assertThat(api.argumentName(method, locator.path(), fields.table())).as(method).matches("(?i)(fk)?table_?name|objectName");
+                softly.assertThat(api.argumentName(method, locator.path(), fields.table())).as(method).matches("(?i)(fk)?table_?name|objectName");
             }
             if (fields.catalog() != TableFields.NONE && !version.startsWith("2")) {
-                assertThat(api.argumentName(method, locator.path(), fields.catalog())).as(method).matches("cat(alog)?Name");
+                softly.assertThat(api.argumentName(method, locator.path(), fields.catalog())).as(method).matches("cat(alog)?Name");
             }
         }
+ softly.assertAll();
     }
 
     @Test

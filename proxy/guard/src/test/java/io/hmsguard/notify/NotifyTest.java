@@ -23,6 +23,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.hadoop.hive.metastore.api.GetTableRequest;
+import org.apache.hadoop.hive.metastore.api.Table;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -122,10 +123,13 @@ class NotifyTest {
     void aBrokenSchemaFileGetsOneMessage() throws Exception {
         Path file = Files.writeString(Files.createDirectory(rig.path("schemas")).resolve("big.avsc"), "not a schema");
         rig.setPolicy("{version: 1, schemas: {inline: true, roots: ['file://" + file.getParent() + "']}}");
-        rig.catalog().table(DB, "big").putToParameters("avro.schema.url", "file://" + file);
+        Table table = rig.catalog().table(DB, "big");
+        table.putToParameters("avro.schema.url", "file://" + file);
+        rig.catalog().alter_table(DB, "big", table);
+        var api = rig.api();
 
         eventually(() -> {
-            rig.api().get_table_req(new GetTableRequest(DB, "big"));
+            api.get_table_req(new GetTableRequest(DB, "big"));
             rig.clock.advance(Duration.ofSeconds(1));
             assertThat(chat.texts).singleElement().asString().contains("big.avsc", "is failing", "/schemas");
         });

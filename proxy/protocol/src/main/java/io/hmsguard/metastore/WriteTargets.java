@@ -14,7 +14,7 @@ import org.apache.thrift.protocol.TType;
 /** Finds what a write changes, in every form that the API has. A test holds the field ids to Hive's own classes. */
 public final class WriteTargets {
     private static final int NONE = TableFields.NONE;
-    private static final TableLocator PRIMARY_KEY = new TableLocator(List.of(1, 1), new TableFields(8, 1, 2));
+    private static final TableLocator PRIMARY_KEY = new TableLocator(List.of(1, 1), new TableFields(9, 1, 2));
     private static final TableLocator CONSTRAINT = new TableLocator(List.of(1, 1), TableFields.CATALOG_FIRST);
     private static final TableLocator STATISTICS = new TableLocator(List.of(1, 1, 1), new TableFields(6, 2, 3));
     private static final TableLocator PRIVILEGE = new TableLocator(List.of(1, 1, 1), new TableFields(6, 2, 3));
