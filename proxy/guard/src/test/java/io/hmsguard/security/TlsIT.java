@@ -19,6 +19,7 @@ import io.hmsguard.sandbox.Metastore;
 import io.hmsguard.settings.Settings;
 import io.hmsguard.settings.SettingsReader;
 import io.hmsguard.testing.CapturedLog;
+import io.hmsguard.testing.Finished;
 import io.hmsguard.testing.HeldCalls;
 import io.hmsguard.testing.Metastores;
 import io.hmsguard.testing.Rig;
@@ -165,6 +166,9 @@ class TlsIT {
 
             assertThat(databasesThrough(rig.port(), next.trustedBy(null))).contains("risk");
             assertThat(healthOver(rig, next.trustedBy(null))).isEqualTo(200);
+            assertThat(Finished.run("", GuardProcess.launcher(), "overrides", "--config", rig.path("settings.yaml")).output())
+                    .as("a command trusts the guard's own certificate")
+                    .contains("No override is in force.");
         }
     }
 
