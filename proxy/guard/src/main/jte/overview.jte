@@ -54,6 +54,7 @@
                 <p class="empty">No calls yet. Clients connect to <code>thrift://${listen}</code>.</p>
             @else
                 <table class="compact">
+                    <caption class="note">Through this guard: calls since it started, times of the latest.</caption>
                     <thead><tr><th scope="col">Method</th><th scope="col" class="number">Calls</th><th scope="col" class="number">Median</th><th scope="col" class="number">p99</th></tr></thead>
                     <tbody>
                     @for(Overview.MethodLatency method : load.methods())

@@ -7,7 +7,7 @@
 @param java.util.Map<String, Totals> hits
 !{var limits = rule.limits(); var totals = hits.getOrDefault(limits.rule(), Totals.empty());}
 <tr>
-    <td class="fold"><a href="${PageLinks.to("/incidents", "rule", limits.rule(), "period", period.label())}">${limits.rule()}</a><small>${rule.applies()}</small>@template.partition.shadow(rule = rule)</td>
+    <td class="fold"><a href="${PageLinks.to("/incidents", "rule", limits.rule(), "period", period.label())}">${limits.rule()}</a><small>${rule.applies()}</small>@template.part.shadow(by = rule.shadowedBy())</td>
     <td data-label="Over the limit"><span class="badge ${rule.tone()}">${rule.action()}</span></td>
     <td class="number" data-label="Max partitions">${Values.format(limits.maxPartitions())}<small>within ${Values.format(limits.window())}</small></td>
     <td class="number" data-label="Max names">${Values.format(limits.maxNames())}</td>

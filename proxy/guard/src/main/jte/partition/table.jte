@@ -26,7 +26,7 @@
                     ${rule.limits().rule()} <span class="badge ${rule.tone()}">${rule.action()}</span>
                     <small>max-partitions ${Values.format(rule.limits().maxPartitions())}, max-names ${Values.format(rule.limits().maxNames())}</small>
                     <small>${rule.applies()}</small>
-                    @template.partition.shadow(rule = rule)
+                    @template.part.shadow(by = rule.shadowedBy())
                 </div>
             @endfor
         </dd>

@@ -22,7 +22,7 @@
         @for(int i = 0; i <= rules.size(); i++)
           !{var rule = i < rules.size() ? rules.get(i) : null; var requirements = rule == null ? policy.rules().defaults() : rule.values(); var totals = hits.getOrDefault(requirements.label(), Totals.empty());}
           <tr>
-            <td class="fold"><a href="${PageLinks.to("/incidents", "rule", requirements.label(), "period", period.label())}">${requirements.rule()}</a><small>${rule == null ? "everything else" : rule.match().describe()}</small></td>
+            <td class="fold"><a href="${PageLinks.to("/incidents", "rule", requirements.label(), "period", period.label())}">${requirements.rule()}</a><small>${rule == null ? "everything else" : rule.match().describe()}</small>@if(rule != null)@template.part.shadow(by = io.hmsguard.feature.RuleShadows.shadowOf(rule.match(), rules.subList(0, i)).map(it -> it.rule()).orElse(""))@endif</td>
             <td data-label="Inline">${requirements.inline() ? "yes" : "no"}</td>
             <td data-label="Compatibility">${Values.format(requirements.compatibility())}${requirements.observes() ? " (observed)" : ""}</td>
             <td class="number" data-label="Refused">${Values.format(totals.refused())}</td>

@@ -3,6 +3,7 @@ package io.hmsguard.admin;
 import io.hmsguard.config.ConfigFile;
 import java.io.StringReader;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.DumperOptions;
@@ -29,8 +30,14 @@ public record RulePlacement(@Nullable ConfigFile policy) {
             return new PlacedRule(
                     "Save this as a file, and start the guard with --policy FILE:", "version: 1\n" + section);
         }
-        String file = policy.path().toString();
+        String file = String.valueOf(policy.path().getFileName());
         String text = policy.text();
+        String nameLine = rule.lines().findFirst().orElse("").substring(2);
+        if (Pattern.compile("(?m)^[^#\\n]*" + Pattern.quote(nameLine) + "(?![\\w.-])")
+                .matcher(text)
+                .find()) {
+            return new PlacedRule(file + " has a rule of this name already. It should come first, and read:", rule);
+        }
         String inBraces = rule.lines().map(line -> line.substring(2)).collect(Collectors.joining(", ", "{", "}"));
         MappingNode root = (MappingNode) new Yaml().compose(new StringReader(text));
         NodeTuple sectionEntry = entry(root, SECTION).orElse(null);

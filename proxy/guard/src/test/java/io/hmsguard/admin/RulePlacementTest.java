@@ -65,4 +65,11 @@ class RulePlacementTest {
                 .map(rule -> rule.values().rule())
                 .toList();
     }
+
+    @Test
+    void aRuleThatWasAddedIsNotOfferedAgain() {
+        ConfigFile policy = new ConfigFile(Path.of("p.yaml"), "version: 1\npartitions:\n  rules:\n" + RULE.indent(2));
+
+        assertThat(new RulePlacement(policy).of(RULE).instruction()).contains("already");
+    }
 }

@@ -55,6 +55,10 @@ class TruthfulPagesIT extends WithBrowser {
         assertThat(browser.text("#rules"))
                 .containsSubsequence("too-late", "Not in force", "bob")
                 .containsOnlyOnce("Not in force");
+
+        rig.setPolicy(
+                "version: 1\nschemas: {rules: [{name: wide, tables: 'risk.*'}, {name: narrow, tables: 'risk.b*'}]}");
+        awaitPage("/policy", "#schema-rules", "\"wide\" matches first");
     }
 
     @Test
