@@ -8,6 +8,8 @@ import io.hmsguard.freshness.FreshnessFeature;
 import io.hmsguard.freshness.FreshnessPolicy;
 import io.hmsguard.notify.NotifyFeature;
 import io.hmsguard.override.OverridesFeature;
+import io.hmsguard.load.LoadFeature;
+import io.hmsguard.load.LoadPolicy;
 import io.hmsguard.partition.PartitionFeature;
 import io.hmsguard.partition.PartitionPolicy;
 import io.hmsguard.policy.PolicyReader;
@@ -40,12 +42,18 @@ public final class Features {
     /**
      * A call passes the features' filters in this order. Changes come first, to see every refusal. Freshness follows the features that may refuse a write, so
      * that it sees only the writes that reach the metastore.
+     * A call passes the features' filters in this order. Freshness follows the features that may refuse a write, so
+     * that it sees only the writes that reach the metastore. Load control comes first, to hold a caller back before any
+     * probe, and last, to cost the call as it is sent.
      */
     static final List<Registration> ALL = List.of(
             new Registration(null, guard -> new ChangesFeature(guard.settings.incidents(), guard.store, guard.auditLog, guard.metrics, guard.clock)),
             new Registration(null, guard -> new OverridesFeature(guard.settings.incidents().retention(), guard.store, guard.incidents, guard.auditLog, guard.notifier, guard.metrics, guard.clock)),
             new Registration(WritesPolicy.SECTION, guard -> new WritesFeature(guard.policy.section(WritesPolicy.class), guard.incidents, guard.metrics)),
             new Registration(null, guard -> new NotifyFeature(guard.notifier, guard::failures, guard.store, guard.clock)),
+            new Registration(
+                    LoadPolicy.SECTION,
+                    guard -> new LoadFeature(guard.policy.section(LoadPolicy.class), guard::maxInFlight, guard.scheduler, guard.spools, guard.incidents, guard.metrics, guard.ticker)),
             new Registration(
                     SchemaPolicy.SECTION,
                     guard -> new SchemaFeature(
@@ -82,7 +90,8 @@ public final class Features {
                             guard.earlierFeature(SchemaFeature.class),
                             guard.metrics,
                             guard.clock,
-                            guard.ticker)));
+                            guard.ticker)),
+ new Registration(null, guard -> guard.earlierFeature(LoadFeature.class).lastPart()));
 
     public static final PolicyReader POLICY_READER = policyReader(ALL);
 

@@ -70,6 +70,11 @@ final class Output {
         return Instant.parse(time.asText()).truncatedTo(ChronoUnit.SECONDS).toString();
     }
 
+    /** Returns whether the reader has gone, as at the end of a pipe into {@code head}. */
+    boolean isClosed() {
+        return command.commandLine().getOut().checkError() || System.out.checkError();
+    }
+
     void print(String text) {
         PrintWriter out = command.commandLine().getOut();
         out.print(text);
