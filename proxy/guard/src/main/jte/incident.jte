@@ -49,7 +49,7 @@
                 <dt>Rule</dt><dd><a href="/policy">${details.rule()}</a></dd>
                 @if(details.cause().isAboutSchema())
                     <dt>Schema</dt><dd><a href="${PageLinks.schema(details.table())}">its versions</a></dd>
-                @elseif(!details.cause().isAboutLoad())
+                @elseif(details.cause().hasSize())
                     <dt>Limit</dt><dd>${Values.format(details.limit())}</dd>
                     <dt>Size</dt><dd>${Values.format(details.size())}</dd>
                 @endif

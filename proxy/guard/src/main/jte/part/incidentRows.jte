@@ -25,7 +25,7 @@
             <td class="clip">${details.caller().user()}<small>${details.caller().addressText()}</small></td>
             <td class="clip wide" title="${details.selection()}">${details.selection()}<small>${details.method()}</small></td>
             <td class="clip wide">${details.rule()}</td>
-            <td class="number wide">${details.cause().isAboutSchema() || details.cause().isAboutLoad() ? "" : Values.format(details.size())}</td>
+            <td class="number wide">${details.cause().hasSize() ? Values.format(details.size()) : ""}</td>
             <td class="number wide">${Values.format(incident.calls())}</td>
         </tr>
     @endfor

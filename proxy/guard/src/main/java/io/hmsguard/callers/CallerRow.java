@@ -1,3 +1,8 @@
+package io.hmsguard.callers;
+
+import io.hmsguard.scheduler.CallerLoad;
+import java.util.Locale;
+
 /**
  * One caller's load through one guard. The API uses the components' names, so they must not change.
  *

@@ -1,3 +1,23 @@
+package io.hmsguard.callers;
+
+import com.google.common.base.Suppliers;
+import io.hmsguard.feature.BackgroundTasks;
+import io.hmsguard.feature.Feature;
+import io.hmsguard.feature.Templates;
+import io.hmsguard.scheduler.CallerLoad;
+import io.hmsguard.store.StateStore;
+import io.javalin.config.RoutesConfig;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.hadoop.net.NetUtils;
+import org.jspecify.annotations.Nullable;
+
 /** The feature that shows who loads the metastore now. */
 public final class CallersFeature implements Feature {
     private static final int MAX_ROWS = 200;

@@ -1,3 +1,21 @@
+package io.hmsguard.callers;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.google.common.base.Suppliers;
+import io.hmsguard.store.Store;
+import io.hmsguard.store.StoreException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Supplier;
+
 /** Passes each guard's callers to the others through the shared store, so that any dashboard shows them all. */
 final class FleetCallers {
     /** A guard that has stored nothing for this long has no callers, or is gone. */

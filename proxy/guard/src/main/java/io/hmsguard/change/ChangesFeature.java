@@ -49,7 +49,7 @@ public final class ChangesFeature implements Feature {
 
     @Override
     public void scheduleTasks(BackgroundTasks tasks) {
-        tasks.repeat("changes", Duration.ofMillis(100), recorder::flush);
+        tasks.repeat("changes", Duration.ofMillis(25), recorder::flush);
     }
 
     @Override

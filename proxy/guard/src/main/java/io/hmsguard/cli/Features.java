@@ -1,15 +1,16 @@
 package io.hmsguard.cli;
 
+import io.hmsguard.callers.CallersFeature;
 import io.hmsguard.change.ChangesFeature;
 import io.hmsguard.compat.CompatFeature;
 import io.hmsguard.config.ConfigException;
 import io.hmsguard.feature.Feature;
 import io.hmsguard.freshness.FreshnessFeature;
 import io.hmsguard.freshness.FreshnessPolicy;
-import io.hmsguard.notify.NotifyFeature;
-import io.hmsguard.override.OverridesFeature;
 import io.hmsguard.load.LoadFeature;
 import io.hmsguard.load.LoadPolicy;
+import io.hmsguard.notify.NotifyFeature;
+import io.hmsguard.override.OverridesFeature;
 import io.hmsguard.partition.PartitionFeature;
 import io.hmsguard.partition.PartitionPolicy;
 import io.hmsguard.policy.PolicyReader;
@@ -40,14 +41,14 @@ public final class Features {
     }
 
     /**
-     * A call passes the features' filters in this order. Changes come first, to see every refusal. Freshness follows the features that may refuse a write, so
-     * that it sees only the writes that reach the metastore.
-     * A call passes the features' filters in this order. Freshness follows the features that may refuse a write, so
-     * that it sees only the writes that reach the metastore. Load control comes first, to hold a caller back before any
-     * probe, and last, to cost the call as it is sent.
+     * A call passes the features' filters in this order. Changes come first, to see every refusal, and then blocks and
+     * write rules, so that a refused call never waits. Load control comes next, to hold a caller back before any probe,
+     * and last, to cost the call as it is sent. Freshness follows the features that may refuse a write, so that it sees
+     * only the writes that reach the metastore.
      */
     static final List<Registration> ALL = List.of(
-            new Registration(null, guard -> new ChangesFeature(guard.settings.incidents(), guard.store, guard.auditLog, guard.metrics, guard.clock)),
+            new Registration(null, guard -> new CallersFeature(guard.scheduler::callers, guard.settings.listen().getPort(), guard.store, guard.clock)),
+new Registration(null, guard -> new ChangesFeature(guard.settings.incidents(), guard.store, guard.auditLog, guard.metrics, guard.clock)),
             new Registration(null, guard -> new OverridesFeature(guard.settings.incidents().retention(), guard.store, guard.incidents, guard.auditLog, guard.notifier, guard.metrics, guard.clock)),
             new Registration(WritesPolicy.SECTION, guard -> new WritesFeature(guard.policy.section(WritesPolicy.class), guard.incidents, guard.metrics)),
             new Registration(null, guard -> new NotifyFeature(guard.notifier, guard::failures, guard.store, guard.clock)),

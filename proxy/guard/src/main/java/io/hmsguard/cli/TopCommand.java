@@ -1,3 +1,21 @@
+package io.hmsguard.cli;
+
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import io.hmsguard.callers.CallersFeature;
+import io.hmsguard.config.ConfigException;
+import io.hmsguard.config.Values;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
 @Command(name = "top", sortOptions = false, description = "Show who loads the metastore now, heaviest first.")
 final class TopCommand implements Callable<Integer> {
     private static final Duration INTERVAL = Duration.ofSeconds(2);

@@ -25,7 +25,12 @@ public enum Cause {
         return this == INVALID_SCHEMA || this == INCOMPATIBLE_SCHEMA;
     }
 
-public boolean isAboutLoad() {
+/** Returns whether the call was judged by its number of partitions. */
+    public boolean hasSize() {
+        return !isAboutSchema() && !isAboutLoad() && this != WRITE_DENIED && this != BLOCKED;
+    }
+
+    public boolean isAboutLoad() {
         return this == BUSY || this == OVER_RATE || this == OVER_CONNECTIONS || this == LARGE_REPLY;
     }
 }

@@ -19,20 +19,22 @@ import org.jspecify.annotations.Nullable;
 public final class Notifier {
     /** Each topic has its own limit, so that a storm of one hides no other. */
     public enum Topic {
-        INCIDENTS("/incidents"),
-        FAILURES("/"),
-        OVERRIDES("/overrides");
+        INCIDENTS("/incidents", 3),
+        FAILURES("/", 3),
+        OVERRIDES("/overrides", 10);
 
         private final String path;
+        private final int singleMessages;
 
-        Topic(String path) {
+        Topic(String path, int singleMessages) {
             this.path = path;
+            this.singleMessages = singleMessages;
         }
     }
 
     private final @Nullable Webhook webhook;
     private final InstantSource clock;
-    private final Map<Topic, StormLimiter> limiters = Maps.toMap(List.of(Topic.values()), topic -> new StormLimiter(Values.format(topic)));
+    private final Map<Topic, StormLimiter> limiters = Maps.toMap(List.of(Topic.values()), topic -> new StormLimiter(Values.format(topic), topic.singleMessages));
     private volatile String dashboardUrl = "";
 
     public Notifier(NotifySettings settings, Metrics metrics, InstantSource clock) {

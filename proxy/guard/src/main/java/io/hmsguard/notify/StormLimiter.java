@@ -11,17 +11,19 @@ import java.util.stream.Collectors;
 /** Lets the first few messages of one kind pass, and then sums the rest, once a minute for as long as they keep coming. */
 final class StormLimiter {
     private static final Duration WINDOW = Duration.ofMinutes(1);
-    private static final int SINGLE_MESSAGES = 3;
+    
     private static final int NAMED_SUBJECTS = 3;
     private static final int MAX_SUBJECTS = 1000;
 
     private final String plural;
+ private final int singleMessages;
     private final Map<String, Long> heldBySubject = new HashMap<>();
     private long held;
     private int allowance;
     private Instant windowEnd = Instant.MIN;
 
-    StormLimiter(String plural) {
+    StormLimiter(String plural, int singleMessages) {
+ this.singleMessages = singleMessages;
         this.plural = plural;
     }
 
@@ -29,7 +31,7 @@ final class StormLimiter {
     synchronized boolean admit(String subject, Instant now) {
         if (held == 0 && !now.isBefore(windowEnd)) {
             windowEnd = now.plus(WINDOW);
-            allowance = SINGLE_MESSAGES;
+            allowance = singleMessages;
         }
         if (allowance > 0) {
             allowance--;

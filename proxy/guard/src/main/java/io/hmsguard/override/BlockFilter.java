@@ -57,7 +57,7 @@ record BlockFilter(LiveOverrides overrides, IncidentTracker incidents, Metrics m
         for (TimedOverride block : blocksOfCaller(overrides.inForce()).toList()) {
             // All calls of a blocked caller share one incident, whatever their tables.
             Optional<TableName> table = block.scope().table().isEmpty()
-                    ? Optional.of(new TableName(TableName.DEFAULT_CATALOG, "", ""))
+                    ? Optional.of(TableName.NONE)
                     : blockedTable(call, block.scope().match());
             if (table.isPresent()) {
                 return refuse(call, block, table.get());
@@ -71,7 +71,7 @@ record BlockFilter(LiveOverrides overrides, IncidentTracker incidents, Metrics m
         if (targets.stream().anyMatch(target -> target.isDatabase()
                 && target.harm() == WriteTarget.Harm.DROP
                 && match.coversSomeTableOf(target.name().database()))) {
-            return Optional.of(new TableName(TableName.DEFAULT_CATALOG, "", ""));
+            return Optional.of(TableName.NONE);
         }
         return Streams.concat(call.table().map(TableRef::name).stream(), targets.stream().map(WriteTarget::name), tablesByName(call))
                 .filter(table -> !table.table().isEmpty() && match.covers(table))

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class LiveOverrides {
     private static final int MAX_IN_FORCE = 200;
     private static final int ID_DIGITS = 8;
+    private static final Duration SLOW_READ = Duration.ofSeconds(2);
 
     private final Store store;
     private final Duration retention;
@@ -29,6 +30,7 @@ final class LiveOverrides {
     private volatile List<TimedOverride> open = List.of();
     private volatile @Nullable Instant readAt;
     private volatile boolean current;
+    private volatile @Nullable Instant readingSince;
 
     /** The listener hears of each override as it begins and as it ends, on one guard of a fleet. */
     LiveOverrides(Store store, Duration retention, InstantSource clock, Consumer<TimedOverride> listener) {
@@ -48,9 +50,10 @@ final class LiveOverrides {
         return known.stream().filter(override -> override.isInForceAt(now)).toList();
     }
 
-    /** Returns whether the last attempt to read the store succeeded. */
+    /** Returns whether the last attempt to read the store succeeded, and no later one hangs. */
     boolean isCurrent() {
-        return current;
+        Instant since = readingSince;
+        return current && (since == null || clock.instant().isBefore(since.plus(SLOW_READ)));
     }
 
     Optional<Instant> readAt() {
@@ -98,13 +101,16 @@ final class LiveOverrides {
     }
 
     synchronized void refresh() {
+ readingSince = clock.instant();
         try {
             open = store.read(OverrideTable::open);
             readAt = clock.instant();
             current = true;
         } catch (StoreException e) {
             current = false;
-        }
+        } finally {
+ readingSince = null;
+ }
     }
 
     /** Puts the end of each expired override on record. */

@@ -39,7 +39,7 @@ public final class OverridesFeature implements Feature {
     private static final Logger LOG = LoggerFactory.getLogger(OverridesFeature.class);
     private static final Metric OVERRIDES = Metric.of("overrides", "Overrides in force.");
 
-    private static final Set<Cause> PACEABLE = Set.of(Cause.OVER_LIMIT, Cause.OVER_BUDGET, Cause.PROBE_FAILED, Cause.UNCOUNTABLE, Cause.BUSY);
+    private static final Set<Cause> PACEABLE = Set.of(Cause.OVER_LIMIT, Cause.OVER_BUDGET, Cause.PROBE_FAILED, Cause.UNCOUNTABLE);
 
     /** Clients wait this long at the start for the stored blocks, and are then served although the store is silent. */
     private static final Duration FIRST_READ = Duration.ofSeconds(5);

@@ -117,7 +117,7 @@ record WriteRulesFilter(Supplier<WritesPolicy> policy, IncidentTracker incidents
         return incidents.report(
                 IncidentDetails.withoutSize(
                         caller,
-                        target.isDatabase() ? new TableName(TableName.DEFAULT_CATALOG, "", "") : target.name(),
+                        target.isDatabase() ? TableName.NONE : target.name(),
                         objection.rule.label(),
                         verdict,
                         Cause.WRITE_DENIED,

@@ -26,7 +26,10 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.apache.hadoop.hive.metastore.api.GetTableRequest;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore;
 import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.AfterAll;
@@ -142,6 +145,34 @@ chat = new ChatEndpoint();
     }
 
     @Test
+    void aFloodOnOneGuardIsSeenAndStoppedFromTheOther() throws Exception {
+        var crawler = connect(second, "crawler");
+        FutureTask<String> flood = new FutureTask<>(() -> refusalOf(() -> {
+            for (int i = 0; i < 100_000; i++) {
+                crawler.get_table_req(new GetTableRequest(DB, "big"));
+            }
+        }));
+        new Thread(flood, "crawler").start();
+
+        browser.open(first.adminUrl() + "/callers");
+        awaitText("#callers tbody tr", "crawler", "127.0.0.1 through", ":" + second.port());
+        assertThat(command("top")).containsSubsequence("GUARD", "crawler", ":" + second.port());
+
+        browser.follow("#callers .block-user[href*=crawler]");
+        signInOnTheWayToTheForm();
+        browser.find("#new-override [name=for]").sendKeys(Keys.chord(Keys.CONTROL, "a"), "a while");
+        browser.find("#new-override [name=reason]").sendKeys("It floods.", Keys.ENTER);
+        awaitText("#mistake", "is not a duration");
+        browser.find("#new-override [name=for]").sendKeys(Keys.chord(Keys.CONTROL, "a"), "4s", Keys.ENTER);
+        awaitText("#warnings", "Blocked: user crawler", "It floods.");
+        assertThat(flood.get(2, TimeUnit.SECONDS)).contains("blocked user crawler until", "It floods.");
+
+        awaitText("#past", "user crawler", "expired");
+        assertThat(crawler.get_all_databases()).contains(DB);
+        eventually(() -> assertThat(chat.texts).filteredOn(text -> text.contains("`user crawler` has expired")).hasSize(1));
+    }
+
+    @Test
     void aBlockFromTheCommandLineReachesTheFleetAndOutlivesItsDeath() throws Exception {
         var looping = connect(second, "looping");
         looping.get_all_databases();
@@ -153,7 +184,7 @@ chat = new ChatEndpoint();
         SampleTable table = Metastores.newTable(1, 1);
         connect(second, "bob").drop_table(DB, table.name(), false);
         assertRefused(() -> connect(first, "bob").drop_database(DB, true, true));
-        eventually(() -> assertThat(new AdminClient(first.adminUrl()).changes("?user=bob")).hasSize(2));
+        eventually(() -> assertThat(new AdminClient(first.adminUrl()).changes("?user=bob")).map(change -> change.get("outcome").asText()).containsExactlyInAnyOrder("passed", "denied"));
         for (GuardProcess guard : List.of(first, second)) {
             guard.child().kill();
         }

@@ -88,7 +88,7 @@ class ChangesTest {
             assertThat(sum.get("partitions").asInt()).isEqualTo(80);
             assertThat(sum.get("detail").asText()).startsWith("a/d0, b/d0, a/d1");
         }));
-        eventually(() -> assertThat(Files.readAllLines(rig.path("audit.jsonl"))).hasSize(40));
+        eventually(() -> assertThat(rig.path("audit.jsonl")).exists().content().hasLineCount(40));
     }
 
     @Test
@@ -129,6 +129,15 @@ class ChangesTest {
                 .containsExactly("risk.t7", "risk.t6", "risk.t5", "risk.t4", "risk.t3"));
         rig.clock.advance(Duration.ofDays(30));
         awaitChanges("");
+    }
+
+    @Test
+    void aNameThatNoDatabaseTakesHoldsUpNoOtherChange() throws Exception {
+        metastore.on("drop_table", call -> null);
+        rig.as("a\0b").drop_table(DB, "c\0" + "d".repeat(2000), true);
+        rig.as("ann").drop_table(DB, "small", true);
+
+        eventually(() -> assertThat(rig.admin.changes("")).hasSize(2));
     }
 
     @Test

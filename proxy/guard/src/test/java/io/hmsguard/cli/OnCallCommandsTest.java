@@ -6,9 +6,15 @@ import static io.hmsguard.testing.Metastores.DB;
 import static io.hmsguard.testing.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import io.hmsguard.testing.HeldCalls;
+import io.hmsguard.testing.Metastores;
 import io.hmsguard.testing.Rig;
+import io.hmsguard.testing.ScriptedMetastore;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.Future;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -34,6 +40,26 @@ class OnCallCommandsTest {
             assertThat(run(rig, "overrides", "--all", "--json").json().findValuesAsText("state")).containsExactly("in-force", "ended");
             eventually(() -> assertThat(run(rig, "changes", "--table", "risk.small", "--since", "2d").out())
                     .containsSubsequence("crawler", "127.0.0.1", "drop_table", "risk.small", "passed"));
+        }
+    }
+
+    @Test
+    void topShowsWhoHoldsTheMetastoreByAnyMethod() throws Exception {
+        try (ScriptedMetastore metastore = Metastores.scripted(); Rig rig = new Rig(metastore, "", ""); HeldCalls held = metastore.hold("get_all_tables")) {
+            assertThat(run(rig, "top").out()).contains("Nobody is calling now.");
+            var ann = rig.as("ann");
+            for (int i = 0; i < 2; i++) {
+                var crawler = rig.as("crawler\033[2J");
+                Future<?> unused = rig.inBackground(() -> crawler.get_all_tables(DB));
+            }
+            held.awaitArrivals(2);
+            rig.clock.advance(Duration.ofSeconds(1));
+            ann.get_all_databases();
+
+            JsonNode heaviest = run(rig, "top", "--json").json().get("callers").get(0);
+            assertThat(heaviest.get("running").asInt() + heaviest.get("waiting").asInt()).isEqualTo(2);
+            assertThat(heaviest.get("share").asDouble()).isGreaterThan(0.9);
+            assertThat(run(rig, "top").out()).containsSubsequence("RUNNING", "crawler?[2J", "127.0.0.1", "100%", "ann");
         }
     }
 

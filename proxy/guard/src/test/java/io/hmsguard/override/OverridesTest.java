@@ -62,7 +62,8 @@ class OverridesTest {
         assertThat(rig.admin.get("/").body()).doesNotContain("Blocked:");
         assertThat(rig.admin.json(API).get("overrides")).isEmpty();
         assertThat(rig.admin.json(API + "?all=true").findValuesAsText("state")).containsExactly("expired");
-        eventually(() -> assertThat(Files.readAllLines(rig.path("audit.jsonl")))
+        eventually(() -> assertThat(rig.path("audit.jsonl")).exists());
+eventually(() -> assertThat(Files.readAllLines(rig.path("audit.jsonl")))
                 .filteredOn(line -> line.startsWith("{\"type\":\"override\",\"id\":\"" + id))
                 .satisfiesExactly(made -> assertThat(made).contains("in-force"), over -> assertThat(over).contains("expired")));
     }

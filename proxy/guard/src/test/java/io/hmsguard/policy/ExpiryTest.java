@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class ExpiryTest {
     @ParameterizedTest
-    @ValueSource(strings = {"partitions", "schemas", "freshness", "writes"})
+    @ValueSource(strings = {"partitions", "schemas", "freshness", "writes", "load"})
     void aRuleOfAnySectionIsGoneAtItsTimeEvenWhileTheFileIsBroken(String section, @TempDir Path folder) throws Exception {
         ManualClock clock = new ManualClock();
         Instant end = clock.instant().plusSeconds(60);

@@ -21,6 +21,6 @@ public record WriteTarget(TableName name, Harm harm) {
 
     /** Returns the table's or the database's name, or an empty string. */
     public String label() {
-        return name.table().isEmpty() ? name.toString().replaceFirst("\\.$", "") : name.toString();
+        return isDatabase() ? name.toString().replaceFirst("\\.$", "") : name.toString();
     }
 }

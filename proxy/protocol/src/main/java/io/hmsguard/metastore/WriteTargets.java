@@ -96,7 +96,7 @@ public final class WriteTargets {
                 : Stream.empty();
         List<WriteTarget> targets = Stream.concat(first, second).distinct().toList();
         return targets.isEmpty() && isDdl(call.method())
-                ? List.of(new WriteTarget(new TableName(TableName.DEFAULT_CATALOG, "", ""), WriteTarget.Harm.OTHER))
+                ? List.of(new WriteTarget(TableName.NONE, WriteTarget.Harm.OTHER))
                 : targets;
     }
 
