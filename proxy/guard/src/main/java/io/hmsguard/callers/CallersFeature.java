@@ -60,7 +60,12 @@ public final class CallersFeature implements Feature {
     }
 
     private List<CallerRow> own() {
-        return loads.get().stream().limit(MAX_ROWS).map(load -> CallerRow.of(load, guard.get())).toList();
+        return loads.get().stream().filter(CallersFeature::isRecent).limit(MAX_ROWS).map(load -> CallerRow.of(load, guard.get())).toList();
+    }
+
+    /** The figures fade over time, and a caller is left out once all of them would show as zero. */
+    private static boolean isRecent(CallerLoad load) {
+        return load.running() + load.waiting() > 0 || load.callsPerSecond() >= 0.05 || load.share() >= 0.005;
     }
 
     private CallerList list() {
