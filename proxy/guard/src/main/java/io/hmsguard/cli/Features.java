@@ -2,6 +2,8 @@ package io.hmsguard.cli;
 
 import io.hmsguard.callers.CallersFeature;
 import io.hmsguard.change.ChangesFeature;
+import io.hmsguard.cache.CacheFeature;
+import io.hmsguard.cache.CachePolicy;
 import io.hmsguard.compat.CompatFeature;
 import io.hmsguard.config.ConfigException;
 import io.hmsguard.feature.Feature;
@@ -44,7 +46,7 @@ public final class Features {
      * A call passes the features' filters in this order. Changes come first, to see every refusal, and then blocks and
      * write rules, so that a refused call never waits. Load control comes next, to hold a caller back before any probe,
      * and last, to cost the call as it is sent. Freshness follows the features that may refuse a write, so that it sees
-     * only the writes that reach the metastore.
+     * only the writes that reach the metastore. The cache follows every filter that judges a call.
      */
     static final List<Registration> ALL = List.of(
             new Registration(null, guard -> new CallersFeature(guard.scheduler::callers, guard.settings.listen().getPort(), guard.store, guard.clock)),
@@ -92,6 +94,7 @@ new Registration(null, guard -> new ChangesFeature(guard.settings.incidents(), g
                             guard.metrics,
                             guard.clock,
                             guard.ticker)),
+ new Registration(CachePolicy.SECTION, guard -> new CacheFeature(guard.policy.section(CachePolicy.class), guard.connector, guard.scheduler, guard.spools, guard.metrics, guard.ticker)),
  new Registration(null, guard -> guard.earlierFeature(LoadFeature.class).lastPart()));
 
     public static final PolicyReader POLICY_READER = policyReader(ALL);
