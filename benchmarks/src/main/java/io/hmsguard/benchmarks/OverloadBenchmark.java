@@ -3,7 +3,6 @@ package io.hmsguard.benchmarks;
 import io.hmsguard.sandbox.Client;
 import io.hmsguard.sandbox.GuardProcess;
 import io.hmsguard.sandbox.Metastore;
-import io.hmsguard.sandbox.SampleTable;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;

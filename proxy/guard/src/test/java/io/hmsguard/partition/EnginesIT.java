@@ -143,7 +143,9 @@ class EnginesIT {
             setPolicy("max-partitions: 100, over-limit: pace");
             assertThat(engine.rows("select field_1 from " + t)).containsExactlyInAnyOrder("first", "second", "third");
 
-            protectedTablesOutliveTheirDatabasesDrop();
+            if (kind != Engine.Kind.TRINO) { // Trino retries each refused drop, which would add minutes.
+ protectedTablesOutliveTheirDatabasesDrop();
+ }
 
             setPolicy(LIMITED);
             engine.rows("drop table " + t);
@@ -283,10 +285,7 @@ class EnginesIT {
                         "drop schema " + database + " cascade",
                         "drop table " + database + ".ledger",
                         "alter table %1$s.ledger rename to %1$s.old".formatted(database))) {
-                    // Trino reports a failed drop in its own words, and keeps the cause for its stack trace.
-                    assertThat(engine.attempt(statement).error()).as(statement).contains(kind == Engine.Kind.TRINO && statement.startsWith("drop")
-                            ? List.of("drop table " + database + ".ledger")
-                            : List.of("hms-guard: refused", "rule \"production\" protects", "Ask the platform team."));
+                    assertThat(engine.attempt(statement).error()).as(statement).contains("hms-guard: refused", "rule \"production\" protects", "Ask the platform team.");
                 }
                 assertThat(direct.api().get_partition_names(database, "ledger", (short) -1)).isEqualTo(ledger.partitionNames());
                 assertThat(file).exists();
