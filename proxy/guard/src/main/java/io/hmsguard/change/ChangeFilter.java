@@ -47,10 +47,10 @@ record ChangeFilter(ChangeRecorder recorder, InstantSource clock, Connection con
             recorder.ended(begun.ended(Change.ChangeOutcome.UNKNOWN, "The connection to the metastore was lost."), ofPartitions);
         } else {
             // The error's text is known only as it passes to the client.
-            AtomicReference<String> error = new AtomicReference<>("");
-            next.closeAfterReply(() -> recorder.ended(begun.ended(Change.ChangeOutcome.FAILED, error.get()), ofPartitions));
+            StringBuilder error = new StringBuilder();
+            next.closeAfterReply(() -> recorder.ended(begun.ended(Change.ChangeOutcome.FAILED, error.toString()), ofPartitions));
             return reply.whenWhole(message -> {
-                error.set(errorIn(message));
+                error.append(errorIn(message));
                 return message;
             });
         }

@@ -12,6 +12,7 @@ import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.concurrent.Callable;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -51,7 +52,7 @@ final class TopCommand implements Callable<Integer> {
         }
         CallersFeature.CallerList list = JsonMapper.builder().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES).build().treeToValue(reply, CallersFeature.CallerList.class);
         if (watch) {
-            output.print(System.console() == null ? "\n" : CLEAR_SCREEN);
+            output.print(CommandLine.Help.Ansi.AUTO.enabled() ? CLEAR_SCREEN : "\n");
             output.line("Callers at " + InstantSource.system().instant().truncatedTo(ChronoUnit.SECONDS));
         }
         boolean inFleet = list.callers().stream().anyMatch(caller -> !caller.guard().isEmpty());
