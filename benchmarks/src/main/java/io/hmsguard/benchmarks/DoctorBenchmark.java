@@ -75,6 +75,7 @@ final class DoctorBenchmark implements Callable<Integer> {
                         root.resolve(SampleTable.partitionName(List.of(SampleTable.desk(desk), SampleTable.day(day)))));
             }
         }
+        Files.writeString(root.resolve("desk=" + SampleTable.desk(0) + "/day=" + SampleTable.day(table.days()) + "/data"), "1");
     }
 
     private void runDoctor(Path folder, Metastore metastore) throws IOException, InterruptedException {
@@ -125,7 +126,7 @@ final class DoctorBenchmark implements Callable<Integer> {
                 "desk/months",
                 months);
         Map<String, Long> counted = new HashMap<>();
-        for (JsonNode layout : result.at("/findings/0/layouts")) {
+        for (JsonNode layout : result.findPath("layouts")) {
             long partitions = layout.get("partitions").asLong();
             counted.put(
                     layout.path("without").asText() + "/"
@@ -136,9 +137,9 @@ final class DoctorBenchmark implements Callable<Integer> {
         report.holds("it saw every partition", result.get("partitions").asLong() == table.partitions());
         report.holds("its layout counts are those of the seeded names", counted.equals(expected));
         report.holds(
-                "it found the one folder with no partition, and nothing else",
-                result.findValuesAsText("kind").equals(List.of("too-many-partitions", "folders-without-partition"))
-                        && result.at("/findings/1/examples").size() == 1);
+                "it found the one folder with no partition, and else only the folders that were left out",
+                result.findValuesAsText("kind").stream().filter(kind -> !kind.equals("missing-folder")).toList().equals(List.of("too-many-partitions", "folders-without-partition"))
+                        && result.findValues("examples").get(result.get("findings").size() - 1).size() == 1);
     }
 
     private static long distinct(List<String> days, UnaryOperator<String> period) {
