@@ -105,6 +105,10 @@ final class TrackedTables {
                     : new UrlUse(asOf, table.createTime(), entry.location(), url, user, "");
             return noted(name, before, record(name, use, entry.state()));
         });
+        if (entry != null) {
+            // A first read that ended just now did not find the table among the uses yet.
+            recordIfUsed(name, entry.location(), entry::state);
+}
     }
 
     private UrlUse noted(TableName table, @Nullable UrlUse before, UrlUse after) {
@@ -242,11 +246,14 @@ final class TrackedTables {
 
     private void fileChanged(Location file, CachedSchema.FileState state) {
         uses.forEach((table, use) -> {
-            if (file.equals(use.file) && !use.recorded.equals(UNCONFIRMED)) {
-                uses.computeIfPresent(
-                        table, (key, latest) -> file.equals(latest.file) ? record(table, latest, state) : latest);
+            if (file.equals(use.file)) {
+                recordIfUsed(table, file, () -> state);
             }
         });
+    }
+
+    private void recordIfUsed(TableName table, Location file, Supplier<CachedSchema.FileState> state) {
+uses.computeIfPresent(table, (key, use) -> file.equals(use.file) && !use.recorded.equals(UNCONFIRMED) ? record(table, use, state.get()) : use);
     }
 
     private UrlUse record(TableName table, UrlUse use, CachedSchema.FileState file) {
