@@ -1,11 +1,14 @@
 package io.hmsguard.cli;
 
+import io.hmsguard.callers.CallersFeature;
 import io.hmsguard.change.ChangesFeature;
 import io.hmsguard.compat.CompatFeature;
 import io.hmsguard.config.ConfigException;
 import io.hmsguard.feature.Feature;
 import io.hmsguard.freshness.FreshnessFeature;
 import io.hmsguard.freshness.FreshnessPolicy;
+import io.hmsguard.load.LoadFeature;
+import io.hmsguard.load.LoadPolicy;
 import io.hmsguard.notify.NotifyFeature;
 import io.hmsguard.override.OverridesFeature;
 import io.hmsguard.partition.PartitionFeature;
@@ -38,14 +41,20 @@ public final class Features {
     }
 
     /**
-     * A call passes the features' filters in this order. Changes come first, to see every refusal. Freshness follows the features that may refuse a write, so
-     * that it sees only the writes that reach the metastore.
+     * A call passes the features' filters in this order. Changes come first, to see every refusal, and then blocks and
+     * write rules, so that a refused call never waits. Load control comes next, to hold a caller back before any probe,
+     * and last, to cost the call as it is sent. Freshness follows the features that may refuse a write, so that it sees
+     * only the writes that reach the metastore.
      */
     static final List<Registration> ALL = List.of(
-            new Registration(null, guard -> new ChangesFeature(guard.settings.incidents(), guard.store, guard.auditLog, guard.metrics, guard.clock)),
+            new Registration(null, guard -> new CallersFeature(guard.scheduler::callers, guard.settings.listen().getPort(), guard.store, guard.clock)),
+new Registration(null, guard -> new ChangesFeature(guard.settings.incidents(), guard.store, guard.auditLog, guard.metrics, guard.clock)),
             new Registration(null, guard -> new OverridesFeature(guard.settings.incidents().retention(), guard.store, guard.incidents, guard.auditLog, guard.notifier, guard.metrics, guard.clock)),
             new Registration(WritesPolicy.SECTION, guard -> new WritesFeature(guard.policy.section(WritesPolicy.class), guard.incidents, guard.metrics)),
             new Registration(null, guard -> new NotifyFeature(guard.notifier, guard::failures, guard.store, guard.clock)),
+            new Registration(
+                    LoadPolicy.SECTION,
+                    guard -> new LoadFeature(guard.policy.section(LoadPolicy.class), guard::maxInFlight, guard.scheduler, guard.spools, guard.incidents, guard.metrics, guard.ticker)),
             new Registration(
                     SchemaPolicy.SECTION,
                     guard -> new SchemaFeature(
@@ -82,7 +91,8 @@ public final class Features {
                             guard.earlierFeature(SchemaFeature.class),
                             guard.metrics,
                             guard.clock,
-                            guard.ticker)));
+                            guard.ticker)),
+ new Registration(null, guard -> guard.earlierFeature(LoadFeature.class).lastPart()));
 
     public static final PolicyReader POLICY_READER = policyReader(ALL);
 
