@@ -39,7 +39,7 @@
     <section id="list" class="panel" data-live>
         @if(!page.incidents().isEmpty())
             <h2 id="count">${Values.format(count)} ${count == 1 ? "incident" : "incidents"}</h2>
-            @template.part.incidentRows(incidents = page.incidents())
+            @template.part.incidentRows(incidents = page.incidents(), period = filters.period())
         @elseif(filters.anySet())
             <p class="empty"><strong>No incident matches.</strong> <a href="/incidents">Clear the filters</a></p>
         @else

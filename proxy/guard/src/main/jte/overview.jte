@@ -80,7 +80,7 @@
         @if(view.latest().isEmpty())
             <p class="empty"><strong>Nothing was refused in the last ${span}.</strong> The <a href="/policy">policy</a> says what would be.</p>
         @else
-            @template.part.incidentRows(incidents = view.latest())
+            @template.part.incidentRows(incidents = view.latest(), period = span)
         @endif
     </section>
 `)

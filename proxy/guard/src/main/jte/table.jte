@@ -50,7 +50,7 @@
         @if(view.latest().isEmpty())
             <p class="empty">None in the last ${span}.</p>
         @else
-            @template.part.incidentRows(incidents = view.latest())
+            @template.part.incidentRows(incidents = view.latest(), period = span)
         @endif
     </section>
 `)

@@ -5,7 +5,7 @@
 <section class="panel">
     <h2>Load <span class="note">the first match wins; counts are for the last ${period.label()}</span></h2>
     <div class="scroll" role="region" aria-label="Load rules" tabindex="0">
-        <table id="load-rules">
+        <table id="load-rules" class="stacked">
             <thead>
             <tr>
                 <th scope="col">Rule</th>
@@ -17,7 +17,8 @@
             </thead>
             <tbody>
             @for(var rule : policy.rules().rules())
-                @template.load.ruleRow(rule = rule.values(), applies = rule.match().describe() + (rule.trial() ? "; matching goes on" : ""), hits = hits, period = period)
+                !{var earlier = policy.rules().rules().subList(0, policy.rules().rules().indexOf(rule));}
+                @template.load.ruleRow(rule = rule.values(), shadowedBy = io.hmsguard.feature.RuleShadows.shadowOf(rule.match(), earlier).map(it -> it.name()).orElse(""), applies = rule.match().describe() + (rule.trial() ? "; matching goes on" : ""), hits = hits, period = period)
             @endfor
             @template.load.ruleRow(rule = policy.rules().defaults(), applies = "everything else", hits = hits, period = period)
             </tbody>

@@ -2,6 +2,7 @@
 @import io.hmsguard.config.Values
 @import io.hmsguard.incident.Incident
 @param java.util.List<Incident> incidents
+@param String period
 <table class="incidents">
     <thead>
     <tr>
@@ -21,7 +22,7 @@
         <tr>
             <td><a class="id" href="/incidents/${incident.id()}">${incident.id()}</a><small>@template.part.time(at = incident.firstSeen())</small></td>
             <td>@template.part.verdict(verdict = details.verdict())</td>
-            <td class="clip">@if(!details.table().equals(io.hmsguard.metastore.TableName.NONE))<a href="${PageLinks.table(details.table())}">${details.table().toString()}</a>@endif</td>
+            <td class="clip">@if(!details.table().equals(io.hmsguard.metastore.TableName.NONE))<a href="${PageLinks.to("/table", "name", details.table().toString(), "period", period)}">${details.table().toString()}</a>@endif</td>
             <td class="clip">${details.caller().user()}<small>${details.caller().addressText()}</small></td>
             <td class="clip wide" title="${details.selection()}">${details.selection()}<small>${details.method()}</small></td>
             <td class="clip wide">${details.rule()}</td>

@@ -20,7 +20,7 @@
             @for(var rule : rules)
                 !{var totals = hits.getOrDefault(rule.values().label(), Totals.empty());}
                 <tr>
-                    <td><a href="${PageLinks.to("/incidents", "rule", rule.values().label(), "period", period.label())}">${rule.values().rule()}</a><small>${rule.match().describe()}</small></td>
+                    <td><a href="${PageLinks.to("/incidents", "rule", rule.values().label(), "period", period.label())}">${rule.values().rule()}</a><small>${rule.match().describe()}</small>@template.part.shadow(by = io.hmsguard.feature.RuleShadows.shadowOf(rule.match(), rules.subList(0, rules.indexOf(rule))).map(it -> it.rule()).orElse(""))</td>
                     <td data-label="Denies">${rule.values().denyText()}${rule.values().observes() ? " (only observed)" : ""}</td>
                     <td class="number" data-label="Refused">${Values.format(totals.refused())}</td>
                     <td class="number" data-label="Would be refused">${Values.format(totals.of(Verdict.WOULD_REFUSE).incidents())}</td>

@@ -108,7 +108,7 @@ final class TrackedTables {
         if (entry != null) {
             // A first read that ended just now did not find the table among the uses yet.
             recordIfUsed(name, entry.location(), entry::state);
-}
+        }
     }
 
     private UrlUse noted(TableName table, @Nullable UrlUse before, UrlUse after) {
@@ -253,7 +253,11 @@ final class TrackedTables {
     }
 
     private void recordIfUsed(TableName table, Location file, Supplier<CachedSchema.FileState> state) {
-uses.computeIfPresent(table, (key, use) -> file.equals(use.file) && !use.recorded.equals(UNCONFIRMED) ? record(table, use, state.get()) : use);
+        uses.computeIfPresent(
+                table,
+                (key, use) -> file.equals(use.file) && !use.recorded.equals(UNCONFIRMED)
+                        ? record(table, use, state.get())
+                        : use);
     }
 
     private UrlUse record(TableName table, UrlUse use, CachedSchema.FileState file) {

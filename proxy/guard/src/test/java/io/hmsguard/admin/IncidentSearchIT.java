@@ -77,12 +77,13 @@ class IncidentSearchIT extends WithBrowser {
         refuse("carol");
         rig.admin.awaitIncidents(1);
 
+        String links = "main :not(.periods) > a:is([href^='/incidents?'], [href^='/table'], [href^='/policy?'])";
         for (String page : List.of("/?period=7d", "/policy?period=7d", "/table?name=risk.big&period=7d")) {
             open(page);
-            assertThat(browser.count("main a[href^='/incidents?']"))
+            assertThat(browser.count(links))
                     .as(page)
                     .isPositive()
-                    .isEqualTo(browser.count("main a[href^='/incidents?'][href$='period=7d']"));
+                    .isEqualTo(browser.count(links + "[href$='period=7d']"));
         }
     }
 
