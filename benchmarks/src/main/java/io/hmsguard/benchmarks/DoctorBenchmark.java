@@ -75,7 +75,8 @@ final class DoctorBenchmark implements Callable<Integer> {
                         root.resolve(SampleTable.partitionName(List.of(SampleTable.desk(desk), SampleTable.day(day)))));
             }
         }
-        Files.writeString(root.resolve("desk=" + SampleTable.desk(0) + "/day=" + SampleTable.day(table.days()) + "/data"), "1");
+        Files.writeString(
+                root.resolve("desk=" + SampleTable.desk(0) + "/day=" + SampleTable.day(table.days()) + "/data"), "1");
     }
 
     private void runDoctor(Path folder, Metastore metastore) throws IOException, InterruptedException {
@@ -138,8 +139,14 @@ final class DoctorBenchmark implements Callable<Integer> {
         report.holds("its layout counts are those of the seeded names", counted.equals(expected));
         report.holds(
                 "it found the one folder with no partition, and else only the folders that were left out",
-                result.findValuesAsText("kind").stream().filter(kind -> !kind.equals("missing-folder")).toList().equals(List.of("too-many-partitions", "folders-without-partition"))
-                        && result.findValues("examples").get(result.get("findings").size() - 1).size() == 1);
+                result.findValuesAsText("kind").stream()
+                                .filter(kind -> !kind.equals("missing-folder"))
+                                .toList()
+                                .equals(List.of("too-many-partitions", "folders-without-partition"))
+                        && result.findValues("examples")
+                                        .get(result.get("findings").size() - 1)
+                                        .size()
+                                == 1);
     }
 
     private static long distinct(List<String> days, UnaryOperator<String> period) {

@@ -44,7 +44,9 @@ public record PageRenderer(
                         credentialProblems(),
                         !policy.status().problems().isEmpty(),
                         recorder.problem(),
-                        features.stream().flatMap(feature -> feature.banner().stream()).toList(),
+                        features.stream()
+                                .flatMap(feature -> feature.banner().stream())
+                                .toList(),
                         access.isSignedIn(context)));
         render(context, template, all);
     }

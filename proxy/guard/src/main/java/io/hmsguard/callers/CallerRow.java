@@ -9,9 +9,17 @@ import java.util.Locale;
  * @param share its part of the time that this guard's calls spent in the metastore, from 0 to 1
  * @param guard the guard's host and port; empty outside a fleet
  */
-public record CallerRow(String user, String address, double share, double callsPerSecond, int running, int waiting, String guard) {
+public record CallerRow(
+        String user, String address, double share, double callsPerSecond, int running, int waiting, String guard) {
     static CallerRow of(CallerLoad load, String guard) {
-        return new CallerRow(load.caller().user(), load.caller().addressText(), load.share(), load.callsPerSecond(), load.running(), load.waiting(), guard);
+        return new CallerRow(
+                load.caller().user(),
+                load.caller().addressText(),
+                load.share(),
+                load.callsPerSecond(),
+                load.running(),
+                load.waiting(),
+                guard);
     }
 
     public String shareText() {

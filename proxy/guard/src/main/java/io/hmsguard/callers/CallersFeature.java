@@ -56,11 +56,20 @@ public final class CallersFeature implements Feature {
     @Override
     public void addRoutes(RoutesConfig routes, PageWriter pages) {
         routes.get("/api/v1/callers", request -> request.json(list()));
-        routes.get("/callers", request -> pages.write(request, "Callers", Templates.fill("callers/callers", Map.of("list", list(), "inFleet", fleet != null))));
+        routes.get(
+                "/callers",
+                request -> pages.write(
+                        request,
+                        "Callers",
+                        Templates.fill("callers/callers", Map.of("list", list(), "inFleet", fleet != null))));
     }
 
     private List<CallerRow> own() {
-        return loads.get().stream().filter(CallersFeature::isRecent).limit(MAX_ROWS).map(load -> CallerRow.of(load, guard.get())).toList();
+        return loads.get().stream()
+                .filter(CallersFeature::isRecent)
+                .limit(MAX_ROWS)
+                .map(load -> CallerRow.of(load, guard.get()))
+                .toList();
     }
 
     /** The figures fade over time, and a caller is left out once all of them would show as zero. */

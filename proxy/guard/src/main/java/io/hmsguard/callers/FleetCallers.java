@@ -22,7 +22,9 @@ final class FleetCallers {
     private static final Duration CURRENT_FOR = Duration.ofSeconds(6);
 
     /** Unknown fields are ignored, since versions may mix during an upgrade. */
-    private static final Supplier<JsonMapper> JSON = Suppliers.memoize(() -> JsonMapper.builder().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES).build());
+    private static final Supplier<JsonMapper> JSON = Suppliers.memoize(() -> JsonMapper.builder()
+            .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+            .build());
 
     private final Store store;
     private final InstantSource clock;
@@ -46,7 +48,10 @@ final class FleetCallers {
         long oldest = now.minus(CURRENT_FOR).toEpochMilli();
         try {
             List<CallerRow> found = new ArrayList<>();
-            for (String json : store.read(handle -> handle.select("SELECT content FROM guard_callers WHERE guard <> ? AND stored_at >= ?", id, oldest).mapTo(String.class).list())) {
+            for (String json : store.read(handle -> handle.select(
+                            "SELECT content FROM guard_callers WHERE guard <> ? AND stored_at >= ?", id, oldest)
+                    .mapTo(String.class)
+                    .list())) {
                 found.addAll(List.of(JSON.get().readValue(json, CallerRow[].class)));
             }
             others = found;

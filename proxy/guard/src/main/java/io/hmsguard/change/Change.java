@@ -58,8 +58,19 @@ public record Change(
 
     Change plus(Change later) {
         String details = detail.isEmpty() || detail.contains(later.detail) ? detail : detail + ", " + later.detail;
-        return new Change(id, first, later.last, caller, method, table, secondName, details, outcome, reason,
-                calls + later.calls, partitions + later.partitions);
+        return new Change(
+                id,
+                first,
+                later.last,
+                caller,
+                method,
+                table,
+                secondName,
+                details,
+                outcome,
+                reason,
+                calls + later.calls,
+                partitions + later.partitions);
     }
 
     /** Returns the id of the incident that the guard's refusal names, or an empty string. */
@@ -74,7 +85,9 @@ public record Change(
         fields.put("time", last.toString());
         fields.put("firstTime", first.toString());
         fields.put("user", caller.user());
-        fields.put("identity", caller.authenticated() ? "authenticated" : caller.user().equals(Caller.NO_USER) ? "none" : "claimed");
+        fields.put(
+                "identity",
+                caller.authenticated() ? "authenticated" : caller.user().equals(Caller.NO_USER) ? "none" : "claimed");
         fields.put("address", caller.addressText());
         fields.put("method", method);
         fields.put("table", table);

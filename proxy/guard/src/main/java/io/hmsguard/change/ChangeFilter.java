@@ -18,7 +18,6 @@ import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
 
 /** Records each DDL call with its outcome. It runs first, so that it sees what later filters refuse. */
@@ -44,11 +43,14 @@ record ChangeFilter(ChangeRecorder recorder, InstantSource clock, Connection con
         } else if (reply.outcome() == Outcome.SUCCESS) {
             recorder.ended(begun.ended(Change.ChangeOutcome.PASSED, ""), ofPartitions);
         } else if (reply.outcome() == Outcome.UNKNOWN) {
-            recorder.ended(begun.ended(Change.ChangeOutcome.UNKNOWN, "The connection to the metastore was lost."), ofPartitions);
+            recorder.ended(
+                    begun.ended(Change.ChangeOutcome.UNKNOWN, "The connection to the metastore was lost."),
+                    ofPartitions);
         } else {
             // The error's text is known only as it passes to the client.
             StringBuilder error = new StringBuilder();
-            next.closeAfterReply(() -> recorder.ended(begun.ended(Change.ChangeOutcome.FAILED, error.toString()), ofPartitions));
+            next.closeAfterReply(
+                    () -> recorder.ended(begun.ended(Change.ChangeOutcome.FAILED, error.toString()), ofPartitions));
             return reply.whenWhole(message -> {
                 error.append(errorIn(message));
                 return message;
@@ -84,7 +86,8 @@ record ChangeFilter(ChangeRecorder recorder, InstantSource clock, Connection con
         boolean inRequest = call.method().name().endsWith("_req");
         return switch (write.operation()) {
             case DROP_TABLE -> (inRequest ? request.isTrue(4) : call.arguments().isTrue(3)) ? "deleteData" : "";
-            case DROP_DATABASE -> (inRequest ? request.isTrue(5) : call.arguments().isTrue(3)) ? "cascade" : "";
+            case DROP_DATABASE ->
+                (inRequest ? request.isTrue(5) : call.arguments().isTrue(3)) ? "cascade" : "";
             case ALTER_TABLE -> write.cascades() ? "cascade" : "";
             default ->
                 write.firstPartitions(SHOWN_PARTITIONS).stream()
@@ -98,7 +101,10 @@ record ChangeFilter(ChangeRecorder recorder, InstantSource clock, Connection con
         Struct arguments = call.arguments();
         return switch (call.method().name()) {
             case "create_function", "create_role", "create_catalog", "alter_catalog", "drop_catalog" ->
-                arguments.struct(1).string(1).or(() -> arguments.struct(1).struct(1).string(1));
+                arguments
+                        .struct(1)
+                        .string(1)
+                        .or(() -> arguments.struct(1).struct(1).string(1));
             case "alter_function", "drop_function" -> arguments.string(2);
             case "drop_role", "grant_role", "revoke_role" -> arguments.string(1);
             case "grant_revoke_role" -> arguments.struct(1).string(2);

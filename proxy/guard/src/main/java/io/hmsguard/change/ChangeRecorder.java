@@ -33,7 +33,13 @@ final class ChangeRecorder {
     private static final Duration PRUNE_INTERVAL = Duration.ofMinutes(1);
 
     /** Partition writes that agree in all of this share a row. */
-    private record SumKey(Instant hour, Caller caller, String method, String table, String secondName, Change.ChangeOutcome outcome) {}
+    private record SumKey(
+            Instant hour,
+            Caller caller,
+            String method,
+            String table,
+            String secondName,
+            Change.ChangeOutcome outcome) {}
 
     private final Store store;
     private final AuditLog auditLog;
@@ -43,7 +49,10 @@ final class ChangeRecorder {
     private final String idSuffix = HexFormat.of().toHexDigits(new SecureRandom().nextLong());
     private final AtomicLong ids = new AtomicLong();
     private final Map<String, Change> pending = new LinkedHashMap<>();
-    private final Cache<SumKey, Change> sums = Caffeine.newBuilder().maximumSize(MAX_OPEN_SUMS).executor(Runnable::run).build();
+    private final Cache<SumKey, Change> sums = Caffeine.newBuilder()
+            .maximumSize(MAX_OPEN_SUMS)
+            .executor(Runnable::run)
+            .build();
     private final Lock flushing = new ReentrantLock();
     private Instant nextPrune = Instant.MIN;
 
@@ -71,7 +80,13 @@ final class ChangeRecorder {
         auditLog.add("change", change.fields());
         Change row = change;
         if (summed) {
-            SumKey key = new SumKey(change.last().truncatedTo(ChronoUnit.HOURS), change.caller(), change.method(), change.table(), change.secondName(), change.outcome());
+            SumKey key = new SumKey(
+                    change.last().truncatedTo(ChronoUnit.HOURS),
+                    change.caller(),
+                    change.method(),
+                    change.table(),
+                    change.secondName(),
+                    change.outcome());
             Change earlier = sums.getIfPresent(key);
             row = earlier == null ? change : earlier.plus(change);
             sums.put(key, row);
@@ -92,8 +107,8 @@ final class ChangeRecorder {
     }
 
     void flush() {
- flushing.lock();
- try {
+        flushing.lock();
+        try {
             Instant now = clock.instant();
             if (now.isAfter(nextPrune)) {
                 nextPrune = now.plus(PRUNE_INTERVAL);
@@ -107,7 +122,7 @@ final class ChangeRecorder {
         } catch (StoreException e) {
             // The changes stay queued, and the recorder of incidents reports the store's state.
         } finally {
- flushing.unlock();
- }
+            flushing.unlock();
+        }
     }
 }

@@ -16,8 +16,9 @@ import org.jdbi.v3.core.statement.PreparedBatch;
 
 /** The stored changes. */
 public final class ChangeTable {
-    private static final String SEARCHED = "table_name || ' ' || second_name || ' ' || user_name || ' ' || address || ' ' || method"
-            + " || ' ' || detail || ' ' || outcome || ' ' || reason";
+    private static final String SEARCHED =
+            "table_name || ' ' || second_name || ' ' || user_name || ' ' || address || ' ' || method"
+                    + " || ' ' || detail || ' ' || outcome || ' ' || reason";
 
     /** Changes, newest first. {@code next} is where the following page starts, or empty on the last. */
     public record ChangePage(List<Change> changes, String next) {}
@@ -59,7 +60,9 @@ public final class ChangeTable {
     static ChangePage list(Handle handle, ChangeQuery query, Instant now, int limit) {
         List<String> conditions = new ArrayList<>(List.of("last_at >= :since"));
         Map<String, Object> values = new HashMap<>(Map.of("limit", limit + 1));
-        values.put("since", query.span().map(span -> now.minus(span).toEpochMilli()).orElse(0L));
+        values.put(
+                "since",
+                query.span().map(span -> now.minus(span).toEpochMilli()).orElse(0L));
         if (!query.table().isEmpty()) {
             conditions.add(tableCondition(query.table(), values));
         }
@@ -108,7 +111,11 @@ public final class ChangeTable {
                 row.getString("id"),
                 Instant.ofEpochMilli(row.getLong("first_at")),
                 Instant.ofEpochMilli(row.getLong("last_at")),
-                new Caller(row.getString("user_name"), InetAddresses.forString(row.getString("address")), row.getInt("authenticated") == 1, Set.of()),
+                new Caller(
+                        row.getString("user_name"),
+                        InetAddresses.forString(row.getString("address")),
+                        row.getInt("authenticated") == 1,
+                        Set.of()),
                 row.getString("method"),
                 row.getString("table_name"),
                 row.getString("second_name"),

@@ -35,7 +35,8 @@ public final class ChangesFeature implements Feature {
     private final Duration retention;
     private final ChangeRecorder recorder;
 
-    public ChangesFeature(Settings.Incidents bounds, Store store, AuditLog auditLog, Metrics metrics, InstantSource clock) {
+    public ChangesFeature(
+            Settings.Incidents bounds, Store store, AuditLog auditLog, Metrics metrics, InstantSource clock) {
         this.store = store;
         this.clock = clock;
         this.retention = bounds.retention();
@@ -62,7 +63,12 @@ public final class ChangesFeature implements Feature {
         routes.get("/api/v1/changes", this::list);
         routes.get("/changes", request -> {
             ChangeQuery query = ChangeQuery.of(request);
-            pages.write(request, "Changes", Templates.fill("change/changes", Map.of("query", query, "page", read(query, PAGE_SIZE), "retention", retention)));
+            pages.write(
+                    request,
+                    "Changes",
+                    Templates.fill(
+                            "change/changes",
+                            Map.of("query", query, "page", read(query, PAGE_SIZE), "retention", retention)));
         });
     }
 
@@ -73,7 +79,9 @@ public final class ChangesFeature implements Feature {
 
     private void list(Context request) throws StoreException {
         String limit = QueryParameters.parameter(request, "limit");
-        int size = limit.isEmpty() ? DEFAULT_LIMIT : QueryParameters.parsed(() -> Values.between(1, MAX_LIMIT).apply(limit));
+        int size = limit.isEmpty()
+                ? DEFAULT_LIMIT
+                : QueryParameters.parsed(() -> Values.between(1, MAX_LIMIT).apply(limit));
         ChangeTable.ChangePage page = read(ChangeQuery.of(request), size);
         Map<String, @Nullable Object> body = new LinkedHashMap<>();
         body.put("changes", page.changes().stream().map(Change::fields).toList());

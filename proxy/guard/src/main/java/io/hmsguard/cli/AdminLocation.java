@@ -27,18 +27,23 @@ final class AdminLocation {
     static URI find(Settings settings) throws IOException {
         Path note = settings.stateDir().resolve(FILE);
         String noted = Files.isReadable(note) ? Files.readString(note) : "";
-        return URI.create(noted.isEmpty() ? url(settings, settings.admin().listen().getPort(), () -> "127.0.0.1") : noted);
+        return URI.create(
+                noted.isEmpty() ? url(settings, settings.admin().listen().getPort(), () -> "127.0.0.1") : noted);
     }
 
     /** Returns the address for readers on other hosts, with no slash at its end. */
     static String forLinks(Settings settings, int port) {
         URI given = settings.notifications().dashboardUrl();
-        return given != null ? given.toString().replaceFirst("/+$", "") : url(settings, port, NetUtils::getLocalHostname);
+        return given != null
+                ? given.toString().replaceFirst("/+$", "")
+                : url(settings, port, NetUtils::getLocalHostname);
     }
 
     private static String url(Settings settings, int port, Supplier<String> insteadOfWildcard) {
         String host = settings.admin().listen().getHost();
-        boolean wildcard = InetAddresses.isInetAddress(host) && InetAddresses.forString(host).isAnyLocalAddress();
-        return (settings.admin().tls() == null ? "http://" : "https://") + HostAndPort.fromParts(wildcard ? insteadOfWildcard.get() : host, port);
+        boolean wildcard = InetAddresses.isInetAddress(host)
+                && InetAddresses.forString(host).isAnyLocalAddress();
+        return (settings.admin().tls() == null ? "http://" : "https://")
+                + HostAndPort.fromParts(wildcard ? insteadOfWildcard.get() : host, port);
     }
 }

@@ -33,12 +33,18 @@ final class AdminOptions {
     @Mixin
     CommonOptions common;
 
-    @Option(names = "--admin", paramLabel = "URL", converter = Converters.AdminUrl.class,
-            description = "The guard's admin port, as a URL or HOST:PORT (default: that of the guard on this state folder).")
+    @Option(
+            names = "--admin",
+            paramLabel = "URL",
+            converter = Converters.AdminUrl.class,
+            description =
+                    "The guard's admin port, as a URL or HOST:PORT (default: that of the guard on this state folder).")
     @Nullable
     URI url;
 
-    @Option(names = "--token-file", paramLabel = "FILE",
+    @Option(
+            names = "--token-file",
+            paramLabel = "FILE",
             description = "The admin token (default: admin.token-file, or admin.token in the state folder).")
     @Nullable
     Path tokenFile;
@@ -59,7 +65,8 @@ final class AdminOptions {
 
     JsonNode send(String method, String path, String body) throws ConfigException, IOException, InterruptedException {
         Settings settings = common.offlineSettings();
-        String base = (url != null ? url : AdminLocation.find(settings)).toString().replaceFirst("/+$", "");
+        String base =
+                (url != null ? url : AdminLocation.find(settings)).toString().replaceFirst("/+$", "");
         Path token = tokenFile != null ? tokenFile : AdminToken.file(settings);
         HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(base + path))
                 .timeout(TIMEOUT)
@@ -71,32 +78,43 @@ final class AdminOptions {
         }
         HttpResponse<String> response = exchange(settings, request.build(), base);
         if (response.statusCode() == HttpStatus.UNAUTHORIZED.getCode()) {
-            throw new IOException((hasToken ? "the guard at " + base + " does not take the token in " + token : "this needs the admin token, and " + token + " cannot be read")
+            throw new IOException((hasToken
+                            ? "the guard at " + base + " does not take the token in " + token
+                            : "this needs the admin token, and " + token + " cannot be read")
                     + ". Run this as the guard's user with its --config or --state-dir, or pass --token-file");
         }
         JsonNode json;
         try {
             json = new JsonMapper().readTree(response.body());
         } catch (JsonProcessingException e) {
-            throw new IOException(base + " answers with HTTP status " + response.statusCode() + ", and not as a guard does. Check --admin", e);
+            throw new IOException(
+                    base + " answers with HTTP status " + response.statusCode()
+                            + ", and not as a guard does. Check --admin",
+                    e);
         }
         if (response.statusCode() / 100 != 2) {
-            throw new IOException(json.path("error").asText(base + " answers with HTTP status " + response.statusCode()));
+            throw new IOException(
+                    json.path("error").asText(base + " answers with HTTP status " + response.statusCode()));
         }
         return json;
     }
 
-    private HttpResponse<String> exchange(Settings settings, HttpRequest request, String base) throws IOException, InterruptedException {
+    private HttpResponse<String> exchange(Settings settings, HttpRequest request, String base)
+            throws IOException, InterruptedException {
         if (http == null) {
-            HttpClient.Builder builder = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(TIMEOUT);
+            HttpClient.Builder builder =
+                    HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(TIMEOUT);
             TlsSettings tls = settings.admin().tls();
             http = (tls != null && url == null ? builder.sslContext(OwnCertificate.context(tls)) : builder).build();
         }
         try {
             return http.send(request, HttpResponse.BodyHandlers.ofString());
         } catch (IOException e) {
-            throw new IOException("no guard answers at " + base + " (" + Objects.requireNonNullElse(e.getMessage(), "connection refused")
-                    + "). Start it, or pass its --config, --state-dir or --admin", e);
+            throw new IOException(
+                    "no guard answers at " + base + " ("
+                            + Objects.requireNonNullElse(e.getMessage(), "connection refused")
+                            + "). Start it, or pass its --config, --state-dir or --admin",
+                    e);
         }
     }
 }

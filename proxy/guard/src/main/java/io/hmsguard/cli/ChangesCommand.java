@@ -11,7 +11,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "changes", sortOptions = false, description = "Show who created, altered or dropped what, newest first.")
+@Command(
+        name = "changes",
+        sortOptions = false,
+        description = "Show who created, altered or dropped what, newest first.")
 final class ChangesCommand implements Callable<Integer> {
     @Option(names = "--table", paramLabel = "DB.T", description = "Only this table or database.")
     String table = "";
@@ -19,7 +22,10 @@ final class ChangesCommand implements Callable<Integer> {
     @Option(names = "--user", paramLabel = "U", description = "Only this user.")
     String user = "";
 
-    @Option(names = "--search", paramLabel = "WORDS", description = "Only changes with all these words, such as drop or denied.")
+    @Option(
+            names = "--search",
+            paramLabel = "WORDS",
+            description = "Only changes with all these words, such as drop or denied.")
     String words = "";
 
     @Option(names = "--since", paramLabel = "SPAN", description = "How far back to go (default: all that is kept).")
@@ -36,20 +42,25 @@ final class ChangesCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws ConfigException, IOException, InterruptedException {
-        JsonNode reply = guard.get(AdminOptions.withQuery("/api/v1/changes", Map.of("table", table, "user", user, "q", words, "period", since, "limit", limit)));
+        JsonNode reply = guard.get(AdminOptions.withQuery(
+                "/api/v1/changes", Map.of("table", table, "user", user, "q", words, "period", since, "limit", limit)));
         if (output.json) {
             output.printJson(reply);
             return Main.FINE;
         }
         output.table(
                 List.of("TIME", "USER", "ADDRESS", "METHOD", "TABLE", "OUTCOME", "CALLS", "DETAIL"),
-                reply.path("changes").valueStream()
+                reply.path("changes")
+                        .valueStream()
                         .map(change -> List.of(
                                 Output.time(change.path("time")),
                                 change.path("user").asText(),
                                 change.path("address").asText(),
                                 change.path("method").asText(),
-                                change.path("table").asText() + (change.hasNonNull("to") ? " to " + change.path("to").asText() : ""),
+                                change.path("table").asText()
+                                        + (change.hasNonNull("to")
+                                                ? " to " + change.path("to").asText()
+                                                : ""),
                                 change.path("outcome").asText(),
                                 change.path("calls").asText(),
                                 Ascii.truncate(change.path("detail").asText(), 80, "..."))),

@@ -77,9 +77,11 @@ final class CheckCommand implements Callable<Integer> {
             } else if (namedBy == null && ConfigKind.of(file) == ConfigKind.SETTINGS) {
                 settings = new SettingsReader(System.getenv()).read(file, SettingsReader.Flags.NONE);
             } else {
-                Features.POLICY_READER.read(file, root -> demandFileSystem(root, namedBy))
+                Features.POLICY_READER
+                        .read(file, root -> demandFileSystem(root, namedBy))
                         .expired()
-                        .forEach(expiry -> output.remark(path + ": the rule \"" + expiry.rule() + "\" expired at " + expiry.at() + ", and does nothing"));
+                        .forEach(expiry -> output.remark(path + ": the rule \"" + expiry.rule() + "\" expired at "
+                                + expiry.at() + ", and does nothing"));
             }
             reports.add(new FileReport(path.toString(), true, List.of()));
             if (settings != null && settings.policy() != null) {

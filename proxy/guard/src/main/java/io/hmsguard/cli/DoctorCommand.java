@@ -78,7 +78,8 @@ final class DoctorCommand implements Callable<Integer> {
         List<TablePattern> patterns = patterns();
         Settings settings = connection.settings();
         Policy policy = CommonOptions.policy(settings.policy());
- DoctorScope scope = new DoctorScope(settings.metastore().uris(),
+        DoctorScope scope = new DoctorScope(
+                settings.metastore().uris(),
                 patterns,
                 maxPartitions,
                 (int) sample,
@@ -94,7 +95,8 @@ final class DoctorCommand implements Callable<Integer> {
             List<String> advice = new ArrayList<>(MetastoreCheck.advice(metastore));
             if (policy.section(CachePolicy.class).isUsed()) {
                 // This has a connection of its own, since a metastore can hang up after it has denied the log.
-                MetastoreOptions.connect(settings, (own, unused) -> ListenerCheck.advice(own, HadoopSite.userName())).ifPresent(advice::add);
+                MetastoreOptions.connect(settings, (own, unused) -> ListenerCheck.advice(own, HadoopSite.userName()))
+                        .ifPresent(advice::add);
             }
             return new Doctor(metastore, HadoopSite.userName(), scope, InstantSource.system(), progress)
                     .examine(hadoop)

@@ -84,7 +84,8 @@ final class ExplainCommand implements Callable<Integer> {
         } else {
             printText(caller, applied, decision);
             if (!writes.deny().isEmpty()) {
-                output.line("Writes: rule \"" + writes.rule() + "\" " + (writes.observes() ? "would deny " : "denies ") + writes.denyText() + ".");
+                output.line("Writes: rule \"" + writes.rule() + "\" " + (writes.observes() ? "would deny " : "denies ")
+                        + writes.denyText() + ".");
             }
             if (settings.catalogUsers().contains(user)) {
                 output.line(user + " is one of impala.catalog-users: paced, never refused, unless a rule names it.");
@@ -93,7 +94,9 @@ final class ExplainCommand implements Callable<Integer> {
         return decision != null && decision.action() == Decision.Action.REFUSED ? Main.ANSWER_IS_NO : Main.FINE;
     }
 
-    private void printJson(Caller caller, AppliedLimits applied, @Nullable Decision decision, WritesPolicy.Protections writes) throws IOException {
+    private void printJson(
+            Caller caller, AppliedLimits applied, @Nullable Decision decision, WritesPolicy.Protections writes)
+            throws IOException {
         Map<String, Object> report = new LinkedHashMap<>();
         report.put("table", table.toString());
         report.put("user", user);
@@ -105,7 +108,15 @@ final class ExplainCommand implements Callable<Integer> {
         if (decision != null) {
             report.put("verdict", format(decision.action()));
         }
-        report.put("writes", Map.of("rule", writes.rule(), "mode", format(writes.mode()), "deny", writes.deny().stream().map(Values::format).toList()));
+        report.put(
+                "writes",
+                Map.of(
+                        "rule",
+                        writes.rule(),
+                        "mode",
+                        format(writes.mode()),
+                        "deny",
+                        writes.deny().stream().map(Values::format).toList()));
         output.printJson(report);
     }
 

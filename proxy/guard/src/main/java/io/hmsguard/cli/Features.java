@@ -1,9 +1,9 @@
 package io.hmsguard.cli;
 
-import io.hmsguard.callers.CallersFeature;
-import io.hmsguard.change.ChangesFeature;
 import io.hmsguard.cache.CacheFeature;
 import io.hmsguard.cache.CachePolicy;
+import io.hmsguard.callers.CallersFeature;
+import io.hmsguard.change.ChangesFeature;
 import io.hmsguard.compat.CompatFeature;
 import io.hmsguard.config.ConfigException;
 import io.hmsguard.feature.Feature;
@@ -49,14 +49,40 @@ public final class Features {
      * only the writes that reach the metastore. The cache follows every filter that judges a call.
      */
     static final List<Registration> ALL = List.of(
-            new Registration(null, guard -> new CallersFeature(guard.scheduler::callers, guard.settings.listen().getPort(), guard.store, guard.clock)),
-new Registration(null, guard -> new ChangesFeature(guard.settings.incidents(), guard.store, guard.auditLog, guard.metrics, guard.clock)),
-            new Registration(null, guard -> new OverridesFeature(guard.settings.incidents().retention(), guard.store, guard.incidents, guard.auditLog, guard.notifier, guard.metrics, guard.clock)),
-            new Registration(WritesPolicy.SECTION, guard -> new WritesFeature(guard.policy.section(WritesPolicy.class), guard.incidents, guard.metrics)),
-            new Registration(null, guard -> new NotifyFeature(guard.notifier, guard::failures, guard.store, guard.clock)),
+            new Registration(
+                    null,
+                    guard -> new CallersFeature(
+                            guard.scheduler::callers, guard.settings.listen().getPort(), guard.store, guard.clock)),
+            new Registration(
+                    null,
+                    guard -> new ChangesFeature(
+                            guard.settings.incidents(), guard.store, guard.auditLog, guard.metrics, guard.clock)),
+            new Registration(
+                    null,
+                    guard -> new OverridesFeature(
+                            guard.settings.incidents().retention(),
+                            guard.store,
+                            guard.incidents,
+                            guard.auditLog,
+                            guard.notifier,
+                            guard.metrics,
+                            guard.clock)),
+            new Registration(
+                    WritesPolicy.SECTION,
+                    guard -> new WritesFeature(
+                            guard.policy.section(WritesPolicy.class), guard.incidents, guard.metrics)),
+            new Registration(
+                    null, guard -> new NotifyFeature(guard.notifier, guard::failures, guard.store, guard.clock)),
             new Registration(
                     LoadPolicy.SECTION,
-                    guard -> new LoadFeature(guard.policy.section(LoadPolicy.class), guard::maxInFlight, guard.scheduler, guard.spools, guard.incidents, guard.metrics, guard.ticker)),
+                    guard -> new LoadFeature(
+                            guard.policy.section(LoadPolicy.class),
+                            guard::maxInFlight,
+                            guard.scheduler,
+                            guard.spools,
+                            guard.incidents,
+                            guard.metrics,
+                            guard.ticker)),
             new Registration(
                     SchemaPolicy.SECTION,
                     guard -> new SchemaFeature(
@@ -76,7 +102,7 @@ new Registration(null, guard -> new ChangesFeature(guard.settings.incidents(), g
                             guard.settings,
                             guard.scheduler,
                             guard.policy.section(PartitionPolicy.class),
- guard.earlierFeature(OverridesFeature.class)::allows,
+                            guard.earlierFeature(OverridesFeature.class)::allows,
                             guard.connector,
                             guard.incidents,
                             guard.metrics,
@@ -94,8 +120,17 @@ new Registration(null, guard -> new ChangesFeature(guard.settings.incidents(), g
                             guard.metrics,
                             guard.clock,
                             guard.ticker)),
- new Registration(CachePolicy.SECTION, guard -> new CacheFeature(guard.policy.section(CachePolicy.class), guard.connector, guard.scheduler, guard.spools, guard.metrics, guard.ticker)),
- new Registration(null, guard -> guard.earlierFeature(LoadFeature.class).lastPart()));
+            new Registration(
+                    CachePolicy.SECTION,
+                    guard -> new CacheFeature(
+                            guard.policy.section(CachePolicy.class),
+                            guard.connector,
+                            guard.scheduler,
+                            guard.spools,
+                            guard.metrics,
+                            guard.ticker)),
+            new Registration(
+                    null, guard -> guard.earlierFeature(LoadFeature.class).lastPart()));
 
     public static final PolicyReader POLICY_READER = policyReader(ALL);
 

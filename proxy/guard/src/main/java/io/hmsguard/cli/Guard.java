@@ -82,7 +82,7 @@ public final class Guard implements AutoCloseable {
     private final Map<Features.Registration, Feature> features = new LinkedHashMap<>();
     private final BackgroundTasks tasks = new BackgroundTasks();
     private final IncidentRecorder recorder;
-    
+
     private final DeadlineTimer deadlines;
     private final Relay relay;
     private final HealthCheck health;
@@ -132,7 +132,8 @@ public final class Guard implements AutoCloseable {
                 clock);
         Supplier<LoadPolicy> load = policy.section(LoadPolicy.class);
         scheduler = new UpstreamScheduler(() -> load.get().maxBytesInFlight(), this::maxInFlight, ticker);
-        spools = new SpoolSpace(settings.stateDir().resolve("spool"), settings.limits().maxSpoolBytes());
+        spools = new SpoolSpace(
+                settings.stateDir().resolve("spool"), settings.limits().maxSpoolBytes());
         deadlines = new DeadlineTimer(ticker);
         connector = new UpstreamConnector(settings.metastore(), credentials, deadlines, clock);
         health = new HealthCheck(connector, credentials, metrics, ticker);
@@ -145,7 +146,10 @@ public final class Guard implements AutoCloseable {
                 settings.relay(),
                 credentials,
                 grouping,
-                connector, scheduler, spools, List.copyOf(features.values()),
+                connector,
+                scheduler,
+                spools,
+                List.copyOf(features.values()),
                 deadlines,
                 metrics,
                 ticker);
@@ -165,7 +169,9 @@ public final class Guard implements AutoCloseable {
     }
 
     List<Failure> failures() {
-        return features.values().stream().flatMap(feature -> feature.failures().stream()).toList();
+        return features.values().stream()
+                .flatMap(feature -> feature.failures().stream())
+                .toList();
     }
 
     private AdminServer adminServer() throws ConfigException, IOException {
@@ -194,7 +200,7 @@ public final class Guard implements AutoCloseable {
             features.values().forEach(Feature::start);
             tasks.repeat("watchdog", Duration.ofMillis(50), deadlines::sweep);
             tasks.repeat("scheduler", Duration.ofMillis(50), scheduler::tick);
- relay.start();
+            relay.start();
             tasks.repeat("departures", Duration.ofMillis(250), relay::noticeDepartures);
             tasks.repeat("policy-watch", Duration.ofMillis(500), policy::poll);
             health.checks().forEach(check -> tasks.repeat("health-check", Duration.ofSeconds(2), check));

@@ -33,7 +33,13 @@ final class OverridesCommand implements Callable<Integer> {
     public Integer call() throws ConfigException, IOException, InterruptedException {
         JsonNode reply = end == null
                 ? guard.get("/api/v1/overrides?all=" + all)
-                : guard.send("DELETE", AdminOptions.withQuery("/api/v1/overrides/" + UrlEscapers.urlPathSegmentEscaper().escape(end), Map.of("by", author())), "");
+                : guard.send(
+                        "DELETE",
+                        AdminOptions.withQuery(
+                                "/api/v1/overrides/"
+                                        + UrlEscapers.urlPathSegmentEscaper().escape(end),
+                                Map.of("by", author())),
+                        "");
         if (output.json) {
             output.printJson(reply);
         } else if (end != null) {
@@ -50,7 +56,8 @@ final class OverridesCommand implements Callable<Integer> {
         }
         output.table(
                 List.of("ID", "ACTION", "FOR", "STATE", "UNTIL", "BY", "REASON"),
-                reply.path("overrides").valueStream()
+                reply.path("overrides")
+                        .valueStream()
                         .map(override -> List.of(
                                 override.path("id").asText(),
                                 override.path("action").asText(),
@@ -63,7 +70,11 @@ final class OverridesCommand implements Callable<Integer> {
     }
 
     static String scopeOf(JsonNode override) {
-        return OverrideScope.of(override.path("user").asText(""), override.path("address").asText(""), override.path("table").asText("")).describe();
+        return OverrideScope.of(
+                        override.path("user").asText(""),
+                        override.path("address").asText(""),
+                        override.path("table").asText(""))
+                .describe();
     }
 
     /** The token's file belongs to the guard's user, so admins often come through sudo. */

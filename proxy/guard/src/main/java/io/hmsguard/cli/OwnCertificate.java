@@ -29,15 +29,23 @@ final class OwnCertificate extends X509ExtendedTrustManager {
     /** The context also offers the guard's key, for an admin port that demands a client certificate. */
     static SSLContext context(TlsSettings tls) throws IOException {
         try {
-            char[] password = Files.readString(Objects.requireNonNull(tls.passwordFile())).lines().findFirst().orElse("").toCharArray();
-            KeyStore keys = KeyStore.getInstance(Objects.requireNonNull(tls.keystore()).toFile(), password);
+            char[] password = Files.readString(Objects.requireNonNull(tls.passwordFile()))
+                    .lines()
+                    .findFirst()
+                    .orElse("")
+                    .toCharArray();
+            KeyStore keys =
+                    KeyStore.getInstance(Objects.requireNonNull(tls.keystore()).toFile(), password);
             KeyManagerFactory own = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
             own.init(keys, password);
             SSLContext context = SSLContext.getInstance("TLS");
             context.init(own.getKeyManagers(), new TrustManager[] {new OwnCertificate(keys)}, null);
             return context;
         } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
-            throw new IOException("cannot read admin.tls.keystore (" + e + "). Run this as the guard's user, or pass --admin https://HOST:PORT", e);
+            throw new IOException(
+                    "cannot read admin.tls.keystore (" + e
+                            + "). Run this as the guard's user, or pass --admin https://HOST:PORT",
+                    e);
         }
     }
 
@@ -55,12 +63,14 @@ final class OwnCertificate extends X509ExtendedTrustManager {
     }
 
     @Override
-    public void checkServerTrusted(X509Certificate[] chain, String authType, Socket socket) throws CertificateException {
+    public void checkServerTrusted(X509Certificate[] chain, String authType, Socket socket)
+            throws CertificateException {
         checkServerTrusted(chain, authType);
     }
 
     @Override
-    public void checkServerTrusted(X509Certificate[] chain, String authType, SSLEngine engine) throws CertificateException {
+    public void checkServerTrusted(X509Certificate[] chain, String authType, SSLEngine engine)
+            throws CertificateException {
         checkServerTrusted(chain, authType);
     }
 
@@ -70,12 +80,14 @@ final class OwnCertificate extends X509ExtendedTrustManager {
     }
 
     @Override
-    public void checkClientTrusted(X509Certificate[] chain, String authType, Socket socket) throws CertificateException {
+    public void checkClientTrusted(X509Certificate[] chain, String authType, Socket socket)
+            throws CertificateException {
         checkClientTrusted(chain, authType);
     }
 
     @Override
-    public void checkClientTrusted(X509Certificate[] chain, String authType, SSLEngine engine) throws CertificateException {
+    public void checkClientTrusted(X509Certificate[] chain, String authType, SSLEngine engine)
+            throws CertificateException {
         checkClientTrusted(chain, authType);
     }
 

@@ -59,8 +59,9 @@ final class SuggestCommand implements Callable<Integer> {
             throw new IOException("no partition listing was recorded in the last " + Values.format(since)
                     + ". Run the guard with \"mode: observe\" first, or go further back with --since");
         }
-        String policy = suggestion.toYaml(text.text(), Values.format(since), InstantSource.system().instant());
- // Anchors or merge keys could make the edit invalid, and that must not reach a running guard.
+        String policy = suggestion.toYaml(
+                text.text(), Values.format(since), InstantSource.system().instant());
+        // Anchors or merge keys could make the edit invalid, and that must not reach a running guard.
         Features.POLICY_READER.read(new ConfigFile(Path.of("the suggestion"), policy));
         if (output.json) {
             output.printJson(Map.of("policy", policy));

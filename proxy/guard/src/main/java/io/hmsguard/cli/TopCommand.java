@@ -50,18 +50,28 @@ final class TopCommand implements Callable<Integer> {
             output.printJson(reply);
             return;
         }
-        CallersFeature.CallerList list = JsonMapper.builder().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES).build().treeToValue(reply, CallersFeature.CallerList.class);
+        CallersFeature.CallerList list = JsonMapper.builder()
+                .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+                .build()
+                .treeToValue(reply, CallersFeature.CallerList.class);
         if (watch) {
             output.print(CommandLine.Help.Ansi.AUTO.enabled() ? CLEAR_SCREEN : "\n");
             output.line("Callers at " + InstantSource.system().instant().truncatedTo(ChronoUnit.SECONDS));
         }
-        boolean inFleet = list.callers().stream().anyMatch(caller -> !caller.guard().isEmpty());
+        boolean inFleet =
+                list.callers().stream().anyMatch(caller -> !caller.guard().isEmpty());
         output.table(
                 List.of("USER", "ADDRESS", "SHARE", "CALLS/S", "RUNNING", "WAITING", inFleet ? "GUARD" : ""),
                 list.callers().stream()
                         .limit(watch ? WATCHED_ROWS : Long.MAX_VALUE)
-                        .map(caller -> List.of(caller.user(), caller.address(), caller.shareText(), caller.rateText(),
-                                Values.format(caller.running()), Values.format(caller.waiting()), caller.guard())),
+                        .map(caller -> List.of(
+                                caller.user(),
+                                caller.address(),
+                                caller.shareText(),
+                                caller.rateText(),
+                                Values.format(caller.running()),
+                                Values.format(caller.waiting()),
+                                caller.guard())),
                 "Nobody is calling now.");
         if (!list.complete()) {
             output.remark("These are only one guard's callers. Those of the others cannot be read from the database.");

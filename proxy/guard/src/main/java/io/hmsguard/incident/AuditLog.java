@@ -82,7 +82,7 @@ public final class AuditLog {
         try {
             StringBuilder lines = new StringBuilder();
             for (Map<String, @Nullable Object> fields : records) {
- lines.append(JSON.get().writeValueAsString(fields)).append('\n');
+                lines.append(JSON.get().writeValueAsString(fields)).append('\n');
             }
             Files.write(path, lines.toString().getBytes(StandardCharsets.UTF_8), CREATE, APPEND);
             failing = false;

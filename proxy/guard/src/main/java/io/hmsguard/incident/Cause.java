@@ -25,7 +25,7 @@ public enum Cause {
         return this == INVALID_SCHEMA || this == INCOMPATIBLE_SCHEMA;
     }
 
-/** Returns whether the call was judged by its number of partitions. */
+    /** Returns whether the call was judged by its number of partitions. */
     public boolean hasSize() {
         return !isAboutSchema() && !isAboutLoad() && this != WRITE_DENIED && this != BLOCKED;
     }

@@ -37,9 +37,27 @@ public record IncidentDetails(
 
     /** Describes a call that was judged by who made it or by what it does, and not by its size. */
     public static IncidentDetails withoutSize(
-            Caller caller, TableName table, String rule, Verdict verdict, Cause cause, String method, String selection, String reason) {
+            Caller caller,
+            TableName table,
+            String rule,
+            Verdict verdict,
+            Cause cause,
+            String method,
+            String selection,
+            String reason) {
         return new IncidentDetails(
-                caller, table, rule, verdict, cause, method, ListingUnit.PARTITIONS, selection, Count.UNKNOWN, Values.UNLIMITED, List.of(), reason);
+                caller,
+                table,
+                rule,
+                verdict,
+                cause,
+                method,
+                ListingUnit.PARTITIONS,
+                selection,
+                Count.UNKNOWN,
+                Values.UNLIMITED,
+                List.of(),
+                reason);
     }
 
     IncidentDetails withSize(Count measured) {

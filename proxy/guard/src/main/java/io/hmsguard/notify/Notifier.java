@@ -34,7 +34,8 @@ public final class Notifier {
 
     private final @Nullable Webhook webhook;
     private final InstantSource clock;
-    private final Map<Topic, StormLimiter> limiters = Maps.toMap(List.of(Topic.values()), topic -> new StormLimiter(Values.format(topic), topic.singleMessages));
+    private final Map<Topic, StormLimiter> limiters =
+            Maps.toMap(List.of(Topic.values()), topic -> new StormLimiter(Values.format(topic), topic.singleMessages));
     private volatile String dashboardUrl = "";
 
     public Notifier(NotifySettings settings, Metrics metrics, InstantSource clock) {
@@ -54,7 +55,8 @@ public final class Notifier {
         send(
                 Topic.INCIDENTS,
                 table.isEmpty() ? user : user + " on " + table,
-                () -> "Incident " + incident.id() + ", " + details.verdict().label() + ": " + ChatText.code(details.method())
+                () -> "Incident " + incident.id() + ", " + details.verdict().label() + ": "
+                        + ChatText.code(details.method())
                         + (table.isEmpty() ? "" : " of " + ChatText.code(table)) + " by " + ChatText.code(user) + " at "
                         + ChatText.code(details.caller().addressText()) + ": " + ChatText.code(details.reason()),
                 "/incidents/" + incident.id());
@@ -76,8 +78,11 @@ public final class Notifier {
         Webhook target = webhook;
         if (target != null) {
             dashboardUrl = dashboard;
-            tasks.repeat("notify-summaries", Duration.ofMillis(250), () -> limiters.forEach((topic, limiter) ->
-                    limiter.dueSummary(clock.instant()).ifPresent(text -> target.add(() -> withLink(text, topic.path)))));
+            tasks.repeat(
+                    "notify-summaries",
+                    Duration.ofMillis(250),
+                    () -> limiters.forEach((topic, limiter) -> limiter.dueSummary(clock.instant())
+                            .ifPresent(text -> target.add(() -> withLink(text, topic.path)))));
             tasks.repeat("notify", Duration.ofMillis(100), target::sendNext);
         }
     }

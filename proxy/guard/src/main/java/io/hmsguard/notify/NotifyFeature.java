@@ -66,8 +66,11 @@ public final class NotifyFeature implements Feature {
             Sighting before = sightings.getOrDefault(subject, new Sighting(now, now, false));
             boolean lasting = !now.isBefore(before.first.plus(LASTING));
             if (lasting && !before.told && claim(subject, now)) {
-                notifier.send(Notifier.Topic.FAILURES, subject,
-                        () -> ChatText.code(subject) + " is failing: " + ChatText.code(failure.reason()), failure.path());
+                notifier.send(
+                        Notifier.Topic.FAILURES,
+                        subject,
+                        () -> ChatText.code(subject) + " is failing: " + ChatText.code(failure.reason()),
+                        failure.path());
             }
             sightings.put(subject, new Sighting(before.first, now, lasting));
         }
@@ -81,8 +84,14 @@ public final class NotifyFeature implements Feature {
     private boolean claim(String subject, Instant now) {
         try {
             return store.update(handle -> {
-                handle.execute("DELETE FROM notified_failures WHERE notified_at < ?", now.minus(REMEMBERED).toEpochMilli());
-                return handle.execute("INSERT INTO notified_failures VALUES (?, ?) ON CONFLICT DO NOTHING", subject, now.toEpochMilli()) > 0;
+                handle.execute(
+                        "DELETE FROM notified_failures WHERE notified_at < ?",
+                        now.minus(REMEMBERED).toEpochMilli());
+                return handle.execute(
+                                "INSERT INTO notified_failures VALUES (?, ?) ON CONFLICT DO NOTHING",
+                                subject,
+                                now.toEpochMilli())
+                        > 0;
             });
         } catch (StoreException e) {
             return true;

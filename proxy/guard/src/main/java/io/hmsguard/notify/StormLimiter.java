@@ -11,19 +11,19 @@ import java.util.stream.Collectors;
 /** Lets the first few messages of one kind pass, and then sums the rest, once a minute for as long as they keep coming. */
 final class StormLimiter {
     private static final Duration WINDOW = Duration.ofMinutes(1);
-    
+
     private static final int NAMED_SUBJECTS = 3;
     private static final int MAX_SUBJECTS = 1000;
 
     private final String plural;
- private final int singleMessages;
+    private final int singleMessages;
     private final Map<String, Long> heldBySubject = new HashMap<>();
     private long held;
     private int allowance;
     private Instant windowEnd = Instant.MIN;
 
     StormLimiter(String plural, int singleMessages) {
- this.singleMessages = singleMessages;
+        this.singleMessages = singleMessages;
         this.plural = plural;
     }
 
@@ -52,7 +52,8 @@ final class StormLimiter {
                 .sorted(Map.Entry.<String, Long>comparingByValue().reversed().thenComparing(Map.Entry.comparingByKey()))
                 .limit(NAMED_SUBJECTS)
                 .map(entry -> ChatText.code(entry.getKey()) + " (" + Values.format(entry.getValue()) + ")")
-                .collect(Collectors.joining(", ", Values.format(held) + " more " + plural + " in the last minute, most of all: ", "."));
+                .collect(Collectors.joining(
+                        ", ", Values.format(held) + " more " + plural + " in the last minute, most of all: ", "."));
         held = 0;
         heldBySubject.clear();
         windowEnd = now.plus(WINDOW);

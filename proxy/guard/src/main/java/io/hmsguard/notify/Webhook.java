@@ -46,8 +46,10 @@ final class Webhook {
     private final URI url;
     private final Metrics metrics;
     private final InstantSource clock;
-    private final Supplier<HttpClient> http = Suppliers.memoize(() ->
-            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(TIMEOUT).build());
+    private final Supplier<HttpClient> http = Suppliers.memoize(() -> HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .connectTimeout(TIMEOUT)
+            .build());
     private final BlockingQueue<Supplier<String>> queue = new ArrayBlockingQueue<>(MAX_QUEUED);
     private final AtomicLong lost = new AtomicLong();
     private @Nullable String current;
@@ -81,7 +83,10 @@ final class Webhook {
             Supplier<String> next = queue.poll();
             if (next != null) {
                 long missed = lost.getAndSet(0);
-                current = next.get() + (missed == 0 ? "" : "\n(" + Values.format(missed) + " earlier messages could not be delivered.)");
+                current = next.get()
+                        + (missed == 0
+                                ? ""
+                                : "\n(" + Values.format(missed) + " earlier messages could not be delivered.)");
             }
         }
         if (current == null || clock.instant().isBefore(nextAttempt)) {
@@ -102,7 +107,8 @@ final class Webhook {
         HttpRequest request = HttpRequest.newBuilder(url)
                 .timeout(TIMEOUT)
                 .header("Content-Type", "application/json; charset=utf-8")
-                .POST(HttpRequest.BodyPublishers.ofString(JsonNodeFactory.instance.objectNode().put("text", text).toString()))
+                .POST(HttpRequest.BodyPublishers.ofString(
+                        JsonNodeFactory.instance.objectNode().put("text", text).toString()))
                 .build();
         Future<HttpResponse<Void>> response = http.get().sendAsync(request, HttpResponse.BodyHandlers.discarding());
         try {
@@ -115,7 +121,8 @@ final class Webhook {
             return status == 408 || status == 429 || status >= 500 ? Delivery.FAILED : Delivery.DROPPED;
         } catch (ExecutionException e) {
             // An exception's message may quote the URL, so only its kind is told.
-            note("it cannot be reached (" + Objects.requireNonNullElse(e.getCause(), e).getClass().getSimpleName() + ")");
+            note("it cannot be reached ("
+                    + Objects.requireNonNullElse(e.getCause(), e).getClass().getSimpleName() + ")");
         } catch (TimeoutException e) {
             response.cancel(true);
             note("it does not answer within " + Values.format(TIMEOUT));

@@ -26,18 +26,28 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** Refuses the calls that a block matches. It looks at each call anew, so a block reaches open connections. */
-record BlockFilter(LiveOverrides overrides, IncidentTracker incidents, Metrics metrics, Connection connection) implements CallFilter {
+record BlockFilter(LiveOverrides overrides, IncidentTracker incidents, Metrics metrics, Connection connection)
+        implements CallFilter {
     static final String RULE = "override:block";
 
     /** A blocked caller must be able to finish its transactions and release its locks, or others would wait for them. */
     private static final Set<String> WINDING_DOWN = Set.of(
-            "unlock", "check_lock", "heartbeat", "heartbeat_txn_range", "heartbeat_lock_materialization_rebuild",
-            "commit_txn", "abort_txn", "abort_txns", "getStatus");
+            "unlock",
+            "check_lock",
+            "heartbeat",
+            "heartbeat_txn_range",
+            "heartbeat_lock_materialization_rebuild",
+            "commit_txn",
+            "abort_txn",
+            "abort_txns",
+            "getStatus");
 
     @Override
     public boolean wants(HiveMethod method) {
         List<TimedOverride> inForce = overrides.inForce();
-        return !inForce.isEmpty() && isBlockable(method) && blocksOfCaller(inForce).findAny().isPresent();
+        return !inForce.isEmpty()
+                && isBlockable(method)
+                && blocksOfCaller(inForce).findAny().isPresent();
     }
 
     private static boolean isBlockable(HiveMethod method) {
@@ -49,7 +59,8 @@ record BlockFilter(LiveOverrides overrides, IncidentTracker incidents, Metrics m
 
     private Stream<TimedOverride> blocksOfCaller(List<TimedOverride> inForce) {
         Caller caller = connection.caller();
-        return inForce.stream().filter(override -> override.blocks() && override.scope().includes(caller));
+        return inForce.stream()
+                .filter(override -> override.blocks() && override.scope().includes(caller));
     }
 
     @Override
@@ -68,12 +79,16 @@ record BlockFilter(LiveOverrides overrides, IncidentTracker incidents, Metrics m
 
     private static Optional<TableName> blockedTable(Call call, RuleMatch match) {
         List<WriteTarget> targets = WriteTargets.of(call);
-        if (targets.stream().anyMatch(target -> target.isDatabase()
-                && target.harm() == WriteTarget.Harm.DROP
-                && match.coversSomeTableOf(target.name().database()))) {
+        if (targets.stream()
+                .anyMatch(target -> target.isDatabase()
+                        && target.harm() == WriteTarget.Harm.DROP
+                        && match.coversSomeTableOf(target.name().database()))) {
             return Optional.of(TableName.NONE);
         }
-        return Streams.concat(call.table().map(TableRef::name).stream(), targets.stream().map(WriteTarget::name), tablesByName(call))
+        return Streams.concat(
+                        call.table().map(TableRef::name).stream(),
+                        targets.stream().map(WriteTarget::name),
+                        tablesByName(call))
                 .filter(table -> !table.table().isEmpty() && match.covers(table))
                 .findFirst();
     }
@@ -92,8 +107,17 @@ record BlockFilter(LiveOverrides overrides, IncidentTracker incidents, Metrics m
                 + block.expires().truncatedTo(ChronoUnit.SECONDS) + ". Reason: " + block.reason();
         metrics.counter(IncidentMetrics.DECISIONS, RULE, Verdict.REFUSED).mark();
         String incident = incidents.report(
-                IncidentDetails.withoutSize(connection.caller(), table, RULE, Verdict.REFUSED, Cause.BLOCKED, call.method().name(), "calls under override " + block.id(), reason),
+                IncidentDetails.withoutSize(
+                        connection.caller(),
+                        table,
+                        RULE,
+                        Verdict.REFUSED,
+                        Cause.BLOCKED,
+                        call.method().name(),
+                        "calls under override " + block.id(),
+                        reason),
                 IncidentTracker.RetryHint.SAME_CALL);
-        return call.refuse("hms-guard: refused " + call.method().name() + ": " + reason + " [incident " + incident + "]");
+        return call.refuse(
+                "hms-guard: refused " + call.method().name() + ": " + reason + " [incident " + incident + "]");
     }
 }

@@ -70,7 +70,8 @@ final class LiveOverrides {
 
     /** The override is stored, and in force on this guard, when this returns. */
     TimedOverride add(OverrideRequest request, String remoteAddress) throws StoreException {
-        TimedOverride override = request.toOverride(HexFormat.of().toHexDigits(random.nextLong(), ID_DIGITS), now(), remoteAddress);
+        TimedOverride override =
+                request.toOverride(HexFormat.of().toHexDigits(random.nextLong(), ID_DIGITS), now(), remoteAddress);
         boolean added = store.update(handle -> {
             boolean room = OverrideTable.open(handle).size() < MAX_IN_FORCE;
             if (room) {
@@ -80,7 +81,9 @@ final class LiveOverrides {
             return room;
         });
         if (!added) {
-            throw new IllegalArgumentException(MAX_IN_FORCE + " overrides are in force, which is the most. End some, or use an address range or a table pattern");
+            throw new IllegalArgumentException(
+                    MAX_IN_FORCE
+                            + " overrides are in force, which is the most. End some, or use an address range or a table pattern");
         }
         refresh();
         listener.accept(override);
@@ -101,7 +104,7 @@ final class LiveOverrides {
     }
 
     synchronized void refresh() {
- readingSince = clock.instant();
+        readingSince = clock.instant();
         try {
             open = store.read(OverrideTable::open);
             readAt = clock.instant();
@@ -109,8 +112,8 @@ final class LiveOverrides {
         } catch (StoreException e) {
             current = false;
         } finally {
- readingSince = null;
- }
+            readingSince = null;
+        }
     }
 
     /** Puts the end of each expired override on record. */

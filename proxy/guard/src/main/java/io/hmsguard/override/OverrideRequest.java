@@ -17,7 +17,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What the form or the API was given for a new override, before it is checked. A missing value is empty. */
-public record OverrideRequest(String action, String user, String address, String table, String span, String reason, String by) {
+public record OverrideRequest(
+        String action, String user, String address, String table, String span, String reason, String by) {
     private static final List<String> KEYS = List.of("action", "user", "address", "table", "for", "reason", "by");
     private static final Duration SHORTEST = Duration.ofSeconds(1);
     private static final Duration LONGEST = Duration.ofDays(30);
@@ -25,7 +26,7 @@ public record OverrideRequest(String action, String user, String address, String
 
     static OverrideRequest of(Function<String, @Nullable String> values) {
         UnaryOperator<String> value = key -> Objects.requireNonNullElse(values.apply(key), "");
-        
+
         return new OverrideRequest(
                 value.apply("action").strip(),
                 value.apply("user").strip(),
@@ -40,16 +41,22 @@ public record OverrideRequest(String action, String user, String address, String
     static OverrideRequest ofJson(String body) {
         JsonNode json;
         try {
-            json = new JsonMapper().reader().with(StreamReadFeature.STRICT_DUPLICATE_DETECTION).with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS).readTree(body);
+            json = new JsonMapper()
+                    .reader()
+                    .with(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+                    .with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+                    .readTree(body);
         } catch (JsonProcessingException e) {
             throw new IllegalArgumentException("the body is not valid JSON: " + e.getOriginalMessage(), e);
         }
         if (!json.isObject()) {
-            throw new IllegalArgumentException("the body must be a JSON object with the keys " + String.join(", ", KEYS));
+            throw new IllegalArgumentException(
+                    "the body must be a JSON object with the keys " + String.join(", ", KEYS));
         }
         json.properties().forEach(entry -> {
             if (!KEYS.contains(entry.getKey())) {
-                throw new IllegalArgumentException("unknown key " + Values.quote(entry.getKey()) + "; the keys are " + String.join(", ", KEYS));
+                throw new IllegalArgumentException(
+                        "unknown key " + Values.quote(entry.getKey()) + "; the keys are " + String.join(", ", KEYS));
             } else if (!entry.getValue().isTextual() && !entry.getValue().isNull()) {
                 throw new IllegalArgumentException(entry.getKey() + ": must be one string");
             }
@@ -62,7 +69,8 @@ public record OverrideRequest(String action, String user, String address, String
         if (Stream.of(action, user, address, table, span, reason, by).anyMatch(value -> value.length() > MAX_LENGTH)) {
             throw new IllegalArgumentException("a value is longer than " + MAX_LENGTH + " characters; shorten it");
         }
-        TimedOverride.OverrideAction kind = required("action", action, "write block or allow", Values.oneOf(TimedOverride.OverrideAction.class));
+        TimedOverride.OverrideAction kind =
+                required("action", action, "write block or allow", Values.oneOf(TimedOverride.OverrideAction.class));
         if ((user + address + table).isEmpty()) {
             throw new IllegalArgumentException("name a user, an address or a table");
         } else if (user.contains("*")) {
@@ -76,7 +84,9 @@ public record OverrideRequest(String action, String user, String address, String
 
     /** The token names nobody, so the name is the admin's own claim. */
     static String author(String name, String remoteAddress) {
-        return name.isBlank() ? remoteAddress : oneLine(Ascii.truncate(name, MAX_LENGTH, "...")) + " at " + remoteAddress;
+        return name.isBlank()
+                ? remoteAddress
+                : oneLine(Ascii.truncate(name, MAX_LENGTH, "...")) + " at " + remoteAddress;
     }
 
     private static String oneLine(String text) {
@@ -86,7 +96,8 @@ public record OverrideRequest(String action, String user, String address, String
     private static Duration length(String text) {
         Duration length = Values.duration(text);
         if (length.compareTo(SHORTEST) < 0 || length.compareTo(LONGEST) > 0) {
-            throw new IllegalArgumentException("must be from 1s to " + Values.format(LONGEST) + "; for longer, write a rule in the policy");
+            throw new IllegalArgumentException(
+                    "must be from 1s to " + Values.format(LONGEST) + "; for longer, write a rule in the policy");
         }
         return length;
     }

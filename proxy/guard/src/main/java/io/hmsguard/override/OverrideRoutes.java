@@ -25,8 +25,12 @@ record OverrideRoutes(LiveOverrides overrides, InstantSource clock, Feature.Page
     void addTo(RoutesConfig routes) {
         routes.get("/api/v1/overrides", this::list);
         routes.post("/api/v1/overrides", this::create);
-        routes.get("/api/v1/overrides/{id}", request -> request.json(found(overrides.find(request.pathParam("id"))).fields(clock.instant())));
-        routes.delete("/api/v1/overrides/{id}", request -> request.json(end(request).fields(clock.instant())));
+        routes.get(
+                "/api/v1/overrides/{id}",
+                request -> request.json(
+                        found(overrides.find(request.pathParam("id"))).fields(clock.instant())));
+        routes.delete(
+                "/api/v1/overrides/{id}", request -> request.json(end(request).fields(clock.instant())));
         routes.get("/overrides", request -> page(request, OverrideRequest.of(request::queryParam), ""));
         routes.post("/overrides", this::submit);
         routes.post("/overrides/{id}/end", request -> {
@@ -43,14 +47,19 @@ record OverrideRoutes(LiveOverrides overrides, InstantSource clock, Feature.Page
             found.addAll(overrides.past(PAST_IN_API));
         }
         request.json(Map.of(
-                "overrides", found.stream().map(override -> override.fields(clock.instant())).toList(),
+                "overrides",
+                        found.stream()
+                                .map(override -> override.fields(clock.instant()))
+                                .toList(),
                 "current", overrides.isCurrent()));
     }
 
     private void create(Context request) throws StoreException {
         try {
             TimedOverride override = overrides.add(OverrideRequest.ofJson(request.body()), request.ip());
-            request.status(HttpStatus.CREATED).header("Location", "/api/v1/overrides/" + override.id()).json(override.fields(clock.instant()));
+            request.status(HttpStatus.CREATED)
+                    .header("Location", "/api/v1/overrides/" + override.id())
+                    .json(override.fields(clock.instant()));
         } catch (IllegalArgumentException e) {
             throw new BadRequestResponse(String.valueOf(e.getMessage()));
         }
@@ -74,11 +83,13 @@ record OverrideRoutes(LiveOverrides overrides, InstantSource clock, Feature.Page
     }
 
     private static TimedOverride found(Optional<TimedOverride> override) {
-        return override.orElseThrow(() -> new NotFoundResponse("There is no such override. \"hms-guard overrides\" lists their ids."));
+        return override.orElseThrow(
+                () -> new NotFoundResponse("There is no such override. \"hms-guard overrides\" lists their ids."));
     }
 
     private void page(Context request, OverrideRequest form, String error) {
-        Map<String, Object> values = new HashMap<>(Map.of("form", form, "error", error, "inForce", overrides.inForce(), "mayChange", pages.mayChange(request)));
+        Map<String, Object> values = new HashMap<>(Map.of(
+                "form", form, "error", error, "inForce", overrides.inForce(), "mayChange", pages.mayChange(request)));
         try {
             values.putAll(Map.of("past", overrides.past(PAST_ON_PAGE), "pastProblem", ""));
         } catch (StoreException e) {

@@ -10,11 +10,15 @@ import java.util.List;
 public record OverrideScope(String user, String address, String table, RuleMatch match) {
     /** Throws {@link IllegalArgumentException} for a bad address or table pattern. */
     public static OverrideScope of(String user, String address, String table) {
-        return new OverrideScope(user, address, table, new RuleMatch(
-                table.isEmpty() ? List.of() : List.of(new TablePattern(table)),
-                user.isEmpty() ? List.of() : List.of(user),
-                List.of(),
-                address.isEmpty() ? List.of() : List.of(AddressRange.parse(address))));
+        return new OverrideScope(
+                user,
+                address,
+                table,
+                new RuleMatch(
+                        table.isEmpty() ? List.of() : List.of(new TablePattern(table)),
+                        user.isEmpty() ? List.of() : List.of(user),
+                        List.of(),
+                        address.isEmpty() ? List.of() : List.of(AddressRange.parse(address))));
     }
 
     /** Spaces around a name do not count, since nobody can see them on a page. */

@@ -27,12 +27,18 @@ final class OverrideTable {
 
     /** Returns false if the override had an end already, so that only one guard reports it. */
     static boolean end(Handle handle, TimedOverride ended) {
-        return handle.execute("UPDATE overrides SET ended_at = ?, ended_by = ? WHERE id = ? AND ended_at IS NULL",
-                        ended.end().toEpochMilli(), ended.endedBy(), ended.id()) > 0;
+        return handle.execute(
+                        "UPDATE overrides SET ended_at = ?, ended_by = ? WHERE id = ? AND ended_at IS NULL",
+                        ended.end().toEpochMilli(),
+                        ended.endedBy(),
+                        ended.id())
+                > 0;
     }
 
     static Optional<TimedOverride> find(Handle handle, String id) {
-        return handle.select("SELECT * FROM overrides WHERE id = ?", id).map((row, context) -> read(row)).findOne();
+        return handle.select("SELECT * FROM overrides WHERE id = ?", id)
+                .map((row, context) -> read(row))
+                .findOne();
     }
 
     /** Returns those without a stored end, the latest to expire first. */
@@ -43,7 +49,10 @@ final class OverrideTable {
     }
 
     static List<TimedOverride> past(Handle handle, Instant now, int limit) {
-        return handle.select("SELECT * FROM overrides WHERE ended_at IS NOT NULL OR expires_at <= ? ORDER BY coalesce(ended_at, expires_at) DESC, id LIMIT ?", now.toEpochMilli(), limit)
+        return handle.select(
+                        "SELECT * FROM overrides WHERE ended_at IS NOT NULL OR expires_at <= ? ORDER BY coalesce(ended_at, expires_at) DESC, id LIMIT ?",
+                        now.toEpochMilli(),
+                        limit)
                 .map((row, context) -> read(row))
                 .list();
     }

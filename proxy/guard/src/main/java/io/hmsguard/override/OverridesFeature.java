@@ -39,7 +39,8 @@ public final class OverridesFeature implements Feature {
     private static final Logger LOG = LoggerFactory.getLogger(OverridesFeature.class);
     private static final Metric OVERRIDES = Metric.of("overrides", "Overrides in force.");
 
-    private static final Set<Cause> PACEABLE = Set.of(Cause.OVER_LIMIT, Cause.OVER_BUDGET, Cause.PROBE_FAILED, Cause.UNCOUNTABLE);
+    private static final Set<Cause> PACEABLE =
+            Set.of(Cause.OVER_LIMIT, Cause.OVER_BUDGET, Cause.PROBE_FAILED, Cause.UNCOUNTABLE);
 
     /** Clients wait this long at the start for the stored blocks, and are then served although the store is silent. */
     private static final Duration FIRST_READ = Duration.ofSeconds(5);
@@ -51,7 +52,14 @@ public final class OverridesFeature implements Feature {
     private final Metrics metrics;
     private final InstantSource clock;
 
-    public OverridesFeature(Duration retention, Store store, IncidentTracker incidents, AuditLog auditLog, Notifier notifier, Metrics metrics, InstantSource clock) {
+    public OverridesFeature(
+            Duration retention,
+            Store store,
+            IncidentTracker incidents,
+            AuditLog auditLog,
+            Notifier notifier,
+            Metrics metrics,
+            InstantSource clock) {
         this.overrides = new LiveOverrides(store, retention, clock, this::record);
         this.incidents = incidents;
         this.auditLog = auditLog;
@@ -63,7 +71,10 @@ public final class OverridesFeature implements Feature {
 
     /** Returns whether an {@code allow} is in force for this caller and table. */
     public boolean allows(TableName table, Caller caller) {
-        return overrides.inForce().stream().anyMatch(override -> !override.blocks() && override.scope().includes(caller) && override.scope().match().covers(table));
+        return overrides.inForce().stream()
+                .anyMatch(override -> !override.blocks()
+                        && override.scope().includes(caller)
+                        && override.scope().match().covers(table));
     }
 
     @Override
@@ -73,7 +84,9 @@ public final class OverridesFeature implements Feature {
 
     @Override
     public void start() {
-        CompletableFuture.runAsync(overrides::refresh).completeOnTimeout(null, FIRST_READ.toMillis(), TimeUnit.MILLISECONDS).join();
+        CompletableFuture.runAsync(overrides::refresh)
+                .completeOnTimeout(null, FIRST_READ.toMillis(), TimeUnit.MILLISECONDS)
+                .join();
     }
 
     @Override
@@ -94,14 +107,23 @@ public final class OverridesFeature implements Feature {
 
     @Override
     public Optional<Content> banner() {
-        return Optional.of(Templates.fill("override/banner", Map.of("inForce", overrides.inForce(), "current", overrides.isCurrent(), "readAt", overrides.readAt())));
+        return Optional.of(Templates.fill(
+                "override/banner",
+                Map.of(
+                        "inForce",
+                        overrides.inForce(),
+                        "current",
+                        overrides.isCurrent(),
+                        "readAt",
+                        overrides.readAt())));
     }
 
     @Override
     public Optional<Content> incidentPanel(Incident incident) {
         IncidentDetails details = incident.details();
         boolean pacingHelps = details.verdict() != Verdict.PACED && PACEABLE.contains(details.cause());
-        return Optional.of(Templates.fill("override/incident", Map.of("incident", incident, "pacingHelps", pacingHelps)));
+        return Optional.of(
+                Templates.fill("override/incident", Map.of("incident", incident, "pacingHelps", pacingHelps)));
     }
 
     private void record(TimedOverride override) {
@@ -110,10 +132,15 @@ public final class OverridesFeature implements Feature {
                 ? "holds until " + override.expires().truncatedTo(ChronoUnit.SECONDS)
                 : override.endedBy().isEmpty() ? "has expired" : "was ended";
         String by = override.ended() == null ? override.createdBy() : override.endedBy();
-        Function<UnaryOperator<String>, String> text = quote -> "The " + what + quote.apply(override.scope().describe()) + " " + event
-                + " (override " + override.id() + (by.isEmpty() ? "" : ", by " + quote.apply(by)) + "). Reason: " + quote.apply(override.reason());
+        Function<UnaryOperator<String>, String> text = quote -> "The " + what
+                + quote.apply(override.scope().describe()) + " " + event + " (override " + override.id()
+                + (by.isEmpty() ? "" : ", by " + quote.apply(by)) + "). Reason: " + quote.apply(override.reason());
         LOG.info("{}", text.apply(UnaryOperator.identity()));
         auditLog.add("override", override.fields(override.ended() == null ? override.created() : override.end()));
-        notifier.send(Notifier.Topic.OVERRIDES, what + override.scope().describe(), () -> text.apply(ChatText::code), "/overrides");
+        notifier.send(
+                Notifier.Topic.OVERRIDES,
+                what + override.scope().describe(),
+                () -> text.apply(ChatText::code),
+                "/overrides");
     }
 }

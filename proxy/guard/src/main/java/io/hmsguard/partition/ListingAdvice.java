@@ -56,7 +56,7 @@ final class ListingAdvice {
                                 "Nothing in the query helps: before Hive 4, a metastore cannot count what a Hive expression matches.",
                                 "The rule's \"uncountable\" setting decides whether such calls are forwarded or rejected.",
                                 "");
-                    
+
                     case PACING_FAILED ->
                         new IncidentAdvice(
                                 "Try again when the table is not being changed. " + narrow,

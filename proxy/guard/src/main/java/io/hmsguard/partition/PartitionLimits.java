@@ -74,7 +74,8 @@ public record PartitionLimits(
     }
 
     PartitionLimits pacedAs(String name) {
-        return new PartitionLimits(name,
+        return new PartitionLimits(
+                name,
                 mode,
                 maxPartitions,
                 maxNames,

@@ -8,7 +8,8 @@ import java.util.function.BiPredicate;
 import java.util.function.Supplier;
 
 /** The policy in force, as it applies to one table and caller. */
-record PartitionRules(Supplier<PartitionPolicy> policy, Set<String> catalogUsers, BiPredicate<TableName, Caller> allowedByOverride) {
+record PartitionRules(
+        Supplier<PartitionPolicy> policy, Set<String> catalogUsers, BiPredicate<TableName, Caller> allowedByOverride) {
     AppliedLimits limitsFor(TableName table, Caller caller) {
         AppliedLimits applied = policy.get().limitsFor(table, caller, catalogUsers);
         return allowedByOverride.test(table, caller)

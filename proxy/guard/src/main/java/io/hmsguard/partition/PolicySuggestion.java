@@ -42,9 +42,11 @@ public final class PolicySuggestion implements Consumer<TrafficTable.HourlyListi
     private static final int MAX_RULES = 200;
 
     private static final Duration EXCEPTION_LASTS = Duration.ofDays(90);
-    private static final String CANDIDATES = "# These callers went over the limit, and will be refused. To pace one, uncomment its rule.";
+    private static final String CANDIDATES =
+            "# These callers went over the limit, and will be refused. To pace one, uncomment its rule.";
     private static final String END_OF_CANDIDATES = "# End of the candidates.";
-    private static final String NO_CANDIDATES = "# Nobody went beyond that limit, so there is no need for an exception.";
+    private static final String NO_CANDIDATES =
+            "# Nobody went beyond that limit, so there is no need for an exception.";
 
     private static final String EARLIER_HEADING = "\\A# Suggested from .*\\R#   hms-guard replay .*\\R(# 99% .*\\R)?";
 
@@ -125,8 +127,10 @@ public final class PolicySuggestion implements Consumer<TrafficTable.HourlyListi
         StringBuilder rules = new StringBuilder();
         Iterator<String> names = IntStream.iterate(1, number -> number + 1)
                 .mapToObj(number -> "pace-" + number)
-                .filter(name -> current.rules().stream().noneMatch(rule -> rule.values().rule().equalsIgnoreCase(name)))
-                .filter(name -> current.rules().expiries().stream().noneMatch(expiry -> expiry.rule().equalsIgnoreCase(name)))
+                .filter(name -> current.rules().stream()
+                        .noneMatch(rule -> rule.values().rule().equalsIgnoreCase(name)))
+                .filter(name -> current.rules().expiries().stream()
+                        .noneMatch(expiry -> expiry.rule().equalsIgnoreCase(name)))
                 .iterator();
         List<Map.Entry<TableCaller, OverLimitListings>> beyond =
                 excessByLimit.getOrDefault(limit, Map.of()).entrySet().stream()
@@ -149,7 +153,8 @@ public final class PolicySuggestion implements Consumer<TrafficTable.HourlyListi
         if (!beyond.isEmpty()) {
             rules.append(END_OF_CANDIDATES).append('\n');
         }
-        return heading + new PolicyEdit(withoutEarlierSuggestion(currentText))
+        return heading
+                + new PolicyEdit(withoutEarlierSuggestion(currentText))
                         .setMode("enforce")
                         .setMaxPartitions(limit)
                         .addPartitionRules(rules.toString())
@@ -160,7 +165,8 @@ public final class PolicySuggestion implements Consumer<TrafficTable.HourlyListi
     private static String withoutEarlierSuggestion(String policy) {
         String candidates = "(?s) *" + Pattern.quote(CANDIDATES) + ".*?" + Pattern.quote(END_OF_CANDIDATES) + "\\R?";
         return Pattern.compile(candidates)
-                .matcher(policy.replaceFirst(EARLIER_HEADING, "").replaceAll(" *" + Pattern.quote(NO_CANDIDATES) + "\\R?", ""))
+                .matcher(policy.replaceFirst(EARLIER_HEADING, "")
+                        .replaceAll(" *" + Pattern.quote(NO_CANDIDATES) + "\\R?", ""))
                 .replaceAll(block -> Matcher.quoteReplacement(block.group().replaceAll("(?m)^ *#.*\\R?", "")));
     }
 

@@ -148,7 +148,10 @@ public final class LivePolicy {
                 throw new ConfigException(snapshot.problems);
             }
             status = new LoadedPolicy(
-                    reader.read(snapshot.file, fileSystemCheck, clock.instant()), snapshot.file, clock.instant(), List.of());
+                    reader.read(snapshot.file, fileSystemCheck, clock.instant()),
+                    snapshot.file,
+                    clock.instant(),
+                    List.of());
             LOG.info("Reloaded the policy from {}", path);
             listener.accept(Reload.APPLIED);
         } catch (ConfigException e) {

@@ -16,7 +16,11 @@ import org.jspecify.annotations.Nullable;
  * @param expires when {@link RuleSet} drops the rule; null if it never does
  */
 public record RuleMatch(
-        List<TablePattern> tables, List<String> users, List<String> groups, List<AddressRange> addresses, @Nullable Instant expires) {
+        List<TablePattern> tables,
+        List<String> users,
+        List<String> groups,
+        List<AddressRange> addresses,
+        @Nullable Instant expires) {
     static final RuleMatch EVERY_CALL = ofTables(List.of());
 
     public RuleMatch(List<TablePattern> tables, List<String> users, List<String> groups, List<AddressRange> addresses) {
@@ -62,7 +66,8 @@ public record RuleMatch(
         addPart(parts, "users ", users);
         addPart(parts, "groups ", groups);
         addPart(parts, "addresses ", addresses);
-        return (parts.isEmpty() ? "every call" : String.join("; ", parts)) + (expires == null ? "" : "; until " + expires);
+        return (parts.isEmpty() ? "every call" : String.join("; ", parts))
+                + (expires == null ? "" : "; until " + expires);
     }
 
     private static void addPart(List<String> parts, String label, List<?> values) {

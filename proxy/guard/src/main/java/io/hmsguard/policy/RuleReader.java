@@ -41,7 +41,9 @@ public final class RuleReader {
                 return OffsetDateTime.parse(text.replaceFirst(" ", "T")).toInstant();
             } catch (DateTimeParseException e) {
                 throw new IllegalArgumentException(
-                        Values.quote(text) + " is not a time with a zone; write it like 2027-01-31T18:00Z or 2027-01-31T19:00+01:00", e);
+                        Values.quote(text)
+                                + " is not a time with a zone; write it like 2027-01-31T18:00Z or 2027-01-31T19:00+01:00",
+                        e);
             }
         });
     }

@@ -56,14 +56,16 @@ public final class RuleSet<T> {
             PolicyRule<T> rule = reader.apply(keys, name);
             Optional<Instant> end = RuleReader.expires(keys);
             end.ifPresent(at -> expiries.add(new Expiry(name, at)));
-            rules.add(end.map(at -> new PolicyRule<>(rule.match().until(at), rule.values(), rule.trial())).orElse(rule));
+            rules.add(end.map(at -> new PolicyRule<>(rule.match().until(at), rule.values(), rule.trial()))
+                    .orElse(rule));
         }
         return new RuleSet<>(List.copyOf(rules), defaults, List.copyOf(expiries));
     }
 
     void dropExpired(Instant now) {
         rules = rules.stream()
-                .filter(rule -> rule.match().expires() == null || rule.match().expires().isAfter(now))
+                .filter(rule ->
+                        rule.match().expires() == null || rule.match().expires().isAfter(now))
                 .toList();
     }
 

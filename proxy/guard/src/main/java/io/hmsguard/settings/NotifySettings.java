@@ -22,13 +22,17 @@ public record NotifySettings(@Nullable URI url, @Nullable URI dashboardUrl) {
     public static URI httpUrl(String text) {
         try {
             URI url = new URI(text);
-            if (text.matches("https?://.*") && url.getHost() != null && url.getUserInfo() == null && url.getPort() <= 65_535) {
+            if (text.matches("https?://.*")
+                    && url.getHost() != null
+                    && url.getUserInfo() == null
+                    && url.getPort() <= 65_535) {
                 return url;
             }
         } catch (URISyntaxException e) {
             // The error below reports this, with the remedy.
         }
-        throw new IllegalArgumentException("not a web address; write it like https://HOST/PATH, with no space and no user or password");
+        throw new IllegalArgumentException(
+                "not a web address; write it like https://HOST/PATH, with no space and no user or password");
     }
 
     @Override

@@ -28,7 +28,7 @@ public record Settings(
         @Nullable Path hadoopConfDir,
         ImpalaSettings impala,
         Set<String> catalogUsers,
- NotifySettings notifications) {
+        NotifySettings notifications) {
 
     public RelaySettings relay() {
         boolean usesKerberos = kerberos != null || metastore.principal() != null || impala.principal() != null;

@@ -37,7 +37,9 @@ public final class SettingsReader {
             "load-balancers",
             "drain",
             "limits",
-            "incidents", "notify", "hadoop",
+            "incidents",
+            "notify",
+            "hadoop",
             "impala",
             "tls",
             "kerberos");
@@ -117,7 +119,7 @@ public final class SettingsReader {
                 hadoopConfDir(root.section("hadoop"), path),
                 ImpalaSettings.read(impala, path),
                 catalogUsers(impala),
- NotifySettings.read(root.section("notify")));
+                NotifySettings.read(root.section("notify")));
         document.check();
         return settings;
     }

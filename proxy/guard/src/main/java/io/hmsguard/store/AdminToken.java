@@ -23,7 +23,8 @@ public final class AdminToken {
     private AdminToken() {}
 
     public static Path file(Settings settings) {
-        return Objects.requireNonNullElse(settings.admin().tokenFile(), settings.stateDir().resolve("admin.token"));
+        return Objects.requireNonNullElse(
+                settings.admin().tokenFile(), settings.stateDir().resolve("admin.token"));
     }
 
     /** A guard whose state folder is unusable still serves, with a token that nobody knows. */

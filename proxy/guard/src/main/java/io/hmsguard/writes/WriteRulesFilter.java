@@ -27,7 +27,8 @@ import java.util.Map;
 import java.util.function.Supplier;
 
 /** Refuses the writes that the policy denies. */
-record WriteRulesFilter(Supplier<WritesPolicy> policy, IncidentTracker incidents, Metrics metrics, Connection connection)
+record WriteRulesFilter(
+        Supplier<WritesPolicy> policy, IncidentTracker incidents, Metrics metrics, Connection connection)
         implements CallFilter {
     /** A rule's objection to a call. The text follows the name of the call's table or database in a refusal. */
     private record Objection(WritesPolicy.Protections rule, String text) {}
@@ -49,7 +50,8 @@ record WriteRulesFilter(Supplier<WritesPolicy> policy, IncidentTracker incidents
             for (Objection objection : objections(current, target, caller)) {
                 String incident = report(call, target, objection, caller);
                 if (!objection.rule.observes()) {
-                    return call.refuse("hms-guard: refused " + describe(target) + ": " + reason(objection) + " [incident " + incident + "]");
+                    return call.refuse("hms-guard: refused " + describe(target) + ": " + reason(objection)
+                            + " [incident " + incident + "]");
                 }
             }
         }
@@ -71,7 +73,8 @@ record WriteRulesFilter(Supplier<WritesPolicy> policy, IncidentTracker incidents
     }
 
     /** One call can drop a database with all its tables, so each of them is judged. */
-    private List<Objection> objectionsOfTables(WritesPolicy current, TableName database, Caller caller) throws IOException {
+    private List<Objection> objectionsOfTables(WritesPolicy current, TableName database, Caller caller)
+            throws IOException {
         List<WritesPolicy.Protections> guarding = current.guardingTablesOf(database.database(), caller);
         if (guarding.isEmpty()) {
             return List.of();
@@ -79,20 +82,25 @@ record WriteRulesFilter(Supplier<WritesPolicy> policy, IncidentTracker incidents
         try {
             return new CatalogClient(new MetastoreClient(connection.metastore()))
                     .tables(database.toRef().database()).stream()
-                    .map(table -> new TableName(database.catalog(), database.database(), table))
-                    .flatMap(table -> current.denying(new WriteTarget(table, WriteTarget.Harm.DROP), caller).stream()
-                            .map(rule -> protects(rule, "its table " + table)))
-                    .toList();
+                            .map(table -> new TableName(database.catalog(), database.database(), table))
+                            .flatMap(table ->
+                                    current.denying(new WriteTarget(table, WriteTarget.Harm.DROP), caller).stream()
+                                            .map(rule -> protects(rule, "its table " + table)))
+                            .toList();
         } catch (MetastoreError e) {
             return guarding.stream()
-                    .map(rule -> new Objection(rule, "rule " + Values.quote(rule.rule())
-                            + " may protect some of its tables, and the metastore did not list them (" + e.getMessage() + "). Try again."))
+                    .map(rule -> new Objection(
+                            rule,
+                            "rule " + Values.quote(rule.rule())
+                                    + " may protect some of its tables, and the metastore did not list them ("
+                                    + e.getMessage() + "). Try again."))
                     .toList();
         }
     }
 
     private static Objection protects(WritesPolicy.Protections rule, String what) {
-        return new Objection(rule, "rule " + Values.quote(rule.rule()) + " protects " + what + " (deny: " + rule.denyText() + ").");
+        return new Objection(
+                rule, "rule " + Values.quote(rule.rule()) + " protects " + what + " (deny: " + rule.denyText() + ").");
     }
 
     private static String reason(Objection objection) {
@@ -101,19 +109,23 @@ record WriteRulesFilter(Supplier<WritesPolicy> policy, IncidentTracker incidents
     }
 
     private static String describe(WriteTarget target) {
-        String verb = switch (target.harm()) {
-            case DROP -> "to drop ";
-            case TRUNCATE -> "to truncate ";
-            case RENAME -> "a rename on ";
-            case DROP_PARTITIONS -> "to drop partitions of ";
-            case OTHER -> "a write to ";
-        };
-        return verb + (target.isDatabase() ? "the database " : "") + (target.label().isEmpty() ? "the metastore" : target.label());
+        String verb =
+                switch (target.harm()) {
+                    case DROP -> "to drop ";
+                    case TRUNCATE -> "to truncate ";
+                    case RENAME -> "a rename on ";
+                    case DROP_PARTITIONS -> "to drop partitions of ";
+                    case OTHER -> "a write to ";
+                };
+        return verb
+                + (target.isDatabase() ? "the database " : "")
+                + (target.label().isEmpty() ? "the metastore" : target.label());
     }
 
     private String report(Call call, WriteTarget target, Objection objection, Caller caller) {
         Verdict verdict = objection.rule.observes() ? Verdict.WOULD_REFUSE : Verdict.REFUSED;
-        metrics.counter(IncidentMetrics.DECISIONS, objection.rule.label(), verdict).mark();
+        metrics.counter(IncidentMetrics.DECISIONS, objection.rule.label(), verdict)
+                .mark();
         return incidents.report(
                 IncidentDetails.withoutSize(
                         caller,

@@ -21,17 +21,20 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /** The feature that protects tables from drops and other writes. */
-public record WritesFeature(Supplier<WritesPolicy> policy, IncidentTracker incidents, Metrics metrics) implements Feature {
+public record WritesFeature(Supplier<WritesPolicy> policy, IncidentTracker incidents, Metrics metrics)
+        implements Feature {
     @Override
     public List<CallFilter> open(Connection connection) {
         return List.of(new WriteRulesFilter(policy, incidents, metrics, connection));
     }
 
     @Override
-    public Optional<Content> policyPanel(Policy loaded, DashboardPeriod period, Map<String, TotalsTable.Totals> totalsByRule) {
+    public Optional<Content> policyPanel(
+            Policy loaded, DashboardPeriod period, Map<String, TotalsTable.Totals> totalsByRule) {
         return Optional.of(loaded.section(WritesPolicy.class).rules().rules())
                 .filter(rules -> !rules.isEmpty())
-                .map(rules -> Templates.fill("writes/rules", Map.of("rules", rules, "hits", totalsByRule, "period", period)));
+                .map(rules ->
+                        Templates.fill("writes/rules", Map.of("rules", rules, "hits", totalsByRule, "period", period)));
     }
 
     /** Leaves out the rules after one that decides for every caller, since they never apply to this table. */

@@ -55,7 +55,9 @@ public record WritesPolicy(RuleSet<Protections> rules) implements FeaturePolicy 
         }
 
         public String denyText() {
-            return deny.isEmpty() ? "nothing" : deny.stream().map(Values::format).collect(Collectors.joining(", "));
+            return deny.isEmpty()
+                    ? "nothing"
+                    : deny.stream().map(Values::format).collect(Collectors.joining(", "));
         }
 
         boolean denies(WriteTarget.Harm harm) {
@@ -70,9 +72,11 @@ public record WritesPolicy(RuleSet<Protections> rules) implements FeaturePolicy 
             Optional<Mode> ownMode = Mode.read(keys);
             List<Denial> deny = keys.isEmptyList("deny") ? List.of() : keys.list("deny", Values.oneOf(Denial.class));
             if (!keys.has("deny")) {
-                keys.problem("deny", "missing; write a list such as [drop, truncate], or [] to let these callers write");
+                keys.problem(
+                        "deny", "missing; write a list such as [drop, truncate], or [] to let these callers write");
             }
-            String message = keys.prose("message", text -> RuleReader.line(text, MAX_MESSAGE_LENGTH)).orElse("");
+            String message = keys.prose("message", text -> RuleReader.line(text, MAX_MESSAGE_LENGTH))
+                    .orElse("");
             return PolicyRule.of(match, ownMode, new Protections(name, ownMode.orElse(mode), deny, message));
         }));
     }
@@ -93,7 +97,8 @@ public record WritesPolicy(RuleSet<Protections> rules) implements FeaturePolicy 
     /** Returns the rules that could keep this caller from dropping some table of the database. */
     List<Protections> guardingTablesOf(String database, Caller caller) {
         return rules.stream()
-                .filter(rule -> rule.match().coversSomeTableOf(database) && rule.match().matchesCaller(caller))
+                .filter(rule ->
+                        rule.match().coversSomeTableOf(database) && rule.match().matchesCaller(caller))
                 .map(PolicyRule::values)
                 .filter(rule -> rule.denies(WriteTarget.Harm.DROP))
                 .toList();

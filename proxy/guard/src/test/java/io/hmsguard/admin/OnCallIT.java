@@ -51,10 +51,9 @@ class OnCallIT {
             writes: {rules: [{name: production, tables: risk.big, deny: drop}]}
             """;
 
-    
     private final List<Client> clients = new CopyOnWriteArrayList<>();
     private Scratch scratch;
-private ChatEndpoint chat;
+    private ChatEndpoint chat;
     private GuardProcess first;
     private GuardProcess second;
     private Browser browser;
@@ -62,14 +61,19 @@ private ChatEndpoint chat;
     @BeforeAll
     void startTheFleet() throws Exception {
         scratch = Scratch.create("on-call");
-chat = new ChatEndpoint();
+        chat = new ChatEndpoint();
         String settings = chat.setting() + Databases.postgres().newGuardDatabase();
         first = start("first", settings);
         second = start("second", settings);
     }
 
     private GuardProcess start(String name, String settings) throws IOException {
-        return GuardProcess.withFiles(Files.createDirectory(scratch.path().resolve(name)), Metastores.hive4().port(), "-XX:TieredStopAtLevel=1", POLICY, settings);
+        return GuardProcess.withFiles(
+                Files.createDirectory(scratch.path().resolve(name)),
+                Metastores.hive4().port(),
+                "-XX:TieredStopAtLevel=1",
+                POLICY,
+                settings);
     }
 
     @BeforeEach
@@ -87,7 +91,10 @@ chat = new ChatEndpoint();
 
     @AfterAll
     void stop() throws IOException {
-        try (Scratch folder = scratch; ChatEndpoint endpoint = chat; GuardProcess one = first; GuardProcess other = second) {
+        try (Scratch folder = scratch;
+                ChatEndpoint endpoint = chat;
+                GuardProcess one = first;
+                GuardProcess other = second) {
             // All close, also if one did not start.
         }
     }
@@ -101,19 +108,29 @@ chat = new ChatEndpoint();
 
     /** Runs a command on the first guard's host. */
     private String command(Object... words) throws IOException {
-        Finished run = Finished.run("", Stream.of(new Object[] {GuardProcess.launcher()}, words, new Object[] {"--config", scratch.path().resolve("first/settings.yaml")})
-                .flatMap(Arrays::stream).toArray());
+        Finished run = Finished.run(
+                "",
+                Stream.of(new Object[] {GuardProcess.launcher()}, words, new Object[] {
+                            "--config", scratch.path().resolve("first/settings.yaml")
+                        })
+                        .flatMap(Arrays::stream)
+                        .toArray());
         assertThat(run.status()).as(run.output()).isZero();
         return run.output();
     }
 
     private static void withinTwoSeconds(ThrowingRunnable assertion) {
-        await().pollInterval(Duration.ofMillis(50)).pollInSameThread().atMost(Duration.ofSeconds(2)).ignoreExceptions().untilAsserted(assertion);
+        await().pollInterval(Duration.ofMillis(50))
+                .pollInSameThread()
+                .atMost(Duration.ofSeconds(2))
+                .ignoreExceptions()
+                .untilAsserted(assertion);
     }
 
     private void signInOnTheWayToTheForm() throws IOException {
         browser.follow("#sign-in");
-        browser.signIn(Files.readString(scratch.path().resolve("first/state/admin.token")).strip());
+        browser.signIn(Files.readString(scratch.path().resolve("first/state/admin.token"))
+                .strip());
     }
 
     private void awaitText(String selector, String... texts) {
@@ -124,7 +141,8 @@ chat = new ChatEndpoint();
     void aRefusedJobIsLetThroughFromItsIncidentOnAnotherGuard() throws Exception {
         var etl = connect(second, "etl");
         String incident = Refusals.incidentIn(refusalOf(() -> etl.get_partitions(DB, "big", ALL)));
-        eventually(() -> assertThat(chat.texts).anyMatch(text -> text.endsWith(second.adminUrl() + "/incidents/" + incident)));
+        eventually(() ->
+                assertThat(chat.texts).anyMatch(text -> text.endsWith(second.adminUrl() + "/incidents/" + incident)));
         eventually(() -> {
             browser.open(first.adminUrl() + "/incidents/" + incident);
             assertThat(browser.count("#allow")).isOne();
@@ -169,7 +187,9 @@ chat = new ChatEndpoint();
 
         awaitText("#past", "user crawler", "expired");
         assertThat(crawler.get_all_databases()).contains(DB);
-        eventually(() -> assertThat(chat.texts).filteredOn(text -> text.contains("`user crawler` has expired")).hasSize(1));
+        eventually(() -> assertThat(chat.texts)
+                .filteredOn(text -> text.contains("`user crawler` has expired"))
+                .hasSize(1));
     }
 
     @Test
@@ -177,14 +197,22 @@ chat = new ChatEndpoint();
         var looping = connect(second, "looping");
         looping.get_all_databases();
 
-        String id = command("block", "--user", "looping", "--for", "1h", "--reason", "<b>@here</b> it floods").strip().replaceFirst("(?s).* ", "");
+        String id = command("block", "--user", "looping", "--for", "1h", "--reason", "<b>@here</b> it floods")
+                .strip()
+                .replaceFirst("(?s).* ", "");
         withinTwoSeconds(() -> assertRefused(looping::get_all_databases).contains("until 2", "it floods"));
-        eventually(() -> assertThat(chat.texts).filteredOn(text -> text.contains(id)).singleElement().asString().doesNotContain("@here", "<b>"));
+        eventually(() -> assertThat(chat.texts)
+                .filteredOn(text -> text.contains(id))
+                .singleElement()
+                .asString()
+                .doesNotContain("@here", "<b>"));
 
         SampleTable table = Metastores.newTable(1, 1);
         connect(second, "bob").drop_table(DB, table.name(), false);
         assertRefused(() -> connect(first, "bob").drop_database(DB, true, true));
-        eventually(() -> assertThat(new AdminClient(first.adminUrl()).changes("?user=bob")).map(change -> change.get("outcome").asText()).containsExactlyInAnyOrder("passed", "denied"));
+        eventually(() -> assertThat(new AdminClient(first.adminUrl()).changes("?user=bob"))
+                .map(change -> change.get("outcome").asText())
+                .containsExactlyInAnyOrder("passed", "denied"));
         for (GuardProcess guard : List.of(first, second)) {
             guard.child().kill();
         }
@@ -193,7 +221,8 @@ chat = new ChatEndpoint();
             assertRefused(() -> connect(guard, "looping").get_all_databases());
         }
 
-        assertThat(command("changes", "--table", DB + "." + table.name())).containsSubsequence("drop_database", "denied", "bob", "drop_table", "passed");
+        assertThat(command("changes", "--table", DB + "." + table.name()))
+                .containsSubsequence("drop_database", "denied", "bob", "drop_table", "passed");
         browser.open(second.adminUrl() + "/changes");
         assertThat(browser.text("#warnings")).contains("Blocked: user looping", "<b>@here</b> it floods");
         browser.find("[name=table]").sendKeys(table.name(), Keys.ENTER);
@@ -203,7 +232,9 @@ chat = new ChatEndpoint();
         browser.emulate(375, "dark");
         for (String page : List.of("/changes", "/overrides", "/callers")) {
             browser.open(first.adminUrl() + page);
-            assertThat(browser.driver.executeScript("return document.documentElement.scrollWidth")).as(page).isEqualTo(browser.driver.executeScript("return document.documentElement.clientWidth"));
+            assertThat(browser.driver.executeScript("return document.documentElement.scrollWidth"))
+                    .as(page)
+                    .isEqualTo(browser.driver.executeScript("return document.documentElement.clientWidth"));
         }
 
         var again = connect(second, "looping");

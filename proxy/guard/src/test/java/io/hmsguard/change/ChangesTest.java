@@ -1,9 +1,9 @@
 package io.hmsguard.change;
 
-import static org.assertj.core.api.Assertions.assertThat;
 import static io.hmsguard.testing.Conditions.eventually;
 import static io.hmsguard.testing.Metastores.DB;
 import static io.hmsguard.testing.Refusals.refusalOf;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -36,7 +36,9 @@ class ChangesTest {
 
     private void awaitChanges(String query, String... expected) {
         eventually(() -> assertThat(rig.admin.changes(query))
-                .map(change -> Stream.of("user", "method", "table", "outcome").map(key -> change.get(key).asText()).collect(Collectors.joining(" ")))
+                .map(change -> Stream.of("user", "method", "table", "outcome")
+                        .map(key -> change.get(key).asText())
+                        .collect(Collectors.joining(" ")))
                 .containsExactly(expected));
     }
 
@@ -52,12 +54,19 @@ class ChangesTest {
         assertThatThrownBy(() -> rig.as("di").drop_table(DB, "ten", true)).isInstanceOf(TTransportException.class);
         rig.restart();
 
-        awaitChanges("", "di drop_table risk.ten unknown", "cy drop_table risk.ten failed", "bob drop_table risk.big denied", "ann drop_table risk.small passed");
+        awaitChanges(
+                "",
+                "di drop_table risk.ten unknown",
+                "cy drop_table risk.ten failed",
+                "bob drop_table risk.big denied",
+                "ann drop_table risk.small passed");
         List<JsonNode> changes = rig.admin.changes("");
         assertThat(changes.get(1).get("reason").asText()).isEqualTo("it is in use");
         assertThat(changes.get(2).get("incident").asText()).isEqualTo(Refusals.incidentIn(refusal));
         assertThat(changes.get(3).get("address").asText()).isEqualTo("127.0.0.1");
-        assertThat(Files.readAllLines(rig.path("audit.jsonl"))).filteredOn(line -> line.startsWith("{\"type\":\"change\"")).hasSize(4);
+        assertThat(Files.readAllLines(rig.path("audit.jsonl")))
+                .filteredOn(line -> line.startsWith("{\"type\":\"change\""))
+                .hasSize(4);
     }
 
     @Test
@@ -109,10 +118,15 @@ class ChangesTest {
         awaitChanges("?period=1h", drop);
         awaitChanges("?q=cascade+BOB", drop);
         awaitChanges("?q=%25");
-        awaitChanges("?limit=1&after=" + rig.admin.json("/api/v1/changes?limit=1").get("next").asText(), rename);
+        awaitChanges(
+                "?limit=1&after="
+                        + rig.admin.json("/api/v1/changes?limit=1").get("next").asText(),
+                rename);
         assertThat(rig.admin.get("/changes").body()).contains("&lt;b&gt;bob").doesNotContain("<b>");
         for (String bad : List.of("period=soon", "outcome=maybe", "after=x", "limit=0")) {
-            assertThat(rig.admin.get("/api/v1/changes?" + bad).statusCode()).as(bad).isEqualTo(400);
+            assertThat(rig.admin.get("/api/v1/changes?" + bad).statusCode())
+                    .as(bad)
+                    .isEqualTo(400);
         }
     }
 
@@ -125,7 +139,8 @@ class ChangesTest {
         eventually(() -> assertThat(rig.admin.changes("")).hasSize(8));
 
         rig.clock.advance(Duration.ofMinutes(2));
-        eventually(() -> assertThat(rig.admin.changes("")).map(change -> change.get("table").asText())
+        eventually(() -> assertThat(rig.admin.changes(""))
+                .map(change -> change.get("table").asText())
                 .containsExactly("risk.t7", "risk.t6", "risk.t5", "risk.t4", "risk.t3"));
         rig.clock.advance(Duration.ofDays(30));
         awaitChanges("");

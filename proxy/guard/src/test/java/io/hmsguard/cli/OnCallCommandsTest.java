@@ -21,7 +21,8 @@ import org.junit.jupiter.api.Test;
 /** The commands that ask a running guard. */
 class OnCallCommandsTest {
     private static Invocation run(Rig rig, Object... args) {
-        return Invocation.of(Stream.concat(Arrays.stream(args), Stream.of("--state-dir", rig.path("state"))).toArray());
+        return Invocation.of(Stream.concat(Arrays.stream(args), Stream.of("--state-dir", rig.path("state")))
+                .toArray());
     }
 
     @Test
@@ -32,20 +33,25 @@ class OnCallCommandsTest {
             assertRefused(() -> rig.as("crawler").get_all_databases());
             run(rig, "allow", "--user", "etl", "--table", "risk.big", "--for", "1h", "--reason", "A backfill.");
             assertThat(rig.as("etl").get_partitions(DB, "big", ALL)).hasSize(50);
-            assertThat(run(rig, "overrides").out()).containsSubsequence("block", "user crawler", "It floods.", "allow", "user etl on risk.big");
+            assertThat(run(rig, "overrides").out())
+                    .containsSubsequence("block", "user crawler", "It floods.", "allow", "user etl on risk.big");
 
             String id = block.out().strip().replaceFirst("(?s).* ", "");
             assertThat(run(rig, "overrides", "--end", id).out()).contains("user crawler ended at");
             rig.as("crawler").drop_table(DB, "small", true);
-            assertThat(run(rig, "overrides", "--all", "--json").json().findValuesAsText("state")).containsExactly("in-force", "ended");
-            eventually(() -> assertThat(run(rig, "changes", "--table", "risk.small", "--since", "2d").out())
+            assertThat(run(rig, "overrides", "--all", "--json").json().findValuesAsText("state"))
+                    .containsExactly("in-force", "ended");
+            eventually(() -> assertThat(run(rig, "changes", "--table", "risk.small", "--since", "2d")
+                            .out())
                     .containsSubsequence("crawler", "127.0.0.1", "drop_table", "risk.small", "passed"));
         }
     }
 
     @Test
     void topShowsWhoHoldsTheMetastoreByAnyMethod() throws Exception {
-        try (ScriptedMetastore metastore = Metastores.scripted(); Rig rig = new Rig(metastore, "", ""); HeldCalls held = metastore.hold("get_all_tables")) {
+        try (ScriptedMetastore metastore = Metastores.scripted();
+                Rig rig = new Rig(metastore, "", "");
+                HeldCalls held = metastore.hold("get_all_tables")) {
             assertThat(run(rig, "top").out()).contains("Nobody is calling now.");
             var ann = rig.as("ann");
             for (int i = 0; i < 2; i++) {
@@ -57,7 +63,8 @@ class OnCallCommandsTest {
             ann.get_all_databases();
 
             JsonNode heaviest = run(rig, "top", "--json").json().get("callers").get(0);
-            assertThat(heaviest.get("running").asInt() + heaviest.get("waiting").asInt()).isEqualTo(2);
+            assertThat(heaviest.get("running").asInt() + heaviest.get("waiting").asInt())
+                    .isEqualTo(2);
             assertThat(heaviest.get("share").asDouble()).isGreaterThan(0.9);
             assertThat(run(rig, "top").out()).containsSubsequence("RUNNING", "crawler?[2J", "127.0.0.1", "100%", "ann");
         }
@@ -67,7 +74,18 @@ class OnCallCommandsTest {
     void aFailureSaysWhatToDo() throws Exception {
         try (Rig rig = Rig.scripted("")) {
             Invocation badSpan = run(rig, "block", "--user", "a", "--for", "soon", "--reason", "r");
-            Invocation noToken = Invocation.of("block", "--user", "a", "--for", "1h", "--reason", "r", "--admin", rig.admin.url(), "--state-dir", rig.path("none"));
+            Invocation noToken = Invocation.of(
+                    "block",
+                    "--user",
+                    "a",
+                    "--for",
+                    "1h",
+                    "--reason",
+                    "r",
+                    "--admin",
+                    rig.admin.url(),
+                    "--state-dir",
+                    rig.path("none"));
             Invocation wrongToken = run(rig, "overrides", "--end", "x", "--token-file", rig.path("token"));
             rig.stop();
             Invocation down = run(rig, "overrides");
@@ -77,7 +95,8 @@ class OnCallCommandsTest {
             assertThat(noToken.err()).contains("needs the admin token", "--token-file");
             assertThat(wrongToken.err()).contains("does not take the token").doesNotContain(Rig.TOKEN);
             assertThat(down.err()).contains("no guard answers at http://127.0.0.1:");
-            assertThat(List.of(badSpan, noToken, wrongToken, down)).allMatch(failed -> failed.status() == Main.COULD_NOT_RUN);
+            assertThat(List.of(badSpan, noToken, wrongToken, down))
+                    .allMatch(failed -> failed.status() == Main.COULD_NOT_RUN);
         }
     }
 }

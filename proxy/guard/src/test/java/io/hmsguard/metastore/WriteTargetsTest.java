@@ -20,7 +20,7 @@ class WriteTargetsTest {
     @MethodSource("versions")
     void theFieldIdsAreHives(String version) throws Exception {
         HiveApi api = new HiveApi(version);
- SoftAssertions softly = new SoftAssertions();
+        SoftAssertions softly = new SoftAssertions();
         for (String method : Sets.intersection(WriteTargets.ELSEWHERE.keySet(), api.methods())) {
             TableLocator locator = WriteTargets.ELSEWHERE.get(method);
             TableFields fields = locator.fields();
@@ -28,13 +28,17 @@ class WriteTargetsTest {
                     .as(method)
                     .matches("(?i)(db_?|oldDb|database)?name|database|(fk)?table_db");
             if (fields.table() != TableFields.NONE) {
-                softly.assertThat(api.argumentName(method, locator.path(), fields.table())).as(method).matches("(?i)(fk)?table_?name|objectName");
+                softly.assertThat(api.argumentName(method, locator.path(), fields.table()))
+                        .as(method)
+                        .matches("(?i)(fk)?table_?name|objectName");
             }
             if (fields.catalog() != TableFields.NONE && !version.startsWith("2")) {
-                softly.assertThat(api.argumentName(method, locator.path(), fields.catalog())).as(method).matches("cat(alog)?Name");
+                softly.assertThat(api.argumentName(method, locator.path(), fields.catalog()))
+                        .as(method)
+                        .matches("cat(alog)?Name");
             }
         }
- softly.assertAll();
+        softly.assertAll();
     }
 
     @Test
@@ -42,9 +46,13 @@ class WriteTargetsTest {
         assertThat(HiveMethods.ALL)
                 .filteredOn(method -> method.isWrite() && !WriteTargets.mayHaveAny(method))
                 .map(HiveMethod::name)
-                .filteredOn(name -> name.matches("(?i).*(table|partition|database|constraint|stat(istic)?s|index|function).*"))
+                .filteredOn(name ->
+                        name.matches("(?i).*(table|partition|database|constraint|stat(istic)?s|index|function).*"))
                 .containsExactlyInAnyOrder(
                         // These store nothing, or belong to a transaction whose lock was judged.
-                        "translate_table_dryrun", "add_dynamic_partitions", "update_transaction_statistics", "add_runtime_stats");
+                        "translate_table_dryrun",
+                        "add_dynamic_partitions",
+                        "update_transaction_statistics",
+                        "add_runtime_stats");
     }
 }

@@ -22,7 +22,10 @@ public final class ChatEndpoint implements AutoCloseable {
     public ChatEndpoint() throws IOException {
         server.createContext("/" + SECRET, exchange -> {
             int answer = status.get();
-            String text = new JsonMapper().readTree(exchange.getRequestBody()).get("text").asText();
+            String text = new JsonMapper()
+                    .readTree(exchange.getRequestBody())
+                    .get("text")
+                    .asText();
             if (answer == 200) {
                 texts.add(text);
             }

@@ -56,8 +56,12 @@ class NotifyTest {
         rig.clock.advance(Duration.ofHours(1));
 
         awaitMessages(3);
-        assertThat(chat.texts.get(0)).contains("refused", "`risk.big` by `ann`").endsWith(rig.admin.url() + "/incidents/" + incident);
-        assertThat(chat.texts.get(1)).contains("block of `user crawler` holds until", "It floods.").endsWith("/overrides");
+        assertThat(chat.texts.get(0))
+                .contains("refused", "`risk.big` by `ann`")
+                .endsWith(rig.admin.url() + "/incidents/" + incident);
+        assertThat(chat.texts.get(1))
+                .contains("block of `user crawler` holds until", "It floods.")
+                .endsWith("/overrides");
         assertThat(chat.texts.get(2)).contains("has expired");
     }
 
@@ -75,7 +79,9 @@ class NotifyTest {
         refuse("late");
         rig.clock.advance(Duration.ofMinutes(1));
         awaitMessages(6);
-        assertThat(chat.texts.get(4)).contains("37 more incidents", "on risk.big` (1)").endsWith("/incidents");
+        assertThat(chat.texts.get(4))
+                .contains("37 more incidents", "on risk.big` (1)")
+                .endsWith("/incidents");
         assertThat(chat.texts.get(5)).contains("1 more", "late");
 
         rig.clock.advance(Duration.ofMinutes(1));
@@ -99,7 +105,9 @@ class NotifyTest {
             chat.close();
             refuse("bob");
             rig.admin.awaitMetric("notifications_total{result=\"failed\"", 2);
-            assertThat(log.text() + rig.settings()).contains("cannot be reached").doesNotContain(ChatEndpoint.SECRET);
+            assertThat(log.text() + rig.settings())
+                    .contains("cannot be reached")
+                    .doesNotContain(ChatEndpoint.SECRET);
         }
         assertThatThrownBy(() -> Databases.settings(Path.of("."), "notify: {url: 'chat/" + ChatEndpoint.SECRET + "'}"))
                 .hasMessageContaining("notify.url")
@@ -116,7 +124,9 @@ class NotifyTest {
         rig.override(BLOCK);
         rig.admin.awaitIncidents(2);
 
-        assertThat(rig.admin.metric("notifications_total")).as("the first post is still open").isZero();
+        assertThat(rig.admin.metric("notifications_total"))
+                .as("the first post is still open")
+                .isZero();
     }
 
     @Test
@@ -137,12 +147,17 @@ class NotifyTest {
 
     @Test
     void twoGuardsTellOfAFailureOnceAndAgainAfterItWasMended() throws Exception {
-        List<Failure> failures = new ArrayList<>(List.of(new Failure("The freshness of logs.web", "Impala is down", "/freshness")));
+        List<Failure> failures =
+                new ArrayList<>(List.of(new Failure("The freshness of logs.web", "Impala is down", "/freshness")));
         ManualClock clock = new ManualClock();
         Notifier notifier = new Notifier(rig.settings().notifications(), new Metrics(), clock);
-        try (BackgroundTasks tasks = new BackgroundTasks(); StateStore store = StateStore.forGuard(rig.path("shared"))) {
+        try (BackgroundTasks tasks = new BackgroundTasks();
+                StateStore store = StateStore.forGuard(rig.path("shared"))) {
             notifier.scheduleTasks(tasks, "https://guard.example");
-            List<NotifyFeature> guards = Stream.generate(() -> new NotifyFeature(notifier, () -> failures, store, clock)).limit(2).toList();
+            List<NotifyFeature> guards = Stream.generate(
+                            () -> new NotifyFeature(notifier, () -> failures, store, clock))
+                    .limit(2)
+                    .toList();
             Runnable twoMinutes = () -> {
                 guards.forEach(NotifyFeature::look);
                 clock.advance(Duration.ofMinutes(2));
@@ -162,8 +177,21 @@ class NotifyTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"<!channel>", "@here", "<users/all>", "<https://a.example|b>", "[a](http://192.0.2.1)", "`\n@all `", "example.com/x", "WWW.example", "&lt;!here&gt;"})
+    @ValueSource(
+            strings = {
+                "<!channel>",
+                "@here",
+                "<users/all>",
+                "<https://a.example|b>",
+                "[a](http://192.0.2.1)",
+                "`\n@all `",
+                "example.com/x",
+                "WWW.example",
+                "&lt;!here&gt;"
+            })
     void othersTextCannotBecomeAMentionOrALink(String text) {
-        assertThat(ChatText.code(text)).matches("`[^`<>@&\\[\\]\\n]+`").doesNotContainIgnoringCase("://", ".com", "www.");
+        assertThat(ChatText.code(text))
+                .matches("`[^`<>@&\\[\\]\\n]+`")
+                .doesNotContainIgnoringCase("://", ".com", "www.");
     }
 }

@@ -63,9 +63,11 @@ class OverridesTest {
         assertThat(rig.admin.json(API).get("overrides")).isEmpty();
         assertThat(rig.admin.json(API + "?all=true").findValuesAsText("state")).containsExactly("expired");
         eventually(() -> assertThat(rig.path("audit.jsonl")).exists());
-eventually(() -> assertThat(Files.readAllLines(rig.path("audit.jsonl")))
+        eventually(() -> assertThat(Files.readAllLines(rig.path("audit.jsonl")))
                 .filteredOn(line -> line.startsWith("{\"type\":\"override\",\"id\":\"" + id))
-                .satisfiesExactly(made -> assertThat(made).contains("in-force"), over -> assertThat(over).contains("expired")));
+                .satisfiesExactly(
+                        made -> assertThat(made).contains("in-force"),
+                        over -> assertThat(over).contains("expired")));
     }
 
     @Test
@@ -107,13 +109,21 @@ eventually(() -> assertThat(Files.readAllLines(rig.path("audit.jsonl")))
 
         assertThat(etl.get_partitions(DB, "big", ALL)).hasSize(50);
         assertThat(etl.get_partitions_by_names(DB, "big", names)).hasSize(50);
-        eventually(() -> assertThat(rig.admin.json("/api/v1/incidents?outcome=paced").findValuesAsText("rule")).contains("override:allow"));
+        eventually(() -> assertThat(
+                        rig.admin.json("/api/v1/incidents?outcome=paced").findValuesAsText("rule"))
+                .contains("override:allow"));
         assertRefused(() -> etl.get_partitions(DB, "eleven", ALL));
         assertRefused(() -> rig.as("ann").get_partitions(DB, "big", ALL));
 
-        assertThat(rig.admin.delete(API + "/" + id, "Authorization", rig.bearer()).body()).contains("\"state\":\"ended\"");
+        assertThat(rig.admin
+                        .delete(API + "/" + id, "Authorization", rig.bearer())
+                        .body())
+                .contains("\"state\":\"ended\"");
         assertRefused(() -> etl.get_partitions(DB, "big", ALL));
-        assertThat(rig.admin.delete(API + "/nothing", "Authorization", rig.bearer()).statusCode()).isEqualTo(404);
+        assertThat(rig.admin
+                        .delete(API + "/nothing", "Authorization", rig.bearer())
+                        .statusCode())
+                .isEqualTo(404);
     }
 
     @Test
@@ -134,7 +144,8 @@ eventually(() -> assertThat(Files.readAllLines(rig.path("audit.jsonl")))
 
         assertRefused(() -> rig.as("crawler").get_all_databases());
         assertThat(rig.bearer()).isEqualTo(bearer);
-        assertThat(Files.getPosixFilePermissions(rig.path("state/admin.token"))).isEqualTo(PosixFilePermissions.fromString("rw-------"));
+        assertThat(Files.getPosixFilePermissions(rig.path("state/admin.token")))
+                .isEqualTo(PosixFilePermissions.fromString("rw-------"));
     }
 
     @Test
@@ -152,7 +163,10 @@ eventually(() -> assertThat(Files.readAllLines(rig.path("audit.jsonl")))
                             rig.admin.post("/overrides/" + id + "/end", "", headers)))
                     .allSatisfy(reply -> assertThat(reply.statusCode()).isEqualTo(401));
         }
-        assertThat(rig.admin.post(API, json, "Authorization", rig.bearer(), "Sec-Fetch-Site", "cross-site").statusCode()).isEqualTo(403);
+        assertThat(rig.admin
+                        .post(API, json, "Authorization", rig.bearer(), "Sec-Fetch-Site", "cross-site")
+                        .statusCode())
+                .isEqualTo(403);
         assertThat(rig.admin.get("/overrides?" + form).statusCode()).isEqualTo(200);
         assertThat(rig.admin.get("/overrides/" + id + "/end").statusCode()).isEqualTo(405);
         assertThat(rig.admin.json(API).findValuesAsText("id")).containsExactly(id);
@@ -177,7 +191,8 @@ eventually(() -> assertThat(Files.readAllLines(rig.path("audit.jsonl")))
                 Map.entry("{'action': 'block', 'user': 'a', 'for': '31d'}", "write a rule in the policy"),
                 Map.entry("{'action': 'block', 'user': 'a', 'for': '1h'}", "reason: missing"));
         for (Map.Entry<String, String> fault : faults.entrySet()) {
-            HttpResponse<String> reply = rig.admin.post(API, fault.getKey().replace('\'', '"'), "Authorization", rig.bearer());
+            HttpResponse<String> reply =
+                    rig.admin.post(API, fault.getKey().replace('\'', '"'), "Authorization", rig.bearer());
             assertThat(reply.statusCode()).as(reply.body()).isEqualTo(400);
             assertThat(reply.body()).contains(fault.getValue());
         }

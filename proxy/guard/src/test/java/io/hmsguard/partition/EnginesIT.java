@@ -144,8 +144,8 @@ class EnginesIT {
             assertThat(engine.rows("select field_1 from " + t)).containsExactlyInAnyOrder("first", "second", "third");
 
             if (kind != Engine.Kind.TRINO) { // Trino retries each refused drop, which would add minutes.
- protectedTablesOutliveTheirDatabasesDrop();
- }
+                protectedTablesOutliveTheirDatabasesDrop();
+            }
 
             setPolicy(LIMITED);
             engine.rows("drop table " + t);
@@ -272,22 +272,27 @@ class EnginesIT {
     /** One pattern covers a whole database, and one only a table, which a single drop_database call does not name. */
     private void protectedTablesOutliveTheirDatabasesDrop() throws Exception {
         String suffix = kind.name().toLowerCase(Locale.ROOT);
-        setPolicyText("{version: 1, writes: {rules: [{name: production, tables: ['whole_*.*', '*.ledger'], deny: [drop, rename], message: Ask the platform team.}]}}");
+        setPolicyText(
+                "{version: 1, writes: {rules: [{name: production, tables: ['whole_*.*', '*.ledger'], deny: [drop, rename], message: Ask the platform team.}]}}");
         try (Client direct = Client.connect(metastore.port())) {
             for (String database : List.of("whole_" + suffix, "mixed_" + suffix)) {
                 metastore.create(new SampleTable(database, "draft", 1, 1, 3));
                 SampleTable ledger = new SampleTable(database, "ledger", 1, 1, 3);
                 metastore.create(ledger);
-                Path file = Files.createDirectories(metastore.warehouse().resolve(database + ".db/ledger")).resolve("data");
+                Path file = Files.createDirectories(metastore.warehouse().resolve(database + ".db/ledger"))
+                        .resolve("data");
                 Files.writeString(file, "rows");
 
                 for (String statement : List.of(
                         "drop schema " + database + " cascade",
                         "drop table " + database + ".ledger",
                         "alter table %1$s.ledger rename to %1$s.old".formatted(database))) {
-                    assertThat(engine.attempt(statement).error()).as(statement).contains("hms-guard: refused", "rule \"production\" protects", "Ask the platform team.");
+                    assertThat(engine.attempt(statement).error())
+                            .as(statement)
+                            .contains("hms-guard: refused", "rule \"production\" protects", "Ask the platform team.");
                 }
-                assertThat(direct.api().get_partition_names(database, "ledger", (short) -1)).isEqualTo(ledger.partitionNames());
+                assertThat(direct.api().get_partition_names(database, "ledger", (short) -1))
+                        .isEqualTo(ledger.partitionNames());
                 assertThat(file).exists();
             }
             assertThat(direct.api().get_all_tables("whole_" + suffix)).containsExactlyInAnyOrder("draft", "ledger");

@@ -23,11 +23,14 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ExpiryTest {
     @ParameterizedTest
     @ValueSource(strings = {"partitions", "schemas", "freshness", "writes", "load", "cache"})
-    void aRuleOfAnySectionIsGoneAtItsTimeEvenWhileTheFileIsBroken(String section, @TempDir Path folder) throws Exception {
+    void aRuleOfAnySectionIsGoneAtItsTimeEvenWhileTheFileIsBroken(String section, @TempDir Path folder)
+            throws Exception {
         ManualClock clock = new ManualClock();
         Instant end = clock.instant().plusSeconds(60);
-        Path file = Files.writeString(folder.resolve("policy.yaml"), "{version: 1, %s: {rules: [{name: brief, expires: '%s'%s}]}}"
-                .formatted(section, end, section.equals("writes") ? ", deny: all" : ""));
+        Path file = Files.writeString(
+                folder.resolve("policy.yaml"),
+                "{version: 1, %s: {rules: [{name: brief, expires: '%s'%s}]}}"
+                        .formatted(section, end, section.equals("writes") ? ", deny: all" : ""));
         LivePolicy live = new LivePolicy(file, Features.POLICY_READER, root -> {}, clock, reload -> {});
         Files.writeString(file, "broken: [");
         live.reloadNow();
@@ -40,7 +43,8 @@ class ExpiryTest {
 
         clock.advance(Duration.ofSeconds(1));
         live.poll();
-        assertThat(live.current().sections().values()).allMatch(each -> each.rules().isEmpty());
+        assertThat(live.current().sections().values())
+                .allMatch(each -> each.rules().isEmpty());
         assertThat(live.current().expired()).containsExactly(new RuleSet.Expiry("brief", end));
         assertThat(live.status().problems()).isNotEmpty();
     }
@@ -55,7 +59,8 @@ class ExpiryTest {
 
             rig.clock.advance(Duration.ofHours(2));
 
-            eventually(() -> assertRefused(() -> etl.get_partitions(DB, "big", ALL)).contains("the default limit"));
+            eventually(() ->
+                    assertRefused(() -> etl.get_partitions(DB, "big", ALL)).contains("the default limit"));
             assertThat(rig.admin.get("/policy").body()).containsSubsequence("Expired rules", "backfill");
         }
     }
@@ -63,7 +68,8 @@ class ExpiryTest {
     @ParameterizedTest
     @ValueSource(strings = {"2027-01-31", "2027-01-31T18:00", "2h", "2027-02-30T18:00Z"})
     void aTimeMustBeRealAndHaveAZone(String time) {
-        assertThatThrownBy(() -> Features.POLICY_READER.read(new ConfigFile(Path.of("p"), "{version: 1, partitions: {rules: [{name: a, expires: '" + time + "'}]}}")))
+        assertThatThrownBy(() -> Features.POLICY_READER.read(new ConfigFile(
+                        Path.of("p"), "{version: 1, partitions: {rules: [{name: a, expires: '" + time + "'}]}}")))
                 .hasMessageContainingAll("rules.expires", "2027-01-31T18:00Z");
     }
 }

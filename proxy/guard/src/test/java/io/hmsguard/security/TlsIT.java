@@ -166,7 +166,8 @@ class TlsIT {
 
             assertThat(databasesThrough(rig.port(), next.trustedBy(null))).contains("risk");
             assertThat(healthOver(rig, next.trustedBy(null))).isEqualTo(200);
-            assertThat(Finished.run("", GuardProcess.launcher(), "overrides", "--config", rig.path("settings.yaml")).output())
+            assertThat(Finished.run("", GuardProcess.launcher(), "overrides", "--config", rig.path("settings.yaml"))
+                            .output())
                     .as("a command trusts the guard's own certificate")
                     .contains("No override is in force.");
         }

@@ -161,7 +161,8 @@ public final class Rig implements AutoCloseable {
 
     /** Makes an override from the keys of a JSON object, written with single quotes, and returns its id. */
     public String override(String keys) throws ConfigException, IOException, InterruptedException {
-        HttpResponse<String> reply = admin.post("/api/v1/overrides", "{" + keys.replace('\'', '"') + "}", "Authorization", bearer());
+        HttpResponse<String> reply =
+                admin.post("/api/v1/overrides", "{" + keys.replace('\'', '"') + "}", "Authorization", bearer());
         assertThat(reply.statusCode()).as(reply.body()).isEqualTo(201);
         return new JsonMapper().readTree(reply.body()).get("id").asText();
     }

@@ -1,6 +1,5 @@
 package io.hmsguard.writes;
 
-import static io.hmsguard.testing.Metastores.ALL;
 import static io.hmsguard.testing.Metastores.DB;
 import static io.hmsguard.testing.Refusals.assertRefused;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -63,13 +62,20 @@ class WriteRulesTest {
     }
 
     private static Struct nested(List<Integer> path, Struct inner) {
-        return path.isEmpty() ? inner : Struct.EMPTY.with(path.get(0), nested(path.subList(1, path.size()), inner).toValue());
+        return path.isEmpty()
+                ? inner
+                : Struct.EMPTY.with(
+                        path.get(0), nested(path.subList(1, path.size()), inner).toValue());
     }
 
     private static Struct naming(HiveMethod method) {
         TableLocator locator = WriteTargets.ELSEWHERE.getOrDefault(method.name(), method.table());
         Struct names = Struct.EMPTY.with(locator.fields().database(), Value.string(" RISK"));
-        return nested(locator.path(), locator.fields().table() < 0 ? names : names.with(locator.fields().table(), Value.string("Big ")));
+        return nested(
+                locator.path(),
+                locator.fields().table() < 0
+                        ? names
+                        : names.with(locator.fields().table(), Value.string("Big ")));
     }
 
     @ParameterizedTest
@@ -84,7 +90,8 @@ class WriteRulesTest {
         rules("{name: production, tables: 'risk.*', deny: " + kind + "}");
         metastore.on("(?!get).*", ScriptedMetastore.UNKNOWN_METHOD);
         List<HiveMethod> writes = HiveMethods.ALL.stream()
-                .filter(method -> WriteTargets.mayHaveAny(method) && (method.table() != null || WriteTargets.ELSEWHERE.containsKey(method.name())))
+                .filter(method -> WriteTargets.mayHaveAny(method)
+                        && (method.table() != null || WriteTargets.ELSEWHERE.containsKey(method.name())))
                 .toList();
         List<String> denied = new ArrayList<>();
         for (HiveMethod method : writes) {
@@ -94,7 +101,10 @@ class WriteRulesTest {
         }
 
         assertThat(denied)
-                .isEqualTo(writes.stream().map(HiveMethod::name).filter(name -> name.matches(methods)).toList())
+                .isEqualTo(writes.stream()
+                        .map(HiveMethod::name)
+                        .filter(name -> name.matches(methods))
+                        .toList())
                 .hasSizeGreaterThanOrEqualTo(atLeast);
         assertThat(metastore.methods()).doesNotContainAnyElementsOf(denied);
     }
@@ -102,11 +112,13 @@ class WriteRulesTest {
     @Test
     void nothingIsDeniedByDefaultAndTheFirstMatchWins() throws Exception {
         rig.as("ann").drop_table(DB, "small", true);
-        rules("{name: admins, users: hive, deny: []}, {name: production, tables: 'risk.*', deny: drop, message: Ask the platform team.}");
+        rules(
+                "{name: admins, users: hive, deny: []}, {name: production, tables: 'risk.*', deny: drop, message: Ask the platform team.}");
         var ann = rig.as("ann");
 
         assertRefused(() -> ann.drop_table("@hive#risk", "ten", true))
-                .startsWith("hms-guard: refused to drop risk.ten: rule \"production\" protects it (deny: drop). Ask the platform team.");
+                .startsWith(
+                        "hms-guard: refused to drop risk.ten: rule \"production\" protects it (deny: drop). Ask the platform team.");
         assertThat(ann.get_all_tables(DB)).contains("ten").doesNotContain("small");
         rig.as("hive").drop_table(DB, "ten", true);
         assertThat(ann.get_all_tables(DB)).doesNotContain("ten");
@@ -128,7 +140,8 @@ class WriteRulesTest {
 
         big.setTableName("closed_1");
         assertRefused(() -> api.alter_table(DB, "ten", big)).contains("a write to risk.closed_1");
-        assertRefused(() -> api.exchange_partitions(Map.of("desk", "a"), DB, "ten", DB, "closed_2")).contains("a write to risk.closed_2");
+        assertRefused(() -> api.exchange_partitions(Map.of("desk", "a"), DB, "ten", DB, "closed_2"))
+                .contains("a write to risk.closed_2");
     }
 
     @Test
@@ -137,7 +150,8 @@ class WriteRulesTest {
         metastore.on("drop_database", call -> null);
         var api = rig.api();
 
-        assertRefused(() -> api.drop_database(DB, true, true)).contains("to drop the database risk", "its table risk.big");
+        assertRefused(() -> api.drop_database(DB, true, true))
+                .contains("to drop the database risk", "its table risk.big");
         api.drop_database("scratch", true, true);
 
         metastore.once("get_all_tables", ScriptedMetastore.fails(new MetaException("no database")));
@@ -153,8 +167,15 @@ class WriteRulesTest {
         assertRefused(() -> rig.api().drop_table(DB, "big", true));
 
         assertThat(rig.admin.awaitIncidents(3))
-                .map(incident -> String.join(" ", incident.get("rule").asText(), incident.get("table").asText(), incident.get("outcome").asText()))
-                .containsExactlyInAnyOrder("writes:trial risk.small would-refuse", "writes:trial risk.big would-refuse", "writes:production risk.big refused");
+                .map(incident -> String.join(
+                        " ",
+                        incident.get("rule").asText(),
+                        incident.get("table").asText(),
+                        incident.get("outcome").asText()))
+                .containsExactlyInAnyOrder(
+                        "writes:trial risk.small would-refuse",
+                        "writes:trial risk.big would-refuse",
+                        "writes:production risk.big refused");
     }
 
     @Test

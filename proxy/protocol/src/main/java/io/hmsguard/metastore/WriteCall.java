@@ -208,7 +208,9 @@ public final class WriteCall extends Call {
     /** Returns the values of the first partitions that the request names. */
     public List<List<String>> firstPartitions(int most) {
         return table().stream()
-                .flatMap(ref -> partitions().limit(most).map(partition -> partition.effectOn(ref.name(), Effect.Kind.PARTITION)))
+                .flatMap(ref -> partitions()
+                        .limit(most)
+                        .map(partition -> partition.effectOn(ref.name(), Effect.Kind.PARTITION)))
                 .map(Effect::partition)
                 .filter(values -> !values.isEmpty())
                 .toList();

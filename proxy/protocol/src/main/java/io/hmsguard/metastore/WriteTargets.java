@@ -49,22 +49,25 @@ public final class WriteTargets {
             Map.entry("grant_revoke_privileges", PRIVILEGE.in(1, 2, 1, 1)),
             Map.entry("refresh_privileges", PRIVILEGE.in(1)));
 
-    private static final Pattern DEFINES =
-            Pattern.compile("(create|alter|drop|grant|revoke)_.*|add_(.*_constraint|(primary|foreign)_key|index|package)");
+    private static final Pattern DEFINES = Pattern.compile(
+            "(create|alter|drop|grant|revoke)_.*|add_(.*_constraint|(primary|foreign)_key|index|package)");
 
     /** These finish work that was let in before, or keep the metastore's own books. */
-    private static final Pattern BOOKKEEPING = Pattern.compile("mark_.*|.*_compaction_metrics_data|update_compactor_state"
-            + "|submit_for_cleanup|heartbeat_.*|cache_file_metadata|translate_table_dryrun");
+    private static final Pattern BOOKKEEPING =
+            Pattern.compile("mark_.*|.*_compaction_metrics_data|update_compactor_state"
+                    + "|submit_for_cleanup|heartbeat_.*|cache_file_metadata|translate_table_dryrun");
 
     /** A lock for an INSERT, UPDATE or DELETE is the first that the metastore hears of Hive writing files. */
     private static final Set<Long> WRITING_LOCKS = Set.of(2L, 3L, 4L);
 
-    private static final Set<String> DDL = names(method -> DEFINES.matcher(method.name()).matches()
-            || (method.changesTables() && !method.is("fire_listener_event")));
+    private static final Set<String> DDL = names(method ->
+            DEFINES.matcher(method.name()).matches() || (method.changesTables() && !method.is("fire_listener_event")));
     private static final Set<String> WITH_TARGETS = names(method -> DDL.contains(method.name())
             || ELSEWHERE.containsKey(method.name())
             || method.is("lock")
-            || (method.isWrite() && method.table() != null && !BOOKKEEPING.matcher(method.name()).matches()));
+            || (method.isWrite()
+                    && method.table() != null
+                    && !BOOKKEEPING.matcher(method.name()).matches()));
 
     private WriteTargets() {}
 
@@ -107,7 +110,8 @@ public final class WriteTargets {
         } else if (call.method().is("lock")) {
             return call.arguments()
                     .structsAt(List.of(1, 1))
-                    .filter(component -> WRITING_LOCKS.contains(component.number(6, TType.I32).orElse(0)))
+                    .filter(component -> WRITING_LOCKS.contains(
+                            component.number(6, TType.I32).orElse(0)))
                     .flatMap(component -> nameIn(component, LOCK_COMPONENT));
         }
         return call.table().map(TableRef::name).stream();
