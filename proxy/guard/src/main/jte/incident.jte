@@ -4,6 +4,8 @@
 @param PageHeader header
 @param io.hmsguard.incident.Incident incident
 @param java.util.List<io.hmsguard.feature.IncidentAdvice> allAdvice
+@param java.util.List<gg.jte.Content> panels
+@param RulePlacement placement
 !{var details = incident.details();}
 @template.layout(header = header, title = "Incident " + incident.id(), content = @`
     <div class="heading">
@@ -21,16 +23,21 @@
                 @endif
             </section>
             @for(var advice : allAdvice)
-                <section id="remedy" class="panel">
+                <section id="remedy" class="panel" data-live>
                     <h2>What would pass</h2>
                     <h3>Change the ${details.cause().isAboutSchema() ? "schema" : "query"}</h3>
                     <p>${advice.forUser()}</p>
                     <h3>Or change the policy</h3>
                     <p>${advice.forAdmin()}</p>
                     @if(!advice.rule().isEmpty())
-                        <pre>${advice.rule()}</pre>
+                        !{var placed = placement.of(advice.rule());}
+                        <p id="placement">${placed.instruction()}</p>
+                        <pre class="rule">${placed.text()}</pre>
                     @endif
                 </section>
+            @endfor
+            @for(var panel : panels)
+                ${panel}
             @endfor
         </div>
         <section id="facts" class="panel" data-live>
@@ -42,7 +49,7 @@
                 <dt>Rule</dt><dd><a href="/policy">${details.rule()}</a></dd>
                 @if(details.cause().isAboutSchema())
                     <dt>Schema</dt><dd><a href="${PageLinks.schema(details.table())}">its versions</a></dd>
-                @elseif(!details.cause().isAboutLoad())
+                @elseif(details.cause().hasSize())
                     <dt>Limit</dt><dd>${Values.format(details.limit())}</dd>
                     <dt>Size</dt><dd>${Values.format(details.size())}</dd>
                 @endif

@@ -29,6 +29,11 @@
             <small>listings, ${Values.format(totals.of(Verdict.SERVED).partitions())} partitions</small>
         </div>
     </div>
+    <div id="pruned" data-live>
+        @if(view.isPruned())
+            <p class="note">These totals count ${Values.format(totals.incidents())} incidents. The list and the CSV have ${Values.format(view.stored().count())} of them@if(view.stored().count() > 0), from @template.part.time(at = view.stored().oldest()) on@endif, since <code>incidents.max-count</code> and <code>incidents.retention</code> limit what is kept.</p>
+        @endif
+    </div>
     <div class="split">
         @template.part.chart(timeline = view.timeline())
         <section id="metastore" class="panel" data-live>
@@ -49,6 +54,7 @@
                 <p class="empty">No calls yet. Clients connect to <code>thrift://${listen}</code>.</p>
             @else
                 <table class="compact">
+                    <caption class="note">Through this guard: calls since it started, times of the latest.</caption>
                     <thead><tr><th scope="col">Method</th><th scope="col" class="number">Calls</th><th scope="col" class="number">Median</th><th scope="col" class="number">p99</th></tr></thead>
                     <tbody>
                     @for(Overview.MethodLatency method : load.methods())
@@ -74,7 +80,7 @@
         @if(view.latest().isEmpty())
             <p class="empty"><strong>Nothing was refused in the last ${span}.</strong> The <a href="/policy">policy</a> says what would be.</p>
         @else
-            @template.part.incidentRows(incidents = view.latest())
+            @template.part.incidentRows(incidents = view.latest(), period = span)
         @endif
     </section>
 `)

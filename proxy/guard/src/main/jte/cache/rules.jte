@@ -1,12 +1,8 @@
 @import io.hmsguard.config.Values
 @param io.hmsguard.cache.CachePolicy policy
-@param String problem
 @param Long bytes
 <section id="cache" class="panel">
     <h2>Cache <span class="note">the first match wins; it holds ${Values.formatBytes(bytes)}</span></h2>
-    @if(!problem.isEmpty())
-        <p class="banner would-refuse"><strong>Nothing is cached:</strong> ${problem}</p>
-    @endif
     <div class="scroll" role="region" aria-label="Cache rules" tabindex="0">
         <table id="cache-rules">
             <thead>

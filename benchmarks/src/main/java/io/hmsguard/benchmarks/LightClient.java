@@ -1,3 +1,11 @@
+package io.hmsguard.benchmarks;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.SocketChannel;
+import java.util.stream.Sink;
+
 /** A client that only finds the end of each reply, so that it takes little of the cores that it shares with the servers. */
 final class LightClient implements Closeable {
     private final SocketChannel channel;

@@ -116,7 +116,6 @@ final class OverloadBenchmark implements Callable<Integer> {
                 guarded = run("guard ", workload, metastore, guard.port(), GUARDED_LIMIT);
                 boolean unharmed = !guarded.outOfMemory && guard.child().process().isAlive();
                 report.holds("no OutOfMemoryError, no failed bystander call, and the load completes", unharmed && guarded.failures == 0 && guarded.load.isComplete());
- report.line("DEBUG %s", new String(URI.create(guard.adminUrl() + "/metrics").toURL().openStream().readAllBytes()).lines().filter(l -> l.matches("hms_guard_(seats|probe_seconds_count|wait_seconds_count).*")).toList() + " " + guard.child().process().info().totalCpuDuration());
  recover(metastore, guarded);
         }
         if (arms.contains(Arm.DIRECT)) {

@@ -2,6 +2,7 @@ package io.hmsguard.benchmarks;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.io.Closer;
 import com.google.common.primitives.Bytes;
 import io.hmsguard.sandbox.Client;
 import io.hmsguard.sandbox.Messages;
@@ -18,6 +19,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Sink;
 import org.apache.hadoop.hive.metastore.api.GetTableRequest;
 import org.apache.hadoop.hive.metastore.api.Table;
 import org.apache.thrift.TException;

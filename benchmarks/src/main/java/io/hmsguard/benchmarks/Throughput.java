@@ -1,3 +1,16 @@
+package io.hmsguard.benchmarks;
+
+import com.google.common.io.Closer;
+import io.hmsguard.sandbox.Client;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.stream.IntStream;
+
 /** Counts the calls that some looping clients make in a fixed time. */
 final class Throughput {
     /** One client's next call. */

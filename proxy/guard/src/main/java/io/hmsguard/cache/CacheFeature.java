@@ -70,6 +70,11 @@ public final class CacheFeature implements Feature {
     }
 
     @Override
+    public Optional<Content> banner() {
+        return problem().map(problem -> Templates.fill("cache/banner", Map.of("problem", problem)));
+    }
+
+    @Override
     public Optional<Content> overviewPanel() {
         return policy.get().isUsed() ? Optional.of(Templates.fill("cache/figures", Map.of("counters", counters, "isOff", problem().isPresent()))) : Optional.empty();
     }
@@ -79,7 +84,7 @@ public final class CacheFeature implements Feature {
         CachePolicy section = loaded.section(CachePolicy.class);
         return section.rules().isEmpty()
                 ? Optional.empty()
-                : Optional.of(Templates.fill("cache/rules", Map.of("policy", section, "problem", problem().orElse(""), "bytes", store.bytes())));
+                : Optional.of(Templates.fill("cache/rules", Map.of("policy", section,  "bytes", store.bytes())));
     }
 
     @Override

@@ -13,9 +13,11 @@ import io.hmsguard.config.Caller;
 import io.hmsguard.config.ConfigException;
 import io.hmsguard.config.Values;
 import io.hmsguard.feature.BackgroundTasks;
+import io.hmsguard.feature.Failure;
 import io.hmsguard.feature.Feature;
 import io.hmsguard.files.HadoopFileSystems;
 import io.hmsguard.incident.AuditLog;
+import io.hmsguard.incident.Incident;
 import io.hmsguard.incident.IncidentRecorder;
 import io.hmsguard.incident.IncidentTracker;
 import io.hmsguard.incident.RecordBuffer;
@@ -23,6 +25,7 @@ import io.hmsguard.load.LoadPolicy;
 import io.hmsguard.metrics.BackgroundErrors;
 import io.hmsguard.metrics.JvmMetrics;
 import io.hmsguard.metrics.Metrics;
+import io.hmsguard.notify.Notifier;
 import io.hmsguard.partition.PartitionLimits;
 import io.hmsguard.partition.PartitionPolicy;
 import io.hmsguard.policy.LivePolicy;
@@ -49,6 +52,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -69,6 +73,8 @@ public final class Guard implements AutoCloseable {
     final LivePolicy policy;
     final StateStore store;
     final IncidentTracker incidents;
+    final AuditLog auditLog;
+    final Notifier notifier;
     final Credentials credentials;
     final HadoopFileSystems hadoop;
     final UpstreamConnector connector;
@@ -76,7 +82,7 @@ public final class Guard implements AutoCloseable {
     private final Map<Features.Registration, Feature> features = new LinkedHashMap<>();
     private final BackgroundTasks tasks = new BackgroundTasks();
     private final IncidentRecorder recorder;
-    private final AuditLog auditLog;
+
     private final DeadlineTimer deadlines;
     private final Relay relay;
     private final HealthCheck health;
@@ -112,7 +118,9 @@ public final class Guard implements AutoCloseable {
         RecordBuffer records = new RecordBuffer(metrics);
         recorder = new IncidentRecorder(records, store, settings.incidents(), clock, metrics);
         auditLog = new AuditLog(settings.incidents().auditLog(), metrics, ticker);
-        incidents = new IncidentTracker(records, auditLog::add, clock, ticker);
+        notifier = new Notifier(settings.notifications(), metrics, clock);
+        Consumer<Incident> audited = auditLog::add;
+        incidents = new IncidentTracker(records, audited.andThen(notifier::incident), clock, ticker);
 
         credentials = Credentials.forGuard(
                 settings.relay(),
@@ -124,7 +132,8 @@ public final class Guard implements AutoCloseable {
                 clock);
         Supplier<LoadPolicy> load = policy.section(LoadPolicy.class);
         scheduler = new UpstreamScheduler(() -> load.get().maxBytesInFlight(), this::maxInFlight, ticker);
-        spools = new SpoolSpace(settings.stateDir().resolve("spool"), settings.limits().maxSpoolBytes());
+        spools = new SpoolSpace(
+                settings.stateDir().resolve("spool"), settings.limits().maxSpoolBytes());
         deadlines = new DeadlineTimer(ticker);
         connector = new UpstreamConnector(settings.metastore(), credentials, deadlines, clock);
         health = new HealthCheck(connector, credentials, metrics, ticker);
@@ -137,7 +146,10 @@ public final class Guard implements AutoCloseable {
                 settings.relay(),
                 credentials,
                 grouping,
-                connector, scheduler, spools, List.copyOf(features.values()),
+                connector,
+                scheduler,
+                spools,
+                List.copyOf(features.values()),
                 deadlines,
                 metrics,
                 ticker);
@@ -156,12 +168,18 @@ public final class Guard implements AutoCloseable {
                 .orElseThrow();
     }
 
+    List<Failure> failures() {
+        return features.values().stream()
+                .flatMap(feature -> feature.failures().stream())
+                .toList();
+    }
+
     private AdminServer adminServer() throws ConfigException, IOException {
         List<Feature> inPolicyOrder = features.entrySet().stream()
                 .sorted(Comparator.comparingInt(entry -> entry.getKey().position()))
                 .map(Map.Entry::getValue)
                 .toList();
-        AdminAccess access = new AdminAccess(settings.admin(), clock);
+        AdminAccess access = new AdminAccess(settings, store, clock);
         PageRenderer renderer = new PageRenderer(access, health, policy, recorder, inPolicyOrder);
         IncidentApi incidentApi = new IncidentApi(store, settings.incidents().retention(), clock);
         MonitoringApi monitoring = new MonitoringApi(health, this::notReadyReason, metrics);
@@ -182,7 +200,7 @@ public final class Guard implements AutoCloseable {
             features.values().forEach(Feature::start);
             tasks.repeat("watchdog", Duration.ofMillis(50), deadlines::sweep);
             tasks.repeat("scheduler", Duration.ofMillis(50), scheduler::tick);
- relay.start();
+            relay.start();
             tasks.repeat("departures", Duration.ofMillis(250), relay::noticeDepartures);
             tasks.repeat("policy-watch", Duration.ofMillis(500), policy::poll);
             health.checks().forEach(check -> tasks.repeat("health-check", Duration.ofSeconds(2), check));
@@ -194,9 +212,10 @@ public final class Guard implements AutoCloseable {
         }
         try {
             PolicyLocation.store(settings);
+            AdminLocation.store(settings, adminPort());
         } catch (IOException e) {
             LOG.warn(
-                    "Cannot note the policy's location in the state folder, so give suggest --policy: {}",
+                    "Cannot note the policy's and the admin port's locations in the state folder, so give commands --policy and --admin: {}",
                     e.toString());
         }
         jmx = JvmMetrics.publishOverJmx(metrics);
@@ -206,6 +225,7 @@ public final class Guard implements AutoCloseable {
             tasks.repeat("tokens", Duration.ofMillis(500), credentials::followTokens);
         }
         tasks.repeat("credentials", Duration.ofSeconds(1), credentials::refresh);
+        notifier.scheduleTasks(tasks, AdminLocation.forLinks(settings, adminPort()));
         tasks.repeat("audit-log", Duration.ofMillis(100), auditLog::flush);
         LOG.info("Guarding {} at thrift://{}", settings.metastore().uris(), withPort(settings.listen(), port()));
         LOG.info(

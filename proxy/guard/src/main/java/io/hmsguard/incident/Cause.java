@@ -15,13 +15,22 @@ public enum Cause {
     LARGE_REPLY,
     PACING_FAILED,
     INVALID_SCHEMA,
-    INCOMPATIBLE_SCHEMA;
+    INCOMPATIBLE_SCHEMA,
+    /** A rule under {@code writes} denies the call. */
+    WRITE_DENIED,
+    /** An override blocks the caller or the table. */
+    BLOCKED;
 
     public boolean isAboutSchema() {
         return this == INVALID_SCHEMA || this == INCOMPATIBLE_SCHEMA;
     }
 
-public boolean isAboutLoad() {
+    /** Returns whether the call was judged by its number of partitions. */
+    public boolean hasSize() {
+        return !isAboutSchema() && !isAboutLoad() && this != WRITE_DENIED && this != BLOCKED;
+    }
+
+    public boolean isAboutLoad() {
         return this == BUSY || this == OVER_RATE || this == OVER_CONNECTIONS || this == LARGE_REPLY;
     }
 }

@@ -38,6 +38,7 @@ public final class SettingsReader {
             "drain",
             "limits",
             "incidents",
+            "notify",
             "hadoop",
             "impala",
             "tls",
@@ -117,7 +118,8 @@ public final class SettingsReader {
                 incidents(root.section("incidents"), path),
                 hadoopConfDir(root.section("hadoop"), path),
                 ImpalaSettings.read(impala, path),
-                catalogUsers(impala));
+                catalogUsers(impala),
+                NotifySettings.read(root.section("notify")));
         document.check();
         return settings;
     }

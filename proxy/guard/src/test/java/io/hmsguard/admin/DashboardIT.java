@@ -18,50 +18,16 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.openqa.selenium.Keys;
 
-class DashboardIT {
-    private static Browser browser;
-
-    private Rig rig;
-
-    @BeforeAll
-    static void launch() {
-        browser = new Browser();
-    }
-
-    @AfterAll
-    static void quit() {
-        if (browser != null) {
-            browser.close();
-        }
-    }
+class DashboardIT extends WithBrowser {
 
     @BeforeEach
     void start() throws Exception {
         rig = new Rig("rules: [{name: risk, tables: 'risk.*', max-partitions: 10}]");
-        browser.emulate(1400, "light");
-        browser.takeErrors();
-    }
-
-    @AfterEach
-    void stop() throws Exception {
-        browser.driver.get("about:blank");
-        rig.close();
-    }
-
-    private void open(String path) {
-        browser.driver.get(rig.admin.url() + path);
-    }
-
-    private String refuse(String user) {
-        return refusalOf(() -> rig.as(user).get_partitions(DB, "big", ALL));
     }
 
     private static List<String> pages(String incident) {
@@ -111,8 +77,8 @@ class DashboardIT {
         assertThat(browser.text("#facts"))
                 .contains("notebook", "as claimed by the client", "127.0.0.1", "get_partitions");
         assertThat(browser.text("#remedy")).contains("Filter on desk or day");
-        rig.setPolicy("version: 1\npartitions:\n max-partitions: 10\n rules:\n"
-                + browser.text("#remedy pre").indent(2));
+        assertThat(browser.text("#placement")).startsWith("Replace the text of");
+        rig.setPolicy(browser.text("#remedy pre"));
         assertThat(rig.as("notebook").get_partitions(DB, "big", ALL)).hasSize(50);
     }
 

@@ -39,7 +39,7 @@ class CacheSetUpIT {
             api.get_table_req(new GetTableRequest(DB, "small"));
 
             assertThat(rig.upstreamMethods()).filteredOn("get_table_req"::equals).hasSize(2);
-            assertThat(rig.admin.get("/policy").body()).contains(remedy);
+            assertThat(rig.admin.get("/").body()).contains(remedy);
             assertThat(rig.admin.metric("cache_failing")).isOne();
             assertThat(Invocation.of("doctor", "--config", rig.path("settings.yaml"), "--tables", "risk.small").err().replaceAll("\\s+", " ")).contains(remedy);
         }

@@ -16,6 +16,7 @@ import io.hmsguard.sandbox.Metastore;
 import io.hmsguard.sandbox.SampleTable;
 import io.hmsguard.sandbox.Tap;
 import io.hmsguard.testing.AdminClient;
+import io.hmsguard.testing.Browser;
 import io.hmsguard.testing.Rig;
 import java.io.IOException;
 import java.io.StringReader;
@@ -118,12 +119,14 @@ class EnginesIT {
             for (String scan : scans) {
                 tap.forget();
                 String error = engine.attempt(scan).error();
+                String shown = error;
                 if (kind == Engine.Kind.HIVE_4 && !scan.contains("where")) {
                     error = refusalThatHiveDropped(error, incidents.size() + 1);
                 }
                 assertThat(error).as(scan).contains("hms-guard: refused a scan of " + t, "more than 500 partitions");
                 assertThat(tap.partitionsServed()).as("served for " + scan).isLessThanOrEqualTo(LIMIT * 12 / 10);
                 incidents.add(incidentIn(error));
+                assertPastingFinds(shown, incidentIn(error));
 
                 assertThat(rowsOf(goodQueries)).as("straight after " + scan).isEqualTo(unlimited);
             }
@@ -139,6 +142,10 @@ class EnginesIT {
 
             setPolicy("max-partitions: 100, over-limit: pace");
             assertThat(engine.rows("select field_1 from " + t)).containsExactlyInAnyOrder("first", "second", "third");
+
+            if (kind != Engine.Kind.TRINO) { // Trino retries each refused drop, which would add minutes.
+                protectedTablesOutliveTheirDatabasesDrop();
+            }
 
             setPolicy(LIMITED);
             engine.rows("drop table " + t);
@@ -212,6 +219,16 @@ class EnginesIT {
         }
     }
 
+    private void assertPastingFinds(String error, String incident) {
+        Browser browser = Browser.shared();
+        eventually(() -> assertThat(admin.get("/api/v1/incidents/" + incident).statusCode())
+                .isEqualTo(200));
+        browser.open(admin.url());
+        browser.search(error);
+        assertThat(browser.text("#list a.id")).as(error).isEqualTo(incident);
+        browser.leave();
+    }
+
     /** Three queries of 480 partitions each, in one statement so that they run at once, under one identity. */
     private void concurrentReadsPass(String table) throws IOException {
         String range = "select field_1 from %s where day >= '%s' and day <= '%s'";
@@ -252,10 +269,44 @@ class EnginesIT {
         return "version: 1\npartitions: {" + keys + "}\n";
     }
 
+    /** One pattern covers a whole database, and one only a table, which a single drop_database call does not name. */
+    private void protectedTablesOutliveTheirDatabasesDrop() throws Exception {
+        String suffix = kind.name().toLowerCase(Locale.ROOT);
+        setPolicyText(
+                "{version: 1, writes: {rules: [{name: production, tables: ['whole_*.*', '*.ledger'], deny: [drop, rename], message: Ask the platform team.}]}}");
+        try (Client direct = Client.connect(metastore.port())) {
+            for (String database : List.of("whole_" + suffix, "mixed_" + suffix)) {
+                metastore.create(new SampleTable(database, "draft", 1, 1, 3));
+                SampleTable ledger = new SampleTable(database, "ledger", 1, 1, 3);
+                metastore.create(ledger);
+                Path file = Files.createDirectories(metastore.warehouse().resolve(database + ".db/ledger"))
+                        .resolve("data");
+                Files.writeString(file, "rows");
+
+                for (String statement : List.of(
+                        "drop schema " + database + " cascade",
+                        "drop table " + database + ".ledger",
+                        "alter table %1$s.ledger rename to %1$s.old".formatted(database))) {
+                    assertThat(engine.attempt(statement).error())
+                            .as(statement)
+                            .contains("hms-guard: refused", "rule \"production\" protects", "Ask the platform team.");
+                }
+                assertThat(direct.api().get_partition_names(database, "ledger", (short) -1))
+                        .isEqualTo(ledger.partitionNames());
+                assertThat(file).exists();
+            }
+            assertThat(direct.api().get_all_tables("whole_" + suffix)).containsExactlyInAnyOrder("draft", "ledger");
+        }
+    }
+
     private void setPolicy(String keys) throws Exception {
+        setPolicyText(policy(keys));
+    }
+
+    private void setPolicyText(String text) throws Exception {
         String reloads = "policy_reloads_total{result=\"applied\"";
         double before = admin.metric(reloads);
-        Files.writeString(folder.resolve("policy.yaml"), policy(keys));
+        Files.writeString(folder.resolve("policy.yaml"), text);
         admin.awaitMetric(reloads, before + 1);
     }
 }
