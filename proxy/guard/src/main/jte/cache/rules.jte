@@ -8,7 +8,7 @@
         <p class="banner would-refuse"><strong>Nothing is cached:</strong> ${problem}</p>
     @endif
     <div class="scroll" role="region" aria-label="Cache rules" tabindex="0">
-        <table id="cache-rules">
+        <table id="cache-rules" class="stacked">
             <thead>
             <tr>
                 <th scope="col">Rule</th>
@@ -20,10 +20,10 @@
             <tbody>
             @for(var rule : policy.rules().rules())
                 <tr>
-                    <td class="wrap">${rule.values().name()}<small>${rule.match().describe()}</small></td>
-                    <td>${rule.values().enabled() ? "cached" : "not cached"}</td>
-                    <td class="number">${Values.format(rule.values().maxStaleness())}</td>
-                    <td class="number">${Values.format(rule.values().maxAge())}</td>
+                    <td class="fold">${rule.values().name()}<small>${rule.match().describe()}</small></td>
+                    <td data-label="Replies">${rule.values().enabled() ? "cached" : "not cached"}</td>
+                    <td class="number" data-label="Max staleness">${Values.format(rule.values().maxStaleness())}</td>
+                    <td class="number" data-label="Max age">${Values.format(rule.values().maxAge())}</td>
                 </tr>
             @endfor
             </tbody>
