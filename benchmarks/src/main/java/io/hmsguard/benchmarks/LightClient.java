@@ -1,10 +1,16 @@
 package io.hmsguard.benchmarks;
 
+import io.hmsguard.metastore.MetastoreError;
+import io.hmsguard.metastore.Outcome;
+import io.hmsguard.metastore.Reply;
+import io.hmsguard.wire.BufferPool;
+import io.hmsguard.wire.Header;
+import io.hmsguard.wire.Sink;
+import io.hmsguard.wire.WireReader;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
-import java.util.stream.Sink;
 
 /** A client that only finds the end of each reply, so that it takes little of the cores that it shares with the servers. */
 final class LightClient implements Closeable {

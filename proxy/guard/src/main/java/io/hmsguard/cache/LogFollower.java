@@ -75,9 +75,7 @@ final class LogFollower implements AutoCloseable {
         long number;
         synchronized (this) {
             number = checksBegun + 1;
-            while (checking && checksEnded < number) {
-                waitForCheck();
-            }
+            waitForCheck(number);
             if (checksEnded >= number || log == null) {
                 return log != null;
             }
@@ -88,10 +86,13 @@ final class LogFollower implements AutoCloseable {
         return log != null;
     }
 
-    private void waitForCheck() throws InterruptedIOException {
-        try {
-            wait();
-        } catch (InterruptedException e) {
+    /** Returns when the check with that number has ended, or none is running. */
+ private synchronized void waitForCheck(long number) throws InterruptedIOException {
+ try {
+ while (checking && checksEnded < number) {
+ wait();
+ }
+ } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new InterruptedIOException("the guard is stopping");
         }
@@ -148,11 +149,7 @@ final class LogFollower implements AutoCloseable {
     }
 
     private void turnOn() throws IOException {
-        synchronized (this) {
-            while (checking) {
-                waitForCheck();
-            }
-        }
+        waitForCheck(Long.MAX_VALUE);
         long start = ticker.read();
         forChecks.metastore().setUser(HadoopSite.userName());
         EventLog followed;

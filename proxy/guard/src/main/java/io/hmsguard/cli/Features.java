@@ -43,8 +43,8 @@ public final class Features {
     }
 
     /**
-     * A call passes the features' filters in this order. Changes come first, to see every refusal, and then blocks and
-     * write rules, so that a refused call never waits. Load control comes next, to hold a caller back before any probe,
+     * A call passes the features' filters in this order. Changes come first, to see every refusal, and then blocks, so
+     * that a blocked call never waits. Load control comes next, to hold a caller back before any probe,
      * and last, to cost the call as it is sent. Freshness follows the features that may refuse a write, so that it sees
      * only the writes that reach the metastore. The cache follows every filter that judges a call.
      */
@@ -68,12 +68,6 @@ public final class Features {
                             guard.metrics,
                             guard.clock)),
             new Registration(
-                    WritesPolicy.SECTION,
-                    guard -> new WritesFeature(
-                            guard.policy.section(WritesPolicy.class), guard.incidents, guard.metrics)),
-            new Registration(
-                    null, guard -> new NotifyFeature(guard.notifier, guard::failures, guard.store, guard.clock)),
-            new Registration(
                     LoadPolicy.SECTION,
                     guard -> new LoadFeature(
                             guard.policy.section(LoadPolicy.class),
@@ -83,6 +77,12 @@ public final class Features {
                             guard.incidents,
                             guard.metrics,
                             guard.ticker)),
+            new Registration(
+                    WritesPolicy.SECTION,
+                    guard -> new WritesFeature(
+                            guard.policy.section(WritesPolicy.class), guard.incidents, guard.metrics)),
+            new Registration(
+                    null, guard -> new NotifyFeature(guard.notifier, guard::failures, guard.store, guard.clock)),
             new Registration(
                     SchemaPolicy.SECTION,
                     guard -> new SchemaFeature(

@@ -111,30 +111,32 @@ final class WrittenDatabase {
         Table table = direct.get_table_req(new GetTableRequest(db, current)).getTable();
         table.putToParameters("version", version);
         List<Partition> partitions = direct.get_partitions(db, current, ALL);
-        switch (partitions.isEmpty() ? 0 : random.nextInt(9)) {
-            case 0, 1:
-                return Map.entry("add partition", api -> api.add_partition(named.toPartition(List.of("desk000", version), warehouse)));
-            case 2:
+        return switch (partitions.isEmpty() ? 0 : random.nextInt(9)) {
+            case 0, 1 -> Map.entry("add partition", api -> api.add_partition(named.toPartition(List.of("desk000", version), warehouse)));
+            case 2 -> {
                 partitions.get(0).putToParameters("version", version);
-                return Map.entry("alter partition", api -> api.alter_partition(db, current, partitions.get(0)));
-            case 3:
-                return Map.entry("drop partition", api -> api.drop_partition(db, current, partitions.get(0).getValues(), false));
-            case 4:
+                yield Map.entry("alter partition", api -> api.alter_partition(db, current, partitions.get(0)));
+            }
+            case 3 -> Map.entry("drop partition", api -> api.drop_partition(db, current, partitions.get(0).getValues(), false));
+            case 4 -> {
                 table.getSd().addToCols(new FieldSchema(version, "string", null));
-                return Map.entry("cascade", api -> api.alter_table_with_cascade(db, current, table, true));
-            case 5:
+                yield Map.entry("cascade", api -> api.alter_table_with_cascade(db, current, table, true));
+            }
+            case 5 -> {
                 name = NAMES.get(1 - NAMES.indexOf(current));
                 table.setTableName(name);
-                return Map.entry("rename", api -> api.alter_table(db, current, table));
-            case 6:
+                yield Map.entry("rename", api -> api.alter_table(db, current, table));
+            }
+            case 6 -> {
                 exists = false;
-                return Map.entry("drop", api -> api.drop_table(db, current, false));
-            case 7:
+                yield Map.entry("drop", api -> api.drop_table(db, current, false));
+            }
+            case 7 -> {
                 var database = direct.get_database(db);
                 database.putToParameters("version", version);
-                return Map.entry("alter database", api -> api.alter_database(db, database));
-            default:
-                return Map.entry("alter", api -> api.alter_table(db, current, table));
-        }
+                yield Map.entry("alter database", api -> api.alter_database(db, database));
+            }
+            default -> Map.entry("alter", api -> api.alter_table(db, current, table));
+        };
     }
 }

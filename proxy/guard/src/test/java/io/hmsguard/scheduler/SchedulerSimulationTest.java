@@ -162,7 +162,7 @@ class SchedulerSimulationTest {
             Cost cost = new Cost(1L << random.nextInt(28), 1L << random.nextInt(17), random.nextBoolean(), true);
             Looper looper = metastore.loop(
                     "user" + random.nextInt(6), 1 + random.nextInt(6), methods.get(random.nextInt(methods.size())), cost, 1 + random.nextInt(100));
-            looper.weight = 1 << 2 * random.nextInt(3);
+            looper.weight = 1 << (2 * random.nextInt(3));
             looper.observed = random.nextInt(8) == 0;
             looper.leavesPerStep = random.nextInt(3) == 0 ? 0.001 : 0;
         }

@@ -42,7 +42,7 @@ final class SimulatedMetastore {
     }
 
     /** Some connections that each make one kind of call, again and again. */
-    final class Looper {
+    static final class Looper {
         final List<Double> millis = new ArrayList<>();
         int refused;
         int weight = 4;

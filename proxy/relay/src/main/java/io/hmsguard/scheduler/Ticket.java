@@ -24,10 +24,10 @@ public final class Ticket implements AutoCloseable {
     /** This rough figure only orders the queue. A caller is charged the true time afterwards. */
     private static final long NANOS_PER_BYTE = 100;
 
-    private static final long LONGEST_EXPECTED_NANOS = 250_000_000;
+    private static final double LONGEST_EXPECTED_NANOS = 250e6;
 
  /** Of two callers that have taken nothing, the one with a small call goes first. */
- private static final long LONGEST_EXPECTED_NANOS_IF_SMALL = 50_000_000;
+ private static final double LONGEST_EXPECTED_NANOS_IF_SMALL = 50e6;
 
     enum CallKind {
         SMALL_READ,
