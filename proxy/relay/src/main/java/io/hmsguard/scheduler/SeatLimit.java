@@ -13,8 +13,9 @@ import org.jspecify.annotations.Nullable;
  * calls is the <em>slowdown</em>. If calls take s times as long while n seats are taken, the metastore has room for about
  * n / s, and the limit is half as much again, so that it never idles. While there is no slowdown the limit doubles.
  *
- * <p>Usual times can be too long, as when they were learned from a metastore that had just started, and a busy one never
- * has few calls. So now and then the limit is halved, for as long as that makes calls faster. The level at which it
+ * <p>Usual times can be too long, as when they were learned beside large reads or from a metastore that had just
+ * started. When calls are much faster than usual, the limit stays at its floor until their times are learned again. A busy metastore never
+ * has few calls, so now and then the limit is also halved, for as long as that makes calls faster. The level at which it
  * stops counts as no slowdown. All means are of logarithms, so that one slow call moves them little.
  */
 final class SeatLimit {
@@ -22,6 +23,7 @@ final class SeatLimit {
 
     private static final double TOLERATED_SLOWDOWN = 1.5;
     private static final double NO_SLOWDOWN = 1.2;
+ private static final double MUCH_FASTER = 2;
 
     /** A call that takes less than this is never slow, so it is added to every time. */
     private static final long NOISE_NANOS = 1_000_000;
@@ -67,7 +69,7 @@ final class SeatLimit {
     void record(long startWindow, String method, long bytes, long nanos, int taken, long now) {
         double logTime = Math.log((double) nanos + NOISE_NANOS);
         LogMean time = usual.computeIfAbsent(new CallShape(method, Long.numberOfLeadingZeros(bytes)), shape -> new LogMean());
-        if (taken <= FLOOR + (limit == FLOOR ? MetastoreSeats.SPARE : 0)) {
+        if (taken <= FLOOR + (limit == FLOOR ? MetastoreSeats.SPARE : 0) ) {
             time.add(logTime);
         } else if (time.isNew()) {
             time.add(logTime - logSlowdown);
@@ -97,14 +99,19 @@ final class SeatLimit {
             beforeHalving = level;
             return level.taken / 2;
         }
-        double room = level.taken * TOLERATED_SLOWDOWN / level.slowdown;
+        if (level.slowdown < 1 / (limit == FLOOR ? NO_SLOWDOWN : MUCH_FASTER)) {
+ return FLOOR;
+ }
+ double room = level.taken * TOLERATED_SLOWDOWN / level.slowdown;
         if (level.slowdown > TOLERATED_SLOWDOWN) {
             return Math.min(limit, room);
         }
         return Math.max(limit, Math.min(2.0 * limit, level.slowdown < NO_SLOWDOWN ? 2 * level.taken : room));
     }
 
-    private double check(LoadLevel before, LoadLevel level, long now) {
+    
+
+ private double check(LoadLevel before, LoadLevel level, long now) {
         boolean fewerRan = level.taken < before.taken * HELPED;
         boolean helped = fewerRan && level.slowdown < before.slowdown * HELPED;
         if (helped && limit > FLOOR) {
