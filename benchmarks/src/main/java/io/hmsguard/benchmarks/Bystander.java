@@ -7,6 +7,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 import org.apache.hadoop.hive.metastore.api.GetTableRequest;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore;
 import org.apache.thrift.TException;
@@ -24,20 +25,23 @@ final class Bystander {
     private @Nullable Client client;
 
     private final Client.Call call;
+ private final BooleanSupplier isTimed;
 
-    private Bystander(int port, Client.Call call) {
+    private Bystander(int port, Client.Call call, BooleanSupplier isTimed) {
+ this.isTimed = isTimed;
         this.port = port;
         this.call = call;
     }
 
     /** Reads a table's definition every 100 ms, for as long as the action runs. */
     static Bystander during(int port, Samples.Action action) throws Exception {
-        return during(port, Bystander::readTable, Duration.ofMillis(100), action);
+        return during(port, Bystander::readTable, Duration.ofMillis(100), () -> true, action);
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // read() counts its own failures
-    static Bystander during(int port, Client.Call call, Duration pause, Samples.Action action) throws Exception {
- Bystander bystander = new Bystander(port, call);
+    /** Only calls that begin while {@code isTimed} holds are timed. Every failure counts. */
+ @SuppressWarnings("FutureReturnValueIgnored") // read() counts its own failures
+    static Bystander during(int port, Client.Call call, Duration pause, BooleanSupplier isTimed, Samples.Action action) throws Exception {
+ Bystander bystander = new Bystander(port, call, isTimed);
         bystander.connect();
         bystander.thread.scheduleWithFixedDelay(bystander::read, pause.toMillis(), pause.toMillis(), TimeUnit.MILLISECONDS);
         try {
@@ -63,14 +67,17 @@ final class Bystander {
     }
 
     private void read() {
-        long start = System.nanoTime();
+        boolean timed = isTimed.getAsBoolean();
+ long start = System.nanoTime();
         try {
             call.on(connect().api());
         } catch (IOException | TException e) {
             failures.incrementAndGet();
             disconnect();
         }
-        millis.add((System.nanoTime() - start) / 1e6);
+        if (timed) {
+ millis.add((System.nanoTime() - start) / 1e6); 
+}
     }
 
     private void disconnect() {

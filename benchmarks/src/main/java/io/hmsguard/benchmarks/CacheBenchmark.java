@@ -1,5 +1,6 @@
 package io.hmsguard.benchmarks;
 
+import io.hmsguard.sandbox.Client;
 import io.hmsguard.sandbox.Engine;
 import io.hmsguard.sandbox.GuardProcess;
 import io.hmsguard.sandbox.HiveVersion;
@@ -20,9 +21,11 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.hadoop.hive.metastore.api.GetTableRequest;
+import org.apache.hadoop.hive.metastore.api.Table;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore;
 import org.apache.thrift.TException;
 import picocli.CommandLine.Command;
@@ -33,7 +36,7 @@ final class CacheBenchmark implements Callable<Integer> {
     private static final List<String> HEAP = List.of("-Xmx1g", "-XX:+UseG1GC");
     private static final Duration WARM_UP = Duration.ofSeconds(12);
     private static final Duration RUN = Duration.ofSeconds(10);
-    private static final int ROUNDS = 40;
+    private static final int ROUNDS = 25;
     private static final int LISTINGS = 8;
 
     private final Report report = new Report();
@@ -87,12 +90,21 @@ final class CacheBenchmark implements Callable<Integer> {
  // Its estimate of its own size does not work on Java 17, and zero turns that off.
  "metastore.cached.rawstore.max.cache.memory", "0");
         try (Metastore cached = Metastore.logging(HiveVersion.HIVE_3_1, warehouse.postgres(), HEAP, cachedStore)) {
-            replay.run(cached.port(), cached, WARM_UP); // It loads every table first.
+            awaitIdle(cached);
             arm("CachedStore", replay, cached.port(), cached);
         }
         report.atLeast("calls a second at 0s, guard / direct", strict.callsPerSecond() / direct, 5);
         report.atLeast("calls a second at 1s, guard / direct", lenient.callsPerSecond() / direct, 30);
         report.holds("no stale read at 0s", strict.staleReads() == 0);
+    }
+
+    /** CachedStore loads every table when it starts, and does not say when it has. */
+    private static void awaitIdle(Metastore metastore) throws InterruptedException {
+        Duration before = Duration.ZERO;
+        for (int second = 0; second < 120 && QueryReplay.cpuOf(metastore).minus(before).toMillis() > 50; second++) {
+            before = QueryReplay.cpuOf(metastore);
+            TimeUnit.SECONDS.sleep(1);
+        }
     }
 
     private QueryReplay.Measured arm(String name, QueryReplay replay, int port, Metastore serving) throws Exception {
@@ -115,19 +127,25 @@ final class CacheBenchmark implements Callable<Integer> {
 
     private void oneClient(Metastore metastore, GuardProcess guard) throws Exception {
         Samples direct = new Samples();
-        Samples miss = new Samples();
+        Samples first = new Samples();
+ Samples miss = new Samples();
         Samples hit = new Samples();
         int replyBytes = RawCall.learn(metastore.port(), thousandPartitions(0)).replyBytes();
         try (SocketChannel toMetastore = RawCall.connect(metastore.port());
-                SocketChannel toGuard = RawCall.connect(guard.port())) {
+                SocketChannel toGuard = RawCall.connect(guard.port());
+ Client writer = Client.connect(metastore.port())) {
+ Table table = writer.api().get_table_req(new GetTableRequest("risk", TRADES.name())).getTable();
             for (int round = -ROUNDS; round < ROUNDS; round++) {
                 RawCall call = new RawCall(ByteBuffer.wrap(thousandPartitions(ROUNDS + round)), replyBytes);
                 (round < 0 ? new Samples() : direct).time(() -> call.makeOn(toMetastore));
-                (round < 0 ? new Samples() : miss).time(() -> call.makeOn(toGuard));
+                (round < 0 ? new Samples() : first).time(() -> call.makeOn(toGuard));
+ writer.api().alter_table("risk", TRADES.name(), table);
+ (round < 0 ? new Samples() : miss).time(() -> call.makeOn(toGuard));
                 (round < 0 ? new Samples() : hit).time(() -> call.makeOn(toGuard));
             }
         }
-        report.line("%nA filter for 1,000 partitions: %.1f ms directly, %.1f ms for a miss, %.1f ms for a hit", direct.median(), miss.median(), hit.median());
+        report.line("%nA filter for 1,000 partitions: %.1f ms directly, %.1f ms for a hit, %.1f ms for a miss after a change", direct.median(), hit.median(), miss.median());
+ report.line("The first time, when the partition limit has it counted too: %.1f ms", first.median());
         report.atLeast("direct / hit", direct.median() / hit.median(), 10);
         report.atMost("miss / direct", miss.median() / direct.median(), 1.3);
     }

@@ -34,7 +34,8 @@ final class LoadRun {
     private final AtomicInteger completed = new AtomicInteger();
     private final AtomicInteger failed = new AtomicInteger();
     private volatile String firstFailure = "";
-    private double seconds;
+    private volatile boolean allLooping;
+ private double seconds;
 
     LoadRun(Workload workload, int port) {
         this.workload = workload;
@@ -57,7 +58,8 @@ final class LoadRun {
                 int number = i;
                 threads.execute(() -> work(connected.get(number), number, start));
             }
-            threads.shutdown();
+            allLooping = true;
+ threads.shutdown();
             while (!threads.awaitTermination(500, TimeUnit.MILLISECONDS) && System.nanoTime() - start < limit.toNanos() && !isLost.getAsBoolean()) {
                 // The condition does the waiting.
             }
@@ -83,6 +85,7 @@ final class LoadRun {
         } catch (TException | InterruptedException e) {
             firstFailure = failed.getAndIncrement() == 0 ? e.toString() : firstFailure;
         }
+ allLooping = false;
     }
 
     /** Returns the size of the reply's first list or map, and keeps nothing of it. */
@@ -125,7 +128,12 @@ final class LoadRun {
         return rows;
     }
 
-    boolean isComplete() {
+    /** A loop is over for the bystander when its first client stops, or the quick calls after that would outnumber the slow. */
+ boolean isAtFullStrength() {
+ return workload.style() != Workload.Style.LOOP || allLooping;
+ }
+
+ boolean isComplete() {
         return failed.get() == 0 && completed.get() >= workload.clients();
     }
 

@@ -144,8 +144,8 @@ final class OverloadBenchmark implements Callable<Integer> {
         Client.Call smallListing = api -> api.get_partitions_by_filter(
                 "risk", Warehouse.LARGE.name(), Workload.onePartition(79, day.getAndIncrement()), (short) -1);
         Bystander[] watched = new Bystander[1];
-        Bystander listing = Bystander.during(port, smallListing, Duration.ofSeconds(1), () ->
-                watched[0] = Bystander.during(port, Bystander::readTable, Duration.ofMillis(200), () ->
+        Bystander listing = Bystander.during(port, smallListing, Duration.ofSeconds(1), () -> true, () ->
+                watched[0] = Bystander.during(port, Bystander::readTable, Duration.ofMillis(200), load::isAtFullStrength, () ->
                         load.run(limit, () -> metastore.child().log().contains(OUT_OF_MEMORY))));
         Bystander reading = watched[0];
         String log = metastore.child().log().substring(logBefore);

@@ -117,7 +117,7 @@ final class QueryReplay {
         }
     }
 
-    private static Duration cpuOf(Metastore metastore) {
+    static Duration cpuOf(Metastore metastore) {
         return metastore.child().process().info().totalCpuDuration().orElseThrow();
     }
 
