@@ -11,6 +11,7 @@ import io.hmsguard.metastore.TableName;
 import io.hmsguard.metastore.WriteCall;
 import java.io.InterruptedIOException;
 import java.time.Duration;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +29,7 @@ final class PartitionCountCache {
     static final Duration LIFETIME = Duration.ofSeconds(30);
 
     private static final int MAX_TABLES = 2000;
-    private static final int MAX_COUNTS_PER_TABLE = 32;
+    private static final int MAX_COUNTS_PER_TABLE = 4096;
     private static final SelectionKey TABLE_SIZE_PROBE = SelectionKey.of("", Selector.ALL);
 
     private record CachedCount(Count count, long measuredAt) {}
@@ -132,8 +133,10 @@ final class PartitionCountCache {
         private synchronized void keep(SelectionKey key, CachedCount entry) {
             counts.remove(key);
             counts.put(key, entry);
-            if (counts.size() > MAX_COUNTS_PER_TABLE) {
-                counts.remove(counts.keySet().iterator().next());
+            // Expired counts go too, so that memory follows the rate of probes.
+            Iterator<CachedCount> oldestFirst = counts.values().iterator();
+            while (oldestFirst.hasNext() && (isExpired(oldestFirst.next()) || counts.size() > MAX_COUNTS_PER_TABLE)) {
+                oldestFirst.remove();
             }
         }
 
@@ -158,7 +161,11 @@ final class PartitionCountCache {
         }
 
         private Count fresh(@Nullable CachedCount entry) {
-            return entry != null && ticker.read() - entry.measuredAt < LIFETIME.toNanos() ? entry.count : Count.UNKNOWN;
-        }
+            return entry != null && !isExpired(entry) ? entry.count : Count.UNKNOWN;
+ }
+
+ private boolean isExpired(CachedCount entry) {
+ return ticker.read() - entry.measuredAt >= LIFETIME.toNanos();
+ }
     }
 }

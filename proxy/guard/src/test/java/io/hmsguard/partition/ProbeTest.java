@@ -64,6 +64,18 @@ class ProbeTest {
     }
 
     @Test
+    void manyQueriesOnOneTableEachPayOneProbe() throws Exception {
+        try (Rig rig = Rig.scripted("max-partitions: 10")) {
+            var api = rig.api();
+            for (int i = 0; i < 200; i++) {
+                api.get_partitions_by_filter(DB, "big", "day = \"" + i % 100 + "\"", ALL);
+            }
+
+            assertThat(rig.upstreamMethods()).filteredOn("get_num_partitions_by_filter"::equals).hasSize(100);
+        }
+    }
+
+    @Test
     void aCallThatBoundsItselfPaysNoProbe() throws Exception {
         try (Rig rig = Rig.scripted("max-partitions: 10")) {
             rig.api().get_partitions(DB, "big", (short) 10);
