@@ -25,6 +25,21 @@ partitions:
     #   max-partitions: 2000
     #   message: Ask the data platform team for an exception.
 
+# How calls share the metastore. The defaults need no tuning, and suit a heap of 512 MB.
+# load:
+#   max-bytes-in-flight: 64MB # allow an eighth of the metastore's heap
+#   rules:
+#     - name: crawler
+#       users: [crawler]
+#       priority: low
+#       max-rate: 50
+
+# Repeated reads from memory. Every metastore needs Hive's DbNotificationListener.
+# cache:
+#   rules:
+#     - name: warehouse
+#       tables: ["*.*"]
+
 # Protected tables. Nothing is denied without a rule.
 # writes:
 #   rules:

@@ -18,12 +18,20 @@ import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Records each DDL call with its outcome. It runs first, so that it sees what later filters refuse. */
 record ChangeFilter(ChangeRecorder recorder, InstantSource clock, Connection connection) implements CallFilter {
     private static final int SHOWN_PARTITIONS = 3;
     private static final int MAX_ERROR_LENGTH = 1500;
+
+    /** One such call can remove many partitions and run for minutes, so it is on record from its start. */
+    private static final Set<String> LONG_PARTITION_WRITES = Set.of("drop_partitions_req", "exchange_partitions");
+
+    /** The metastore's errors can quote a location. */
+    private static final Pattern CREDENTIALS_IN_A_URL = Pattern.compile("://[^/@\\s:]*:[^@\\s]*@");
 
     @Override
     public boolean wants(HiveMethod method) {
@@ -32,7 +40,7 @@ record ChangeFilter(ChangeRecorder recorder, InstantSource clock, Connection con
 
     @Override
     public Reply onCall(Call call, Next next) {
-        boolean ofPartitions = call.method().name().contains("partition");
+        boolean ofPartitions = call.method().name().contains("partition") && !LONG_PARTITION_WRITES.contains(call.method().name());
         Change begun = begin(call);
         if (!ofPartitions) {
             recorder.begun(begun);
@@ -113,6 +121,7 @@ record ChangeFilter(ChangeRecorder recorder, InstantSource clock, Connection con
     }
 
     private static String errorIn(Message reply) {
-        return Ascii.truncate(String.valueOf(MetastoreError.of(reply).getMessage()), MAX_ERROR_LENGTH, "...");
+        String text = CREDENTIALS_IN_A_URL.matcher(String.valueOf(MetastoreError.of(reply).getMessage())).replaceAll("://...@");
+ return Ascii.truncate(text, MAX_ERROR_LENGTH, "...");
     }
 }

@@ -71,7 +71,7 @@ final class ChangeRecorder {
 
     /** Notes a call that has no reply yet, so that it is on record even if the guard dies during it. */
     synchronized void begun(Change change) {
-        if (pending.size() < MAX_PENDING) {
+        if (hasRoomFor(change)) {
             pending.put(change.id(), change);
         }
     }
@@ -91,11 +91,16 @@ final class ChangeRecorder {
             row = earlier == null ? change : earlier.plus(change);
             sums.put(key, row);
         }
-        if (pending.size() < MAX_PENDING || pending.containsKey(row.id())) {
+        if (hasRoomFor(row) || pending.containsKey(row.id())) {
             pending.put(row.id(), row);
         } else {
             dropped.mark();
         }
+    }
+
+    /** Half is kept for what has happened, which a client that is refused again and again must not crowd out. */
+    private boolean hasRoomFor(Change change) {
+        return pending.size() < (change.outcome() == Change.ChangeOutcome.PASSED ? MAX_PENDING : MAX_PENDING / 2);
     }
 
     private synchronized List<Change> unstored() {

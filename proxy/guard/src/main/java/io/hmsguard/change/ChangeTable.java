@@ -52,6 +52,11 @@ public final class ChangeTable {
 
     static void prune(Handle handle, Instant oldest, int maxCount) {
         handle.execute("DELETE FROM changes WHERE last_at < ?", oldest.toEpochMilli());
+        // Calls that changed nothing get half the room, or a client that keeps retrying would erase the history.
+        handle.execute("""
+                DELETE FROM changes WHERE outcome IN ('DENIED', 'FAILED') AND (last_at, id) <=
+                    (SELECT last_at, id FROM changes WHERE outcome IN ('DENIED', 'FAILED')
+                        ORDER BY last_at DESC, id DESC LIMIT 1 OFFSET ?)""", (maxCount + 1) / 2);
         handle.execute("""
                 DELETE FROM changes WHERE (last_at, id) <=
                     (SELECT last_at, id FROM changes ORDER BY last_at DESC, id DESC LIMIT 1 OFFSET ?)""", maxCount);

@@ -37,6 +37,7 @@ public final class NotifyFeature implements Feature {
     private final Store store;
     private final InstantSource clock;
     private final Map<String, Sighting> sightings = new HashMap<>();
+ private boolean recalled;
 
     public NotifyFeature(Notifier notifier, Supplier<List<Failure>> failures, Store store, InstantSource clock) {
         this.notifier = notifier;
@@ -61,6 +62,7 @@ public final class NotifyFeature implements Feature {
 
     void look() {
         Instant now = clock.instant();
+ recall(now);
         for (Failure failure : failures.get()) {
             String subject = Ascii.truncate(failure.subject(), MAX_SUBJECT_LENGTH, "...");
             Sighting before = sightings.getOrDefault(subject, new Sighting(now, now, false));
@@ -78,6 +80,19 @@ public final class NotifyFeature implements Feature {
             Sighting seen = entry.getValue();
             return seen.told ? now.isAfter(seen.last.plus(MENDED)) && release(entry.getKey()) : seen.last.isBefore(now);
         });
+    }
+
+    /** A failure that was told of before the start, and has been mended since, must be told of if it comes again. */
+    private void recall(Instant now) {
+        try {
+            if (!recalled) {
+                store.read(handle -> handle.createQuery("SELECT subject FROM notified_failures").mapTo(String.class).list())
+                        .forEach(subject -> sightings.putIfAbsent(subject, new Sighting(now.minus(LASTING), now, true)));
+                recalled = true;
+            }
+        } catch (StoreException e) {
+            // The next look tries again.
+        }
     }
 
     /** Returns whether this guard is the one to tell. Without the store, a second message is better than none. */

@@ -13,6 +13,7 @@ import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.time.temporal.ChronoUnit;
 import java.util.Objects;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
@@ -136,6 +137,6 @@ final class Webhook {
         if (problem.isEmpty()) {
             LOG.warn("Chat messages do not reach notify.url: {}", fault);
         }
-        problem = fault;
+        problem = fault + ", as of " + clock.instant().truncatedTo(ChronoUnit.SECONDS);
     }
 }

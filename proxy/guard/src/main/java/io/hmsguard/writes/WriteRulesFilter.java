@@ -14,11 +14,13 @@ import io.hmsguard.metastore.MetastoreClient;
 import io.hmsguard.metastore.MetastoreError;
 import io.hmsguard.metastore.Reply;
 import io.hmsguard.metastore.TableName;
+import io.hmsguard.metastore.TableRef;
 import io.hmsguard.metastore.WriteTarget;
 import io.hmsguard.metastore.WriteTargets;
 import io.hmsguard.metrics.Metrics;
 import io.hmsguard.relay.CallFilter;
 import io.hmsguard.relay.Connection;
+import io.hmsguard.wire.Struct;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -47,7 +49,7 @@ record WriteRulesFilter(
         WritesPolicy current = policy.get();
         Caller caller = connection.caller();
         for (WriteTarget target : WriteTargets.of(call)) {
-            for (Objection objection : objections(current, target, caller)) {
+            for (Objection objection : objections(current, call, target, caller)) {
                 String incident = report(call, target, objection, caller);
                 if (!objection.rule.observes()) {
                     return call.refuse("hms-guard: refused " + describe(target) + ": " + reason(objection)
@@ -59,12 +61,12 @@ record WriteRulesFilter(
     }
 
     /** Returns one objection for each rule that has any, those of observed rules first. */
-    private List<Objection> objections(WritesPolicy current, WriteTarget target, Caller caller) throws IOException {
+    private List<Objection> objections(WritesPolicy current, Call call, WriteTarget target, Caller caller) throws IOException {
         Map<String, Objection> byRule = new LinkedHashMap<>();
         current.denying(target, caller).forEach(rule -> byRule.put(rule.rule(), protects(rule, "it")));
         boolean denied = byRule.values().stream().anyMatch(objection -> !objection.rule.observes());
         if (!denied && target.isDatabase() && target.harm() == WriteTarget.Harm.DROP) {
-            objectionsOfTables(current, target.name(), caller)
+            objectionsOfTables(current, call, target.name(), caller)
                     .forEach(objection -> byRule.putIfAbsent(objection.rule.rule(), objection));
         }
         return byRule.values().stream()
@@ -73,7 +75,7 @@ record WriteRulesFilter(
     }
 
     /** One call can drop a database with all its tables, so each of them is judged. */
-    private List<Objection> objectionsOfTables(WritesPolicy current, TableName database, Caller caller)
+    private List<Objection> objectionsOfTables(WritesPolicy current, Call call, TableName database, Caller caller)
             throws IOException {
         List<WritesPolicy.Protections> guarding = current.guardingTablesOf(database.database(), caller);
         if (guarding.isEmpty()) {
@@ -81,7 +83,7 @@ record WriteRulesFilter(
         }
         try {
             return new CatalogClient(new MetastoreClient(connection.metastore()))
-                    .tables(database.toRef().database()).stream()
+                    .tables(asWritten(call)).stream()
                             .map(table -> new TableName(database.catalog(), database.database(), table))
                             .flatMap(table ->
                                     current.denying(new WriteTarget(table, WriteTarget.Harm.DROP), caller).stream()
@@ -96,6 +98,13 @@ record WriteRulesFilter(
                                     + e.getMessage() + "). Try again."))
                     .toList();
         }
+    }
+
+    /** Keeps a catalog that the call names, since the metastore's default catalog may be another than "hive". */
+    private static String asWritten(Call drop) {
+        Struct request = drop.arguments().struct(1);
+        String name = drop.arguments().string(1).or(() -> request.string(1)).orElse("");
+        return request.string(2).map(catalog -> TableRef.inCatalog(catalog, name, "").database()).orElse(name);
     }
 
     private static Objection protects(WritesPolicy.Protections rule, String what) {

@@ -19,7 +19,9 @@ import java.util.List;
 import java.util.concurrent.Future;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.hadoop.hive.metastore.api.DropPartitionsRequest;
 import org.apache.hadoop.hive.metastore.api.MetaException;
+import org.apache.hadoop.hive.metastore.api.RequestPartsSpec;
 import org.apache.hadoop.hive.metastore.api.Table;
 import org.apache.thrift.transport.TTransportException;
 import org.junit.jupiter.api.AutoClose;
@@ -144,6 +146,33 @@ class ChangesTest {
                 .containsExactly("risk.t7", "risk.t6", "risk.t5", "risk.t4", "risk.t3"));
         rig.clock.advance(Duration.ofDays(30));
         awaitChanges("");
+    }
+
+    @Test
+    void aClientThatIsDeniedAgainAndAgainErasesNoHistory() throws Exception {
+        rig.setPolicy("{version: 1, writes: {rules: [{name: production, tables: risk.big, deny: drop}]}}");
+        rig.as("ann").drop_table(DB, "small", true);
+        for (int i = 0; i < 8; i++) {
+            refusalOf(() -> rig.as("bob").drop_table(DB, "big", true));
+        }
+        eventually(() -> assertThat(rig.admin.changes("")).hasSize(9));
+
+        rig.clock.advance(Duration.ofMinutes(2));
+
+        String denied = "bob drop_table risk.big denied";
+        awaitChanges("", denied, denied, denied, "ann drop_table risk.small passed");
+    }
+
+    @Test
+    void aDropOfManyPartitionsIsOnRecordWhileItRunsAndItsErrorKeepsNoPassword() throws Exception {
+        metastore.on("drop_partitions_req", ScriptedMetastore.fails(new MetaException("cannot delete s3a://key:se/cret@bucket/day=1")));
+        try (HeldCalls held = metastore.hold("drop_partitions_req")) {
+            rig.as("ann").send_drop_partitions_req(new DropPartitionsRequest(DB, "ten", RequestPartsSpec.names(List.of("day=1"))));
+            awaitChanges("", "ann drop_partitions_req risk.ten unknown");
+        }
+
+        awaitChanges("", "ann drop_partitions_req risk.ten failed");
+        assertThat(rig.admin.changes("").get(0).get("reason").asText()).isEqualTo("cannot delete s3a://...@bucket/day=1");
     }
 
     @Test

@@ -11,6 +11,8 @@ import io.hmsguard.testing.HeldCalls;
 import io.hmsguard.testing.Metastores;
 import io.hmsguard.testing.Rig;
 import io.hmsguard.testing.ScriptedMetastore;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -44,6 +46,16 @@ class OnCallCommandsTest {
             eventually(() -> assertThat(run(rig, "changes", "--table", "risk.small", "--since", "2d")
                             .out())
                     .containsSubsequence("crawler", "127.0.0.1", "drop_table", "risk.small", "passed"));
+        }
+    }
+
+    @Test
+    void theTokenIsNotSentToThePortOfAGuardThatHasStopped() throws Exception {
+        try (Rig rig = Rig.scripted("")) {
+            Path note = rig.path("state/admin-location");
+            Files.writeString(note, Files.readAllLines(note).get(0) + "\n" + Integer.MAX_VALUE);
+
+            assertThat(run(rig, "overrides").err()).contains("has stopped. Start it, or pass --admin");
         }
     }
 

@@ -173,6 +173,17 @@ class NotifyTest {
             awaitMessages(2);
             assertThat(chat.texts.get(0)).contains("Impala is down").endsWith("https://guard.example/freshness");
             assertThat(chat.texts.get(1)).contains("HDFS is down");
+
+            failures.clear();
+            NotifyFeature restarted = new NotifyFeature(notifier, () -> failures, store, clock);
+            for (int i = 0; i < 4; i++) {
+                if (i == 2) {
+                    failures.add(new Failure("The freshness of logs.web", "The folder is gone", "/freshness"));
+                }
+                restarted.look();
+                clock.advance(Duration.ofMinutes(2));
+            }
+            awaitMessages(3);
         }
     }
 

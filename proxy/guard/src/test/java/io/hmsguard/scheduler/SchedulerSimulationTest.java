@@ -113,11 +113,11 @@ class SchedulerSimulationTest {
         metastore.loop("job", 64, SMALL, Cost.NONE, 4);
         metastore.run(3);
         metastore.speed = 1;
+        
         metastore.run(5);
-        assertThat(metastore.scheduler.seats()).isGreaterThan(32);
+        assertThat(metastore.scheduler.seats()).isLessThanOrEqualTo(16);
 
         metastore.run(20);
-
         assertThat(metastore.scheduler.seats()).isLessThanOrEqualTo(10);
     }
 

@@ -32,6 +32,7 @@ import org.apache.hadoop.hive.metastore.api.LockState;
 import org.apache.hadoop.hive.metastore.api.LockType;
 import org.apache.hadoop.hive.metastore.api.MetaException;
 import org.apache.hadoop.hive.metastore.api.Table;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -153,6 +154,9 @@ class WriteRulesTest {
         assertRefused(() -> api.drop_database(DB, true, true))
                 .contains("to drop the database risk", "its table risk.big");
         api.drop_database("scratch", true, true);
+
+        metastore.once("get_all_tables", call -> call.args(ThriftHiveMetastore.get_all_tables_args.class).getDb_name().startsWith("@hive#") ? call.proceed() : List.of());
+        assertRefused(() -> api.drop_database("@hive#" + DB, true, true)).as("where the default catalog is another").contains("its table risk.big");
 
         metastore.once("get_all_tables", ScriptedMetastore.fails(new MetaException("no database")));
         assertRefused(() -> api.drop_database("scratch", true, true)).contains("did not list them");
