@@ -25,10 +25,10 @@ final class Bystander {
     private @Nullable Client client;
 
     private final Client.Call call;
- private final BooleanSupplier isTimed;
+    private final BooleanSupplier isTimed;
 
     private Bystander(int port, Client.Call call, BooleanSupplier isTimed) {
- this.isTimed = isTimed;
+        this.isTimed = isTimed;
         this.port = port;
         this.call = call;
     }
@@ -39,11 +39,13 @@ final class Bystander {
     }
 
     /** Only calls that begin while {@code isTimed} holds are timed. Every failure counts. */
- @SuppressWarnings("FutureReturnValueIgnored") // read() counts its own failures
-    static Bystander during(int port, Client.Call call, Duration pause, BooleanSupplier isTimed, Samples.Action action) throws Exception {
- Bystander bystander = new Bystander(port, call, isTimed);
+    @SuppressWarnings("FutureReturnValueIgnored") // read() counts its own failures
+    static Bystander during(int port, Client.Call call, Duration pause, BooleanSupplier isTimed, Samples.Action action)
+            throws Exception {
+        Bystander bystander = new Bystander(port, call, isTimed);
         bystander.connect();
-        bystander.thread.scheduleWithFixedDelay(bystander::read, pause.toMillis(), pause.toMillis(), TimeUnit.MILLISECONDS);
+        bystander.thread.scheduleWithFixedDelay(
+                bystander::read, pause.toMillis(), pause.toMillis(), TimeUnit.MILLISECONDS);
         try {
             action.run();
         } finally {
@@ -55,7 +57,7 @@ final class Bystander {
     }
 
     static void readTable(ThriftHiveMetastore.Client api) throws TException {
- api.get_table_req(new GetTableRequest(Warehouse.LARGE.database(), Warehouse.LARGE.name()));
+        api.get_table_req(new GetTableRequest(Warehouse.LARGE.database(), Warehouse.LARGE.name()));
     }
 
     private Client connect() throws IOException, TException {
@@ -68,7 +70,7 @@ final class Bystander {
 
     private void read() {
         boolean timed = isTimed.getAsBoolean();
- long start = System.nanoTime();
+        long start = System.nanoTime();
         try {
             call.on(connect().api());
         } catch (IOException | TException e) {
@@ -76,8 +78,8 @@ final class Bystander {
             disconnect();
         }
         if (timed) {
- millis.add((System.nanoTime() - start) / 1e6); 
-}
+            millis.add((System.nanoTime() - start) / 1e6);
+        }
     }
 
     private void disconnect() {

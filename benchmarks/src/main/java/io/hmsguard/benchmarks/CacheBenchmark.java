@@ -30,7 +30,10 @@ import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore;
 import org.apache.thrift.TException;
 import picocli.CommandLine.Command;
 
-@Command(name = "cache", description = "Engines' repeated calls: direct, Hive's CachedStore, and the guard's cache. Takes about 6 minutes.")
+@Command(
+        name = "cache",
+        description =
+                "Engines' repeated calls: direct, Hive's CachedStore, and the guard's cache. Takes about 6 minutes.")
 final class CacheBenchmark implements Callable<Integer> {
     private static final SampleTable TRADES = SampleTable.of("trades", 20, 1000);
     private static final List<String> HEAP = List.of("-Xmx1g", "-XX:+UseG1GC");
@@ -46,7 +49,8 @@ final class CacheBenchmark implements Callable<Integer> {
         List<SampleTable> tables = IntStream.range(0, QueryReplay.TABLES)
                 .mapToObj(i -> SampleTable.of(QueryReplay.tableName(i), 4, 25))
                 .toList();
-        try (Warehouse warehouse = new Warehouse(Stream.concat(tables.stream(), Stream.of(TRADES)).toArray(SampleTable[]::new));
+        try (Warehouse warehouse = new Warehouse(
+                        Stream.concat(tables.stream(), Stream.of(TRADES)).toArray(SampleTable[]::new));
                 Metastore metastore = Metastore.logging(HiveVersion.HIVE_3_1, warehouse.postgres(), HEAP, Map.of());
                 GuardProcess guard = startGuard(warehouse, metastore, "cache: {rules: [{name: all}]}")) {
             for (SampleTable table : tables.subList(0, 3)) {
@@ -73,11 +77,13 @@ final class CacheBenchmark implements Callable<Integer> {
         return report.exitStatus();
     }
 
-    private static GuardProcess startGuard(Warehouse warehouse, Metastore metastore, String section) throws IOException {
+    private static GuardProcess startGuard(Warehouse warehouse, Metastore metastore, String section)
+            throws IOException {
         return GuardProcess.withPolicy(warehouse.newFolder(), metastore.port(), "-Xmx512m", "version: 1\n" + section);
     }
 
-    private void compareArms(QueryReplay replay, Warehouse warehouse, Metastore metastore, GuardProcess guard) throws Exception {
+    private void compareArms(QueryReplay replay, Warehouse warehouse, Metastore metastore, GuardProcess guard)
+            throws Exception {
         report.line("%n%-26s %10s %22s %32s", "", "calls/s", "stale table reads", "metastore CPU, ms / 1,000 calls");
         double direct = arm("direct", replay, metastore.port(), metastore).callsPerSecond();
         QueryReplay.Measured strict = arm("guard, max-staleness: 0s", replay, guard.port(), metastore);
@@ -86,9 +92,12 @@ final class CacheBenchmark implements Callable<Integer> {
         Files.writeString(policy, strictPolicy.replace("cache: {", "cache: {max-staleness: 1s, "));
         QueryReplay.Measured lenient = arm("guard, max-staleness: 1s", replay, guard.port(), metastore);
         Files.writeString(policy, strictPolicy);
-        Map<String, String> cachedStore = Map.of("metastore.rawstore.impl", "org.apache.hadoop.hive.metastore.cache.CachedStore",
- // Its estimate of its own size does not work on Java 17, and zero turns that off.
- "metastore.cached.rawstore.max.cache.memory", "0");
+        Map<String, String> cachedStore = Map.of(
+                "metastore.rawstore.impl",
+                "org.apache.hadoop.hive.metastore.cache.CachedStore",
+                // Its estimate of its own size does not work on Java 17, and zero turns that off.
+                "metastore.cached.rawstore.max.cache.memory",
+                "0");
         try (Metastore cached = Metastore.logging(HiveVersion.HIVE_3_1, warehouse.postgres(), HEAP, cachedStore)) {
             awaitIdle(cached);
             arm("CachedStore", replay, cached.port(), cached);
@@ -101,7 +110,9 @@ final class CacheBenchmark implements Callable<Integer> {
     /** CachedStore loads every table when it starts, and does not say when it has. */
     private static void awaitIdle(Metastore metastore) throws InterruptedException {
         Duration before = Duration.ZERO;
-        for (int second = 0; second < 120 && QueryReplay.cpuOf(metastore).minus(before).toMillis() > 50; second++) {
+        for (int second = 0;
+                second < 120 && QueryReplay.cpuOf(metastore).minus(before).toMillis() > 50;
+                second++) {
             before = QueryReplay.cpuOf(metastore);
             TimeUnit.SECONDS.sleep(1);
         }
@@ -122,36 +133,43 @@ final class CacheBenchmark implements Callable<Integer> {
     /** Each number gives another filter for the same 1,000 partitions. */
     private static byte[] thousandPartitions(int number) throws TException {
         String filter = "desk = \"desk003\" and day > \"0" + number + "\"";
-        return Messages.call("get_partitions_by_filter", new ThriftHiveMetastore.get_partitions_by_filter_args("risk", TRADES.name(), filter, (short) -1));
+        return Messages.call(
+                "get_partitions_by_filter",
+                new ThriftHiveMetastore.get_partitions_by_filter_args("risk", TRADES.name(), filter, (short) -1));
     }
 
     private void oneClient(Metastore metastore, GuardProcess guard) throws Exception {
         Samples direct = new Samples();
         Samples first = new Samples();
- Samples miss = new Samples();
+        Samples miss = new Samples();
         Samples hit = new Samples();
         int replyBytes = RawCall.learn(metastore.port(), thousandPartitions(0)).replyBytes();
         try (SocketChannel toMetastore = RawCall.connect(metastore.port());
                 SocketChannel toGuard = RawCall.connect(guard.port());
- Client writer = Client.connect(metastore.port())) {
- Table table = writer.api().get_table_req(new GetTableRequest("risk", TRADES.name())).getTable();
+                Client writer = Client.connect(metastore.port())) {
+            Table table = writer.api()
+                    .get_table_req(new GetTableRequest("risk", TRADES.name()))
+                    .getTable();
             for (int round = -ROUNDS; round < ROUNDS; round++) {
                 RawCall call = new RawCall(ByteBuffer.wrap(thousandPartitions(ROUNDS + round)), replyBytes);
                 (round < 0 ? new Samples() : direct).time(() -> call.makeOn(toMetastore));
                 (round < 0 ? new Samples() : first).time(() -> call.makeOn(toGuard));
- writer.api().alter_table("risk", TRADES.name(), table);
- (round < 0 ? new Samples() : miss).time(() -> call.makeOn(toGuard));
+                writer.api().alter_table("risk", TRADES.name(), table);
+                (round < 0 ? new Samples() : miss).time(() -> call.makeOn(toGuard));
                 (round < 0 ? new Samples() : hit).time(() -> call.makeOn(toGuard));
             }
         }
-        report.line("%nA filter for 1,000 partitions: %.1f ms directly, %.1f ms for a hit, %.1f ms for a miss after a change", direct.median(), hit.median(), miss.median());
- report.line("The first time, when the partition limit has it counted too: %.1f ms", first.median());
+        report.line(
+                "%nA filter for 1,000 partitions: %.1f ms directly, %.1f ms for a hit, %.1f ms for a miss after a change",
+                direct.median(), hit.median(), miss.median());
+        report.line("The first time, when the partition limit has it counted too: %.1f ms", first.median());
         report.atLeast("direct / hit", direct.median() / hit.median(), 10);
         report.atMost("miss / direct", miss.median() / direct.median(), 1.3);
     }
 
     private void pacedListings(Warehouse warehouse, Metastore metastore) throws Exception {
-        byte[] request = Messages.call("get_partitions", new ThriftHiveMetastore.get_partitions_args("risk", TRADES.name(), (short) -1));
+        byte[] request = Messages.call(
+                "get_partitions", new ThriftHiveMetastore.get_partitions_args("risk", TRADES.name(), (short) -1));
         ExecutorService threads = Executors.newCachedThreadPool();
         try (GuardProcess guard = startGuard(warehouse, metastore, "partitions: {over-limit: pace}")) {
             RawCall listing = RawCall.learn(guard.port(), request);
@@ -171,7 +189,9 @@ final class CacheBenchmark implements Callable<Integer> {
                     }
                 });
             }
-            report.line("%nPaced listings of 20,000 partitions with no cache rule: one takes %.0f ms, eight at once %.0f ms", one.median(), eight.median());
+            report.line(
+                    "%nPaced listings of 20,000 partitions with no cache rule: one takes %.0f ms, eight at once %.0f ms",
+                    one.median(), eight.median());
             report.atMost("eight / one", eight.median() / one.median(), 2.5);
         } finally {
             threads.shutdown();

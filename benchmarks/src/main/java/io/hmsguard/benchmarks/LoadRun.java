@@ -35,7 +35,7 @@ final class LoadRun {
     private final AtomicInteger failed = new AtomicInteger();
     private volatile String firstFailure = "";
     private volatile boolean allLooping;
- private double seconds;
+    private double seconds;
 
     LoadRun(Workload workload, int port) {
         this.workload = workload;
@@ -59,8 +59,10 @@ final class LoadRun {
                 threads.execute(() -> work(connected.get(number), number, start));
             }
             allLooping = true;
- threads.shutdown();
-            while (!threads.awaitTermination(500, TimeUnit.MILLISECONDS) && System.nanoTime() - start < limit.toNanos() && !isLost.getAsBoolean()) {
+            threads.shutdown();
+            while (!threads.awaitTermination(500, TimeUnit.MILLISECONDS)
+                    && System.nanoTime() - start < limit.toNanos()
+                    && !isLost.getAsBoolean()) {
                 // The condition does the waiting.
             }
             seconds = (System.nanoTime() - start) / 1e9;
@@ -85,7 +87,7 @@ final class LoadRun {
         } catch (TException | InterruptedException e) {
             firstFailure = failed.getAndIncrement() == 0 ? e.toString() : firstFailure;
         }
- allLooping = false;
+        allLooping = false;
     }
 
     /** Returns the size of the reply's first list or map, and keeps nothing of it. */
@@ -129,11 +131,11 @@ final class LoadRun {
     }
 
     /** A loop is over for the bystander when its first client stops, or the quick calls after that would outnumber the slow. */
- boolean isAtFullStrength() {
- return workload.style() != Workload.Style.LOOP || allLooping;
- }
+    boolean isAtFullStrength() {
+        return workload.style() != Workload.Style.LOOP || allLooping;
+    }
 
- boolean isComplete() {
+    boolean isComplete() {
         return failed.get() == 0 && completed.get() >= workload.clients();
     }
 
@@ -144,6 +146,8 @@ final class LoadRun {
     @Override
     public String toString() {
         String done = String.format(Locale.ROOT, "%,d done in %.1f s", completed.get(), seconds);
-        return isComplete() ? done : done + ", " + failed + " failed (" + Ascii.truncate(firstFailure, 160, "...") + ")";
+        return isComplete()
+                ? done
+                : done + ", " + failed + " failed (" + Ascii.truncate(firstFailure, 160, "...") + ")";
     }
 }

@@ -18,17 +18,19 @@ import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(name = "overload", description = "Workloads that hurt a 512 MB metastore, directly and through the guard. Takes about 15 minutes.")
+@Command(
+        name = "overload",
+        description = "Workloads that hurt a 512 MB metastore, directly and through the guard. Takes about 15 minutes.")
 final class OverloadBenchmark implements Callable<Integer> {
     static final String GUARD_HEAP = "-Xmx512m -XX:+ExitOnOutOfMemoryError";
 
     private static final List<String> METASTORE_HEAP = List.of("-Xmx512m", "-XX:+UseG1GC", "-Xlog:gc");
-    private static final Map<String, String> EVENTS_FOR_ALL = Map.of("metastore.metastore.event.db.notification.api.auth", "false");
+    private static final Map<String, String> EVENTS_FOR_ALL =
+            Map.of("metastore.metastore.event.db.notification.api.auth", "false");
     private static final String QUIET = "quiet";
     private static final String OUT_OF_MEMORY = "OutOfMemoryError";
     private static final Duration DIRECT_LIMIT = Duration.ofSeconds(40);
     private static final Duration GUARDED_LIMIT = Duration.ofMinutes(5);
-    
 
     enum Arm {
         GUARD,
@@ -40,7 +42,10 @@ final class OverloadBenchmark implements Callable<Integer> {
     @Option(names = "--arm", split = ",", description = "Only guard, or only direct.")
     Set<Arm> arms = EnumSet.allOf(Arm.class);
 
-    @Option(names = "--workload", split = ",", description = "Only these, by the names in the report. \"quiet\" measures the cost without trouble.")
+    @Option(
+            names = "--workload",
+            split = ",",
+            description = "Only these, by the names in the report. \"quiet\" measures the cost without trouble.")
     Set<String> chosen = Set.of();
 
     @Option(names = "--max-bytes-in-flight", description = "In place of the policy's default.")
@@ -50,7 +55,9 @@ final class OverloadBenchmark implements Callable<Integer> {
 
     @Override
     public Integer call() throws Exception {
-        List<String> known = Stream.concat(Stream.of(QUIET), Workload.all(Path.of("")).stream().map(Workload::name)).toList();
+        List<String> known = Stream.concat(
+                        Stream.of(QUIET), Workload.all(Path.of("")).stream().map(Workload::name))
+                .toList();
         if (!known.containsAll(chosen)) {
             System.err.println("--workload: choose from " + String.join(", ", known));
             return 2;
@@ -102,7 +109,8 @@ final class OverloadBenchmark implements Callable<Integer> {
         Throughput.measure(metastore.port(), 2, "user#", time, (client, number, round) -> {
             QuietLoad.ordinaryCall(client, number, round);
             if (round % 100 == 0) {
-                client.api().get_partitions_by_filter("risk", Warehouse.LARGE.name(), Workload.days(0, 1000), (short) -1);
+                client.api()
+                        .get_partitions_by_filter("risk", Warehouse.LARGE.name(), Workload.days(0, 1000), (short) -1);
             }
         });
     }
@@ -111,31 +119,38 @@ final class OverloadBenchmark implements Callable<Integer> {
         report.line("%n%s: %d x %s", workload.name(), workload.clients(), workload.about());
         Result guarded = null;
         if (arms.contains(Arm.GUARD)) {
-            
-                guarded = run("guard ", workload, metastore, guard.port(), GUARDED_LIMIT);
-                boolean unharmed = !guarded.outOfMemory && guard.child().process().isAlive();
-                report.holds("no OutOfMemoryError, no failed bystander call, and the load completes", unharmed && guarded.failures == 0 && guarded.load.isComplete());
- recover(metastore, guarded);
+
+            guarded = run("guard ", workload, metastore, guard.port(), GUARDED_LIMIT);
+            boolean unharmed = !guarded.outOfMemory && guard.child().process().isAlive();
+            report.holds(
+                    "no OutOfMemoryError, no failed bystander call, and the load completes",
+                    unharmed && guarded.failures == 0 && guarded.load.isComplete());
+            recover(metastore, guarded);
         }
         if (arms.contains(Arm.DIRECT)) {
             Result direct = run("direct", workload, metastore, metastore.port(), DIRECT_LIMIT);
             recover(metastore, direct);
             if (guarded != null && workload.style() == Workload.Style.LOOP) {
                 boolean listings = workload.rows() != Workload.ANY;
-                report.atMost("bystander's median, guard / direct", guarded.bystanderMillis / direct.bystanderMillis, listings ? 0.05 : 0.5);
-                report.atLeast("load's throughput, guard / direct", guarded.load.perSecond() / direct.load.perSecond(), 0.7);
+                report.atMost(
+                        "bystander's median, guard / direct",
+                        guarded.bystanderMillis / direct.bystanderMillis,
+                        listings ? 0.05 : 0.5);
+                report.atLeast(
+                        "load's throughput, guard / direct", guarded.load.perSecond() / direct.load.perSecond(), 0.7);
             }
         }
     }
 
     private GuardProcess startGuard(Warehouse warehouse, Metastore metastore, String user) throws IOException {
- String policy = "version: 1\n"
+        String policy = "version: 1\n"
                 + (maxBytes.isEmpty() ? "" : "load: {max-bytes-in-flight: " + maxBytes + "}\n")
                 + (user.equals(Workload.PACED_USER)
-                        ? "partitions: {rules: [{name: export, users: " + Workload.PACED_USER + ", over-limit: pace}]}\n"
+                        ? "partitions: {rules: [{name: export, users: " + Workload.PACED_USER
+                                + ", over-limit: pace}]}\n"
                         : "");
- return GuardProcess.withPolicy(warehouse.newFolder(), metastore.port(), GUARD_HEAP, policy);
- }
+        return GuardProcess.withPolicy(warehouse.newFolder(), metastore.port(), GUARD_HEAP, policy);
+    }
 
     private Result run(String arm, Workload workload, Metastore metastore, int port, Duration limit) throws Exception {
         int logBefore = metastore.child().log().length();
@@ -144,19 +159,33 @@ final class OverloadBenchmark implements Callable<Integer> {
         Client.Call smallListing = api -> api.get_partitions_by_filter(
                 "risk", Warehouse.LARGE.name(), Workload.onePartition(79, day.getAndIncrement()), (short) -1);
         Bystander[] watched = new Bystander[1];
-        Bystander listing = Bystander.during(port, smallListing, Duration.ofSeconds(1), () -> true, () ->
-                watched[0] = Bystander.during(port, Bystander::readTable, Duration.ofMillis(200), load::isAtFullStrength, () ->
-                        load.run(limit, () -> metastore.child().log().contains(OUT_OF_MEMORY))));
+        Bystander listing = Bystander.during(
+                port,
+                smallListing,
+                Duration.ofSeconds(1),
+                () -> true,
+                () -> watched[0] = Bystander.during(
+                        port,
+                        Bystander::readTable,
+                        Duration.ofMillis(200),
+                        load::isAtFullStrength,
+                        () -> load.run(limit, () -> metastore.child().log().contains(OUT_OF_MEMORY))));
         Bystander reading = watched[0];
         String log = metastore.child().log().substring(logBefore);
-        Result result = new Result(load, reading.millis.median(), reading.failures.get() + listing.failures.get(), log.contains(OUT_OF_MEMORY));
+        Result result = new Result(
+                load,
+                reading.millis.median(),
+                reading.failures.get() + listing.failures.get(),
+                log.contains(OUT_OF_MEMORY));
         report.line(
                 "%s %s; %s; bystander median %,.1f ms, worst %,.0f ms, %d of %d failed",
                 arm,
                 load,
                 result.outOfMemory
                         ? "OUT OF MEMORY"
-                        : log.lines().filter(line -> line.contains("Pause Full")).count() + " full collections",
+                        : log.lines()
+                                        .filter(line -> line.contains("Pause Full"))
+                                        .count() + " full collections",
                 result.bystanderMillis,
                 Math.max(reading.millis.percentile(100), listing.millis.percentile(100)),
                 result.failures,

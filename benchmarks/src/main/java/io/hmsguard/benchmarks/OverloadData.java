@@ -52,7 +52,6 @@ final class OverloadData {
                 INSERT INTO `TBLS` (`TBL_ID`, `CREATE_TIME`, `DB_ID`, `LAST_ACCESS_TIME`, `OWNER`, `OWNER_TYPE`, `RETENTION`, `SD_ID`, `TBL_NAME`, `TBL_TYPE`)
                 SELECT id, 1, `DB_ID`, 0, 'sandbox', 'USER', 0, id, 'wide_' || n, 'EXTERNAL_TABLE' FROM copies;
                 ANALYZE""".formatted(FIRST_ID, EVENTS, FUNCTIONS, TABLES));
-        
     }
 
     static List<String> wideTables() {

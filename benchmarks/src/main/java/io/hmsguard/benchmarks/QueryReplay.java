@@ -89,7 +89,8 @@ final class QueryReplay {
             for (int i = 0; i < CLIENTS; i++) {
                 clients.add(open.register(new LightClient(port)));
             }
-            Future<?> writing = thread.scheduleAtFixedRate(() -> write(writer), 0, BETWEEN_WRITES.toMillis(), TimeUnit.MILLISECONDS);
+            Future<?> writing = thread.scheduleAtFixedRate(
+                    () -> write(writer), 0, BETWEEN_WRITES.toMillis(), TimeUnit.MILLISECONDS);
             Duration cpuBefore = cpuOf(serving);
             double perSecond = Throughput.measure(clients, time, (client, number, round) -> {
                 List<RecordedCall> calls = byEngine.get(number % byEngine.size());
@@ -111,7 +112,8 @@ final class QueryReplay {
             }
             thread.shutdown();
             thread.awaitTermination(1, TimeUnit.MINUTES);
-            return new Measured(perSecond, tableReads.sum(), staleReads.sum(), 1000 * cpuMillis / (perSecond * time.toSeconds()));
+            return new Measured(
+                    perSecond, tableReads.sum(), staleReads.sum(), 1000 * cpuMillis / (perSecond * time.toSeconds()));
         } finally {
             thread.shutdownNow();
         }
@@ -125,7 +127,9 @@ final class QueryReplay {
         int number = writes.nextInt(TABLES);
         int version = acknowledged.get(number) + 1;
         try {
-            Table table = writer.api().get_table_req(new GetTableRequest("risk", tableName(number))).getTable();
+            Table table = writer.api()
+                    .get_table_req(new GetTableRequest("risk", tableName(number)))
+                    .getTable();
             table.putToParameters("benchmark", String.format(Locale.ROOT, "version#%08d", version));
             writer.api().alter_table("risk", tableName(number), table);
         } catch (TException e) {

@@ -23,8 +23,12 @@ final class QuietLoad {
         switch (round % 8) {
             case 0 -> api.get_database("risk");
             case 1 -> api.get_partition_names("risk", table, (short) -1);
-            case 2 -> api.get_partitions_by_filter("risk", table, "day = \"" + SampleTable.day(round % 100) + "\"", (short) -1);
-            case 3 -> api.get_partitions_by_filter("risk", Warehouse.LARGE.name(), Workload.onePartition(number, round % 32), (short) -1);
+            case 2 ->
+                api.get_partitions_by_filter(
+                        "risk", table, "day = \"" + SampleTable.day(round % 100) + "\"", (short) -1);
+            case 3 ->
+                api.get_partitions_by_filter(
+                        "risk", Warehouse.LARGE.name(), Workload.onePartition(number, round % 32), (short) -1);
             default -> api.get_table_req(new GetTableRequest("risk", round % 2 == 0 ? table : Warehouse.LARGE.name()));
         }
     }
@@ -35,13 +39,21 @@ final class QuietLoad {
 
     static void largeMetastore(Report report, Warehouse warehouse, int metastorePort) throws Exception {
         try (ReplayServer replay = new ReplayServer(0, metastorePort, Duration.ofMillis(SCRIPTED_MILLIS));
-                GuardProcess guard = GuardProcess.start(warehouse.newFolder(), replay.port(), OverloadBenchmark.GUARD_HEAP)) {
-            compare(report, "200 callers of a metastore that serves any number in 100 ms", replay.port(), guard.port(), 200,
+                GuardProcess guard =
+                        GuardProcess.start(warehouse.newFolder(), replay.port(), OverloadBenchmark.GUARD_HEAP)) {
+            compare(
+                    report,
+                    "200 callers of a metastore that serves any number in 100 ms",
+                    replay.port(),
+                    guard.port(),
+                    200,
                     (client, number, round) -> Bystander.readTable(client.api()));
         }
     }
 
-    private static void compare(Report report, String what, int directPort, int guardPort, int clients, Throughput.Step<Client> step) throws Exception {
+    private static void compare(
+            Report report, String what, int directPort, int guardPort, int clients, Throughput.Step<Client> step)
+            throws Exception {
         Report.progress(what);
         Samples direct = new Samples();
         Samples guarded = new Samples();
@@ -49,7 +61,8 @@ final class QuietLoad {
             (round < 0 ? new Samples() : direct).add(Throughput.measure(directPort, clients, "user#", ROUND, step));
             (round < 0 ? new Samples() : guarded).add(Throughput.measure(guardPort, clients, "user#", ROUND, step));
         }
-        report.line("%s: %,.0f calls a second directly, %,.0f through the guard", what, direct.median(), guarded.median());
+        report.line(
+                "%s: %,.0f calls a second directly, %,.0f through the guard", what, direct.median(), guarded.median());
         report.atLeast(what + ", guard / direct", guarded.median() / direct.median(), 0.9);
     }
 }

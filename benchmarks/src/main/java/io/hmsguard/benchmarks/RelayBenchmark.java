@@ -52,8 +52,8 @@ final class RelayBenchmark implements Callable<Integer> {
         }
         try (Warehouse warehouse = new Warehouse(TABLE);
                 Metastore metastore = warehouse.startMetastore(Map.of());
-                ReplayServer replay =
-                        new ReplayServer(replayPort == 0 && !peers.isEmpty() ? 19083 : replayPort, metastore.port(), Duration.ZERO);
+                ReplayServer replay = new ReplayServer(
+                        replayPort == 0 && !peers.isEmpty() ? 19083 : replayPort, metastore.port(), Duration.ZERO);
                 Haproxy haproxy = Haproxy.start(warehouse.newFolder(), replay.port(), "");
                 GuardProcess guard = GuardProcess.withPolicy(
                         warehouse.newFolder(), replay.port(), "", "version: 1\npartitions: {max-partitions: 25000}")) {

@@ -19,7 +19,8 @@ final class RepeatedQuery {
         boolean spark = kind != Engine.Kind.TRINO;
         String name = spark ? "Spark's EXPLAIN" : "Trino's query";
         Report.progress(name);
-        // Trino asks for partitions only when it runs a query. The tables have no files, so that is nearly all planning.
+        // Trino asks for partitions only when it runs a query. The tables have no files, so that is nearly all
+        // planning.
         String sql = (spark ? "EXPLAIN " : "")
                 + "SELECT count(*) FROM risk.%s a JOIN risk.%s b ON a.field_1 = b.field_1 JOIN risk.%s c ON b.field_1 = c.field_1"
                         .formatted(QueryReplay.tableName(0), QueryReplay.tableName(1), QueryReplay.tableName(2))
@@ -40,7 +41,9 @@ final class RepeatedQuery {
             for (byte[] call : calls) {
                 methods.add(Messages.header(call).name);
             }
-            report.line("%s: %.0f ms directly, %.0f ms through the guard; it calls %s", name, direct.median(), guarded.median(), methods);
+            report.line(
+                    "%s: %.0f ms directly, %.0f ms through the guard; it calls %s",
+                    name, direct.median(), guarded.median(), methods);
             report.atMost(name + ", guard / direct", guarded.median() / direct.median(), 1);
             return calls;
         }

@@ -43,7 +43,7 @@ final class ReplayServer implements AutoCloseable {
             int sequence = request.getInt(sequenceAt);
             ByteBuffer reply = replyTo(request.putInt(sequenceAt, 0));
             TimeUnit.NANOSECONDS.sleep(delay.toNanos());
- ByteBuffer[] parts = {
+            ByteBuffer[] parts = {
                 reply.slice(0, sequenceAt),
                 ByteBuffer.allocate(4).putInt(0, sequence),
                 reply.slice(sequenceAt + 4, reply.limit() - sequenceAt - 4)

@@ -36,11 +36,14 @@ final class SwitchingRelay implements AutoCloseable {
     }
 
     private void serve(Socket socket) throws IOException, TException {
-        MessageStream engine = new MessageStream(new BufferedInputStream(socket.getInputStream()), socket.getOutputStream());
+        MessageStream engine =
+                new MessageStream(new BufferedInputStream(socket.getInputStream()), socket.getOutputStream());
         Map<Integer, Client> upstreams = new HashMap<>();
         byte[] setUser = null;
         try (Closer open = Closer.create()) {
-            for (byte[] request = engine.receive(); Messages.header(request).type == TMessageType.CALL; request = engine.receive()) {
+            for (byte[] request = engine.receive();
+                    Messages.header(request).type == TMessageType.CALL;
+                    request = engine.receive()) {
                 int port = target;
                 Client upstream = upstreams.get(port);
                 if (upstream == null) {

@@ -27,7 +27,10 @@ final class Warehouse implements AutoCloseable {
 
     Warehouse(SampleTable... tables) throws IOException, SQLException {
         postgres = Postgres.start();
-        Report.progress(String.format(Locale.ROOT, "seeding %,d partitions", Stream.of(tables).mapToInt(SampleTable::partitions).sum()));
+        Report.progress(String.format(
+                Locale.ROOT,
+                "seeding %,d partitions",
+                Stream.of(tables).mapToInt(SampleTable::partitions).sum()));
         postgres.seed(List.of(tables), scratch.path());
     }
 

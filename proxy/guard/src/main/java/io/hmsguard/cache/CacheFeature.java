@@ -32,7 +32,13 @@ public final class CacheFeature implements Feature {
     private final SharedReads sharedReads;
     private final Ticker ticker;
 
-    public CacheFeature(Supplier<CachePolicy> policy, UpstreamConnector connector, UpstreamScheduler scheduler, SpoolSpace spools, Metrics metrics, Ticker ticker) {
+    public CacheFeature(
+            Supplier<CachePolicy> policy,
+            UpstreamConnector connector,
+            UpstreamScheduler scheduler,
+            SpoolSpace spools,
+            Metrics metrics,
+            Ticker ticker) {
         this.policy = policy;
         this.store = new ReplyStore(stamps, MemoryBudget.HEAP, ticker);
         this.log = new LogFollower(connector, stamps, metrics, ticker);
@@ -49,7 +55,9 @@ public final class CacheFeature implements Feature {
 
     @Override
     public List<CallFilter> open(Connection connection) {
-        return List.of(new CacheFilter(connection, policy, store, stamps, log, counters, ticker), sharedReads.filterFor(connection));
+        return List.of(
+                new CacheFilter(connection, policy, store, stamps, log, counters, ticker),
+                sharedReads.filterFor(connection));
     }
 
     @Override
@@ -66,7 +74,10 @@ public final class CacheFeature implements Feature {
     }
 
     private Duration longestMaxAge() {
-        return policy.get().rules().stream().map(rule -> rule.values().maxAge()).max(Comparator.naturalOrder()).orElse(Duration.ZERO);
+        return policy.get().rules().stream()
+                .map(rule -> rule.values().maxAge())
+                .max(Comparator.naturalOrder())
+                .orElse(Duration.ZERO);
     }
 
     @Override
@@ -76,15 +87,20 @@ public final class CacheFeature implements Feature {
 
     @Override
     public Optional<Content> overviewPanel() {
-        return policy.get().isUsed() ? Optional.of(Templates.fill("cache/figures", Map.of("counters", counters, "isOff", problem().isPresent()))) : Optional.empty();
+        return policy.get().isUsed()
+                ? Optional.of(Templates.fill(
+                        "cache/figures",
+                        Map.of("counters", counters, "isOff", problem().isPresent())))
+                : Optional.empty();
     }
 
     @Override
-    public Optional<Content> policyPanel(Policy loaded, DashboardPeriod period, Map<String, TotalsTable.Totals> totalsByRule) {
+    public Optional<Content> policyPanel(
+            Policy loaded, DashboardPeriod period, Map<String, TotalsTable.Totals> totalsByRule) {
         CachePolicy section = loaded.section(CachePolicy.class);
         return section.rules().isEmpty()
                 ? Optional.empty()
-                : Optional.of(Templates.fill("cache/rules", Map.of("policy", section,  "bytes", store.bytes())));
+                : Optional.of(Templates.fill("cache/rules", Map.of("policy", section, "bytes", store.bytes())));
     }
 
     @Override

@@ -33,7 +33,14 @@ final class CacheFilter implements CallFilter {
     private final Ticker ticker;
     private OptionalLong lockedAt = OptionalLong.empty();
 
-    CacheFilter(Connection connection, Supplier<CachePolicy> policies, ReplyStore store, ChangeStamps stamps, LogFollower log, CacheCounters counters, Ticker ticker) {
+    CacheFilter(
+            Connection connection,
+            Supplier<CachePolicy> policies,
+            ReplyStore store,
+            ChangeStamps stamps,
+            LogFollower log,
+            CacheCounters counters,
+            Ticker ticker) {
         this.connection = connection;
         this.policies = policies;
         this.store = store;
@@ -62,7 +69,8 @@ final class CacheFilter implements CallFilter {
             return reply;
         }
         CachePolicy policy = policies.get();
-        CacheableRead read = policy.rules().isEmpty() ? null : CacheableRead.of(call).orElse(null);
+        CacheableRead read =
+                policy.rules().isEmpty() ? null : CacheableRead.of(call).orElse(null);
         CacheRule rule = read == null ? null : policy.ruleFor(read.name(), connection.caller());
         if (read == null || rule == null || !rule.enabled()) {
             return next.send(call);
@@ -83,7 +91,8 @@ final class CacheFilter implements CallFilter {
             log.expireLastCheck(); // The holder may read on another connection, and must see the last holder's writes.
         } else if (FREES_LOCKS.contains(method)) {
             lockedAt = OptionalLong.empty();
-        } else if (WriteScopes.mayChangeReplies(write.method()) && !policies.get().rules().isEmpty()) {
+        } else if (WriteScopes.mayChangeReplies(write.method())
+                && !policies.get().rules().isEmpty()) {
             stamps.changed(WriteScopes.of(write));
         }
     }
@@ -95,7 +104,8 @@ final class CacheFilter implements CallFilter {
     /** A miss needs no check, and so costs no more than the call itself. */
     private Optional<Reply> lookUp(ReadKey key, Call call, CacheRule rule) throws IOException {
         long start = ticker.read();
-        ReplyStore.Stamped<ReplyStore.CachedReply> entry = store.reply(key, rule.maxAge()).orElse(null);
+        ReplyStore.Stamped<ReplyStore.CachedReply> entry =
+                store.reply(key, rule.maxAge()).orElse(null);
         if (entry == null
                 || !log.awaitCheck(entry.value().traits() == TableTraits.PLAIN ? rule.maxStaleness() : Duration.ZERO)
                 || !store.isGood(entry, rule.maxAge())) {
@@ -115,18 +125,30 @@ final class CacheFilter implements CallFilter {
         long askedAt = ticker.read();
         Duration waitedBefore = connection.waited();
         Reply reply = next.send(call);
-        if (known == TableTraits.UNCACHED || !(reply instanceof Reply.Streamed streamed) || reply.outcome() != Outcome.SUCCESS) {
+        if (known == TableTraits.UNCACHED
+                || !(reply instanceof Reply.Streamed streamed)
+                || reply.outcome() != Outcome.SUCCESS) {
             return reply;
         }
         return streamed.keep(store.largestReply(), message -> {
             TableTraits found = known;
             if (call.method().role() instanceof HiveMethod.ReadsTables tables) {
-                found = message.body().structsAt(tables.path()).findFirst().map(HiveTable::new).map(TableTraits::of).orElse(TableTraits.UNCACHED);
+                found = message.body()
+                        .structsAt(tables.path())
+                        .findFirst()
+                        .map(HiveTable::new)
+                        .map(TableTraits::of)
+                        .orElse(TableTraits.UNCACHED);
                 store.putTraits(read.name(), new ReplyStore.Stamped<>(found, read.scope(), stamp, askedAt, 0));
             }
             if (found != TableTraits.UNCACHED) {
-                long nanos = ticker.read() - askedAt - connection.waited().minus(waitedBefore).toNanos();
-                store.put(key, new ReplyStore.Stamped<>(new ReplyStore.CachedReply(message, found), read.scope(), stamp, askedAt, nanos));
+                long nanos = ticker.read()
+                        - askedAt
+                        - connection.waited().minus(waitedBefore).toNanos();
+                store.put(
+                        key,
+                        new ReplyStore.Stamped<>(
+                                new ReplyStore.CachedReply(message, found), read.scope(), stamp, askedAt, nanos));
             }
         });
     }

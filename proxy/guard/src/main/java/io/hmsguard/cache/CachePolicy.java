@@ -15,9 +15,11 @@ import java.util.Set;
 
 /** The policy's {@code cache} section. */
 public record CachePolicy(RuleSet<CacheRule> rules) implements FeaturePolicy {
-    public static final PolicySection<CachePolicy> SECTION = new PolicySection<>("cache", 2, CachePolicy.class, (keys, mode, check) -> read(keys));
+    public static final PolicySection<CachePolicy> SECTION =
+            new PolicySection<>("cache", 2, CachePolicy.class, (keys, mode, check) -> read(keys));
 
-    private static final CacheRule BUILT_IN = new CacheRule(RuleSet.DEFAULT_RULE, false, Duration.ZERO, Duration.ofMinutes(5));
+    private static final CacheRule BUILT_IN =
+            new CacheRule(RuleSet.DEFAULT_RULE, false, Duration.ZERO, Duration.ofMinutes(5));
 
     private static CachePolicy read(YamlSection section) {
         CacheRule defaults = rule(section, RuleSet.DEFAULT_RULE, false, BUILT_IN);
@@ -25,7 +27,10 @@ public record CachePolicy(RuleSet<CacheRule> rules) implements FeaturePolicy {
                 section,
                 defaults,
                 Set.of(RuleSet.DEFAULT_RULE),
-                (keys, name) -> PolicyRule.of(RuleReader.match(keys), Optional.empty(), rule(keys, name, keys.value("enabled", Values::bool, true), defaults))));
+                (keys, name) -> PolicyRule.of(
+                        RuleReader.match(keys),
+                        Optional.empty(),
+                        rule(keys, name, keys.value("enabled", Values::bool, true), defaults))));
     }
 
     private static CacheRule rule(YamlSection keys, String name, boolean enabled, CacheRule inherited) {

@@ -24,7 +24,8 @@ record CacheScope(CachedPart part, String database, String table) {
     }
 
     static CacheScope of(CachedPart part, TableName name) {
-        return new CacheScope(part, name.database(), part == CachedPart.TABLE || part == CachedPart.PARTITIONS ? name.table() : "");
+        return new CacheScope(
+                part, name.database(), part == CachedPart.TABLE || part == CachedPart.PARTITIONS ? name.table() : "");
     }
 
     /** Returns what the creation, change or drop of a table touches. */

@@ -54,8 +54,6 @@ final class EventLog {
         skipTo(metastore.currentEventId());
     }
 
-    
-
     /** Hive 2 logs no event when a database is altered. */
     boolean coversDatabases() {
         return !idsRepeat;
@@ -80,13 +78,15 @@ final class EventLog {
 
     private void readAgainUpTo(long current) throws IOException {
         long now = ticker.read();
-        while (recentIds.size() > MOST_OVERLAPPING_IDS || (recentIds.size() > 1 && now - recentIds.firstEntry().getValue() > OVERLAP_NANOS)) {
+        while (recentIds.size() > MOST_OVERLAPPING_IDS
+                || (recentIds.size() > 1 && now - recentIds.firstEntry().getValue() > OVERLAP_NANOS)) {
             recentIds.pollFirstEntry();
         }
         Multiset<HashCode> seen = HashMultiset.create();
         List<Struct> events = eventsAfter(recentIds.firstKey() - 1, 0);
         boolean complete = apply(events, event -> {
-            HashCode fingerprint = Hashing.murmur3_128().hashBytes(event.toValue().bytes());
+            HashCode fingerprint =
+                    Hashing.murmur3_128().hashBytes(event.toValue().bytes());
             return seen.add(fingerprint, 1) >= recentEvents.count(fingerprint);
         });
         events.forEach(event -> recentIds.putIfAbsent(idOf(event), now));
@@ -119,7 +119,11 @@ final class EventLog {
 
     private List<Struct> eventsAfter(long id, int max) throws IOException {
         Struct request = Struct.EMPTY.with(1, Value.i64(id)).with(2, Value.i32(max));
-        return metastore.result("get_next_notification", MetastoreClient.asOnlyArgument(request)).struct(0).structs(1).toList();
+        return metastore
+                .result("get_next_notification", MetastoreClient.asOnlyArgument(request))
+                .struct(0)
+                .structs(1)
+                .toList();
     }
 
     private static long idOf(Struct event) {

@@ -15,7 +15,9 @@ public final class ListenerCheck {
     static Optional<String> missingListener(MetastoreClient metastore, String which) throws IOException {
         return metastore.setting(LISTENERS, "").contains("DbNotificationListener")
                 ? Optional.empty()
-                : Optional.of("%s does not log its changes. Set %s=org.apache.hive.hcatalog.listener.DbNotificationListener on it, and restart it.".formatted(which, LISTENERS));
+                : Optional.of(
+                        "%s does not log its changes. Set %s=org.apache.hive.hcatalog.listener.DbNotificationListener on it, and restart it."
+                                .formatted(which, LISTENERS));
     }
 
     /** The metastore does not say why it denies these calls. */

@@ -87,12 +87,12 @@ final class LogFollower implements AutoCloseable {
     }
 
     /** Returns when the check with that number has ended, or none is running. */
- private synchronized void waitForCheck(long number) throws InterruptedIOException {
- try {
- while (checking && checksEnded < number) {
- wait();
- }
- } catch (InterruptedException e) {
+    private synchronized void waitForCheck(long number) throws InterruptedIOException {
+        try {
+            while (checking && checksEnded < number) {
+                wait();
+            }
+        } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new InterruptedIOException("the guard is stopping");
         }
@@ -144,7 +144,8 @@ final class LogFollower implements AutoCloseable {
             connection.metastore().setUser(HadoopSite.userName());
             return ListenerCheck.missingListener(connection.metastore(), which);
         } catch (MetastoreError e) {
-            return Optional.of(which + " does not show its settings (" + e.getMessage() + "), so the guard cannot tell whether it logs its changes.");
+            return Optional.of(which + " does not show its settings (" + e.getMessage()
+                    + "), so the guard cannot tell whether it logs its changes.");
         }
     }
 
@@ -158,7 +159,7 @@ final class LogFollower implements AutoCloseable {
         } catch (MetastoreError denied) {
             // A metastore can hang up after a denial, which must not be taken for another problem at the next try.
             forChecks.close();
-            
+
             throw denied;
         }
         lastCheckBegan = start;
@@ -170,7 +171,8 @@ final class LogFollower implements AutoCloseable {
     private static String describe(Throwable failure) {
         return failure instanceof MetastoreError
                 ? ListenerCheck.denied(HadoopSite.userName())
-                : "the notification log cannot be checked: " + failure.getMessage() + ". Caching resumes by itself when every metastore answers.";
+                : "the notification log cannot be checked: " + failure.getMessage()
+                        + ". Caching resumes by itself when every metastore answers.";
     }
 
     private synchronized void turnOff(String why) {

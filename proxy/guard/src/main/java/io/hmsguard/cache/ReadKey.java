@@ -12,7 +12,10 @@ record ReadKey(HashCode identity, String method, ByteBuffer arguments) {
     static final int MAX_REQUEST_BYTES = 1 << 20;
 
     static ReadKey of(Call call, Connection connection) {
-        return new ReadKey(connection.identity(), call.method().name(), call.arguments().toValue().bytes());
+        return new ReadKey(
+                connection.identity(),
+                call.method().name(),
+                call.arguments().toValue().bytes());
     }
 
     /** Returns a key that does not hold on to the request's larger buffer. */

@@ -29,7 +29,10 @@ final class ReplyStore {
     private final Ticker ticker;
     private final MemoryBudget.CacheShare memory;
     private final Cache<ReadKey, Stamped<CachedReply>> replies;
-    private final Cache<TableName, Stamped<TableTraits>> traits = Caffeine.newBuilder().maximumSize(MAX_TRAITS).executor(Runnable::run).build();
+    private final Cache<TableName, Stamped<TableTraits>> traits = Caffeine.newBuilder()
+            .maximumSize(MAX_TRAITS)
+            .executor(Runnable::run)
+            .build();
 
     ReplyStore(ChangeStamps stamps, MemoryBudget budget, Ticker ticker) {
         this.stamps = stamps;
@@ -37,7 +40,9 @@ final class ReplyStore {
         this.memory = budget.addCache(6, Long.MAX_VALUE);
         this.replies = Caffeine.newBuilder()
                 .maximumWeight(memory.ceiling())
-                .<ReadKey, Stamped<CachedReply>>weigher((key, entry) -> ENTRY_BYTES + key.arguments().capacity() + entry.value.message.bytes().capacity())
+                .<ReadKey, Stamped<CachedReply>>weigher((key, entry) -> ENTRY_BYTES
+                        + key.arguments().capacity()
+                        + entry.value.message.bytes().capacity())
                 .executor(Runnable::run)
                 .build();
     }
@@ -61,7 +66,9 @@ final class ReplyStore {
 
     /** A database's traits are under the name of its table "*". They reveal nothing, so all callers share them. */
     Optional<TableTraits> traits(TableName name, Duration maxAge) {
-        return Optional.ofNullable(traits.getIfPresent(name)).filter(entry -> isGood(entry, maxAge)).map(Stamped::value);
+        return Optional.ofNullable(traits.getIfPresent(name))
+                .filter(entry -> isGood(entry, maxAge))
+                .map(Stamped::value);
     }
 
     void putTraits(TableName name, Stamped<TableTraits> entry) {

@@ -59,7 +59,9 @@ final class SharedReads {
 
             @Override
             public Reply onCall(Call call, Next next) throws IOException {
-                boolean isShareable = !call.method().isWrite() && !call.method().neverWaits() && call.size() <= ReadKey.MAX_REQUEST_BYTES;
+                boolean isShareable = !call.method().isWrite()
+                        && !call.method().neverWaits()
+                        && call.size() <= ReadKey.MAX_REQUEST_BYTES;
                 return isShareable ? read(call, connection, next) : next.send(call);
             }
         };
@@ -67,7 +69,8 @@ final class SharedReads {
 
     private Reply read(Call call, Connection connection, CallFilter.Next next) throws IOException {
         ReadKey key = ReadKey.of(call, connection);
-        boolean paced = call.partitionLoad().filter(load -> load.pace().isPresent()).isPresent();
+        boolean paced =
+                call.partitionLoad().filter(load -> load.pace().isPresent()).isPresent();
         while (true) {
             ReadGroup own = new ReadGroup(key);
             ReadGroup group = paced || !gathering.isEmpty() ? joinOr(own, paced) : own;
@@ -99,7 +102,8 @@ final class SharedReads {
         return own;
     }
 
-    private Reply lead(ReadGroup group, boolean paced, Call call, Connection connection, CallFilter.Next next) throws IOException {
+    private Reply lead(ReadGroup group, boolean paced, Call call, Connection connection, CallFilter.Next next)
+            throws IOException {
         next.closeAfterReply(group::leave);
         try {
             if (group.ahead != null) {
@@ -135,13 +139,15 @@ final class SharedReads {
             Spool body = spools.open(SPOOL_BYTES_IN_MEMORY);
             group.body = body;
             try {
-                streamed.rewrite(streamed.header(), (in, out) -> in.copy(out, in::skipStruct)).writeTo(body);
+                streamed.rewrite(streamed.header(), (in, out) -> in.copy(out, in::skipStruct))
+                        .writeTo(body);
             } catch (SpoolSpace.SpoolException noRoom) {
                 group.tooLarge = true;
                 body.close();
                 return next.send(call);
             }
-            group.reply = header -> Reply.Streamed.replay(header.withType(streamed.header().type()), streamed.outcome(), body.slice(0, body.size()));
+            group.reply = header -> Reply.Streamed.replay(
+                    header.withType(streamed.header().type()), streamed.outcome(), body.slice(0, body.size()));
             return group.reply.apply(call.header());
         }
         return reply;
@@ -152,9 +158,16 @@ final class SharedReads {
         final ReadKey key;
         final CountDownLatch ended = new CountDownLatch(1);
         final AtomicInteger members = new AtomicInteger(1);
-        @Nullable ReadGroup ahead;
-        @Nullable Function<Header, Reply> reply;
-        @Nullable Spool body;
+
+        @Nullable
+        ReadGroup ahead;
+
+        @Nullable
+        Function<Header, Reply> reply;
+
+        @Nullable
+        Spool body;
+
         boolean tooLarge;
 
         ReadGroup(ReadKey key) {

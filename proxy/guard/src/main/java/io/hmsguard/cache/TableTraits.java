@@ -17,8 +17,14 @@ enum TableTraits {
     private static final int TYPE = 12;
 
     static TableTraits of(HiveTable table) {
-        if (Stream.of("transactional", "PARTITION_LEVEL_PRIVILEGE").anyMatch(key -> table.parameter(key).filter("true"::equalsIgnoreCase).isPresent())
-                || table.struct().string(TYPE).filter("MATERIALIZED_VIEW"::equals).isPresent()) {
+        if (Stream.of("transactional", "PARTITION_LEVEL_PRIVILEGE")
+                        .anyMatch(key -> table.parameter(key)
+                                .filter("true"::equalsIgnoreCase)
+                                .isPresent())
+                || table.struct()
+                        .string(TYPE)
+                        .filter("MATERIALIZED_VIEW"::equals)
+                        .isPresent()) {
             return UNCACHED;
         }
         return table.parameter("metadata_location").isPresent() ? ALWAYS_CHECKED : PLAIN;

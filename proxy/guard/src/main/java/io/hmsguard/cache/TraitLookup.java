@@ -24,7 +24,10 @@ record TraitLookup(Connection connection, ReplyStore store, ChangeStamps stamps,
         try {
             return switch (read.scope().part()) {
                 case TABLE, TABLE_NAMES -> ofDatabase(read.name(), maxAge);
-                case PARTITIONS -> ofDatabase(read.name(), maxAge) == TableTraits.UNCACHED ? TableTraits.UNCACHED : ofTable(read.name(), maxAge);
+                case PARTITIONS ->
+                    ofDatabase(read.name(), maxAge) == TableTraits.UNCACHED
+                            ? TableTraits.UNCACHED
+                            : ofTable(read.name(), maxAge);
                 default -> TableTraits.PLAIN;
             };
         } catch (MetastoreError notShown) {
@@ -33,18 +36,34 @@ record TraitLookup(Connection connection, ReplyStore store, ChangeStamps stamps,
     }
 
     private TableTraits ofTable(TableName name, Duration maxAge) throws IOException {
-        return known(name, CacheScope.CachedPart.TABLE, maxAge, metastore -> TableTraits.of(new HiveTable(metastore.table(name.toRef()))));
+        return known(
+                name,
+                CacheScope.CachedPart.TABLE,
+                maxAge,
+                metastore -> TableTraits.of(new HiveTable(metastore.table(name.toRef()))));
     }
 
     /** The tables of a remote database, which Hive 4 reads through a connector, change without the metastore's knowledge. */
     private TableTraits ofDatabase(TableName table, Duration maxAge) throws IOException {
-        return known(new TableName(table.catalog(), table.database(), "*"), CacheScope.CachedPart.DATABASE, maxAge, metastore -> {
-            Struct database = metastore.result("get_database", Struct.EMPTY.with(1, Value.string(table.toRef().database()))).struct(0);
-            return database.number(DATABASE_TYPE, TType.I32).orElse(0) == REMOTE ? TableTraits.UNCACHED : TableTraits.PLAIN;
-        });
+        return known(
+                new TableName(table.catalog(), table.database(), "*"),
+                CacheScope.CachedPart.DATABASE,
+                maxAge,
+                metastore -> {
+                    Struct database = metastore
+                            .result(
+                                    "get_database",
+                                    Struct.EMPTY.with(
+                                            1, Value.string(table.toRef().database())))
+                            .struct(0);
+                    return database.number(DATABASE_TYPE, TType.I32).orElse(0) == REMOTE
+                            ? TableTraits.UNCACHED
+                            : TableTraits.PLAIN;
+                });
     }
 
-    private TableTraits known(TableName name, CacheScope.CachedPart part, Duration maxAge, UpstreamConnector.ClientTask<TableTraits> ask)
+    private TableTraits known(
+            TableName name, CacheScope.CachedPart part, Duration maxAge, UpstreamConnector.ClientTask<TableTraits> ask)
             throws IOException {
         Optional<TableTraits> known = store.traits(name, maxAge);
         if (known.isPresent()) {

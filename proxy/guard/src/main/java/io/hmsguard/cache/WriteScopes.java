@@ -22,12 +22,14 @@ final class WriteScopes {
                     + "|scheduled_query|runtime_stats|replication_metrics|file_metadata|resource_plan|_wm_).*"
                     + "|add_dynamic_partitions|mark_(cleaned|failed|refused)|set_hadoop_jobid|submit_for_cleanup|translate_table_dryrun|cm_recycle");
 
-    private static final Set<String> HARMLESS_METHODS =
-            HiveMethods.ALL.stream().map(HiveMethod::name).filter(HARMLESS.asMatchPredicate()).collect(Collectors.toSet());
+    private static final Set<String> HARMLESS_METHODS = HiveMethods.ALL.stream()
+            .map(HiveMethod::name)
+            .filter(HARMLESS.asMatchPredicate())
+            .collect(Collectors.toSet());
 
     /** These take a {@code SetPartitionsStatsRequest}, whose statistics each name their table. */
-    private static final Set<String> SET_STATISTICS =
-            Set.of("set_aggr_stats_for", "update_table_column_statistics_req", "update_partition_column_statistics_req");
+    private static final Set<String> SET_STATISTICS = Set.of(
+            "set_aggr_stats_for", "update_table_column_statistics_req", "update_partition_column_statistics_req");
 
     private static final TableFields STATISTICS = new TableFields(6, 2, 3);
 
@@ -42,9 +44,14 @@ final class WriteScopes {
         if (write instanceof WriteCall known) {
             named = Stream.concat(named, known.effects().stream().map(Effect::table));
         } else if (SET_STATISTICS.contains(write.method().name())) {
-            named = write.arguments().structsAt(List.of(1, 1, 1)).flatMap(about -> STATISTICS.read(about).stream()).map(TableRef::name);
+            named = write.arguments()
+                    .structsAt(List.of(1, 1, 1))
+                    .flatMap(about -> STATISTICS.read(about).stream())
+                    .map(TableRef::name);
         }
-        List<CacheScope> scopes = named.distinct().flatMap(table -> CacheScope.ofTable(table).stream()).toList();
+        List<CacheScope> scopes = named.distinct()
+                .flatMap(table -> CacheScope.ofTable(table).stream())
+                .toList();
         return scopes.isEmpty() ? List.of(CacheScope.EVERYTHING) : scopes;
     }
 }

@@ -40,7 +40,8 @@ record ChangeFilter(ChangeRecorder recorder, InstantSource clock, Connection con
 
     @Override
     public Reply onCall(Call call, Next next) {
-        boolean ofPartitions = call.method().name().contains("partition") && !LONG_PARTITION_WRITES.contains(call.method().name());
+        boolean ofPartitions = call.method().name().contains("partition")
+                && !LONG_PARTITION_WRITES.contains(call.method().name());
         Change begun = begin(call);
         if (!ofPartitions) {
             recorder.begun(begun);
@@ -121,7 +122,9 @@ record ChangeFilter(ChangeRecorder recorder, InstantSource clock, Connection con
     }
 
     private static String errorIn(Message reply) {
-        String text = CREDENTIALS_IN_A_URL.matcher(String.valueOf(MetastoreError.of(reply).getMessage())).replaceAll("://...@");
- return Ascii.truncate(text, MAX_ERROR_LENGTH, "...");
+        String text = CREDENTIALS_IN_A_URL
+                .matcher(String.valueOf(MetastoreError.of(reply).getMessage()))
+                .replaceAll("://...@");
+        return Ascii.truncate(text, MAX_ERROR_LENGTH, "...");
     }
 }

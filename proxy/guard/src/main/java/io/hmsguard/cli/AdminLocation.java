@@ -21,14 +21,17 @@ final class AdminLocation {
     private static final String FILE = "admin-location";
 
     /** The start of a process is known only to about a second. */
- private static final Duration CLOCK_TOLERANCE = Duration.ofSeconds(2);
+    private static final Duration CLOCK_TOLERANCE = Duration.ofSeconds(2);
 
- private AdminLocation() {}
+    private AdminLocation() {}
 
     static void store(Settings settings, int port) throws IOException {
         Path note = settings.stateDir().resolve(FILE);
         PrivateFiles.create(note);
-        Files.writeString(note, url(settings, port, () -> "127.0.0.1") + "\n" + ProcessHandle.current().pid());
+        Files.writeString(
+                note,
+                url(settings, port, () -> "127.0.0.1") + "\n"
+                        + ProcessHandle.current().pid());
     }
 
     /** Returns the address of the guard that last ran on this state, or else the one in the settings. */

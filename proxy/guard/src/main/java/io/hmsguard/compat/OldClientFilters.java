@@ -61,9 +61,9 @@ public final class OldClientFilters implements CallFilter {
             return next.send(call);
         }
         if (call.size() > Selector.MAX_FILTER_BYTES) {
- return next.send(call);
- }
- String written = call.arguments().string(FILTER).orElse("");
+            return next.send(call);
+        }
+        String written = call.arguments().string(FILTER).orElse("");
         String quoted = SparkFilter.withMatchingQuotes(written);
         String translated = SparkFilter.forHive4(quoted);
         String sent = !translated.equals(quoted)

@@ -94,10 +94,14 @@ public final class TotalsTable {
             Verdict verdict,
             Tally tally) {
         Map<Dimension, List<String>> names = Map.of(
-                Dimension.ALL, List.of(""),
-                Dimension.TABLE, table.equals(TableName.NONE) ? List.of() : List.of(IncidentColumns.nameOf(table)),
-                Dimension.USER, List.of(caller.user()),
-                Dimension.RULE, rules);
+                Dimension.ALL,
+                List.of(""),
+                Dimension.TABLE,
+                table.equals(TableName.NONE) ? List.of() : List.of(IncidentColumns.nameOf(table)),
+                Dimension.USER,
+                List.of(caller.user()),
+                Dimension.RULE,
+                rules);
         for (DashboardPeriod period : DashboardPeriod.values()) {
             names.forEach((dimension, values) -> values.forEach(name -> cells.merge(
                     new TotalKey(period, dimension, period.stepOf(time), name, verdict), tally, Tally::plus)));

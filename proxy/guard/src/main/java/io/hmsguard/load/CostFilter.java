@@ -34,7 +34,9 @@ record CostFilter(
         Supplier<LoadPolicy> policies,
         KnownSizes sizes,
         PartitionCosts partitions,
-        TableCosts tables, EventCosts events, SpoolSpace spools,
+        TableCosts tables,
+        EventCosts events,
+        SpoolSpace spools,
         LoadReporter reporter,
         Ticker ticker)
         implements CallFilter {
@@ -42,7 +44,8 @@ record CostFilter(
     private static final long BYTES_PER_BYTE = 4;
 
     /** These grow with the whole metastore, so they count as large until a reply has shown their size. */
-    private static final Set<String> OF_EVERYTHING = Set.of("get_all_functions", "get_all_materialized_view_objects_for_rewriting");
+    private static final Set<String> OF_EVERYTHING =
+            Set.of("get_all_functions", "get_all_materialized_view_objects_for_rewriting");
 
     @Override
     public boolean wants(HiveMethod method) {
@@ -88,20 +91,27 @@ record CostFilter(
                     case NAMES -> sendNames(load);
                     case STATISTICS -> sendStatistics(load);
                 };
-            } else if (policy.limitsBytes() && TableCosts.METHODS.contains(call.method().name())) {
+            } else if (policy.limitsBytes()
+                    && TableCosts.METHODS.contains(call.method().name())) {
                 return sendTables();
             } else if (policy.limitsBytes() && call.method().is(SplitEvents.METHOD)) {
- return sendEvents();
- }
+                return sendEvents();
+            }
             return call.method().table() == null && !call.method().isWrite() ? sendAsBefore() : sendWhole(0);
         }
 
         private Reply sendPartitions(PartitionLoad load) throws IOException {
             long width = partitions.width(load, policy);
-            if (call instanceof ListingCall && (load.pace().isPresent() || partitions.isTooLarge(load, width, policy))) {
+            if (call instanceof ListingCall
+                    && (load.pace().isPresent() || partitions.isTooLarge(load, width, policy))) {
                 Count size = load.known();
-                long bytes = load.pace().isPresent() ? 0 : width * (size.atMost() == Count.UNBOUNDED ? size.atLeast() : size.atMost());
-                Optional<Reply> reply = split(bytes, read -> SplitListing.fetch(read, size, width, load.pace().orElse(Long.MAX_VALUE)));
+                long bytes = load.pace().isPresent()
+                        ? 0
+                        : width * (size.atMost() == Count.UNBOUNDED ? size.atLeast() : size.atMost());
+                Optional<Reply> reply = split(
+                        bytes,
+                        read -> SplitListing.fetch(
+                                read, size, width, load.pace().orElse(Long.MAX_VALUE)));
                 if (reply.isPresent()) {
                     return reply.get();
                 }
@@ -127,9 +137,10 @@ record CostFilter(
 
         private Reply sendTables() throws IOException {
             TableCosts.TablesRead size = tables.of(call, connection);
-            Optional<Reply> reply = size.byName() && size.tables() > SplitTables.USUAL_BATCH && size.bytes() > policy.batchBytes()
-                    ? split(size.bytes(), read -> SplitTables.fetch(read, size.bytesPerTable()))
-                    : Optional.empty();
+            Optional<Reply> reply =
+                    size.byName() && size.tables() > SplitTables.USUAL_BATCH && size.bytes() > policy.batchBytes()
+                            ? split(size.bytes(), read -> SplitTables.fetch(read, size.bytesPerTable()))
+                            : Optional.empty();
             return reply.isPresent() ? reply.get() : sendWhole(size.bytes());
         }
 
@@ -138,13 +149,15 @@ record CostFilter(
             if (wholeLog.isPresent()) {
                 return sendWhole(wholeLog.getAsLong());
             }
-            Optional<Reply> reply = SplitEvents.mayBeLarge(call) ? split(0, read -> new SplitEvents(read).fetch()) : Optional.empty();
+            Optional<Reply> reply =
+                    SplitEvents.mayBeLarge(call) ? split(0, read -> new SplitEvents(read).fetch()) : Optional.empty();
             return reply.isPresent() ? reply.get() : sendAsBefore();
         }
 
         /** For a read that nothing sizes, such as of all functions, the same request's last large reply is the estimate. */
         private Reply sendAsBefore() {
-            List<Object> request = List.of(call.method().name(), call.arguments().toValue().bytes().hashCode());
+            List<Object> request = List.of(
+                    call.method().name(), call.arguments().toValue().bytes().hashCode());
             OptionalLong before = sizes.get(KnownSizes.SizeOf.REPLY, request);
             next.closeAfterReply(() -> {
                 long bytes = BYTES_PER_BYTE * connection.lastReplyBytes();
@@ -153,12 +166,14 @@ record CostFilter(
                     noteIfObserved(call.method().is(SplitEvents.METHOD) ? connection.lastReplyBytes() : 0);
                 }
             });
-            return sendWhole(before.orElse(spansTheMetastore() && policy.limitsBytes() ? policy.largestWholeRead() : 0));
+            return sendWhole(
+                    before.orElse(spansTheMetastore() && policy.limitsBytes() ? policy.largestWholeRead() : 0));
         }
 
         private boolean spansTheMetastore() {
             return OF_EVERYTHING.contains(call.method().name())
-                    || (call.method().is("get_table_meta") && call.arguments().string(1).orElse("*").endsWith("*"));
+                    || (call.method().is("get_table_meta")
+                            && call.arguments().string(1).orElse("*").endsWith("*"));
         }
 
         private Reply sendWhole(long replyBytes) {
@@ -193,7 +208,10 @@ record CostFilter(
             } catch (MetastoreError | SpoolSpace.SpoolException | SplitFailure e) {
                 read.close();
                 String why = String.valueOf(e.getMessage());
-                return Optional.of(load != null && paced ? load.refuse(why) : reporter.splitFailed(call, connection.caller(), rule, why));
+                return Optional.of(
+                        load != null && paced
+                                ? load.refuse(why)
+                                : reporter.splitFailed(call, connection.caller(), rule, why));
             }
         }
 

@@ -28,7 +28,8 @@ final class EventCosts {
             if (!isHive2) {
                 return OptionalLong.empty();
             }
-            long lastEvent = Math.max(0, call.arguments().struct(1).number(1, TType.I64).orElse(0));
+            long lastEvent =
+                    Math.max(0, call.arguments().struct(1).number(1, TType.I64).orElse(0));
             return OptionalLong.of(BYTES_PER_EVENT * Math.max(0, metastore.currentEventId() - lastEvent));
         } catch (MetastoreError notShown) {
             return OptionalLong.empty();

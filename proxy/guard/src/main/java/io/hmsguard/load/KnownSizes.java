@@ -31,7 +31,12 @@ final class KnownSizes {
     private final Cache<SizeKey, Long> sizes;
 
     KnownSizes(Ticker ticker) {
-        sizes = Caffeine.newBuilder().maximumSize(MAX_ENTRIES).expireAfterWrite(LIFETIME).ticker(ticker::read).executor(Runnable::run).build();
+        sizes = Caffeine.newBuilder()
+                .maximumSize(MAX_ENTRIES)
+                .expireAfterWrite(LIFETIME)
+                .ticker(ticker::read)
+                .executor(Runnable::run)
+                .build();
     }
 
     OptionalLong get(SizeOf kind, Object subject) {

@@ -18,7 +18,8 @@ final class LoadAdvice {
                                         + " If the reason names a limit, raise that as far as the metastore's heap allows.",
                                 "");
                     case OVER_RATE ->
-                        new IncidentAdvice("Make fewer calls, or accept the wait.", "Raise max-rate in the load rule.", "");
+                        new IncidentAdvice(
+                                "Make fewer calls, or accept the wait.", "Raise max-rate in the load rule.", "");
                     case OVER_CONNECTIONS ->
                         new IncidentAdvice(
                                 "Close connections that are not in use, or make the client's pool smaller.",

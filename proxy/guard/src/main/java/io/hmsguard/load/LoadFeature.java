@@ -69,7 +69,16 @@ public final class LoadFeature implements Feature {
         return new Feature() {
             @Override
             public List<CallFilter> open(Connection connection) {
-                return List.of(new CostFilter(connection, policy, sizes, partitions, tables, new EventCosts(connection), spools, reporter, ticker));
+                return List.of(new CostFilter(
+                        connection,
+                        policy,
+                        sizes,
+                        partitions,
+                        tables,
+                        new EventCosts(connection),
+                        spools,
+                        reporter,
+                        ticker));
             }
         };
     }
@@ -81,12 +90,17 @@ public final class LoadFeature implements Feature {
 
     @Override
     public Optional<Content> overviewPanel() {
-        return Optional.of(Templates.fill("load/figures", Map.of("scheduler", scheduler, "policy", policy.get(), "maxInFlight", maxInFlight.getAsLong())));
+        return Optional.of(Templates.fill(
+                "load/figures",
+                Map.of("scheduler", scheduler, "policy", policy.get(), "maxInFlight", maxInFlight.getAsLong())));
     }
 
     @Override
-    public Optional<Content> policyPanel(Policy loaded, DashboardPeriod period, Map<String, TotalsTable.Totals> totalsByRule) {
-        return Optional.of(Templates.fill("load/rules", Map.of("policy", loaded.section(LoadPolicy.class), "period", period, "hits", totalsByRule)));
+    public Optional<Content> policyPanel(
+            Policy loaded, DashboardPeriod period, Map<String, TotalsTable.Totals> totalsByRule) {
+        return Optional.of(Templates.fill(
+                "load/rules",
+                Map.of("policy", loaded.section(LoadPolicy.class), "period", period, "hits", totalsByRule)));
     }
 
     @Override

@@ -33,7 +33,11 @@ public record LoadPolicy(long maxBytesInFlight, Duration maxWait, RuleSet<LoadRu
 
     private static LoadPolicy read(YamlSection section, Mode policyMode) {
         Mode mode = Mode.read(section).orElse(policyMode);
-        LoadRule defaults = rule(section, RuleSet.DEFAULT_RULE, mode, new LoadRule("", mode, LoadRule.Priority.NORMAL, Values.UNLIMITED, Values.UNLIMITED));
+        LoadRule defaults = rule(
+                section,
+                RuleSet.DEFAULT_RULE,
+                mode,
+                new LoadRule("", mode, LoadRule.Priority.NORMAL, Values.UNLIMITED, Values.UNLIMITED));
         return new LoadPolicy(
                 section.value("max-bytes-in-flight", LoadPolicy::bytes, DEFAULT_MAX_BYTES),
                 section.value("max-wait", Values::duration, DEFAULT_MAX_WAIT),
@@ -56,14 +60,17 @@ public record LoadPolicy(long maxBytesInFlight, Duration maxWait, RuleSet<LoadRu
     private static long bytes(String text) {
         long bytes = text.equalsIgnoreCase("unlimited") ? Values.UNLIMITED : Values.bytes(text);
         if (bytes < LEAST_MAX_BYTES) {
-            throw new IllegalArgumentException(Values.quote(text) + " is too little; write at least 1MB, or an eighth of the metastore's heap");
+            throw new IllegalArgumentException(
+                    Values.quote(text) + " is too little; write at least 1MB, or an eighth of the metastore's heap");
         }
         return bytes;
     }
 
     /** Returns the rules on trial, and last the one in force. A rule with tables matches no call that names none. */
     public List<LoadRule> rulesFor(TableName table, Caller caller) {
-        return rules.matching(match -> match.matches(table, caller) && (match.tables().isEmpty() || !table.equals(TableName.NONE)))
+        return rules
+                .matching(match ->
+                        match.matches(table, caller) && (match.tables().isEmpty() || !table.equals(TableName.NONE)))
                 .stream()
                 .map(PolicyRule::values)
                 .toList();

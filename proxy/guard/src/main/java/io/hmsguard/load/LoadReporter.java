@@ -46,7 +46,9 @@ final class LoadReporter {
 
     private record WaitSpan(long from, long to) {
         WaitSpan followedBy(WaitSpan next) {
-            return next.from - to > LONGEST_GAP_NANOS ? next : new WaitSpan(Math.min(from, next.from), Math.max(to, next.to));
+            return next.from - to > LONGEST_GAP_NANOS
+                    ? next
+                    : new WaitSpan(Math.min(from, next.from), Math.max(to, next.to));
         }
     }
 
@@ -55,7 +57,8 @@ final class LoadReporter {
     private final Metrics metrics;
     private final Map<WaitReason, Timer> waits = new EnumMap<>(WaitReason.class);
     private final Set<String> labelledUsers = ConcurrentHashMap.newKeySet();
-    private final Cache<Caller, WaitSpan> spans = Caffeine.newBuilder().maximumSize(10_000).executor(Runnable::run).build();
+    private final Cache<Caller, WaitSpan> spans =
+            Caffeine.newBuilder().maximumSize(10_000).executor(Runnable::run).build();
 
     LoadReporter(IncidentTracker incidents, UpstreamScheduler scheduler, Metrics metrics) {
         this.incidents = incidents;
@@ -73,11 +76,20 @@ final class LoadReporter {
         if (!onlyObserved) {
             Objects.requireNonNull(waits.get(reason)).update(to - from, TimeUnit.NANOSECONDS);
         }
-        WaitSpan span = Objects.requireNonNull(spans.asMap().merge(caller, new WaitSpan(from, to), WaitSpan::followedBy));
+        WaitSpan span =
+                Objects.requireNonNull(spans.asMap().merge(caller, new WaitSpan(from, to), WaitSpan::followedBy));
         if (span.to - span.from >= NOTICED_NANOS) {
             Verdict verdict = onlyObserved ? Verdict.WOULD_HOLD_BACK : Verdict.HELD_BACK;
             count(caller, reason, verdict);
-            report(caller, TableName.NONE, method, rule, verdict, reason == WaitReason.RATE ? Cause.OVER_RATE : Cause.BUSY, "", describe(reason, rule) + ".");
+            report(
+                    caller,
+                    TableName.NONE,
+                    method,
+                    rule,
+                    verdict,
+                    reason == WaitReason.RATE ? Cause.OVER_RATE : Cause.BUSY,
+                    "",
+                    describe(reason, rule) + ".");
         }
     }
 
@@ -86,7 +98,8 @@ final class LoadReporter {
             case SEATS -> "the metastore is busy with as many calls as it serves without slowing";
             case BYTES -> "the metastore is busy building other large replies (load.max-bytes-in-flight)";
             case PARTITIONS -> "the metastore is busy loading other callers' partitions (partitions.max-in-flight)";
-            case RATE -> "the user makes more than " + Values.format(rule.maxRate()) + " calls a second, " + rule.origin();
+            case RATE ->
+                "the user makes more than " + Values.format(rule.maxRate()) + " calls a second, " + rule.origin();
         };
     }
 
@@ -106,14 +119,16 @@ final class LoadReporter {
         List<String> holders = scheduler.callers().stream()
                 .filter(load -> load.running() > 0)
                 .limit(HOLDERS_NAMED)
-                .map(load -> "%s at %s (%d running, %d waiting)".formatted(load.caller().user(), load.caller().addressText(), load.running(), load.waiting()))
+                .map(load -> "%s at %s (%d running, %d waiting)"
+                        .formatted(load.caller().user(), load.caller().addressText(), load.running(), load.waiting()))
                 .toList();
         return holders.isEmpty() ? "" : "It is held by " + String.join(", ", holders) + ". ";
     }
 
     Reply tooManyCalls(Call call, Caller caller, LoadRule rule, Duration maxWait) {
         count(caller, WaitReason.RATE, Verdict.BUSY);
-        String reason = "%s, and the call would wait more than %s. Make fewer calls at once.".formatted(describe(WaitReason.RATE, rule), Values.format(maxWait));
+        String reason = "%s, and the call would wait more than %s. Make fewer calls at once."
+                .formatted(describe(WaitReason.RATE, rule), Values.format(maxWait));
         return refuse(call, caller, rule, Verdict.BUSY, Cause.OVER_RATE, reason);
     }
 
@@ -121,12 +136,14 @@ final class LoadReporter {
     Reply tooManyConnections(Call call, Caller caller, LoadRule rule) {
         Verdict verdict = rule.observes() ? Verdict.WOULD_REFUSE : Verdict.REFUSED;
         count(caller, "connections", verdict);
-        String reason = "the user has %s connections open already, %s. Close some, or use a smaller pool.".formatted(Values.format(rule.maxConnections()), rule.origin());
+        String reason = "the user has %s connections open already, %s. Close some, or use a smaller pool."
+                .formatted(Values.format(rule.maxConnections()), rule.origin());
         return refuse(call, caller, rule, verdict, Cause.OVER_CONNECTIONS, reason);
     }
 
     Reply splitFailed(Call call, Caller caller, LoadRule rule, String why) {
-        String reason = "its reply is too large to build at once, and could not be fetched in batches: " + why + ". Try again, or read less.";
+        String reason = "its reply is too large to build at once, and could not be fetched in batches: " + why
+                + ". Try again, or read less.";
         return refuse(call, caller, rule, Verdict.REFUSED, Cause.LARGE_REPLY, reason);
     }
 
@@ -142,8 +159,11 @@ final class LoadReporter {
                 rule,
                 rule.observes() ? Verdict.WOULD_HOLD_BACK : Verdict.PACED,
                 Cause.LARGE_REPLY,
-                call instanceof ListingCall listing ? listing.selector().describe() : call.method().name(),
-                "its reply takes about " + Values.formatBytes(bytes) + " of the metastore's memory, which is over a quarter of load.max-bytes-in-flight.");
+                call instanceof ListingCall listing
+                        ? listing.selector().describe()
+                        : call.method().name(),
+                "its reply takes about " + Values.formatBytes(bytes)
+                        + " of the metastore's memory, which is over a quarter of load.max-bytes-in-flight.");
     }
 
     private Reply refuse(Call call, Caller caller, LoadRule rule, Verdict verdict, Cause cause, String reason) {
@@ -152,13 +172,35 @@ final class LoadReporter {
         // A job that is over its limits is one incident, whatever tables it asks for.
         TableName recorded = cause == Cause.OVER_RATE || cause == Cause.OVER_CONNECTIONS ? TableName.NONE : table;
         String incident = report(caller, recorded, call.method(), rule, verdict, cause, "", reason);
-        String what = table.equals(TableName.NONE) ? call.method().name() : (call.method().isWrite() ? "a change to " : "a read of ") + table;
+        String what = table.equals(TableName.NONE)
+                ? call.method().name()
+                : (call.method().isWrite() ? "a change to " : "a read of ") + table;
         return call.refuse("hms-guard: refused " + what + ": " + reason + " [incident " + incident + "]");
     }
 
-    private String report(Caller caller, TableName table, HiveMethod method, LoadRule rule, Verdict verdict, Cause cause, String selection, String reason) {
+    private String report(
+            Caller caller,
+            TableName table,
+            HiveMethod method,
+            LoadRule rule,
+            Verdict verdict,
+            Cause cause,
+            String selection,
+            String reason) {
         return incidents.report(
-                new IncidentDetails(caller, table, rule.name(), verdict, cause, method.name(), ListingUnit.PARTITIONS, selection, Count.UNKNOWN, Values.UNLIMITED, List.of(), reason),
+                new IncidentDetails(
+                        caller,
+                        table,
+                        rule.name(),
+                        verdict,
+                        cause,
+                        method.name(),
+                        ListingUnit.PARTITIONS,
+                        selection,
+                        Count.UNKNOWN,
+                        Values.UNLIMITED,
+                        List.of(),
+                        reason),
                 IncidentTracker.RetryHint.SAME_CALL);
     }
 

@@ -34,7 +34,8 @@ record PartitionCosts(KnownSizes sizes, LongSupplier maxInFlight) {
 
     /** Bounds the number of partitions if nothing has yet, and returns the bytes of one. */
     long width(PartitionLoad load, LoadPolicy policy) throws IOException {
-        if (load.known().atMost() == Count.UNBOUNDED && (policy.limitsBytes() || maxInFlight.getAsLong() != Values.UNLIMITED)) {
+        if (load.known().atMost() == Count.UNBOUNDED
+                && (policy.limitsBytes() || maxInFlight.getAsLong() != Values.UNLIMITED)) {
             load.count(CHEAP_COUNT);
         }
         TableName table = load.selection().table().name();
@@ -43,7 +44,9 @@ record PartitionCosts(KnownSizes sizes, LongSupplier maxInFlight) {
             sampled = load.sampleWidth();
             sampled.ifPresent(bytes -> sizes.learn(KnownSizes.SizeOf.SAMPLED_PARTITION, table, bytes));
         }
-        return LongStream.concat(sampled.stream(), sizes.get(KnownSizes.SizeOf.PARTITION, table).stream()).max().orElse(USUAL_WIDTH);
+        return LongStream.concat(sampled.stream(), sizes.get(KnownSizes.SizeOf.PARTITION, table).stream())
+                .max()
+                .orElse(USUAL_WIDTH);
     }
 
     void learnWidth(PartitionLoad load, long replyBytes) {
@@ -63,12 +66,13 @@ record PartitionCosts(KnownSizes sizes, LongSupplier maxInFlight) {
     }
 
     /** Returns the cost of the call if it runs whole. */
-    Cost ofPartitions(Call call, PartitionLoad load, long width, LoadPolicy policy, Connection connection) throws IOException {
-        
+    Cost ofPartitions(Call call, PartitionLoad load, long width, LoadPolicy policy, Connection connection)
+            throws IOException {
+
         if (!isByName(load) && maxInFlight.getAsLong() != Values.UNLIMITED) {
- load.count(maxInFlight.getAsLong() / 2);
- }
- Cost cost = cost(call, load, width);
+            load.count(maxInFlight.getAsLong() / 2);
+        }
+        Cost cost = cost(call, load, width);
         if (cost.isSmall() || load.known().isExact() || isByName(load) || connection.hasRoomFor(cost)) {
             return cost;
         }
@@ -94,7 +98,8 @@ record PartitionCosts(KnownSizes sizes, LongSupplier maxInFlight) {
     /** A table is counted before the first listing of all its names, since a few such lists can fill a heap. */
     long ofNames(PartitionLoad load, LoadPolicy policy) throws IOException {
         long byRequest = LongMath.saturatedMultiply(load.known().atMost(), BYTES_PER_NAME);
-        OptionalLong learned = sizes.get(kindOfNames(load), load.selection().table().name());
+        OptionalLong learned =
+                sizes.get(kindOfNames(load), load.selection().table().name());
         if (learned.isPresent() || kindOfNames(load) != KnownSizes.SizeOf.ALL_NAMES || !policy.limitsBytes()) {
             return Math.min(byRequest, learned.orElse(0));
         }
@@ -105,7 +110,9 @@ record PartitionCosts(KnownSizes sizes, LongSupplier maxInFlight) {
     }
 
     void learnNames(PartitionLoad load) {
-        load.rowsServed().ifPresent(rows -> sizes.learn(kindOfNames(load), load.selection().table().name(), rows * BYTES_PER_NAME));
+        load.rowsServed()
+                .ifPresent(rows ->
+                        sizes.learn(kindOfNames(load), load.selection().table().name(), rows * BYTES_PER_NAME));
     }
 
     private static KnownSizes.SizeOf kindOfNames(PartitionLoad load) {

@@ -20,7 +20,8 @@ import java.util.Set;
 
 /** Estimates what a call that loads many of a database's tables takes from the metastore. */
 record TableCosts(KnownSizes sizes) {
-    static final Set<String> METHODS = Set.of("get_table_objects_by_name", "get_table_objects_by_name_req", "get_tables_ext");
+    static final Set<String> METHODS =
+            Set.of("get_table_objects_by_name", "get_table_objects_by_name_req", "get_tables_ext");
 
     /** The metastore reads tables through JDO, which holds several times as much as its SQL for partitions does. */
     private static final long JDO_FACTOR = 4;
@@ -43,7 +44,9 @@ record TableCosts(KnownSizes sizes) {
         boolean extended = call.method().is("get_tables_ext");
         Struct request = extended ? call.arguments().struct(1) : SplitTables.requestOf(call);
         String name = request.string(extended ? 2 : 1).orElse("");
-        String database = request.string(extended ? 1 : 4).map(catalog -> TableRef.inCatalog(catalog, name, "").database()).orElse(name);
+        String database = request.string(extended ? 1 : 4)
+                .map(catalog -> TableRef.inCatalog(catalog, name, "").database())
+                .orElse(name);
         Optional<Elements> names = extended ? Optional.empty() : SplitTables.namesIn(call);
         Optional<String> pattern = extended ? request.string(3) : SplitTables.patternIn(call);
         MetastoreClient probes = new MetastoreClient(connection.metastore(), PROBE_TIMEOUT);
@@ -61,7 +64,8 @@ record TableCosts(KnownSizes sizes) {
                     reader.skipElements(type, count - sample.size());
                 });
             }
-            if (tables > UNSAMPLED_TABLES && sizes.get(KnownSizes.SizeOf.TABLE, database).isEmpty()) {
+            if (tables > UNSAMPLED_TABLES
+                    && sizes.get(KnownSizes.SizeOf.TABLE, database).isEmpty()) {
                 probes.tables(name, sample).stream()
                         .mapToLong(table -> table.toValue().bytes().remaining())
                         .average()

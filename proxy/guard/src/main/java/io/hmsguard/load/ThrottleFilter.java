@@ -28,7 +28,13 @@ final class ThrottleFilter implements CallFilter {
     private final Ticker ticker;
     private final Set<UserLimits.RuleUser> countedAs = new HashSet<>();
 
-    ThrottleFilter(Connection connection, Supplier<LoadPolicy> policies, UserLimits users, UpstreamScheduler scheduler, LoadReporter reporter, Ticker ticker) {
+    ThrottleFilter(
+            Connection connection,
+            Supplier<LoadPolicy> policies,
+            UserLimits users,
+            UpstreamScheduler scheduler,
+            LoadReporter reporter,
+            Ticker ticker) {
         this.connection = connection;
         this.policies = policies;
         this.users = users;

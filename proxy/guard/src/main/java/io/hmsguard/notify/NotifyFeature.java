@@ -37,7 +37,7 @@ public final class NotifyFeature implements Feature {
     private final Store store;
     private final InstantSource clock;
     private final Map<String, Sighting> sightings = new HashMap<>();
- private boolean recalled;
+    private boolean recalled;
 
     public NotifyFeature(Notifier notifier, Supplier<List<Failure>> failures, Store store, InstantSource clock) {
         this.notifier = notifier;
@@ -62,7 +62,7 @@ public final class NotifyFeature implements Feature {
 
     void look() {
         Instant now = clock.instant();
- recall(now);
+        recall(now);
         for (Failure failure : failures.get()) {
             String subject = Ascii.truncate(failure.subject(), MAX_SUBJECT_LENGTH, "...");
             Sighting before = sightings.getOrDefault(subject, new Sighting(now, now, false));
@@ -86,8 +86,11 @@ public final class NotifyFeature implements Feature {
     private void recall(Instant now) {
         try {
             if (!recalled) {
-                store.read(handle -> handle.createQuery("SELECT subject FROM notified_failures").mapTo(String.class).list())
-                        .forEach(subject -> sightings.putIfAbsent(subject, new Sighting(now.minus(LASTING), now, true)));
+                store.read(handle -> handle.createQuery("SELECT subject FROM notified_failures")
+                                .mapTo(String.class)
+                                .list())
+                        .forEach(
+                                subject -> sightings.putIfAbsent(subject, new Sighting(now.minus(LASTING), now, true)));
                 recalled = true;
             }
         } catch (StoreException e) {

@@ -15,10 +15,15 @@ final class CountedLoad implements PartitionLoad {
     private final boolean paced;
     private final Function<String, Reply> refusal;
     private Count known;
- private boolean uncountable;
+    private boolean uncountable;
     private OptionalLong rowsServed = OptionalLong.empty();
 
-    CountedLoad(PartitionCounter counter, Count known, PartitionLimits limits, boolean paced, Function<String, Reply> refusal) {
+    CountedLoad(
+            PartitionCounter counter,
+            Count known,
+            PartitionLimits limits,
+            boolean paced,
+            Function<String, Reply> refusal) {
         this.counter = counter;
         this.known = known;
         this.limits = limits;
@@ -69,16 +74,16 @@ final class CountedLoad implements PartitionLoad {
     }
 
     @Override
- public boolean isPatient() {
- return limits.paces();
- }
+    public boolean isPatient() {
+        return limits.paces();
+    }
 
- @Override
- public boolean isUncountable() {
- return uncountable;
- }
+    @Override
+    public boolean isUncountable() {
+        return uncountable;
+    }
 
- void served(long rows) {
+    void served(long rows) {
         rowsServed = OptionalLong.of(rows);
     }
 

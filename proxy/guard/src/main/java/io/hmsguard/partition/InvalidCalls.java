@@ -67,8 +67,6 @@ final class InvalidCalls {
         return Optional.empty();
     }
 
-    
-
     private boolean isHive4(TableRef table, ProbeRunner probes) throws IOException, SizeUnknownException {
         metastoreIsHive4 = metastoreIsHive4 || probes.run(metastore -> metastore.isHive4OrLater(table));
         return metastoreIsHive4;

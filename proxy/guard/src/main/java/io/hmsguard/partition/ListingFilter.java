@@ -41,7 +41,7 @@ record ListingFilter(
 
     @Override
     public Reply onCall(Call call, Next next) throws IOException {
-        
+
         return call instanceof ListingCall listing ? new LimitedListing(listing, next).run() : next.send(call);
     }
 
@@ -143,14 +143,18 @@ record ListingFilter(
                 measurer.splits(listing);
             }
             CountedLoad load = new CountedLoad(
-                    counter, measured.size(), limits, paced, why -> refuse(Verdict.REFUSED, Cause.PACING_FAILED, measured.withDetail(why)));
+                    counter,
+                    measured.size(),
+                    limits,
+                    paced,
+                    why -> refuse(Verdict.REFUSED, Cause.PACING_FAILED, measured.withDetail(why)));
             listing.setPartitionLoad(load);
             Reply reply = next.send(listing);
             return reply instanceof Reply.Streamed streamed && reply.outcome() == Outcome.SUCCESS
                     ? streamed.watch(body -> {
                         long rows = listing.replyShape().walk(body, rowWatcher(measured));
                         load.served(rows);
- counter.served(rows);
+                        counter.served(rows);
                         served(measured, rows);
                     })
                     : reply;

@@ -146,8 +146,6 @@ final class ListingMeasurer {
     }
 
     private static List<PartitionLimits> budgeted(AppliedLimits applied) {
-        return applied.all()
-                .filter(PartitionLimits::hasBudget)
-                .toList();
+        return applied.all().filter(PartitionLimits::hasBudget).toList();
     }
 }

@@ -91,11 +91,6 @@ record ListingReporter(IncidentTracker incidents, Metrics metrics) {
     }
 
     private void saw(ObservedListing listing, long rows, AppliedLimits applied) {
-        incidents.saw(
-                listing,
-                rows,
-                applied.all()
-                        .map(PartitionLimits::rule)
-                        .toList());
+        incidents.saw(listing, rows, applied.all().map(PartitionLimits::rule).toList());
     }
 }

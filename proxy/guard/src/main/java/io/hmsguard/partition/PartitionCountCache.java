@@ -162,10 +162,10 @@ final class PartitionCountCache {
 
         private Count fresh(@Nullable CachedCount entry) {
             return entry != null && !isExpired(entry) ? entry.count : Count.UNKNOWN;
- }
+        }
 
- private boolean isExpired(CachedCount entry) {
- return ticker.read() - entry.measuredAt >= LIFETIME.toNanos();
- }
+        private boolean isExpired(CachedCount entry) {
+            return ticker.read() - entry.measuredAt >= LIFETIME.toNanos();
+        }
     }
 }

@@ -36,7 +36,7 @@ final class PartitionCounter {
     private final String sessionKey;
     private final ProbeRunner probes;
     private final boolean loadsPartitions;
- private final long versionAtArrival;
+    private final long versionAtArrival;
 
     /** Pass false for {@code loadsPartitions} if the call lists only names. */
     PartitionCounter(
@@ -53,7 +53,7 @@ final class PartitionCounter {
         this.cached = sizes.of(table.name());
         this.sessionKey = sessionKey;
         this.probes = probes;
- this.versionAtArrival = cached.version();
+        this.versionAtArrival = cached.version();
     }
 
     /** Counts only as far as needed to tell whether the call is within the limit or over it. */

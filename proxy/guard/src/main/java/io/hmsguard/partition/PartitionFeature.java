@@ -34,12 +34,13 @@ public final class PartitionFeature implements Feature {
     private final Lane uncountable;
     private final Recompiles recompiles;
     private final ListingReporter reporter;
-    
+
     private final TableInspector tables;
     private final Ticker ticker;
 
     public PartitionFeature(
-            Settings settings, UpstreamScheduler scheduler,
+            Settings settings,
+            UpstreamScheduler scheduler,
             Supplier<PartitionPolicy> policy,
             BiPredicate<TableName, Caller> allowedByOverride,
             UpstreamConnector connector,
@@ -49,26 +50,26 @@ public final class PartitionFeature implements Feature {
         this.rules = new PartitionRules(policy, settings.catalogUsers(), allowedByOverride);
         this.counts = new PartitionCounts(metrics, ticker);
         this.budgets = new ScanBudgets(ticker, MemoryBudget.HEAP);
-        
+
         this.uncountable = scheduler.addLane(1);
- this.recompiles = new Recompiles(ticker);
+        this.recompiles = new Recompiles(ticker);
         this.reporter = new ListingReporter(incidents, metrics);
-        
+
         this.tables = new TableInspector(connector, ticker);
         this.ticker = ticker;
-        
+
         metrics.gauge(PartitionMetrics.BUDGET_BYTES, budgets::bytes);
-        
+
         metrics.counter(PartitionMetrics.PARTITIONS_SERVED);
         metrics.declareTimers(PartitionMetrics.PROBE_SECONDS, ProbeRunner.ProbeResult.values());
     }
 
     @Override
     public List<CallFilter> open(Connection connection) {
-        
+
         RetryDetector retries = new RetryDetector(ticker, recompiles);
         StatementFilter statements = new StatementFilter(connection, retries, ticker);
-        
+
         return List.of(
                 new ListingFilter(
                         connection,
@@ -77,12 +78,12 @@ public final class PartitionFeature implements Feature {
                         new ListingMeasurer(connection, rules, budgets),
                         uncountable,
                         statements,
-                        retries, new InvalidCalls(), reporter),
+                        retries,
+                        new InvalidCalls(),
+                        reporter),
                 new PartitionWriteFilter(connection, rules, counts),
                 statements);
     }
-
-    
 
     @Override
     public Optional<Content> tablePanel(TableName table) {

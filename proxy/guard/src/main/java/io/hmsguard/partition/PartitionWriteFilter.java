@@ -31,7 +31,8 @@ record PartitionWriteFilter(Connection connection, PartitionRules rules, Partiti
     }
 
     private void noteLoad(WriteCall write, Selection most) throws IOException {
-        PartitionLimits limits = rules.limitsFor(most.table().name(), connection.caller()).inForce();
+        PartitionLimits limits =
+                rules.limitsFor(most.table().name(), connection.caller()).inForce();
         Selection load = write.loadDependsOnTable() ? exactLoad(write, limits).orElse(null) : most;
         if (load != null) {
             PartitionCounter counter = counts.counterFor(load, true, counts.probesFor(connection, limits), connection);

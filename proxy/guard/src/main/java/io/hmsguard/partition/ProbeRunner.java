@@ -111,7 +111,7 @@ final class ProbeRunner {
         }
     }
 
-/** Waiting for a seat does not count against the time-out, or a busy metastore would fail every probe. */
+    /** Waiting for a seat does not count against the time-out, or a busy metastore would fail every probe. */
     private long busyNanos() {
         return ticker.read() - connection.waited().toNanos();
     }

@@ -27,11 +27,10 @@ final class RefusalText {
             case UNCOUNTABLE ->
                 "the guard cannot tell whether " + tooMany + ", " + limits.origin()
                         + ": this metastore version cannot count what a Hive expression matches. Ask for an exception, or use another engine.";
-            
+
             case PACING_FAILED ->
                 "it could not be fetched in batches: " + detail + ". Try again, or read fewer partitions.";
-            default ->
-                throw new IllegalArgumentException(cause + " is not about partitions");
+            default -> throw new IllegalArgumentException(cause + " is not about partitions");
         };
     }
 

@@ -27,11 +27,12 @@ final class WidthSample {
                 pick(all.next(), i, byName.names().size(), names);
             }
         } else {
-            metastore.namesBySpec(selection.table(), List.of(""), MetastoreClient.LARGEST_MAX, (reader, type, count) -> {
-                for (int i = 0; i < count; i++) {
-                    pick(reader.readShortBinary(), i, count, names);
-                }
-            });
+            metastore.namesBySpec(
+                    selection.table(), List.of(""), MetastoreClient.LARGEST_MAX, (reader, type, count) -> {
+                        for (int i = 0; i < count; i++) {
+                            pick(reader.readShortBinary(), i, count, names);
+                        }
+                    });
         }
         if (names.isEmpty()) {
             return OptionalLong.empty();
@@ -41,7 +42,8 @@ final class WidthSample {
                 "get_partitions_by_names",
                 selection.table().asArguments().with(3, Value.list(TType.STRING, names)),
                 ReplyShape.LIST,
-                (reader, type, count) -> reader.copy(row -> bytes[0] += row.remaining(), () -> reader.skipElements(type, count)));
+                (reader, type, count) ->
+                        reader.copy(row -> bytes[0] += row.remaining(), () -> reader.skipElements(type, count)));
         return rows == 0 ? OptionalLong.empty() : OptionalLong.of(bytes[0] / rows);
     }
 

@@ -69,7 +69,8 @@ final class BatchFetcher {
 
     /** The call ends where a call of an earlier pass began, so that the calls after a change line up with those again. */
     private List<Batch> nextRun(List<Batch> left) {
-        int room = (sizer.nextIsLarge() ? read.rowsPerBatch(bytesPerPartition, largestCall) : 0) - left.get(0).names();
+        int room = (sizer.nextIsLarge() ? read.rowsPerBatch(bytesPerPartition, largestCall) : 0)
+                - left.get(0).names();
         int end = 1;
         for (; end < left.size(); end++) {
             room -= left.get(end).names();

@@ -14,7 +14,10 @@ record BatchRequest(String method, ReplyShape reply, Function<Value, Struct> arg
     private static final int NAMES = 3;
 
     static BatchRequest plain(TableRef table) {
-        return new BatchRequest("get_partitions_by_names", ReplyShape.LIST, names -> table.asArguments().with(NAMES, names));
+        return new BatchRequest(
+                "get_partitions_by_names",
+                ReplyShape.LIST,
+                names -> table.asArguments().with(NAMES, names));
     }
 
     /** Takes a {@code GetPartitionsByNamesRequest}. */

@@ -41,7 +41,8 @@ final class FilterNames implements NameLister {
     private boolean ascending;
     private boolean comparesEscapes;
 
-    private FilterNames(SplitRead read, Selection selection, Count size, @Nullable Struct projection) throws IOException {
+    private FilterNames(SplitRead read, Selection selection, Count size, @Nullable Struct projection)
+            throws IOException {
         this.read = read;
         this.selection = selection;
         this.size = size;
@@ -76,7 +77,11 @@ final class FilterNames implements NameLister {
         MetastoreClient metastore = NameLister.costly(read, size, BYTES_PER_ROW);
         long rows = projection == null
                 ? listThroughJdo(metastore, into)
-                : metastore.list(Projections.METHOD, MetastoreClient.asOnlyArgument(projection), ReplyShape.WRAPPED_SPECS, namesTo(into, List.of()));
+                : metastore.list(
+                        Projections.METHOD,
+                        MetastoreClient.asOnlyArgument(projection),
+                        ReplyShape.WRAPPED_SPECS,
+                        namesTo(into, List.of()));
         Unsplittable.unless(rows <= selection.max() || ascending, "it is not known which partitions come first");
     }
 
@@ -84,11 +89,15 @@ final class FilterNames implements NameLister {
         String filter = selection.selector().describe();
         String words = filter.toLowerCase(Locale.ROOT);
         List<Integer> compared = IntStream.range(0, keys.size())
-                .filter(i -> Pattern.compile("\\b" + Pattern.quote(keys.get(i)) + "\\b").matcher(words).find())
+                .filter(i -> Pattern.compile("\\b" + Pattern.quote(keys.get(i)) + "\\b")
+                        .matcher(words)
+                        .find())
                 .boxed()
                 .toList();
         // For another type of key, this call would load every partition whole.
-        Unsplittable.unless(compared.stream().allMatch(i -> table.keys().get(i).type().equals("string")), "it compares a key that is not a string");
+        Unsplittable.unless(
+                compared.stream().allMatch(i -> table.keys().get(i).type().equals("string")),
+                "it compares a key that is not a string");
         Struct request = TableFields.VALUES_REQUEST
                 .write(selection.table())
                 .with(3, Value.list(TType.STRUCT, table.encodedKeys().toList()))
@@ -96,9 +105,14 @@ final class FilterNames implements NameLister {
                 .with(7, Value.bool(true))
                 .with(8, Value.i64(-1));
         long before = read.metastore().countByFilter(selection.table(), filter);
-        long rows = metastore.list("get_partition_values", MetastoreClient.asOnlyArgument(request), ReplyShape.WRAPPED_LIST, namesTo(into, compared));
+        long rows = metastore.list(
+                "get_partition_values",
+                MetastoreClient.asOnlyArgument(request),
+                ReplyShape.WRAPPED_LIST,
+                namesTo(into, compared));
         Unsplittable.unless(
-                !comparesEscapes && (rows == before || rows == read.metastore().countByFilter(selection.table(), filter)),
+                !comparesEscapes
+                        && (rows == before || rows == read.metastore().countByFilter(selection.table(), filter)),
                 "JDO and SQL may match different partitions");
         return rows;
     }

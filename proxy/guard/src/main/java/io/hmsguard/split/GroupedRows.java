@@ -50,7 +50,13 @@ final class GroupedRows implements ListingRows {
     private final Set<OptionalLong> bucketCounts = new HashSet<>();
 
     /** The bytes are those of the reply's body around its list of specs. */
-    GroupedRows(SplitRead read, SpecFetcher fetcher, SpecOrder order, ByteBuffer before, ByteBuffer after, boolean keepsValues) {
+    GroupedRows(
+            SplitRead read,
+            SpecFetcher fetcher,
+            SpecOrder order,
+            ByteBuffer before,
+            ByteBuffer after,
+            boolean keepsValues) {
         this.read = read;
         this.fetcher = fetcher;
         this.order = order;
@@ -67,11 +73,17 @@ final class GroupedRows implements ListingRows {
             Struct.AroundList cut = spec.aroundList(List.of(shared ? SHARED : ELSEWHERE), 1)
                     .orElseThrow(() -> new Unsplittable("a spec has no partitions"));
             List<Struct> rows = cut.list().structs().toList();
-            checkBuckets(shared ? Stream.of(spec.struct(SHARED).struct(2)) : rows.stream().map(row -> row.struct(HivePartition.STORAGE)));
+            checkBuckets(
+                    shared
+                            ? Stream.of(spec.struct(SHARED).struct(2))
+                            : rows.stream().map(row -> row.struct(HivePartition.STORAGE)));
             long start = read.bytes();
-            read.spool().write(Value.join(rows.stream()
-                    .map(row -> (keepsValues ? row : row.without(1)).toValue().bytes())
-                    .toArray(ByteBuffer[]::new)));
+            read.spool()
+                    .write(Value.join(rows.stream()
+                            .map(row -> (keepsValues ? row : row.without(1))
+                                    .toValue()
+                                    .bytes())
+                            .toArray(ByteBuffer[]::new)));
             SpecFrame frame = new SpecFrame(Value.join(cut.before()), Value.join(cut.after()), shared);
             runs.add(new RowRun(groupOf(frame, rows.get(0)), rows.size(), start, read.bytes()));
         }
@@ -95,14 +107,16 @@ final class GroupedRows implements ListingRows {
 
     @Override
     public List<ByteSource> body(List<RowRun> runs) throws IOException {
-        Map<Integer, List<RowRun>> byGroup = runs.stream().collect(Collectors.groupingBy(RowRun::group, TreeMap::new, Collectors.toList()));
+        Map<Integer, List<RowRun>> byGroup =
+                runs.stream().collect(Collectors.groupingBy(RowRun::group, TreeMap::new, Collectors.toList()));
         List<List<String>> shared = byGroup.keySet().stream()
                 .filter(group -> frames.get(group).shared)
                 .map(firstValues::get)
                 .toList();
         List<List<String>> inOrder = shared.size() > 1 ? order.of(shared) : shared;
         List<Integer> groups = new ArrayList<>(byGroup.keySet());
-        groups.sort(Comparator.comparingInt(group -> frames.get(group).shared ? inOrder.indexOf(firstValues.get(group)) : MAX_GROUPS));
+        groups.sort(Comparator.comparingInt(
+                group -> frames.get(group).shared ? inOrder.indexOf(firstValues.get(group)) : MAX_GROUPS));
         List<ByteSource> parts = new ArrayList<>();
         parts.add(Value.source(Value.join(before, Value.listHeader(TType.STRUCT, groups.size()))));
         for (int group : groups) {

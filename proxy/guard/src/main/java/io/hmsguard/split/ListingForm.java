@@ -50,7 +50,10 @@ record ListingForm(int lastField, int user, int trimming, int max) {
 
     static ListingForm of(ListingCall listing) throws Unsplittable {
         ListingForm form = FORMS.get(listing.method().name());
-        if (form == null || !listing.fields().hasOnly(IntStream.rangeClosed(1, form.lastField).boxed().collect(Collectors.toSet()))) {
+        if (form == null
+                || !listing.fields()
+                        .hasOnly(
+                                IntStream.rangeClosed(1, form.lastField).boxed().collect(Collectors.toSet()))) {
             throw new Unsplittable("the request has an unknown field");
         }
         return form;
@@ -68,14 +71,22 @@ record ListingForm(int lastField, int user, int trimming, int max) {
         // The same call for one partition gives all the rest of the reply.
         boolean wrapped = listing.method().takesRequest();
         Struct forOne = listing.fields().with(max, wrapped ? Value.i16(1) : Value.i32(1));
-        Struct sample = read.metastore().result(listing.method().name(), wrapped ? MetastoreClient.asOnlyArgument(forOne) : forOne);
+        Struct sample = read.metastore()
+                .result(listing.method().name(), wrapped ? MetastoreClient.asOnlyArgument(forOne) : forOne);
         Struct.AroundList outer = cut(shape.cut(sample));
         if (!shape.holdsSpecs()) {
             return new PlainRows(read, request, outer.before(), outer.after());
         }
-        HiveTable table = new HiveTable(read.metastore().table(listing.selection().table()));
+        HiveTable table =
+                new HiveTable(read.metastore().table(listing.selection().table()));
         if (wrapped || isOn(table, "hive.hcatalog.partition.spec.grouping.enabled")) {
-            return grouped(read, listing, table, request, outer, trimming != 0 && listing.fields().isTrue(trimming));
+            return grouped(
+                    read,
+                    listing,
+                    table,
+                    request,
+                    outer,
+                    trimming != 0 && listing.fields().isTrue(trimming));
         }
         Struct.AroundList inner = cut(sample.aroundList(List.of(0, GroupedRows.ELSEWHERE), 1));
         return new PlainRows(read, request, inner.before(), inner.after());
@@ -85,12 +96,15 @@ record ListingForm(int lastField, int user, int trimming, int max) {
         Struct fields = listing.fields();
         TableRef table = listing.selection().table();
         boolean wantsPrivileges = user != 0 && fields.string(user).isPresent();
-        boolean selects = listing.selector() instanceof Selector.Spec || listing.method().name().matches(".*_by_(filter|expr).*");
+        boolean selects = listing.selector() instanceof Selector.Spec
+                || listing.method().name().matches(".*_by_(filter|expr).*");
         if (wantsPrivileges || selects) {
             HiveTable stored = new HiveTable(read.metastore().table(table));
-            Unsplittable.unless(!wantsPrivileges || !isOn(stored, "PARTITION_LEVEL_PRIVILEGE"), "batches have no privileges");
             Unsplittable.unless(
-                    !selects || !isOn(stored, "transactional"), "a selection from a transactional table leaves out details that batches have");
+                    !wantsPrivileges || !isOn(stored, "PARTITION_LEVEL_PRIVILEGE"), "batches have no privileges");
+            Unsplittable.unless(
+                    !selects || !isOn(stored, "transactional"),
+                    "a selection from a transactional table leaves out details that batches have");
         }
         if (!listing.method().takesRequest()) {
             return BatchRequest.plain(table);
@@ -102,14 +116,27 @@ record ListingForm(int lastField, int user, int trimming, int max) {
     }
 
     private static ListingRows grouped(
-            SplitRead read, ListingCall listing, HiveTable table, BatchRequest request, Struct.AroundList sample, boolean skipsColumns)
+            SplitRead read,
+            ListingCall listing,
+            HiveTable table,
+            BatchRequest request,
+            Struct.AroundList sample,
+            boolean skipsColumns)
             throws Unsplittable {
         Struct spec = sample.list().structs().findFirst().orElseThrow(() -> new Unsplittable("no partition matches"));
-        String location = table.storage().string(HiveTable.LOCATION).orElseThrow(() -> new Unsplittable("the table has no location"));
+        String location = table.storage()
+                .string(HiveTable.LOCATION)
+                .orElseThrow(() -> new Unsplittable("the table has no location"));
         // No projection gives descriptors without their columns, so the order of such specs is not asked for.
-        Struct forOrder = Projections.of(listing.selection().table(), Projections.VALUES, skipsColumns ? "sd.location" : "sd");
+        Struct forOrder =
+                Projections.of(listing.selection().table(), Projections.VALUES, skipsColumns ? "sd.location" : "sd");
         return new GroupedRows(
-                read, SpecGrouper.like(spec, request, location), new SpecOrder(read, keysOf(table), forOrder), sample.before(), sample.after(), true);
+                read,
+                SpecGrouper.like(spec, request, location),
+                new SpecOrder(read, keysOf(table), forOrder),
+                sample.before(),
+                sample.after(),
+                true);
     }
 
     private static ListingRows projected(SplitRead read, ListingCall listing) throws IOException {
@@ -118,16 +145,32 @@ record ListingForm(int lastField, int user, int trimming, int max) {
         List<String> fields = Projections.fieldsOf(listing.fields());
         ReplyShape shape = listing.replyShape();
         if (fields.isEmpty()) {
-            Unsplittable.unless(listing.fields().strings(CAPABILITIES).findAny().isEmpty(), "the metastore may transform it for this client");
-            Struct forOne = TableFields.EXPRESSION_REQUEST.write(ref).with(3, Value.string("")).with(5, Value.i16(1));
-            Elements sample = cut(shape.cut(read.metastore().result("get_partitions_spec_by_expr", MetastoreClient.asOnlyArgument(forOne)))).list();
+            Unsplittable.unless(
+                    listing.fields().strings(CAPABILITIES).findAny().isEmpty(),
+                    "the metastore may transform it for this client");
+            Struct forOne = TableFields.EXPRESSION_REQUEST
+                    .write(ref)
+                    .with(3, Value.string(""))
+                    .with(5, Value.i16(1));
+            Elements sample = cut(shape.cut(read.metastore()
+                            .result("get_partitions_spec_by_expr", MetastoreClient.asOnlyArgument(forOne))))
+                    .list();
             BatchRequest request = BatchRequest.trimmed(ref, Projections.projectionOf(listing.fields()), 1);
-            return grouped(read, listing, table, request, new Struct.AroundList(shape.opening(), sample, shape.closing()), false);
+            return grouped(
+                    read,
+                    listing,
+                    table,
+                    request,
+                    new Struct.AroundList(shape.opening(), sample, shape.closing()),
+                    false);
         }
         boolean hasValues = fields.contains(Projections.VALUES);
         Struct request = hasValues
                 ? listing.fields()
-                : Projections.withFields(listing.fields(), Stream.concat(fields.stream(), Stream.of(Projections.VALUES)).toList());
+                : Projections.withFields(
+                        listing.fields(),
+                        Stream.concat(fields.stream(), Stream.of(Projections.VALUES))
+                                .toList());
         return new GroupedRows(
                 read,
                 (metastore, names) -> Projections.specs(metastore, request, names),

@@ -23,7 +23,8 @@ interface ListingRows {
     /** Returns an encoded list of the runs' rows. */
     static List<ByteSource> list(Spool spool, List<RowRun> runs) {
         List<ByteSource> parts = new ArrayList<>();
-        parts.add(Value.source(Value.listHeader(TType.STRUCT, runs.stream().mapToInt(RowRun::rows).sum())));
+        parts.add(Value.source(Value.listHeader(
+                TType.STRUCT, runs.stream().mapToInt(RowRun::rows).sum())));
         runs.forEach(run -> parts.add(spool.slice(run.start, run.end)));
         return parts;
     }

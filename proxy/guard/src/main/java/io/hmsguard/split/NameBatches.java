@@ -33,7 +33,8 @@ final class NameBatches {
     void add(ByteBuffer name) throws IOException {
         names++;
         open.add(Value.binary(name).bytes());
-        boolean boundary = open.size() > largest / 2 && Hashing.murmur3_32_fixed().hashBytes(name.duplicate()).asInt() % Math.max(1, largest / 4) == 0;
+        boolean boundary = open.size() > largest / 2
+                && Hashing.murmur3_32_fixed().hashBytes(name.duplicate()).asInt() % Math.max(1, largest / 4) == 0;
         if (boundary || open.size() == largest) {
             cut();
         }

@@ -29,17 +29,19 @@ interface NameLister {
         } else if (listing.selector() instanceof Selector.Expression expression) {
             return byExpression(read, listing.selection(), expression.request(), size);
         }
-        NameFilter filter = NameFilter.of(listing.selector()).orElseThrow(() -> new Unsplittable("only the metastore can match it"));
+        NameFilter filter = NameFilter.of(listing.selector())
+                .orElseThrow(() -> new Unsplittable("only the metastore can match it"));
         return into -> fromAllNames(costly(read, size, BYTES_PER_NAME), listing.selection(), filter, into);
     }
 
     /** The table may be far larger than the selection, so its names never count for less than several batches. */
     static MetastoreClient costly(SplitRead read, Count size, long bytesPerName) {
-        return read.metastore(Math.max(4 * read.batchBytes(), LongMath.saturatedMultiply(size.atMost(), bytesPerName)), 0);
+        return read.metastore(
+                Math.max(4 * read.batchBytes(), LongMath.saturatedMultiply(size.atMost(), bytesPerName)), 0);
     }
 
-    private static void fromAllNames(MetastoreClient metastore, Selection selection, NameFilter filter, NameBatches into)
-            throws IOException {
+    private static void fromAllNames(
+            MetastoreClient metastore, Selection selection, NameFilter filter, NameBatches into) throws IOException {
         boolean[] sure = {true};
         metastore.sortedNames(selection.table(), (reader, type, count) -> {
             for (int i = 0; i < count; i++) {
@@ -58,14 +60,19 @@ interface NameLister {
      * The metastore ignores the maximum of an expression that it cannot turn into SQL. The reply to such a one also says
      * whether any partition's match was unknown, which no list of names shows.
      */
-    private static NameLister byExpression(SplitRead read, Selection selection, Struct request, Count size) throws IOException {
-        Unsplittable.unless(read.metastore().isHive4OrLater(selection.table()), "only Hive 4 lists an expression's names");
-        Unsplittable.unless(costly(read, size, BYTES_PER_NAME).countByExpression(request, 1) == 1, "the metastore evaluates it outside SQL");
+    private static NameLister byExpression(SplitRead read, Selection selection, Struct request, Count size)
+            throws IOException {
+        Unsplittable.unless(
+                read.metastore().isHive4OrLater(selection.table()), "only Hive 4 lists an expression's names");
+        Unsplittable.unless(
+                costly(read, size, BYTES_PER_NAME).countByExpression(request, 1) == 1,
+                "the metastore evaluates it outside SQL");
         Struct arguments = MetastoreClient.asOnlyArgument(request.without(7));
-        return into -> costly(read, size, BYTES_PER_NAME).list("get_partition_names_req", arguments, ReplyShape.NAMES, (reader, type, count) -> {
-            for (int i = 0; i < count; i++) {
-                into.add(reader.readShortBinary());
-            }
-        });
+        return into -> costly(read, size, BYTES_PER_NAME)
+                .list("get_partition_names_req", arguments, ReplyShape.NAMES, (reader, type, count) -> {
+                    for (int i = 0; i < count; i++) {
+                        into.add(reader.readShortBinary());
+                    }
+                });
     }
 }

@@ -34,7 +34,8 @@ final class Projections {
     }
 
     static Struct withFields(Struct request, List<String> fields) {
-        return request.with(PROJECTION, projectionOf(request).with(1, Value.strings(fields)).toValue());
+        return request.with(
+                PROJECTION, projectionOf(request).with(1, Value.strings(fields)).toValue());
     }
 
     static Struct withFilter(Struct request, String filter) {
@@ -42,10 +43,15 @@ final class Projections {
     }
 
     static List<Struct> specs(MetastoreClient metastore, Struct request, Value names) throws IOException {
-        return metastore.result(METHOD, MetastoreClient.asOnlyArgument(selecting(request, BY_NAMES, names))).struct(0).structs(1).toList();
+        return metastore
+                .result(METHOD, MetastoreClient.asOnlyArgument(selecting(request, BY_NAMES, names)))
+                .struct(0)
+                .structs(1)
+                .toList();
     }
 
     private static Struct selecting(Struct request, int mode, Value filters) {
-        return request.with(FILTER, Struct.EMPTY.with(7, Value.i32(mode)).with(8, filters).toValue());
+        return request.with(
+                FILTER, Struct.EMPTY.with(7, Value.i32(mode)).with(8, filters).toValue());
     }
 }

@@ -22,7 +22,10 @@ record SpecGrouper(BatchRequest request, Struct blank, String tableLocation) imp
     private static final int SKEWED_INFO = 11;
 
     static SpecGrouper like(Struct spec, BatchRequest request, String tableLocation) {
-        return new SpecGrouper(request, spec.without(ROOT_PATH).without(GroupedRows.SHARED).without(GroupedRows.ELSEWHERE), tableLocation);
+        return new SpecGrouper(
+                request,
+                spec.without(ROOT_PATH).without(GroupedRows.SHARED).without(GroupedRows.ELSEWHERE),
+                tableLocation);
     }
 
     @Override
@@ -30,12 +33,16 @@ record SpecGrouper(BatchRequest request, Struct blank, String tableLocation) imp
         Struct reply = metastore.result(request.method(), request.arguments().apply(names));
         Map<Value, List<Value>> byStorage = new LinkedHashMap<>();
         List<Value> elsewhere = new ArrayList<>();
-        for (Struct partition : request.reply().cut(reply).orElseThrow().list().structs().toList()) {
+        for (Struct partition :
+                request.reply().cut(reply).orElseThrow().list().structs().toList()) {
             Struct storage = partition.struct(HivePartition.STORAGE);
-            String location = storage.string(HiveTable.LOCATION).orElseThrow(() -> new Unsplittable("a partition has no location"));
-            Unsplittable.unless(storage.struct(SKEWED_INFO).strings(1).findAny().isEmpty(), "versions differ on skewed partitions");
+            String location = storage.string(HiveTable.LOCATION)
+                    .orElseThrow(() -> new Unsplittable("a partition has no location"));
+            Unsplittable.unless(
+                    storage.struct(SKEWED_INFO).strings(1).findAny().isEmpty(), "versions differ on skewed partitions");
             if (location.startsWith(tableLocation)) {
-                Value shared = storage.withInOrder(HiveTable.LOCATION, Value.string(tableLocation)).toValue();
+                Value shared = storage.withInOrder(HiveTable.LOCATION, Value.string(tableLocation))
+                        .toValue();
                 byStorage.computeIfAbsent(shared, first -> new ArrayList<>()).add(withoutStorage(partition, location));
             } else {
                 elsewhere.add(partition.toValue());
@@ -61,6 +68,10 @@ record SpecGrouper(BatchRequest request, Struct blank, String tableLocation) imp
                 .with(2, partition.field(4, TType.I32).orElseThrow())
                 .with(3, partition.field(5, TType.I32).orElseThrow())
                 .with(4, Value.string(location.substring(tableLocation.length())));
-        return partition.field(HivePartition.PARAMETERS, TType.MAP).map(parameters -> row.with(5, parameters)).orElse(row).toValue();
+        return partition
+                .field(HivePartition.PARAMETERS, TType.MAP)
+                .map(parameters -> row.with(5, parameters))
+                .orElse(row)
+                .toValue();
     }
 }

@@ -12,11 +12,16 @@ import java.util.Set;
 record SpecOrder(SplitRead read, List<String> keys, Struct request) {
     /** Takes and returns the values of one partition for each spec. */
     List<List<String>> of(List<List<String>> partitions) throws IOException {
-        Value names = Value.strings(partitions.stream().map(values -> PartitionNames.of(keys, values)).toList());
+        Value names = Value.strings(partitions.stream()
+                .map(values -> PartitionNames.of(keys, values))
+                .toList());
         List<List<String>> inOrder;
         try {
             inOrder = Projections.specs(read.metastore(), request, names).stream()
-                    .map(spec -> spec.struct(GroupedRows.SHARED).structs(1).findFirst().orElse(Struct.EMPTY))
+                    .map(spec -> spec.struct(GroupedRows.SHARED)
+                            .structs(1)
+                            .findFirst()
+                            .orElse(Struct.EMPTY))
                     .map(row -> row.strings(1).toList())
                     .toList();
         } catch (MetastoreError e) {

@@ -61,7 +61,7 @@ public final class SplitEvents {
     }
 
     private void fetchRest() throws IOException {
-        
+
         Long serverMax = Longs.tryParse(read.metastore().setting("metastore.max.event.response", ""));
         long max = Math.min(maxOf(request), serverMax == null ? Long.MAX_VALUE : serverMax);
         long width = read.bytes() / events;
@@ -74,7 +74,12 @@ public final class SplitEvents {
         }
         // Events are purged oldest first, so none has gone from between the batches while the first is there.
         if (lastId - firstId + 1 != events || events < max) {
-            Struct first = read.metastore().result(METHOD, arguments(firstId - 1, 1)).struct(0).structs(1).findFirst().orElse(Struct.EMPTY);
+            Struct first = read.metastore()
+                    .result(METHOD, arguments(firstId - 1, 1))
+                    .struct(0)
+                    .structs(1)
+                    .findFirst()
+                    .orElse(Struct.EMPTY);
             if (first.number(1, TType.I64).orElse(-1) != firstId) {
                 throw new SplitFailure("the oldest events were purged while they were being read");
             }
@@ -82,13 +87,17 @@ public final class SplitEvents {
     }
 
     private Struct arguments(long after, int max) {
-        return MetastoreClient.asOnlyArgument(request.with(LAST_EVENT, Value.i64(after)).with(MAX_EVENTS, Value.i32(max)));
+        return MetastoreClient.asOnlyArgument(
+                request.with(LAST_EVENT, Value.i64(after)).with(MAX_EVENTS, Value.i32(max)));
     }
 
     private int fetchBatch(int max, long bytes) throws IOException {
         int before = events;
         boolean plain = read.nextBatch(bytes, 0)
-                .call(METHOD, arguments(lastId, max), (reply, body) -> SplitRead.readOnlyField(body, TType.LIST, () -> spoolEvents(body)));
+                .call(
+                        METHOD,
+                        arguments(lastId, max),
+                        (reply, body) -> SplitRead.readOnlyField(body, TType.LIST, () -> spoolEvents(body)));
         Unsplittable.unless(plain, "the reply has an unknown field");
         return events - before;
     }

@@ -19,11 +19,13 @@ public final class SplitListing {
     private SplitListing() {}
 
     /** No batch has more partitions than {@code largestBatch}. The size is what is known of the listing's. */
-    public static Reply fetch(SplitRead read, Count size, long bytesPerPartition, long largestBatch) throws IOException {
+    public static Reply fetch(SplitRead read, Count size, long bytesPerPartition, long largestBatch)
+            throws IOException {
         ListingCall listing = (ListingCall) read.call();
         Unsplittable.unless(listing.selection().max() != 0, "versions differ on a maximum of zero");
         Unsplittable.unless(
-                listing.selector() instanceof Selector.Names || listing.size() <= Selector.MAX_FILTER_BYTES, "its filter was not read");
+                listing.selector() instanceof Selector.Names || listing.size() <= Selector.MAX_FILTER_BYTES,
+                "its filter was not read");
         ListingForm form = ListingForm.of(listing);
         NameLister lister = NameLister.of(read, listing, size);
         ListingRows rows = form.rows(read, listing);
@@ -36,9 +38,12 @@ public final class SplitListing {
             Unsplittable.unless(names.names() > 0, "no partition matches");
             List<BatchFetcher.Extent> extents = fetcher.fetchAll(names);
             if (extents.stream().allMatch(BatchFetcher.Extent::settled)) {
-                return read.reply(rows.body(extents.stream().flatMap(extent -> extent.runs().stream()).toList()));
+                return read.reply(rows.body(extents.stream()
+                        .flatMap(extent -> extent.runs().stream())
+                        .toList()));
             }
         }
-        throw new SplitFailure("its partitions kept being dropped or renamed during " + MAX_PASSES + " attempts to read them");
+        throw new SplitFailure(
+                "its partitions kept being dropped or renamed during " + MAX_PASSES + " attempts to read them");
     }
 }

@@ -118,7 +118,8 @@ public final class SplitRead implements Closeable {
     }
 
     Reply reply(List<ByteSource> body) {
-        return Reply.Streamed.replay(call.header().withType(TMessageType.REPLY), Outcome.SUCCESS, ByteSource.concat(body));
+        return Reply.Streamed.replay(
+                call.header().withType(TMessageType.REPLY), Outcome.SUCCESS, ByteSource.concat(body));
     }
 
     /** An error to a batch of the call's own method is the one that the call itself would get. */

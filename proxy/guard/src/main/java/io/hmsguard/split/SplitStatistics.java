@@ -38,13 +38,15 @@ public final class SplitStatistics {
     }
 
     public static long bytesPerPartition(Call call) {
-        return BYTES_PER_STATISTIC * call.fields().list(COLUMNS).map(Elements::size).orElse(0);
+        return BYTES_PER_STATISTIC
+                * call.fields().list(COLUMNS).map(Elements::size).orElse(0);
     }
 
     public Reply fetch() throws IOException {
         Call call = read.call();
         Struct request = call.fields().without(NAMES);
-        Iterator<ByteBuffer> names = call.fields().list(NAMES).orElseThrow().binaries().iterator();
+        Iterator<ByteBuffer> names =
+                call.fields().list(NAMES).orElseThrow().binaries().iterator();
         long width = bytesPerPartition(call);
         for (int most = FIRST_BATCH; names.hasNext(); most = LARGEST_BATCH) {
             List<Value> batch = new ArrayList<>();
@@ -55,7 +57,10 @@ public final class SplitStatistics {
             try {
                 Struct arguments = MetastoreClient.asOnlyArgument(request.with(NAMES, Value.list(TType.STRING, batch)));
                 boolean plain = read.nextBatch(batch.size() * width, 0)
-                        .call(call.method().name(), arguments, (reply, body) -> SplitRead.readOnlyField(body, TType.MAP, () -> spoolEntries(body)));
+                        .call(
+                                call.method().name(),
+                                arguments,
+                                (reply, body) -> SplitRead.readOnlyField(body, TType.MAP, () -> spoolEntries(body)));
                 Unsplittable.unless(plain, "the reply has an unknown field");
             } catch (MetastoreError e) {
                 return read.replyWith(e);
@@ -67,7 +72,9 @@ public final class SplitStatistics {
                 Value.fieldHeader(1, TType.MAP),
                 Value.mapHeader(TType.STRING, TType.LIST, returned.size()));
         return read.reply(List.of(
-                Value.source(opening), read.spool().slice(0, read.bytes()), Value.source(Value.join(Value.stop(), Value.stop()))));
+                Value.source(opening),
+                read.spool().slice(0, read.bytes()),
+                Value.source(Value.join(Value.stop(), Value.stop()))));
     }
 
     /** A request may name a partition twice, also in different spellings. */

@@ -53,13 +53,15 @@ public final class SplitTables {
     public static Reply fetch(SplitRead read, long bytesPerTable) throws IOException {
         Call call = read.call();
         Elements names = namesIn(call).orElseThrow();
-        Integer batchSize = Ints.tryParse(read.metastore().setting("hive.metastore.batch.retrieve.max", "" + USUAL_BATCH));
+        Integer batchSize =
+                Ints.tryParse(read.metastore().setting("hive.metastore.batch.retrieve.max", "" + USUAL_BATCH));
         if (batchSize == null || batchSize < 1 || names.size() <= batchSize || names.size() > MOST_NAMES) {
             throw new Unsplittable("the metastore reads them in one batch");
         }
         // The metastore removes repeats with this very expression, which decides their order.
-        List<String> distinct = new ArrayList<>(
-                new HashSet<>(names.strings().map(name -> name.trim().toLowerCase(Locale.ROOT)).toList()));
+        List<String> distinct = new ArrayList<>(new HashSet<>(names.strings()
+                .map(name -> name.trim().toLowerCase(Locale.ROOT))
+                .toList()));
         Unsplittable.unless(!distinct.isEmpty(), "its names are not text");
         Struct request = requestOf(call).without(NAMES);
         ReplyShape shape = isWrapped(call) ? ReplyShape.WRAPPED_LIST : ReplyShape.LIST;
@@ -70,7 +72,11 @@ public final class SplitTables {
             long before = read.bytes();
             try {
                 tables += read.nextBatch(batch.size() * width, 0)
-                        .list(call.method().name(), isWrapped(call) ? MetastoreClient.asOnlyArgument(named) : named, shape, read.toSpool());
+                        .list(
+                                call.method().name(),
+                                isWrapped(call) ? MetastoreClient.asOnlyArgument(named) : named,
+                                shape,
+                                read.toSpool());
             } catch (MetastoreError e) {
                 return read.replyWith(e);
             }

@@ -61,7 +61,8 @@ record WriteRulesFilter(
     }
 
     /** Returns one objection for each rule that has any, those of observed rules first. */
-    private List<Objection> objections(WritesPolicy current, Call call, WriteTarget target, Caller caller) throws IOException {
+    private List<Objection> objections(WritesPolicy current, Call call, WriteTarget target, Caller caller)
+            throws IOException {
         Map<String, Objection> byRule = new LinkedHashMap<>();
         current.denying(target, caller).forEach(rule -> byRule.put(rule.rule(), protects(rule, "it")));
         boolean denied = byRule.values().stream().anyMatch(objection -> !objection.rule.observes());
@@ -104,7 +105,9 @@ record WriteRulesFilter(
     private static String asWritten(Call drop) {
         Struct request = drop.arguments().struct(1);
         String name = drop.arguments().string(1).or(() -> request.string(1)).orElse("");
-        return request.string(2).map(catalog -> TableRef.inCatalog(catalog, name, "").database()).orElse(name);
+        return request.string(2)
+                .map(catalog -> TableRef.inCatalog(catalog, name, "").database())
+                .orElse(name);
     }
 
     private static Objection protects(WritesPolicy.Protections rule, String what) {

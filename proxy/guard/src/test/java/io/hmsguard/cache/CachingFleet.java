@@ -33,7 +33,11 @@ final class CachingFleet implements AutoCloseable {
         guards.clear();
         String policy = "{version: 1, cache: {max-staleness: " + maxStaleness + ", rules: [{name: all}]}}";
         for (int i = 0; i < 2; i++) {
-            guards.add(GuardProcess.withPolicy(Files.createTempDirectory(folder.path(), "guard"), metastore.port(), "-XX:TieredStopAtLevel=1", policy));
+            guards.add(GuardProcess.withPolicy(
+                    Files.createTempDirectory(folder.path(), "guard"),
+                    metastore.port(),
+                    "-XX:TieredStopAtLevel=1",
+                    policy));
         }
         awaitCaching();
     }
@@ -56,7 +60,9 @@ final class CachingFleet implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        try (folder; postgres; metastore) {
+        try (folder;
+                postgres;
+                metastore) {
             guards.forEach(GuardProcess::close);
         }
     }

@@ -44,14 +44,17 @@ class NeverStaleIT {
             fleet.startGuards("1h");
             try (StalenessChecker unchecked = new StalenessChecker(fleet.metastore, "unchecked", fleet.ports())) {
                 unchecked.run(4000);
-                assertThat(unchecked.staleReads()).as("with the check switched off").isPositive();
+                assertThat(unchecked.staleReads())
+                        .as("with the check switched off")
+                        .isPositive();
             }
         }
     }
 
     @Test
     void icebergLosesNoSnapshotAndADeniedUserGetsNoCachedReply() throws Exception {
-        Map<String, String> authoriser = Map.of("metastore.pre.event.listeners", "io.hmsguard.sandbox.metastore4.DenyingListener");
+        Map<String, String> authoriser =
+                Map.of("metastore.pre.event.listeners", "io.hmsguard.sandbox.metastore4.DenyingListener");
         try (CachingFleet fleet = new CachingFleet(HiveVersion.HIVE_4_0, "1h", authoriser);
                 Iceberg iceberg = new Iceberg();
                 Client allowed = Client.connect(fleet.ports().get(0));

@@ -53,7 +53,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ReplyCacheTest extends WithLoggingMetastore {
     private static final Client.Call TEN = table("ten");
     private static final Client.Call BIG = table("big");
-    private static final Client.Call PARTITIONS = api -> api.get_partitions_by_filter(DB, "ten", "desk = \"desk000\"", ALL);
+    private static final Client.Call PARTITIONS =
+            api -> api.get_partitions_by_filter(DB, "ten", "desk = \"desk000\"", ALL);
     private static final Client.Call TABLE_NAMES = api -> api.get_all_tables(DB);
     private static final Client.Call DATABASE = api -> api.get_database(DB);
     private static final Client.Call DATABASE_NAMES = ThriftHiveMetastore.Client::get_all_databases;
@@ -89,7 +90,9 @@ class ReplyCacheTest extends WithLoggingMetastore {
         TEN.on(api);
         TEN.on(api);
 
-        assertThat(metastore.methods()).filteredOn(method -> !method.equals("get_config_value")).containsExactly(CHECK, CHECK);
+        assertThat(metastore.methods())
+                .filteredOn(method -> !method.equals("get_config_value"))
+                .containsExactly(CHECK, CHECK);
         assertThat(rig.admin.metric("cache_saved_seconds")).isEqualTo(1.8);
         assertThat(rig.admin.get("/").body()).contains("Cache hits", "of 3", "Time saved");
     }
@@ -99,19 +102,37 @@ class ReplyCacheTest extends WithLoggingMetastore {
         startCaching(ALL_TABLES);
         Client.Call[] reads = {PARTITIONS, TEN, TABLE_NAMES, BIG, DATABASE, DATABASE_NAMES};
         Map<String, Integer> droppedOfThose = Map.of(
-                "OPEN_TXN", 0, "ADD_PARTITION", 1, "ALTER_PARTITIONS", 1, "DROP_TABLE", 3, "ALTER_TABLE", 3, "ALTER_DATABASE", 6, "A_NEW_KIND", 6);
+                "OPEN_TXN",
+                0,
+                "ADD_PARTITION",
+                1,
+                "ALTER_PARTITIONS",
+                1,
+                "DROP_TABLE",
+                3,
+                "ALTER_TABLE",
+                3,
+                "ALTER_DATABASE",
+                6,
+                "A_NEW_KIND",
+                6);
         fill(reads);
         for (Map.Entry<String, Integer> event : droppedOfThose.entrySet()) {
             logEvent(event.getKey(), "TEN", "{\"db\":\"risk\",\"table\":\"ten\"}");
 
-            assertThat(hits(reads)).as(event.getKey()).isEqualTo(IntStream.range(0, reads.length).mapToObj(i -> i >= event.getValue()).toList());
+            assertThat(hits(reads))
+                    .as(event.getKey())
+                    .isEqualTo(IntStream.range(0, reads.length)
+                            .mapToObj(i -> i >= event.getValue())
+                            .toList());
         }
     }
 
     @Test
     void aRenameDropsTheOldNameWhetherItsMessageIsPlainCompressedOrUnreadable() throws Exception {
         startCaching(ALL_TABLES);
-        String json = "{\"server\":{\"table\":\"big\"},\"db\":\"risk\",\"table\":\"ten\",\"tableObjBeforeJson\":\"{}\"}";
+        String json =
+                "{\"server\":{\"table\":\"big\"},\"db\":\"risk\",\"table\":\"ten\",\"tableObjBeforeJson\":\"{}\"}";
         ByteArrayOutputStream compressed = new ByteArrayOutputStream();
         try (OutputStream out = new GZIPOutputStream(Base64.getEncoder().wrap(compressed))) {
             out.write(json.getBytes(UTF_8));
@@ -183,7 +204,10 @@ class ReplyCacheTest extends WithLoggingMetastore {
         metastore.catalog.alter_table(DB, "ten", changed);
         logEvent("ALTER_TABLE", "ten", "{\"db\":\"risk\",\"table\":\"ten\"}");
         List<Future<String>> later = IntStream.range(0, 3)
-                .mapToObj(i -> rig.inBackground(() -> rig.as("ann").get_table_req(new GetTableRequest(DB, "ten")).getTable().getOwner()))
+                .mapToObj(i -> rig.inBackground(() -> rig.as("ann")
+                        .get_table_req(new GetTableRequest(DB, "ten"))
+                        .getTable()
+                        .getOwner()))
                 .toList();
         // Such a reader shows nowhere but in its thread's stack.
         eventually(() -> assertThat(Thread.getAllStackTraces().values().stream().flatMap(Arrays::stream))
@@ -211,7 +235,7 @@ class ReplyCacheTest extends WithLoggingMetastore {
 
         TEN.on(rig.as("ann"));
 
- assertThat(hits(TEN, TEN)).containsExactly(false, true);
+        assertThat(hits(TEN, TEN)).containsExactly(false, true);
     }
 
     @Test
@@ -224,7 +248,9 @@ class ReplyCacheTest extends WithLoggingMetastore {
         rig.clock.advance(Duration.ofMillis(500));
         assertThat(hits(TEN, TEN)).containsExactly(false, true);
 
-        rig.api().set_aggr_stats_for(new SetPartitionsStatsRequest(List.of(new ColumnStatistics(new ColumnStatisticsDesc(true, DB, "ten"), List.of()))));
+        rig.api()
+                .set_aggr_stats_for(new SetPartitionsStatsRequest(
+                        List.of(new ColumnStatistics(new ColumnStatisticsDesc(true, DB, "ten"), List.of()))));
         assertThat(hits(TEN, BIG)).containsExactly(false, true);
 
         Table renamed = metastore.catalog.table(DB, "ten");
@@ -256,7 +282,11 @@ class ReplyCacheTest extends WithLoggingMetastore {
     @Test
     void aReplyNeverReachesAnotherUserOtherGroupsOrOtherSettings() throws Exception {
         startCaching(ALL_TABLES);
-        metastore.on("get_table_req", call -> call.user().equals("eve") ? ScriptedMetastore.fails(new MetaException("denied")).answer(call) : call.proceed());
+        metastore.on(
+                "get_table_req",
+                call -> call.user().equals("eve")
+                        ? ScriptedMetastore.fails(new MetaException("denied")).answer(call)
+                        : call.proceed());
         fill(TEN);
         metastore.forgetCalls();
 
@@ -286,7 +316,8 @@ class ReplyCacheTest extends WithLoggingMetastore {
 
     @Test
     void rulesChooseWhatIsCached() throws Exception {
-        startCaching("rules: [{name: not-big, tables: risk.big, enabled: false}, {name: risk, tables: 'risk.*', users: ann}]");
+        startCaching(
+                "rules: [{name: not-big, tables: risk.big, enabled: false}, {name: risk, tables: 'risk.*', users: ann}]");
         fill(TEN, TABLE_NAMES, DATABASE);
 
         assertThat(hits(BIG, BIG, DATABASE_NAMES, DATABASE_NAMES)).containsOnly(false);
@@ -310,7 +341,8 @@ class ReplyCacheTest extends WithLoggingMetastore {
         GetTableRequest withStatistics = new GetTableRequest(DB, "ten");
         withStatistics.setGetColumnStats(true);
         Client.Call statistics = api -> api.get_table_req(withStatistics);
-        assertThat(hits(table("missing"), table("missing"), statistics, statistics)).containsOnly(false);
+        assertThat(hits(table("missing"), table("missing"), statistics, statistics))
+                .containsOnly(false);
 
         metastore.catalog.get_database(DB).setType(DatabaseType.REMOTE);
         rig.clock.advance(Duration.ofMinutes(5));
@@ -367,15 +399,21 @@ class ReplyCacheTest extends WithLoggingMetastore {
     @Test
     void nothingIsCachedUnlessEveryMetastoreLogsItsChanges() throws Exception {
         try (ScriptedMetastore silent = Metastores.scripted();
-                Rig two = new Rig(metastore, "", "metastore: {uris: ['%s', '%s']}".formatted(Loopback.uri(metastore.port()), Loopback.uri(silent.port())))) {
+                Rig two = new Rig(
+                        metastore,
+                        "",
+                        "metastore: {uris: ['%s', '%s']}"
+                                .formatted(Loopback.uri(metastore.port()), Loopback.uri(silent.port())))) {
             two.setPolicy("{version: 1, cache: {" + ALL_TABLES + "}}");
-            eventually(() -> assertThat(two.admin.get("/policy").body()).contains(silent.port() + " does not log its changes"));
+            eventually(() ->
+                    assertThat(two.admin.get("/policy").body()).contains(silent.port() + " does not log its changes"));
             var api = two.api();
 
             TEN.on(api);
             TEN.on(api);
 
-            assertThat(two.admin.metric("cache_lookups_total{result=\"bypass\"")).isEqualTo(2);
+            assertThat(two.admin.metric("cache_lookups_total{result=\"bypass\""))
+                    .isEqualTo(2);
         }
     }
 
@@ -397,7 +435,8 @@ class ReplyCacheTest extends WithLoggingMetastore {
         for (int i = 0; i < 1000; i++) {
             store.put(
                     new ReadKey(HashCode.fromInt(i), "get_table", ByteBuffer.allocate(1)),
-                    new ReplyStore.Stamped<>(new ReplyStore.CachedReply(reply, TableTraits.PLAIN), CacheScope.EVERYTHING, 0, 0, 0));
+                    new ReplyStore.Stamped<>(
+                            new ReplyStore.CachedReply(reply, TableTraits.PLAIN), CacheScope.EVERYTHING, 0, 0, 0));
         }
         assertThat(store.bytes()).isBetween(90_000L, 100_000L);
 

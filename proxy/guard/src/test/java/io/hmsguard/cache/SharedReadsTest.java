@@ -52,7 +52,10 @@ class SharedReadsTest {
     }
 
     private List<String> usersOf(String method) {
-        return metastore.calls().stream().filter(call -> call.method().equals(method)).map(ScriptedCall::user).toList();
+        return metastore.calls().stream()
+                .filter(call -> call.method().equals(method))
+                .map(ScriptedCall::user)
+                .toList();
     }
 
     @Test
@@ -135,7 +138,8 @@ class SharedReadsTest {
         metastore.on(READ, call -> names);
         Files.writeString(rig.path("state/spool"), "not a folder");
         HeldCalls held = takeEverySeat();
-        List<Client> clients = List.of(queue("ann", api -> api.send_get_all_tables(DB)), queue("ann", api -> api.send_get_all_tables(DB)));
+        List<Client> clients = List.of(
+                queue("ann", api -> api.send_get_all_tables(DB)), queue("ann", api -> api.send_get_all_tables(DB)));
 
         held.close();
 

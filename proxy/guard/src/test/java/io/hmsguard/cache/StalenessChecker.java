@@ -36,7 +36,8 @@ final class StalenessChecker implements AutoCloseable {
     /** The writers all start together after this many reads, so that their events compete for ids. */
     private static final int READS_PER_ROUND = 800;
 
-    private record Observation(WrittenDatabase database, int read, HashCode reply, int acknowledgedBefore, int begunAfter) {}
+    private record Observation(
+            WrittenDatabase database, int read, HashCode reply, int acknowledgedBefore, int begunAfter) {}
 
     final Set<String> kindsOfWrite = ConcurrentHashMap.newKeySet();
 
@@ -72,7 +73,8 @@ final class StalenessChecker implements AutoCloseable {
                     readOnce(client, databases.get(choices.nextInt(WRITERS)), choices);
                 }
             } catch (TException metastoreIsRestarting) {
-                eventually(() -> assertThat(stopped || Loopback.listens(metastorePort)).isTrue());
+                eventually(() ->
+                        assertThat(stopped || Loopback.listens(metastorePort)).isTrue());
             }
         }
         return null;
@@ -101,9 +103,12 @@ final class StalenessChecker implements AutoCloseable {
     /** Goes on until so many more reads have succeeded. */
     void run(int moreReads) throws Exception {
         for (int end = reads.get() + moreReads; reads.get() < end; ) {
-            writeToEach(Stream.concat(Stream.of(metastorePort), guardPorts.stream()).toList());
+            writeToEach(
+                    Stream.concat(Stream.of(metastorePort), guardPorts.stream()).toList());
             readsDone.drainPermits();
-            assertThat(readsDone.tryAcquire(READS_PER_ROUND, 1, TimeUnit.MINUTES)).as("the readers go on").isTrue();
+            assertThat(readsDone.tryAcquire(READS_PER_ROUND, 1, TimeUnit.MINUTES))
+                    .as("the readers go on")
+                    .isTrue();
         }
     }
 

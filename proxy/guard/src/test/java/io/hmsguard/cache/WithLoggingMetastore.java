@@ -37,7 +37,8 @@ abstract class WithLoggingMetastore {
         metastore.on("get_config_value", call -> "org.apache.hive.hcatalog.listener.DbNotificationListener");
         metastore.on(CHECK, call -> new CurrentNotificationEventId(currentId.get()));
         metastore.on("get_next_notification", call -> {
-            NotificationEventRequest request = call.args(ThriftHiveMetastore.get_next_notification_args.class).getRqst();
+            NotificationEventRequest request = call.args(ThriftHiveMetastore.get_next_notification_args.class)
+                    .getRqst();
             return new NotificationEventResponse(log.stream()
                     .filter(event -> event.getEventId() > request.getLastEvent())
                     .sorted(Comparator.comparingLong(NotificationEvent::getEventId))

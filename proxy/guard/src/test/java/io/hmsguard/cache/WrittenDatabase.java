@@ -56,7 +56,8 @@ final class WrittenDatabase {
     static HashCode replyTo(Client.Call read, Client client) throws TException {
         byte[] reply = client.replyTo(read);
         int body = 12 + ByteBuffer.wrap(reply).getInt(4);
-        boolean success = reply[3] == TMessageType.REPLY && ByteBuffer.wrap(reply).getShort(body + 1) == 0;
+        boolean success =
+                reply[3] == TMessageType.REPLY && ByteBuffer.wrap(reply).getShort(body + 1) == 0;
         return success ? Hashing.murmur3_128().hashBytes(reply) : null;
     }
 
@@ -69,10 +70,10 @@ final class WrittenDatabase {
     }
 
     boolean failsNow(int read) {
- return history.get(history.size() - 1).get(read) == null;
- }
+        return history.get(history.size() - 1).get(read) == null;
+    }
 
- int begun() {
+    int begun() {
         return begun;
     }
 
@@ -84,7 +85,8 @@ final class WrittenDatabase {
     boolean isStale(int read, HashCode reply, int acknowledgedBefore, int begunAfter) {
         IntPredicate isOf = state -> reply.equals(history.get(state).get(read));
         return IntStream.rangeClosed(acknowledgedBefore, begunAfter).noneMatch(isOf)
-                && (acknowledgedBefore == begunAfter || IntStream.range(0, acknowledgedBefore).anyMatch(isOf));
+                && (acknowledgedBefore == begunAfter
+                        || IntStream.range(0, acknowledgedBefore).anyMatch(isOf));
     }
 
     /** Returns the kind of write. */
@@ -112,12 +114,18 @@ final class WrittenDatabase {
         table.putToParameters("version", version);
         List<Partition> partitions = direct.get_partitions(db, current, ALL);
         return switch (partitions.isEmpty() ? 0 : random.nextInt(9)) {
-            case 0, 1 -> Map.entry("add partition", api -> api.add_partition(named.toPartition(List.of("desk000", version), warehouse)));
+            case 0, 1 ->
+                Map.entry(
+                        "add partition",
+                        api -> api.add_partition(named.toPartition(List.of("desk000", version), warehouse)));
             case 2 -> {
                 partitions.get(0).putToParameters("version", version);
                 yield Map.entry("alter partition", api -> api.alter_partition(db, current, partitions.get(0)));
             }
-            case 3 -> Map.entry("drop partition", api -> api.drop_partition(db, current, partitions.get(0).getValues(), false));
+            case 3 ->
+                Map.entry(
+                        "drop partition",
+                        api -> api.drop_partition(db, current, partitions.get(0).getValues(), false));
             case 4 -> {
                 table.getSd().addToCols(new FieldSchema(version, "string", null));
                 yield Map.entry("cascade", api -> api.alter_table_with_cascade(db, current, table, true));

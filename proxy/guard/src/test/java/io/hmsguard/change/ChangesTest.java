@@ -165,14 +165,19 @@ class ChangesTest {
 
     @Test
     void aDropOfManyPartitionsIsOnRecordWhileItRunsAndItsErrorKeepsNoPassword() throws Exception {
-        metastore.on("drop_partitions_req", ScriptedMetastore.fails(new MetaException("cannot delete s3a://key:se/cret@bucket/day=1")));
+        metastore.on(
+                "drop_partitions_req",
+                ScriptedMetastore.fails(new MetaException("cannot delete s3a://key:se/cret@bucket/day=1")));
         try (HeldCalls held = metastore.hold("drop_partitions_req")) {
-            rig.as("ann").send_drop_partitions_req(new DropPartitionsRequest(DB, "ten", RequestPartsSpec.names(List.of("day=1"))));
+            rig.as("ann")
+                    .send_drop_partitions_req(
+                            new DropPartitionsRequest(DB, "ten", RequestPartsSpec.names(List.of("day=1"))));
             awaitChanges("", "ann drop_partitions_req risk.ten unknown");
         }
 
         awaitChanges("", "ann drop_partitions_req risk.ten failed");
-        assertThat(rig.admin.changes("").get(0).get("reason").asText()).isEqualTo("cannot delete s3a://...@bucket/day=1");
+        assertThat(rig.admin.changes("").get(0).get("reason").asText())
+                .isEqualTo("cannot delete s3a://...@bucket/day=1");
     }
 
     @Test

@@ -22,7 +22,9 @@ class CacheSetUpIT {
 
     @Test
     void withoutTheRightToReadTheLog() throws Exception {
-        Map<String, String> listener = Map.of("metastore.transactional.event.listeners", "io.hmsguard.sandbox.metastore4.StandInDbNotificationListener");
+        Map<String, String> listener = Map.of(
+                "metastore.transactional.event.listeners",
+                "io.hmsguard.sandbox.metastore4.StandInDbNotificationListener");
         try (Metastore metastore = Metastore.onDerby(List.of(), listener, Metastores.SMALL)) {
             assertNothingIsCachedAndAllSay(metastore, "hadoop.proxyuser." + System.getProperty("user.name") + ".hosts");
         }
@@ -38,10 +40,15 @@ class CacheSetUpIT {
             api.get_table_req(new GetTableRequest(DB, "small"));
             api.get_table_req(new GetTableRequest(DB, "small"));
 
-            assertThat(rig.upstreamMethods()).filteredOn("get_table_req"::equals).hasSize(2);
+            assertThat(rig.upstreamMethods())
+                    .filteredOn("get_table_req"::equals)
+                    .hasSize(2);
             assertThat(rig.admin.get("/").body()).contains(remedy);
             assertThat(rig.admin.metric("cache_failing")).isOne();
-            assertThat(Invocation.of("doctor", "--config", rig.path("settings.yaml"), "--tables", "risk.small").err().replaceAll("\\s+", " ")).contains(remedy);
+            assertThat(Invocation.of("doctor", "--config", rig.path("settings.yaml"), "--tables", "risk.small")
+                            .err()
+                            .replaceAll("\\s+", " "))
+                    .contains(remedy);
         }
     }
 }

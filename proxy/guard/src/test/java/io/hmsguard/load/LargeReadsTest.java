@@ -41,7 +41,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Reads that are too large in bytes, under a limit of 1MB: one over 256KB is split, into batches of 64KB. */
 class LargeReadsTest extends WithBusyMetastore {
-    private static final List<String> COLUMNS = IntStream.range(0, 20).mapToObj(i -> "c" + i).toList();
+    private static final List<String> COLUMNS =
+            IntStream.range(0, 20).mapToObj(i -> "c" + i).toList();
     private static final String EVENTS = "get_next_notification";
 
     private final List<Integer> replyBytes = new CopyOnWriteArrayList<>();
@@ -54,22 +55,33 @@ class LargeReadsTest extends WithBusyMetastore {
             replyBytes.add(reply.length);
             return reply;
         });
-        LongStream.rangeClosed(1, 500).forEach(id -> log.put(id, new NotificationEvent(id, 0, "INSERT", "x".repeat(2000))));
+        LongStream.rangeClosed(1, 500)
+                .forEach(id -> log.put(id, new NotificationEvent(id, 0, "INSERT", "x".repeat(2000))));
         metastore.on(EVENTS, call -> {
-            NotificationEventRequest request = call.args(ThriftHiveMetastore.get_next_notification_args.class).getRqst();
+            NotificationEventRequest request = call.args(ThriftHiveMetastore.get_next_notification_args.class)
+                    .getRqst();
             return new NotificationEventResponse(log.tailMap(request.getLastEvent(), false).values().stream()
                     .limit(request.getMaxEvents() > 0 ? request.getMaxEvents() : Long.MAX_VALUE)
                     .toList());
         });
-        metastore.on("get_partitions_statistics_req", call -> new PartitionsStatsResult(
-                call.args(ThriftHiveMetastore.get_partitions_statistics_req_args.class).getRequest().getPartNames().stream()
-                        .distinct()
-                        .collect(Collectors.toMap(name -> name, LargeReadsTest::statistics))));
+        metastore.on(
+                "get_partitions_statistics_req",
+                call ->
+                        new PartitionsStatsResult(call
+                                .args(ThriftHiveMetastore.get_partitions_statistics_req_args.class)
+                                .getRequest()
+                                .getPartNames()
+                                .stream()
+                                .distinct()
+                                .collect(Collectors.toMap(name -> name, LargeReadsTest::statistics))));
     }
 
     private static List<ColumnStatisticsObj> statistics(String partition) {
         return COLUMNS.stream()
-                .map(column -> new ColumnStatisticsObj(column, "bigint", ColumnStatisticsData.longStats(new LongColumnStatsData(partition.hashCode(), 1))))
+                .map(column -> new ColumnStatisticsObj(
+                        column,
+                        "bigint",
+                        ColumnStatisticsData.longStats(new LongColumnStatsData(partition.hashCode(), 1))))
                 .toList();
     }
 
@@ -95,8 +107,13 @@ class LargeReadsTest extends WithBusyMetastore {
         assertSplitExactly(api -> api.get_partitions_by_names(DB, "stats", Lists.reverse(table.partitionNames())));
 
         assertThat(rig.admin.awaitIncidents(2))
-                .allSatisfy(incident -> assertThat(incident.get("outcome").asText() + " " + incident.get("cause").asText()).isEqualTo("paced large-reply"));
-        assertThat(metastore.calls()).filteredOn(call -> call.method().equals("get_partitions")).as("only the direct one").hasSize(1);
+                .allSatisfy(incident -> assertThat(incident.get("outcome").asText() + " "
+                                + incident.get("cause").asText())
+                        .isEqualTo("paced large-reply"));
+        assertThat(metastore.calls())
+                .filteredOn(call -> call.method().equals("get_partitions"))
+                .as("only the direct one")
+                .hasSize(1);
     }
 
     @Test
@@ -141,8 +158,10 @@ class LargeReadsTest extends WithBusyMetastore {
 
     @Test
     void anErrorToABatchIsTheMetastoresOwn() throws Exception {
-        metastore.on("get_partitions_statistics_req", ScriptedMetastore.fails(new NoSuchObjectException("no such column")));
-        Client.Call call = api -> api.get_partitions_statistics_req(new PartitionsStatsRequest(DB, "wide", COLUMNS, Metastores.WIDE.partitionNames()));
+        metastore.on(
+                "get_partitions_statistics_req", ScriptedMetastore.fails(new NoSuchObjectException("no such column")));
+        Client.Call call = api -> api.get_partitions_statistics_req(
+                new PartitionsStatsRequest(DB, "wide", COLUMNS, Metastores.WIDE.partitionNames()));
 
         assertThat(rig.connect().replyTo(call)).isEqualTo(rig.direct().replyTo(call));
     }
@@ -159,10 +178,11 @@ class LargeReadsTest extends WithBusyMetastore {
     @Test
     void anIdlePollOfEventsStaysOneCall() throws Exception {
         var api = rig.api();
- api.get_next_notification(new NotificationEventRequest(500));
- metastore.forgetCalls();
+        api.get_next_notification(new NotificationEventRequest(500));
+        metastore.forgetCalls();
 
- assertThat(api.get_next_notification(new NotificationEventRequest(497)).getEvents()).hasSize(3);
+        assertThat(api.get_next_notification(new NotificationEventRequest(497)).getEvents())
+                .hasSize(3);
 
         assertThat(metastore.methods()).containsExactly(EVENTS);
     }
@@ -171,7 +191,10 @@ class LargeReadsTest extends WithBusyMetastore {
     void theMetastoresOwnMaximumOfEventsHolds() throws Exception {
         metastore.on("get_config_value", call -> "77");
 
-        assertThat(rig.api().get_next_notification(new NotificationEventRequest(0)).getEvents()).hasSize(77);
+        assertThat(rig.api()
+                        .get_next_notification(new NotificationEventRequest(0))
+                        .getEvents())
+                .hasSize(77);
     }
 
     @ParameterizedTest
@@ -182,7 +205,8 @@ class LargeReadsTest extends WithBusyMetastore {
             return call.proceed();
         });
 
-        assertRefused(() -> rig.api().get_next_notification(new NotificationEventRequest(0))).contains("purged");
+        assertRefused(() -> rig.api().get_next_notification(new NotificationEventRequest(0)))
+                .contains("purged");
     }
 
     @Test
@@ -242,6 +266,8 @@ class LargeReadsTest extends WithBusyMetastore {
         rig.api().get_partitions(DB, "wide", ALL);
 
         assertThat(metastore.methods()).containsOnlyOnce(EVENTS, "get_partitions");
-        assertThat(rig.admin.awaitIncidents(2)).map(incident -> incident.get("outcome").asText()).containsOnly("would-hold-back");
+        assertThat(rig.admin.awaitIncidents(2))
+                .map(incident -> incident.get("outcome").asText())
+                .containsOnly("would-hold-back");
     }
 }

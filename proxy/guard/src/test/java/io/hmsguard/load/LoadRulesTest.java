@@ -33,7 +33,8 @@ class LoadRulesTest extends WithBusyMetastore {
 
         assertThat(second.get()).containsExactly(DB);
         JsonNode incident = rig.admin.awaitIncidents(1).get(0);
-        assertThat(incident.get("reason").asText()).contains("more than 1 calls a second, the limit of rule \"crawler\"");
+        assertThat(incident.get("reason").asText())
+                .contains("more than 1 calls a second, the limit of rule \"crawler\"");
         assertThat(rig.admin.get("/policy").body()).contains("users crawler");
     }
 
@@ -56,7 +57,8 @@ class LoadRulesTest extends WithBusyMetastore {
         api.get_table_req(new GetTableRequest(DB, "ten"));
 
         assertRefused(() -> api.get_table_req(new GetTableRequest(DB, "big"))).contains("a read of risk.big");
-        assertThat(api.get_table_req(new GetTableRequest(DB, "small")).getTable()).isNotNull();
+        assertThat(api.get_table_req(new GetTableRequest(DB, "small")).getTable())
+                .isNotNull();
         assertThat(api.get_all_databases()).containsExactly(DB);
     }
 
@@ -67,7 +69,8 @@ class LoadRulesTest extends WithBusyMetastore {
         first.api().get_all_databases();
         Client second = rig.connect();
 
-        assertRefused(second.api()::get_all_databases).contains("1 connections open already, the limit of rule \"pool\"");
+        assertRefused(second.api()::get_all_databases)
+                .contains("1 connections open already, the limit of rule \"pool\"");
         assertThat(second.socket().getInputStream().read()).isEqualTo(-1);
         assertThat(first.api().get_all_databases()).containsExactly(DB);
 
@@ -86,7 +89,8 @@ class LoadRulesTest extends WithBusyMetastore {
         }
 
         assertThat(rig.admin.awaitIncidents(2))
-                .map(incident -> incident.get("outcome").asText() + " " + incident.get("cause").asText())
+                .map(incident -> incident.get("outcome").asText() + " "
+                        + incident.get("cause").asText())
                 .containsExactlyInAnyOrder("would-hold-back over-rate", "would-refuse over-connections");
     }
 
@@ -116,6 +120,7 @@ class LoadRulesTest extends WithBusyMetastore {
             priority: urgent             | load.priority: "urgent" is not a choice here; write low or normal or high
             """)
     void aBadValueIsAnErrorWithItsLine(String line, String problem) {
-        assertThatThrownBy(() -> rig.setPolicy("version: 1\nload:\n  " + line + "\n")).hasMessageContaining("policy.yaml:3: " + problem);
+        assertThatThrownBy(() -> rig.setPolicy("version: 1\nload:\n  " + line + "\n"))
+                .hasMessageContaining("policy.yaml:3: " + problem);
     }
 }

@@ -100,19 +100,23 @@ class LocksUnderLoadIT {
         assertJobIsQueueing();
         var direct = rig.direct().api();
         assertThat(direct.get_partition_names(DB, table.name(), Metastores.ALL)).hasSize(7);
-        assertThat(direct.get_open_txns_info().getOpen_txns()).map(TxnInfo::getId).doesNotContainAnyElementsOf(ids);
+        assertThat(direct.get_open_txns_info().getOpen_txns())
+                .map(TxnInfo::getId)
+                .doesNotContainAnyElementsOf(ids);
     }
 
     private long addPartitionUnderLock(SampleTable table, int day) throws Exception {
         var api = rig.as(user);
-        long id = api.open_txns(new OpenTxnRequest(1, user, "host")).getTxn_ids().get(0);
+        long id =
+                api.open_txns(new OpenTxnRequest(1, user, "host")).getTxn_ids().get(0);
         LockComponent exclusive = new LockComponent(LockType.EXCLUSIVE, LockLevel.TABLE, DB);
         exclusive.setTablename(table.name());
         exclusive.setOperationType(DataOperationType.NO_TXN);
         LockRequest request = new LockRequest(List.of(exclusive), user, "host");
         request.setTxnid(id);
         long lock = api.lock(request).getLockid();
-        eventually(() -> assertThat(api.check_lock(new CheckLockRequest(lock)).getState()).isEqualTo(LockState.ACQUIRED));
+        eventually(() -> assertThat(api.check_lock(new CheckLockRequest(lock)).getState())
+                .isEqualTo(LockState.ACQUIRED));
         api.append_partition(DB, table.name(), List.of("desk000", SampleTable.day(day)));
         HeartbeatRequest heartbeat = new HeartbeatRequest();
         heartbeat.setTxnid(id);

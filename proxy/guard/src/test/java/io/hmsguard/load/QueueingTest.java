@@ -45,10 +45,13 @@ class QueueingTest extends WithBusyMetastore {
         held.close();
         assertThat(queued.get()).containsExactly(DB);
         JsonNode incident = rig.admin.awaitIncidents(1).get(0);
-        assertThat(Stream.of("user", "outcome", "cause", "table").map(field -> incident.get(field).asText()))
+        assertThat(Stream.of("user", "outcome", "cause", "table")
+                        .map(field -> incident.get(field).asText()))
                 .containsExactly("hog", "held-back", "busy", "");
-        assertThat(rig.admin.metric("calls_held_back_total{user=\"hog\",reason=\"seats\"")).isOne();
-        assertThat(rig.admin.get("/incidents/" + incident.get("id").asText()).body()).contains("held back", "priority: high");
+        assertThat(rig.admin.metric("calls_held_back_total{user=\"hog\",reason=\"seats\""))
+                .isOne();
+        assertThat(rig.admin.get("/incidents/" + incident.get("id").asText()).body())
+                .contains("held back", "priority: high");
         assertThat(rig.admin.get("/").body()).contains("1 callers held back").doesNotContain("/table?");
     }
 
@@ -75,7 +78,8 @@ class QueueingTest extends WithBusyMetastore {
 
         rig.clock.advance(Duration.ofSeconds(5));
 
-        assertThat(refusal.get()).contains("refused get_all_databases", "has waited 5s", "held by hog at 127.0.0.1 (4 running");
+        assertThat(refusal.get())
+                .contains("refused get_all_databases", "has waited 5s", "held by hog at 127.0.0.1 (4 running");
         held.close();
         assertThat(api.get_all_databases()).containsExactly(DB);
         assertThat(held.arrivals()).isEqualTo(SEATS + 1);
@@ -89,7 +93,8 @@ class QueueingTest extends WithBusyMetastore {
             rig.as("hog").send_create_database(new org.apache.hadoop.hive.metastore.api.Database());
         }
         held.awaitArrivals(SEATS);
-        Future<String> refusal = rig.inBackground(() -> refusalOf(() -> rig.api().drop_table(DB, "ten", false)));
+        Future<String> refusal =
+                rig.inBackground(() -> refusalOf(() -> rig.api().drop_table(DB, "ten", false)));
         rig.admin.awaitMetric("calls_waiting", 1);
 
         rig.clock.advance(Duration.ofMillis(500));
@@ -107,7 +112,8 @@ class QueueingTest extends WithBusyMetastore {
         metastore.on("get_delegation_token", call -> "token");
         var api = rig.as("hog");
 
-        assertThat(api.lock(new LockRequest(List.of(), "hog", "host")).getLockid()).isOne();
+        assertThat(api.lock(new LockRequest(List.of(), "hog", "host")).getLockid())
+                .isOne();
         api.check_lock(new CheckLockRequest(1));
         api.heartbeat(new HeartbeatRequest());
         api.unlock(new UnlockRequest(1));
@@ -149,7 +155,8 @@ class QueueingTest extends WithBusyMetastore {
         HeldCalls probes = metastore.hold("get_partition_names_ps");
         for (int round = 0; round < 3; round++) {
             List<Future<String>> refusals = IntStream.range(0, 8)
-                    .mapToObj(i -> rig.inBackground(() -> refusalOf(() -> rig.as("user" + i).get_partitions(DB, "big", Metastores.ALL))))
+                    .mapToObj(i -> rig.inBackground(
+                            () -> refusalOf(() -> rig.as("user" + i).get_partitions(DB, "big", Metastores.ALL))))
                     .toList();
             eventually(() -> {
                 rig.clock.advance(Duration.ofSeconds(7));
@@ -178,7 +185,8 @@ class QueueingTest extends WithBusyMetastore {
 
         eventually(() -> {
             assertThat(metastore.methods()).hasSize(2 * SEATS);
-            assertThat(rig.admin.metric("calls_running") + rig.admin.metric("bytes_in_flight")).isZero();
+            assertThat(rig.admin.metric("calls_running") + rig.admin.metric("bytes_in_flight"))
+                    .isZero();
         });
         assertThat(rig.admin.metric("spool_bytes")).isPositive();
         assertThat(rig.api().get_partitions(DB, "wide", Metastores.ALL)).hasSize(1200);
@@ -192,7 +200,10 @@ class QueueingTest extends WithBusyMetastore {
     @Test
     void withNoDiskLargeRequestsAndSlowClientsAreStillServed() throws Exception {
         String large = "x".repeat(12 << 20);
-        metastore.on("get_all_tables", call -> List.of(call.args(ThriftHiveMetastore.get_all_tables_args.class).getDb_name()));
+        metastore.on(
+                "get_all_tables",
+                call -> List.of(
+                        call.args(ThriftHiveMetastore.get_all_tables_args.class).getDb_name()));
         try (Rig cramped = new Rig(metastore, "", "limits: {max-spool-size: 3MB}")) {
             var api = cramped.api();
             api.send_get_all_tables(large);

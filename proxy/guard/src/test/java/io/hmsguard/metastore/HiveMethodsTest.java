@@ -45,7 +45,7 @@ class HiveMethodsTest {
     @Test
     void everyMethodOfEveryReleaseHasOneRowWithItsFirstVersion() throws Exception {
         Map<String, Integer> since = new HashMap<>();
- Stream.of(FacebookService.Iface.class.getDeclaredMethods()).forEach(method -> since.put(method.getName(), 2));
+        Stream.of(FacebookService.Iface.class.getDeclaredMethods()).forEach(method -> since.put(method.getName(), 2));
         for (String version : HiveApi.VERSIONS) {
             new HiveApi(version).methods().forEach(name -> since.putIfAbsent(name, version.charAt(0) - '0'));
         }

@@ -71,7 +71,9 @@ class ProbeTest {
                 api.get_partitions_by_filter(DB, "big", "day = \"" + i % 100 + "\"", ALL);
             }
 
-            assertThat(rig.upstreamMethods()).filteredOn("get_num_partitions_by_filter"::equals).hasSize(100);
+            assertThat(rig.upstreamMethods())
+                    .filteredOn("get_num_partitions_by_filter"::equals)
+                    .hasSize(100);
         }
     }
 

@@ -38,7 +38,7 @@ final class BareRelay implements AutoCloseable {
     private final DeadlineTimer deadlines = new DeadlineTimer(clock);
     private final List<Client> clients = new CopyOnWriteArrayList<>();
     private final Scratch scratch = Scratch.create("relay");
- private final Relay relay;
+    private final Relay relay;
 
     BareRelay(String limits) throws Exception {
         this(limits, BareRelay::echo);
@@ -64,7 +64,10 @@ final class BareRelay implements AutoCloseable {
                 settings.relay(),
                 Credentials.NONE,
                 caller -> caller,
-                new UpstreamConnector(settings.metastore(), Credentials.NONE, deadlines, clock), new UpstreamScheduler(() -> Long.MAX_VALUE, () -> Long.MAX_VALUE, clock), new SpoolSpace(scratch.path(), Long.MAX_VALUE), List.of(),
+                new UpstreamConnector(settings.metastore(), Credentials.NONE, deadlines, clock),
+                new UpstreamScheduler(() -> Long.MAX_VALUE, () -> Long.MAX_VALUE, clock),
+                new SpoolSpace(scratch.path(), Long.MAX_VALUE),
+                List.of(),
                 deadlines,
                 metrics,
                 clock);
@@ -131,7 +134,7 @@ final class BareRelay implements AutoCloseable {
             client.close();
         }
         relay.close();
- scratch.close();
+        scratch.close();
         server.close();
         log.close();
     }

@@ -113,7 +113,7 @@ class SchedulerSimulationTest {
         metastore.loop("job", 64, SMALL, Cost.NONE, 4);
         metastore.run(3);
         metastore.speed = 1;
-        
+
         metastore.run(5);
         assertThat(metastore.scheduler.seats()).isLessThanOrEqualTo(16);
 
@@ -142,7 +142,8 @@ class SchedulerSimulationTest {
     void hugeCallsRunOneAtATimeBesideOthersAndNoneStarves() {
         SimulatedMetastore metastore = new SimulatedMetastore(32, 1);
         Looper medium = metastore.loop("user#", 30, LISTING, new Cost(10 << 20, 7000, true, false), 200);
-        Looper huge = metastore.loop("export#", 2, LISTING, new Cost(Long.MAX_VALUE, Long.MAX_VALUE, true, false), 3000);
+        Looper huge =
+                metastore.loop("export#", 2, LISTING, new Cost(Long.MAX_VALUE, Long.MAX_VALUE, true, false), 3000);
 
         metastore.run(60);
 
@@ -161,7 +162,11 @@ class SchedulerSimulationTest {
         for (int i = 0; i < 8; i++) {
             Cost cost = new Cost(1L << random.nextInt(28), 1L << random.nextInt(17), random.nextBoolean(), true);
             Looper looper = metastore.loop(
-                    "user" + random.nextInt(6), 1 + random.nextInt(6), methods.get(random.nextInt(methods.size())), cost, 1 + random.nextInt(100));
+                    "user" + random.nextInt(6),
+                    1 + random.nextInt(6),
+                    methods.get(random.nextInt(methods.size())),
+                    cost,
+                    1 + random.nextInt(100));
             looper.weight = 1 << (2 * random.nextInt(3));
             looper.observed = random.nextInt(8) == 0;
             looper.leavesPerStep = random.nextInt(3) == 0 ? 0.001 : 0;
@@ -171,13 +176,18 @@ class SchedulerSimulationTest {
         metastore.maxPartitions = 1L << random.nextInt(17);
         metastore.forgetResults();
         metastore.run(60);
-        assertThat(metastore.loopers).filteredOn(looper -> looper.leavesPerStep == 0 && looper.millis.isEmpty()).as("starved, of %s", metastore.loopers).isEmpty();
+        assertThat(metastore.loopers)
+                .filteredOn(looper -> looper.leavesPerStep == 0 && looper.millis.isEmpty())
+                .as("starved, of %s", metastore.loopers)
+                .isEmpty();
 
         metastore.loopers.forEach(looper -> looper.stopped = true);
         metastore.run(40);
 
         UpstreamScheduler scheduler = metastore.scheduler;
-        assertThat(List.of(scheduler.running(), scheduler.bytesInFlight(), scheduler.partitionsInFlight(), (long) scheduler.waiting())).containsOnly(0L);
+        assertThat(List.of(scheduler.running(), scheduler.bytesInFlight(), scheduler.partitionsInFlight(), (long)
+                        scheduler.waiting()))
+                .containsOnly(0L);
         assertThat(scheduler.callers()).isEmpty();
     }
 

@@ -65,7 +65,8 @@ final class SimulatedMetastore {
 
         @Override
         public String toString() {
-            return connections.size() + " x " + method.name() + " of " + connections.get(0).caller.user() + ", weight " + weight + ", " + cost;
+            return connections.size() + " x " + method.name() + " of "
+                    + connections.get(0).caller.user() + ", weight " + weight + ", " + cost;
         }
 
         double work() {
@@ -119,7 +120,8 @@ final class SimulatedMetastore {
             mostBytes = Math.max(mostBytes, scheduler.bytesInFlight());
             clock.advance(Duration.ofNanos(STEP_NANOS));
             double progress = speed * Math.min(1, (double) cores / Math.max(1, computing));
-            loopers.forEach(looper -> looper.connections.forEach(connection -> advance(looper, connection, looper.usesCores ? progress : 1)));
+            loopers.forEach(looper -> looper.connections.forEach(
+                    connection -> advance(looper, connection, looper.usesCores ? progress : 1)));
             if (step % STEPS_PER_TICK == 0) {
                 scheduler.tick();
             }
@@ -132,8 +134,10 @@ final class SimulatedMetastore {
 
     private void submitIfDue(Looper looper, Conn connection) {
         if (connection.ticket == null && !looper.stopped && clock.read() >= connection.nextAt) {
-            CallTerms terms = new CallTerms(looper.weight, looper.observed, Duration.ofSeconds(60), (reason, from, to) -> {});
-            connection.ticket = scheduler.submit(new Demand(ADDRESS, connection.caller, terms, looper.method, looper.cost, false));
+            CallTerms terms =
+                    new CallTerms(looper.weight, looper.observed, Duration.ofSeconds(60), (reason, from, to) -> {});
+            connection.ticket =
+                    scheduler.submit(new Demand(ADDRESS, connection.caller, terms, looper.method, looper.cost, false));
             connection.since = clock.read();
             connection.workLeft = looper.workMillis * Math.exp(noise * random.nextGaussian() - noise * noise / 2);
         }

@@ -33,10 +33,12 @@ class LargeRequestsIT {
     /** The guard must take the inlined schema out of each partition, which is the most that it does to a request. */
     private static byte[] addPartitions(int bytes) throws Exception {
         Partition partition = Metastores.TEN.toPartition(List.of("desk", "day"), Path.of("/warehouse"));
-        partition.getSd().getSerdeInfo().putToParameters(SchemaSource.LITERAL_KEY, InlineMark.mark((ObjectNode) new JsonMapper().readTree("{\"type\":\"int\"}")));
+        partition.getSd().getSerdeInfo().putToParameters(SchemaSource.LITERAL_KEY, InlineMark.mark((ObjectNode)
+                new JsonMapper().readTree("{\"type\":\"int\"}")));
         partition.putToParameters("padding", PADDING.repeat(10));
         int count = bytes / new TSerializer().serialize(partition).length;
-        return Messages.call("add_partitions", new ThriftHiveMetastore.add_partitions_args(Collections.nCopies(count, partition)));
+        return Messages.call(
+                "add_partitions", new ThriftHiveMetastore.add_partitions_args(Collections.nCopies(count, partition)));
     }
 
     @Test
@@ -47,12 +49,19 @@ class LargeRequestsIT {
                 addPartitions(45 << 20),
                 addPartitions(12 << 20),
                 addPartitions(1 << 20),
-                Messages.call("get_partitions_by_names", new ThriftHiveMetastore.get_partitions_by_names_args(DB, "ten", names)),
-                Messages.call("get_partitions_by_filter", new ThriftHiveMetastore.get_partitions_by_filter_args(DB, "ten", "x".repeat(NEARLY_THE_LIMIT), Metastores.ALL)),
-                Messages.call("get_all_tables", new ThriftHiveMetastore.get_all_tables_args("x".repeat(NEARLY_THE_LIMIT))));
+                Messages.call(
+                        "get_partitions_by_names",
+                        new ThriftHiveMetastore.get_partitions_by_names_args(DB, "ten", names)),
+                Messages.call(
+                        "get_partitions_by_filter",
+                        new ThriftHiveMetastore.get_partitions_by_filter_args(
+                                DB, "ten", "x".repeat(NEARLY_THE_LIMIT), Metastores.ALL)),
+                Messages.call(
+                        "get_all_tables", new ThriftHiveMetastore.get_all_tables_args("x".repeat(NEARLY_THE_LIMIT))));
         ExecutorService threads = Executors.newCachedThreadPool();
         try (ScriptedMetastore metastore = new ScriptedMetastore(Metastores.TEN);
-                GuardProcess guard = GuardProcess.start(folder, metastore.port(), "-Xmx512m -XX:+ExitOnOutOfMemoryError")) {
+                GuardProcess guard =
+                        GuardProcess.start(folder, metastore.port(), "-Xmx512m -XX:+ExitOnOutOfMemoryError")) {
             metastore.on("add_partitions|get_partitions_by_filter|get_all_tables", call -> {
                 metastore.forgetCalls();
                 assertThat(new String(call.request(), 0, 20_000, UTF_8)).doesNotContain(InlineMark.KEY);
@@ -67,7 +76,9 @@ class LargeRequestsIT {
                     .toList());
 
             for (Future<byte[]> reply : replies) {
-                assertThat(Messages.header(reply.get()).type).as(new String(reply.get(), UTF_8)).isEqualTo(TMessageType.REPLY);
+                assertThat(Messages.header(reply.get()).type)
+                        .as(new String(reply.get(), UTF_8))
+                        .isEqualTo(TMessageType.REPLY);
                 assertThat(new String(reply.get(), UTF_8)).doesNotContain("hms-guard");
             }
             assertThat(guard.child().process().isAlive()).isTrue();

@@ -58,7 +58,8 @@ abstract class SplitContract {
     private static final int LIMIT = 3;
     private static final int READS = 6;
     private static final List<String> DESKS = List.of("a", "a-b", "ab", "B", "x y", "é");
-    private static final List<String> DAYS = IntStream.range(0, 4).mapToObj(SampleTable::day).toList();
+    private static final List<String> DAYS =
+            IntStream.range(0, 4).mapToObj(SampleTable::day).toList();
 
     /** Partitions that differ in what specs group them by, and values that need escaping. */
     enum TableKind {
@@ -91,7 +92,8 @@ abstract class SplitContract {
     void start() throws Exception {
         Metastore metastore = Metastores.of(version);
         rig = new Rig(metastore, "", "");
-        rig.setPolicy("{version: 1, partitions: {max-partitions: " + LIMIT + ", over-limit: pace}, load: {max-bytes-in-flight: 1MB}}");
+        rig.setPolicy("{version: 1, partitions: {max-partitions: " + LIMIT
+                + ", over-limit: pace}, load: {max-bytes-in-flight: 1MB}}");
         direct = rig.direct();
         guarded = rig.connect();
         for (TableKind kind : TableKind.values()) {
@@ -155,7 +157,8 @@ abstract class SplitContract {
 
     private static String filter(Random random, TableKind kind, int depth) {
         if (depth > 0 && random.nextBoolean()) {
-            return "(" + filter(random, kind, depth - 1) + pick(random, List.of(" or ", " or ", " and ")) + filter(random, kind, depth - 1) + ")";
+            return "(" + filter(random, kind, depth - 1) + pick(random, List.of(" or ", " or ", " and "))
+                    + filter(random, kind, depth - 1) + ")";
         }
         String operator = pick(random, List.of(" = ", " <> ", " >= ", " <= ", " > "));
         if (random.nextBoolean()) {
@@ -182,15 +185,18 @@ abstract class SplitContract {
                 new Read("get_partitions_by_filter_req", about, api -> api.get_partitions_by_filter_req(byFilter))));
         if (version == HiveVersion.HIVE_4_0) {
             DayExpression expression = pick(random, Expressions.UP_TO_DAY);
-            PartitionsByExprRequest byExpr = new PartitionsByExprRequest(DB, t, random.nextInt(4) == 0 ? expression.unpushable() : expression.pushable());
+            PartitionsByExprRequest byExpr = new PartitionsByExprRequest(
+                    DB, t, random.nextInt(4) == 0 ? expression.unpushable() : expression.pushable());
             byExpr.setDefaultPartitionName(PartitionNames.NULL_VALUE);
             byExpr.setMaxParts(max);
             byExpr.setSkipColumnSchemaForPartition(random.nextInt(4) == 0);
             byExpr.setIncludeParamKeyPattern(pick(random, List.of("owner", "%")));
             GetPartitionsRequest projected = projection(random, t, filter);
             reads.add(new Read("get_partitions_by_expr", byExpr.toString(), api -> api.get_partitions_by_expr(byExpr)));
-            reads.add(new Read("get_partitions_spec_by_expr", byExpr.toString(), api -> api.get_partitions_spec_by_expr(byExpr)));
-            reads.add(new Read(Projections.METHOD, projected.toString(), api -> api.get_partitions_with_specs(projected)));
+            reads.add(new Read(
+                    "get_partitions_spec_by_expr", byExpr.toString(), api -> api.get_partitions_spec_by_expr(byExpr)));
+            reads.add(new Read(
+                    Projections.METHOD, projected.toString(), api -> api.get_partitions_with_specs(projected)));
         }
         return reads.stream().filter(read -> methods.contains(read.method)).toList();
     }
@@ -215,8 +221,13 @@ abstract class SplitContract {
             selection.setFilters(List.of(filter));
         }
         GetProjectionsSpec fields = new GetProjectionsSpec();
-        fields.setFieldList(pick(random, List.of(
-                List.of(), List.of("values", "sd.location"), List.of("sd", "parameters"), List.of("createTime", "sd.serdeInfo.parameters"))));
+        fields.setFieldList(pick(
+                random,
+                List.of(
+                        List.of(),
+                        List.of("values", "sd.location"),
+                        List.of("sd", "parameters"),
+                        List.of("createTime", "sd.serdeInfo.parameters"))));
         fields.setExcludeParamKeyPattern(pick(random, List.of("owner", "none")));
         return new GetPartitionsRequest(DB, table, fields, selection);
     }
@@ -230,11 +241,13 @@ abstract class SplitContract {
         for (int i = 0; i < READS; i++) {
             for (Read read : readsOf(random, kind)) {
                 byte[] expected = direct.replyTo(read.call);
-                assertThat(guarded.replyTo(read.call)).as("%s of %s", read.method, read.about).isEqualTo(expected);
+                assertThat(guarded.replyTo(read.call))
+                        .as("%s of %s", read.method, read.about)
+                        .isEqualTo(expected);
                 if (PartitionTally.in(expected) > LIMIT + 1) {
                     tried.add(read.method);
                     // The call that learns the order of specs has a partition for each.
- if (replySizes.stream().allMatch(size -> size <= LIMIT + 1)) {
+                    if (replySizes.stream().allMatch(size -> size <= LIMIT + 1)) {
                         split.add(read.method);
                     }
                 }
@@ -252,23 +265,31 @@ abstract class SplitContract {
             ColumnStatisticsDesc about = new ColumnStatisticsDesc(false, DB, t);
             about.setPartName(name);
             ColumnStatisticsData data = ColumnStatisticsData.doubleStats(new DoubleColumnStatsData(name.length(), 3));
-            direct.api().update_partition_column_statistics(new ColumnStatistics(about, List.of(new ColumnStatisticsObj("field_2", "double", data))));
+            direct.api()
+                    .update_partition_column_statistics(
+                            new ColumnStatistics(about, List.of(new ColumnStatisticsObj("field_2", "double", data))));
         }
-        List<String> columns = IntStream.rangeClosed(1, 20).mapToObj(i -> "field_" + i).toList();
+        List<String> columns =
+                IntStream.rangeClosed(1, 20).mapToObj(i -> "field_" + i).toList();
         PartitionsStatsRequest request = new PartitionsStatsRequest(DB, t, columns, names);
         rig.tap.forget();
 
         assertThat(guarded.api().get_partitions_statistics_req(request).getPartStats())
                 .hasSize(names.size() - 2)
                 .isEqualTo(direct.api().get_partitions_statistics_req(request).getPartStats());
-        assertThat(rig.upstreamMethods()).filteredOn("get_partitions_statistics_req"::equals).hasSizeGreaterThan(1);
+        assertThat(rig.upstreamMethods())
+                .filteredOn("get_partitions_statistics_req"::equals)
+                .hasSizeGreaterThan(1);
     }
 
     @ParameterizedTest
     @ValueSource(longs = {1, 2, 3})
     void tablesByNameGiveTheDirectReply(long seed) throws Exception {
-        List<String> names = new ArrayList<>(IntStream.range(0, 700).mapToObj(i -> "missing_" + seed + "_" + i).toList());
-        Stream.of(TableKind.values()).forEach(kind -> names.addAll(List.of(kind.table(), kind.table().toUpperCase(Locale.ROOT))));
+        List<String> names = new ArrayList<>(IntStream.range(0, 700)
+                .mapToObj(i -> "missing_" + seed + "_" + i)
+                .toList());
+        Stream.of(TableKind.values())
+                .forEach(kind -> names.addAll(List.of(kind.table(), kind.table().toUpperCase(Locale.ROOT))));
         Collections.shuffle(names, new Random(seed));
         GetTablesRequest request = new GetTablesRequest(DB);
         request.setTblNames(names);
@@ -277,6 +298,8 @@ abstract class SplitContract {
 
         assertThat(guarded.replyTo(call)).isEqualTo(direct.replyTo(call));
 
-        assertThat(rig.upstreamMethods()).filteredOn("get_table_objects_by_name_req"::equals).hasSizeGreaterThan(2);
+        assertThat(rig.upstreamMethods())
+                .filteredOn("get_table_objects_by_name_req"::equals)
+                .hasSizeGreaterThan(2);
     }
 }

@@ -155,8 +155,16 @@ class WriteRulesTest {
                 .contains("to drop the database risk", "its table risk.big");
         api.drop_database("scratch", true, true);
 
-        metastore.once("get_all_tables", call -> call.args(ThriftHiveMetastore.get_all_tables_args.class).getDb_name().startsWith("@hive#") ? call.proceed() : List.of());
-        assertRefused(() -> api.drop_database("@hive#" + DB, true, true)).as("where the default catalog is another").contains("its table risk.big");
+        metastore.once(
+                "get_all_tables",
+                call -> call.args(ThriftHiveMetastore.get_all_tables_args.class)
+                                .getDb_name()
+                                .startsWith("@hive#")
+                        ? call.proceed()
+                        : List.of());
+        assertRefused(() -> api.drop_database("@hive#" + DB, true, true))
+                .as("where the default catalog is another")
+                .contains("its table risk.big");
 
         metastore.once("get_all_tables", ScriptedMetastore.fails(new MetaException("no database")));
         assertRefused(() -> api.drop_database("scratch", true, true)).contains("did not list them");

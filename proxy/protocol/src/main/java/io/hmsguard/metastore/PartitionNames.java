@@ -33,12 +33,19 @@ public final class PartitionNames {
 
     /** Returns the name that the metastore gives a partition with these values. */
     public static String of(List<String> keys, List<String> values) {
-        return Streams.zip(keys.stream(), values.stream(), (key, value) -> escape(key.toLowerCase(Locale.ROOT)) + "=" + escape(value))
+        return Streams.zip(
+                        keys.stream(),
+                        values.stream(),
+                        (key, value) -> escape(key.toLowerCase(Locale.ROOT)) + "=" + escape(value))
                 .collect(Collectors.joining("/"));
     }
 
     public static String escape(String text) {
-        return text.isEmpty() ? NULL_VALUE : SPECIAL.matcher(text).replaceAll(found -> "%%%02X".formatted((int) found.group().charAt(0)));
+        return text.isEmpty()
+                ? NULL_VALUE
+                : SPECIAL.matcher(text)
+                        .replaceAll(
+                                found -> "%%%02X".formatted((int) found.group().charAt(0)));
     }
 
     /** Hive writes a special character as a percent sign and two hex digits, and takes any other percent sign as it is. */

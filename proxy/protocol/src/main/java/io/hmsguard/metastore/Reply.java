@@ -107,10 +107,12 @@ public sealed interface Reply {
 
         /** Sends a reply that the guard has stored or put together. Filters can treat it like the metastore's own. */
         public static Streamed replay(Header header, Outcome outcome, ByteSource body) {
-            ByteSource message = ByteSource.concat(ByteSource.wrap(header.encode().array()), body);
+            ByteSource message =
+                    ByteSource.concat(ByteSource.wrap(header.encode().array()), body);
             return new Streamed(header, outcome, (client, copier) -> {
                 try (InputStream bytes = message.openStream();
-                        WireReader reader = new WireReader(Channels.newChannel(bytes), BUFFERS, Long.MAX_VALUE, MAX_NESTING)) {
+                        WireReader reader =
+                                new WireReader(Channels.newChannel(bytes), BUFFERS, Long.MAX_VALUE, MAX_NESTING)) {
                     reader.readHeader();
                     copier.copy(reader, client);
                     reader.finishMessage();

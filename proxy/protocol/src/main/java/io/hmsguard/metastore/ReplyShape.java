@@ -56,9 +56,8 @@ public enum ReplyShape {
             total[0] += count;
             rows.read(in, type, count);
         };
-        WireReader.ValueReader list = holdsSpecs()
-                ? () -> readSpecs(reader, counting)
-                : () -> readRows(reader, counting);
+        WireReader.ValueReader list =
+                holdsSpecs() ? () -> readSpecs(reader, counting) : () -> readRows(reader, counting);
         if (this == OTHER) {
             reader.skipStruct();
         } else if (wrapped) {

@@ -53,7 +53,8 @@ final class Selectors {
                 .filter(expressions -> expressions.size() == 1)
                 .flatMap(expressions -> expressions.structs().findFirst())
                 .flatMap(expression -> expression.binary(1))
-                .map(bytes -> expression(TableFields.EXPRESSION_REQUEST.write(table).with(3, Value.binary(bytes))))
+                .map(bytes ->
+                        expression(TableFields.EXPRESSION_REQUEST.write(table).with(3, Value.binary(bytes))))
                 .orElseGet(() -> namesOr(1, all()).apply(spec));
     }
 
@@ -66,7 +67,9 @@ final class Selectors {
     }
 
     static Function<Struct, Selector> filter(int id) {
-        return request -> isTooLong(request, id) ? Selector.ALL : filter(request.string(id).orElse(""));
+        return request -> isTooLong(request, id)
+                ? Selector.ALL
+                : filter(request.string(id).orElse(""));
     }
 
     static Function<Struct, Selector> names(int id) {
@@ -85,13 +88,18 @@ final class Selectors {
     }
 
     private static boolean isTooLong(Struct request, int id) {
-        return request.binary(id).filter(bytes -> bytes.remaining() > Selector.MAX_FILTER_BYTES).isPresent();
+        return request.binary(id)
+                .filter(bytes -> bytes.remaining() > Selector.MAX_FILTER_BYTES)
+                .isPresent();
     }
 
     static Selector keyValues(Struct request) {
-        return isTooLong(request, 5) ? Selector.ALL : request.string(5).filter(text -> !text.isEmpty())
-                .map(Selectors::filter)
-                .orElseGet(() -> new Selector.PartitionValues(request));
+        return isTooLong(request, 5)
+                ? Selector.ALL
+                : request.string(5)
+                        .filter(text -> !text.isEmpty())
+                        .map(Selectors::filter)
+                        .orElseGet(() -> new Selector.PartitionValues(request));
     }
 
     /** Reads a {@code GetPartitionsRequest}. The metastore ignores its filter unless it lists fields to project. */

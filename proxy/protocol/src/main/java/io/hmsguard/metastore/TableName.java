@@ -57,8 +57,8 @@ public record TableName(String catalog, String database, String table) {
     @Override
     public String toString() {
         if (equals(NONE)) {
- return "";
- }
- return catalog.equals(DEFAULT_CATALOG) ? withoutCatalog() : catalog + "." + withoutCatalog();
+            return "";
+        }
+        return catalog.equals(DEFAULT_CATALOG) ? withoutCatalog() : catalog + "." + withoutCatalog();
     }
 }

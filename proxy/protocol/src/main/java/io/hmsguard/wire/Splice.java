@@ -25,7 +25,8 @@ final class Splice {
     Optional<ByteBuffer> finish() {
         return copy == null
                 ? Optional.empty()
-                : Optional.of(append(original.slice(copiedTo, original.limit() - copiedTo)).flip());
+                : Optional.of(append(original.slice(copiedTo, original.limit() - copiedTo))
+                        .flip());
     }
 
     private ByteBuffer append(ByteBuffer more) {

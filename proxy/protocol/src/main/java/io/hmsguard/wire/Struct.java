@@ -181,7 +181,6 @@ public final class Struct {
         });
     }
 
-    
     private ByteBuffer fieldsBetween(int firstId, int lastId) {
         List<ByteBuffer> kept = new ArrayList<>();
         forEachField((id, type, start, end) -> {

@@ -136,8 +136,8 @@ public final class WireReader implements AutoCloseable {
         flush();
         sink.endMessage();
         sink = Sink.DISCARD;
- tee = null;
- messageBytesBefore = -position;
+        tee = null;
+        messageBytesBefore = -position;
         if (isLarge() && limit - position <= small.capacity()) {
             ByteBuffer large = buffer;
             moveUnwalkedTo(small);
@@ -361,9 +361,9 @@ public final class WireReader implements AutoCloseable {
         if (position > unsent) {
             try {
                 if (tee != null) {
- tee.write(buffer.slice(unsent, position - unsent));
- }
- sink.write(buffer.limit(position).position(unsent));
+                    tee.write(buffer.slice(unsent, position - unsent));
+                }
+                sink.write(buffer.limit(position).position(unsent));
             } finally {
                 buffer.clear();
             }

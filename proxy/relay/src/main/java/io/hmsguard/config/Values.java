@@ -155,10 +155,14 @@ public final class Values {
     /** Writes a size in the largest unit that it fills, rounded down. */
     public static String formatBytes(long bytes) {
         MeasureUnit unit = SIZE_UNITS.stream()
-                .filter(candidate -> candidate.size == 1 || bytes >= 10 * candidate.size || (bytes > 0 && bytes % candidate.size == 0))
+                .filter(candidate -> candidate.size == 1
+                        || bytes >= 10 * candidate.size
+                        || (bytes > 0 && bytes % candidate.size == 0))
                 .findFirst()
                 .orElseThrow();
-        return bytes == UNLIMITED ? "unlimited" : bytes / unit.size + unit.names.get(0).toUpperCase(Locale.ROOT);
+        return bytes == UNLIMITED
+                ? "unlimited"
+                : bytes / unit.size + unit.names.get(0).toUpperCase(Locale.ROOT);
     }
 
     public static String format(Count count) {

@@ -35,7 +35,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One client connection, served by one thread, one call after another, as the metastore itself would. */
 final class ClientSession implements Connection {
-    
 
     private static final Header UNREAD = new Header("", TMessageType.CALL, 0);
 
@@ -44,7 +43,7 @@ final class ClientSession implements Connection {
     private final UpstreamConnector connector;
     private final SessionServices services;
     private final RelayEvents events;
-    
+
     private final TimedSocket link;
     private final ClientSocket client;
     private final Pipe pipe;
@@ -79,7 +78,8 @@ final class ClientSession implements Connection {
             throw new IllegalStateException("a call would run with the guard's own rights");
         }
         this.upstream = new UpstreamConnection(() -> connector.dial(caller.user()), state::setUpCalls, pipe);
-        this.scheduled = new ScheduledUpstream(upstream, services.scheduler(), services.probes(), state::caller, client::hasLeft);
+        this.scheduled = new ScheduledUpstream(
+                upstream, services.scheduler(), services.probes(), state::caller, client::hasLeft);
         filters.add(state);
         DelegationTokens tokens = services.tokens();
         if (identity != null && tokens != null) {
@@ -89,8 +89,8 @@ final class ClientSession implements Connection {
 
     void serve(ClientConnections.TrackedConnection tracked, List<CallFilter.Factory> features) {
         try (upstream;
- Closer closedFilters = Closer.create();
- WireReader calls =
+                Closer closedFilters = Closer.create();
+                WireReader calls =
                         new WireReader(pipe, connector.buffers(), limits.maxRequestBytes(), limits.maxNesting())) {
             features.forEach(feature -> filters.addAll(feature.open(this)));
             filters.forEach(filter -> closedFilters.register(filter::close));
@@ -159,7 +159,8 @@ final class ClientSession implements Connection {
     /** Holds nothing that others may wait for when it returns, although the client may not have its reply yet. */
     private Outcome answer(HiveMethod method, WireReader calls) throws IOException {
         try (Closer resources = Closer.create()) {
-            RequestMemory.HeldRequest held = resources.register(services.requests().newRequest());
+            RequestMemory.HeldRequest held =
+                    resources.register(services.requests().newRequest());
             receive(calls, held);
             boolean isWanted = isWanted(method);
             Call request = held.toCall(call, isWanted, client::hasLeft);

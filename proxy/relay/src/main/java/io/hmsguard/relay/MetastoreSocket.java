@@ -15,7 +15,6 @@ import java.nio.ByteBuffer;
 
 /** A link to a metastore. Its failures are {@link ConnectionException}s, so that they are never taken for a client's. */
 final class MetastoreSocket implements Pipe {
-    
 
     private static final byte TLS_ALERT = 0x15;
 
@@ -108,7 +107,8 @@ final class MetastoreSocket implements Pipe {
     }
 
     ConnectionException timedOut() {
-        return new ConnectionException(FailureKind.TIMED_OUT, "the metastore at " + address + " did not answer in time");
+        return new ConnectionException(
+                FailureKind.TIMED_OUT, "the metastore at " + address + " did not answer in time");
     }
 
     ConnectionException garbled(String problem) {

@@ -47,7 +47,8 @@ final class ProbeReplies {
                 begun.completeExceptionally(e);
             }
         });
-        while (ticker.read() - start <= timeout.toNanos() && !Thread.currentThread().isInterrupted()) {
+        while (ticker.read() - start <= timeout.toNanos()
+                && !Thread.currentThread().isInterrupted()) {
             if (hasEnded(begun)) {
                 return true;
             }
@@ -80,7 +81,9 @@ final class ProbeReplies {
     /** Stops waiting for a metastore that has failed a health check since, once one answers: the reply may never come. */
     void sweep() {
         if (metastores.anyIsHealthy()) {
-            late.stream().filter(MetastoreSocket::hasFailedCheck).forEach(socket -> socket.link().timeOut());
+            late.stream()
+                    .filter(MetastoreSocket::hasFailedCheck)
+                    .forEach(socket -> socket.link().timeOut());
         }
     }
 }

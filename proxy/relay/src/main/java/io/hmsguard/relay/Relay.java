@@ -46,9 +46,9 @@ public final class Relay implements AutoCloseable {
             Credentials credentials,
             UnaryOperator<Caller> grouping,
             UpstreamConnector connector,
- UpstreamScheduler scheduler,
- SpoolSpace spools,
- List<CallFilter.Factory> features,
+            UpstreamScheduler scheduler,
+            SpoolSpace spools,
+            List<CallFilter.Factory> features,
             DeadlineTimer deadlines,
             Metrics metrics,
             Ticker ticker)
@@ -57,8 +57,17 @@ public final class Relay implements AutoCloseable {
         this.features = features;
         this.deadlines = deadlines;
         this.events = new RelayEvents(metrics, ticker);
-        this.services = new SessionServices(limits, connector, scheduler, new ProbeReplies(threads, connector.upstreams(), ticker),
-                new RequestMemory(spools, scheduler), spools, credentials.tokens(), grouping, events, ticker);
+        this.services = new SessionServices(
+                limits,
+                connector,
+                scheduler,
+                new ProbeReplies(threads, connector.upstreams(), ticker),
+                new RequestMemory(spools, scheduler),
+                spools,
+                credentials.tokens(),
+                grouping,
+                events,
+                ticker);
         this.clientAcceptor = new ClientAcceptor(settings, credentials, events);
         this.listener = bind(settings.listen());
         this.slots = new ConnectionSlots(settings.limits().maxConnections(), connector.upstreams());

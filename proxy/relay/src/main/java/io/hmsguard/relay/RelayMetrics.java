@@ -9,7 +9,8 @@ public final class RelayMetrics {
     public static final Metric CONNECTIONS = Metric.of("connections", "Open client connections.");
     public static final Metric ABANDONED_CALLS =
             Metric.of("abandoned_calls", "Calls whose clients have left, and whose replies are still awaited.");
-    public static final Metric SPOOL_BYTES = Metric.of("spool_bytes", "Disk that large requests, split reads and slow clients' replies hold.");
+    public static final Metric SPOOL_BYTES =
+            Metric.of("spool_bytes", "Disk that large requests, split reads and slow clients' replies hold.");
     public static final Metric CLIENT_ERRORS =
             Metric.of("client_errors", "Client connections that the guard closed.", "cause");
     public static final Metric UPSTREAM_ERRORS =

@@ -28,7 +28,7 @@ final class RequestMemory {
 
     private static final int SHORT_BYTES = 128 << 10;
 
- /** A filter that edits a request makes copies. */
+    /** A filter that edits a request makes copies. */
     private static final int COPIES = 4;
 
     /** A request that no filter reads is left on disk if it is larger than this. */
@@ -36,7 +36,7 @@ final class RequestMemory {
 
     private final long heap = Runtime.getRuntime().maxMemory();
     private final MemoryBudget arriving = new MemoryBudget(heap / 16);
-    
+
     /** Each size has its own lane, so that a request waits only for others like it. */
     private final Lane forShort;
 
@@ -46,7 +46,7 @@ final class RequestMemory {
     private final SpoolSpace spools;
 
     RequestMemory(SpoolSpace spools, UpstreamScheduler scheduler) {
- this.forShort = scheduler.addLane(heap / 16);
+        this.forShort = scheduler.addLane(heap / 16);
         this.forLong = scheduler.addLane(heap / 16);
         this.forHuge = scheduler.addLane(heap / 8 * 3);
         this.forLocks = scheduler.addLane(heap / 32);
@@ -110,7 +110,8 @@ final class RequestMemory {
                 return Call.unread(header, this);
             } else if (size > heap / 9 * 2) {
                 throw new WireException(
-                        WireException.FaultKind.NO_MEMORY, "it must be read whole, which takes over four times its size in heap");
+                        WireException.FaultKind.NO_MEMORY,
+                        "it must be read whole, which takes over four times its size in heap");
             }
             share = laneFor(header).await(COPIES * size, clientHasLeft);
             loadedBytes = size;

@@ -28,7 +28,7 @@ final class ScheduledUpstream {
     private final BooleanSupplier clientHasLeft;
     private CallTerms terms = CallTerms.NEVER_WAIT;
     private Connection.@Nullable QueueListener queueListener;
- private @Nullable Ticket seat;
+    private @Nullable Ticket seat;
     private long bytesBefore;
     private long lastReplyBytes;
     private long waitedNanos;
@@ -51,10 +51,10 @@ final class ScheduledUpstream {
     }
 
     void setQueueListener(Connection.@Nullable QueueListener listener) {
- queueListener = listener;
- }
+        queueListener = listener;
+    }
 
- /** Returns as soon as the reply has begun. The caller must {@link #release} the seat if it never reads the rest. */
+    /** Returns as soon as the reply has begun. The caller must {@link #release} the seat if it never reads the rest. */
     Reply.Streamed forward(Call call) throws IOException {
         MetastoreSocket socket = awaitSeat(call.method(), call.cost(), false, queueListener);
         Reply.Streamed reply;
@@ -65,10 +65,13 @@ final class ScheduledUpstream {
             release();
             throw e;
         }
-        return new Reply.Streamed(reply.header(), reply.outcome(), (client, copier) -> holdingSeat(socket, () -> {
-            reply.source().send(client, copier);
-            return reply;
-        }));
+        return new Reply.Streamed(
+                reply.header(),
+                reply.outcome(),
+                (client, copier) -> holdingSeat(socket, () -> {
+                    reply.source().send(client, copier);
+                    return reply;
+                }));
     }
 
     /** Calls with a time-out are probes. Their time counts from when they have a seat. */
@@ -76,13 +79,15 @@ final class ScheduledUpstream {
         return new Transport() {
             @Override
             public <T> T call(Message request, ReplyReader<T> reader) throws IOException {
-                MetastoreSocket socket = awaitSeat(HiveMethods.named(request.header().method()), cost, false, null);
- return holdingSeat(socket, () -> upstream.call(request, reader));
+                MetastoreSocket socket =
+                        awaitSeat(HiveMethods.named(request.header().method()), cost, false, null);
+                return holdingSeat(socket, () -> upstream.call(request, reader));
             }
 
             @Override
             public <T> T call(Message request, Duration timeout, ReplyReader<T> reader) throws IOException {
-                MetastoreSocket socket = awaitSeat(HiveMethods.named(request.header().method()), cost, true, null);
+                MetastoreSocket socket =
+                        awaitSeat(HiveMethods.named(request.header().method()), cost, true, null);
                 return holdingSeat(socket, () -> probe(socket, request, timeout, reader));
             }
         };
@@ -110,7 +115,9 @@ final class ScheduledUpstream {
         }
     }
 
-    private MetastoreSocket awaitSeat(HiveMethod method, Cost cost, boolean probe, Connection.@Nullable QueueListener listener) throws IOException {
+    private MetastoreSocket awaitSeat(
+            HiveMethod method, Cost cost, boolean probe, Connection.@Nullable QueueListener listener)
+            throws IOException {
         MetastoreSocket socket = upstream.open();
         Ticket ticket = scheduler.submit(new Demand(socket.address(), caller.get(), terms, method, cost, probe));
         Connection.QueueListener told = ticket.isWaiting() ? listener : null;

@@ -71,7 +71,7 @@ final class SessionState implements CallFilter {
     }
 
     private void accept(Message request) {
- identity = null;
+        identity = null;
         String first = request.body().string(1).orElse("");
         if (request.header().method().equals(SET_USER)) {
             accepted.put(SET_USER, request);
@@ -90,8 +90,13 @@ final class SessionState implements CallFilter {
     /** Covers the user, its groups and the settings, byte for byte, since a reply must never reach anyone else. */
     HashCode identity() {
         if (identity == null) {
-            Hasher hasher = Hashing.sha256().newHasher().putBoolean(caller.authenticated()).putBytes(Value.string(caller.user()).bytes());
-            new TreeMap<>(accepted).forEach((key, setUp) -> hasher.putBytes(Value.string(key).bytes()).putBytes(setUp.body().toValue().bytes()));
+            Hasher hasher = Hashing.sha256()
+                    .newHasher()
+                    .putBoolean(caller.authenticated())
+                    .putBytes(Value.string(caller.user()).bytes());
+            new TreeMap<>(accepted)
+                    .forEach((key, setUp) -> hasher.putBytes(Value.string(key).bytes())
+                            .putBytes(setUp.body().toValue().bytes()));
             identity = hasher.hash();
         }
         return identity;

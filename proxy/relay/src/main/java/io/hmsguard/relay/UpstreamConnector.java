@@ -55,11 +55,12 @@ public final class UpstreamConnector {
     }
 
     /** A connection that belongs to no client and stays open. After a failure, the next call opens it again. */
-    public record OwnConnection(HostAndPort address, MetastoreClient metastore, Runnable closer) implements AutoCloseable {
+    public record OwnConnection(HostAndPort address, MetastoreClient metastore, Runnable closer)
+            implements AutoCloseable {
         @Override
         public void close() {
             closer.run();
- metastore.connectionWasClosed();
+            metastore.connectionWasClosed();
         }
     }
 
@@ -67,7 +68,8 @@ public final class UpstreamConnector {
     public List<OwnConnection> ownConnections(Duration timeout) {
         return upstreams.all().stream()
                 .map(address -> {
-                    UpstreamConnection upstream = new UpstreamConnection(() -> dial(List.of(address), null), List::of, Sink.DISCARD);
+                    UpstreamConnection upstream =
+                            new UpstreamConnection(() -> dial(List.of(address), null), List::of, Sink.DISCARD);
                     return new OwnConnection(address, new MetastoreClient(upstream, timeout), upstream::close);
                 })
                 .toList();
@@ -92,8 +94,6 @@ public final class UpstreamConnector {
     boolean authenticates() {
         return tokens != null;
     }
-
-    
 
     boolean actsForNobody() {
         return tokens != null && tokens.allDenied();

@@ -39,7 +39,9 @@ final class Allowance {
             return true; // Small and observed calls take what they need, and must not keep it out for ever.
         }
         boolean admitted = share(amount) <= capacity.getAsLong() - used
-                && (blocked == null || blocked == ticket || usedByPassed + share(amount) <= capacity.getAsLong() - share(blockedAmount));
+                && (blocked == null
+                        || blocked == ticket
+                        || usedByPassed + share(amount) <= capacity.getAsLong() - share(blockedAmount));
         if (!admitted && (blocked == null || ticket.number < blocked.number)) {
             owe(ticket, amount);
         }

@@ -26,8 +26,8 @@ final class CallerAccount {
 
     int waiting;
 
- /** How long its own small calls of each method take, which says more than everyone's do. */
- final Map<String, LogMean> methodTimes = new HashMap<>();
+    /** How long its own small calls of each method take, which says more than everyone's do. */
+    final Map<String, LogMean> methodTimes = new HashMap<>();
 
     private int running;
     private double calls;

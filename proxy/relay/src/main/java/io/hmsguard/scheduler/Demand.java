@@ -10,7 +10,8 @@ import io.hmsguard.metastore.HiveMethod;
  *
  * @param probe whether the guard asks it for itself, to learn the size of the client's call
  */
-public record Demand(HostAndPort metastore, Caller caller, CallTerms terms, HiveMethod method, Cost cost, boolean probe) {
+public record Demand(
+        HostAndPort metastore, Caller caller, CallTerms terms, HiveMethod method, Cost cost, boolean probe) {
     /** Methods that the catalogue lacks share one name, so that a client cannot fill the scheduler's tables. */
     String methodName() {
         return method.isKnown() ? method.name() : "";

@@ -29,12 +29,16 @@ final class MetastoreSeats {
 
     private final Set<Ticket> running = new HashSet<>();
     private int taken;
- private @Nullable SeatCensus census;
+    private @Nullable SeatCensus census;
 
     private record CallerMethod(CallerAccount account, String method) {}
 
     private record SeatCensus(
-            long takenAt, int recent, Multiset<Ticket.CallKind> recentAndQuick, Set<CallerMethod> longRunning, Multiset<Ticket.CallKind> kinds) {}
+            long takenAt,
+            int recent,
+            Multiset<Ticket.CallKind> recentAndQuick,
+            Set<CallerMethod> longRunning,
+            Multiset<Ticket.CallKind> kinds) {}
 
     MetastoreSeats(LongSupplier maxBytes, long now) {
         this.limit = new SeatLimit(now);
@@ -46,12 +50,12 @@ final class MetastoreSeats {
     }
 
     int taken() {
- return taken;
- }
+        return taken;
+    }
 
- boolean hasFreeSeat() {
- return taken < limit.limit();
- }
+    boolean hasFreeSeat() {
+        return taken < limit.limit();
+    }
 
     boolean hasSpareSeatFor(Ticket ticket, long now) {
         SeatCensus seats = census(now);
@@ -87,13 +91,13 @@ final class MetastoreSeats {
 
     void seat(Ticket ticket) {
         running.add(ticket);
- taken += ticket.seatsTaken();
+        taken += ticket.seatsTaken();
         census = null;
     }
 
     void free(Ticket ticket) {
         running.remove(ticket);
- taken -= ticket.seatsTaken();
+        taken -= ticket.seatsTaken();
         census = null;
     }
 }

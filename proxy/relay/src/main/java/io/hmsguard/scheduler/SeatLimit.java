@@ -23,7 +23,7 @@ final class SeatLimit {
 
     private static final double TOLERATED_SLOWDOWN = 1.5;
     private static final double NO_SLOWDOWN = 1.2;
- private static final double MUCH_FASTER = 2;
+    private static final double MUCH_FASTER = 2;
 
     /** A call that takes less than this is never slow, so it is added to every time. */
     private static final long NOISE_NANOS = 1_000_000;
@@ -68,8 +68,9 @@ final class SeatLimit {
     /** Notes a finished call, and how many seats were taken while it ran, its own included. */
     void record(long startWindow, String method, long bytes, long nanos, int taken, long now) {
         double logTime = Math.log((double) nanos + NOISE_NANOS);
-        LogMean time = usual.computeIfAbsent(new CallShape(method, Long.numberOfLeadingZeros(bytes)), shape -> new LogMean());
-        if (taken <= FLOOR + (limit == FLOOR ? MetastoreSeats.SPARE : 0) ) {
+        LogMean time =
+                usual.computeIfAbsent(new CallShape(method, Long.numberOfLeadingZeros(bytes)), shape -> new LogMean());
+        if (taken <= FLOOR + (limit == FLOOR ? MetastoreSeats.SPARE : 0)) {
             time.add(logTime);
         } else if (time.isNew()) {
             time.add(logTime - logSlowdown);
@@ -100,18 +101,16 @@ final class SeatLimit {
             return level.taken / 2;
         }
         if (level.slowdown < 1 / (limit == FLOOR ? NO_SLOWDOWN : MUCH_FASTER)) {
- return FLOOR;
- }
- double room = level.taken * TOLERATED_SLOWDOWN / level.slowdown;
+            return FLOOR;
+        }
+        double room = level.taken * TOLERATED_SLOWDOWN / level.slowdown;
         if (level.slowdown > TOLERATED_SLOWDOWN) {
             return Math.min(limit, room);
         }
         return Math.max(limit, Math.min(2.0 * limit, level.slowdown < NO_SLOWDOWN ? 2 * level.taken : room));
     }
 
-    
-
- private double check(LoadLevel before, LoadLevel level, long now) {
+    private double check(LoadLevel before, LoadLevel level, long now) {
         boolean fewerRan = level.taken < before.taken * HELPED;
         boolean helped = fewerRan && level.slowdown < before.slowdown * HELPED;
         if (helped && limit > FLOOR) {

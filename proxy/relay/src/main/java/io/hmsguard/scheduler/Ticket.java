@@ -26,8 +26,8 @@ public final class Ticket implements AutoCloseable {
 
     private static final double LONGEST_EXPECTED_NANOS = 250e6;
 
- /** Of two callers that have taken nothing, the one with a small call goes first. */
- private static final double LONGEST_EXPECTED_NANOS_IF_SMALL = 50e6;
+    /** Of two callers that have taken nothing, the one with a small call goes first. */
+    private static final double LONGEST_EXPECTED_NANOS_IF_SMALL = 50e6;
 
     enum CallKind {
         SMALL_READ,
@@ -45,14 +45,14 @@ public final class Ticket implements AutoCloseable {
 
     final CallerAccount account;
     final CallerAccount.VirtualClock clock;
- final MetastoreSeats seats;
+    final MetastoreSeats seats;
     final CallTerms terms;
     final Cost cost;
     final String method;
     final CallKind kind;
     final boolean neverWaits;
     private final LogMean everyonesTime;
- private final LogMean callersTime;
+    private final LogMean callersTime;
     final long arrivedAt;
     final long number;
 
@@ -68,7 +68,14 @@ public final class Ticket implements AutoCloseable {
     private final UpstreamScheduler scheduler;
     private final CountDownLatch decided = new CountDownLatch(1);
 
-    Ticket(UpstreamScheduler scheduler, Demand demand, CallerAccount account, MetastoreSeats seats, LogMean methodTime, long number, long now) {
+    Ticket(
+            UpstreamScheduler scheduler,
+            Demand demand,
+            CallerAccount account,
+            MetastoreSeats seats,
+            LogMean methodTime,
+            long number,
+            long now) {
         this.scheduler = scheduler;
         this.account = account;
         this.seats = seats;
@@ -77,10 +84,10 @@ public final class Ticket implements AutoCloseable {
         this.method = demand.methodName();
         this.neverWaits = demand.method().neverWaits();
         this.everyonesTime = methodTime;
- this.callersTime = account.methodTimes.computeIfAbsent(method, first -> new LogMean());
+        this.callersTime = account.methodTimes.computeIfAbsent(method, first -> new LogMean());
         this.number = number;
- boolean isBulk = !cost.isSmall() || demand.method().role() instanceof HiveMethod.ListsPartitions;
- this.clock = isBulk ? account.bulk : account.others;
+        boolean isBulk = !cost.isSmall() || demand.method().role() instanceof HiveMethod.ListsPartitions;
+        this.clock = isBulk ? account.bulk : account.others;
         this.arrivedAt = now;
         if (demand.probe()) {
             kind = CallKind.PROBE;
@@ -159,10 +166,10 @@ public final class Ticket implements AutoCloseable {
     }
 
     public boolean isWaiting() {
- return state == TicketState.WAITING;
- }
+        return state == TicketState.WAITING;
+    }
 
- private boolean startedWithoutRoom() {
+    private boolean startedWithoutRoom() {
         return terms.observed() && reason != null && reason != WaitReason.PARTITIONS;
     }
 

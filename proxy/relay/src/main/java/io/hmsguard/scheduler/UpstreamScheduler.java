@@ -95,7 +95,8 @@ public final class UpstreamScheduler {
         long now = ticker.read();
         dispatch(now);
         for (Ticket ticket : List.copyOf(queue)) {
-            if (!ticket.cost.patient() && now - ticket.arrivedAt >= ticket.terms.maxWait().toNanos()) {
+            if (!ticket.cost.patient()
+                    && now - ticket.arrivedAt >= ticket.terms.maxWait().toNanos()) {
                 leaveQueue(ticket);
                 ticket.decide(Ticket.TicketState.REFUSED);
             }
@@ -254,7 +255,9 @@ public final class UpstreamScheduler {
     /** Returns the callers of the last half minute, heaviest first. */
     public synchronized List<CallerLoad> callers() {
         long now = ticker.read();
-        double all = accounts.values().stream().mapToDouble(account -> account.busyNanos(now)).sum();
+        double all = accounts.values().stream()
+                .mapToDouble(account -> account.busyNanos(now))
+                .sum();
         return accounts.values().stream()
                 .map(account -> account.load(all, now))
                 .sorted(Comparator.comparingDouble(CallerLoad::share)

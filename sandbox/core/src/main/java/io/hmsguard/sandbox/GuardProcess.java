@@ -90,10 +90,10 @@ public final class GuardProcess implements AutoCloseable {
     }
 
     public Path folder() {
- return folder;
- }
+        return folder;
+    }
 
- public int port() {
+    public int port() {
         return port;
     }
 

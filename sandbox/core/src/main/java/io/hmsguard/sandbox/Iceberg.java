@@ -13,7 +13,12 @@ public final class Iceberg implements AutoCloseable {
 
     public Iceberg() throws IOException {
         child = Child.startPiped(
-                Child.jvm(Child.thisJava(), "sandbox/iceberg", scratch.path(), Metastore.QUICK_START, "io.hmsguard.sandbox.iceberg.IcebergPrompt"),
+                Child.jvm(
+                        Child.thisJava(),
+                        "sandbox/iceberg",
+                        scratch.path(),
+                        Metastore.QUICK_START,
+                        "io.hmsguard.sandbox.iceberg.IcebergPrompt"),
                 scratch.path().resolve("log"));
         prompt = new Prompt(child);
     }
@@ -24,7 +29,8 @@ public final class Iceberg implements AutoCloseable {
 
     /** Runs one writer for each port at once, and returns the file of every commit that was acknowledged. */
     public List<String> append(String table, int commitsEach, int... ports) throws IOException {
-        return prompt.rows("append " + table + " " + commitsEach + " " + Arrays.stream(ports).mapToObj(Loopback::uri).collect(Collectors.joining(" ")));
+        return prompt.rows("append " + table + " " + commitsEach + " "
+                + Arrays.stream(ports).mapToObj(Loopback::uri).collect(Collectors.joining(" ")));
     }
 
     /** Returns the files of the table's current snapshot. */

@@ -60,7 +60,8 @@ public final class Metastore implements AutoCloseable {
     }
 
     /** A metastore that logs its changes, and lets anyone read that log. The older ones work on Hive 4's schema too. */
-    public static Metastore logging(HiveVersion version, Postgres postgres, List<String> jvmOptions, Map<String, String> extra)
+    public static Metastore logging(
+            HiveVersion version, Postgres postgres, List<String> jvmOptions, Map<String, String> extra)
             throws IOException, SQLException {
         if (version == HiveVersion.HIVE_2_3) {
             // Hive 2's own schema lets events share an id.
@@ -76,7 +77,8 @@ public final class Metastore implements AutoCloseable {
         settings.put("hive.metastore.schema.verification", "false");
         settings.put("hive.metastore.schema.verification.record.version", "false");
         if (version == HiveVersion.HIVE_3_1) {
-            settings.put("metastore.expression.proxy", "org.apache.hadoop.hive.metastore.DefaultPartitionExpressionProxy");
+            settings.put(
+                    "metastore.expression.proxy", "org.apache.hadoop.hive.metastore.DefaultPartitionExpressionProxy");
         }
         settings.putAll(extra);
         return new Metastore(version, Scratch.create("metastore"), postgres, jvmOptions, settings);

@@ -89,16 +89,17 @@ public final class Postgres implements Database {
 
     @Override
     public void seed(SampleTable table, Path warehouse) throws SQLException {
- seed(List.of(table), warehouse);
- }
+        seed(List.of(table), warehouse);
+    }
 
- public void seed(List<SampleTable> tables, Path warehouse) throws SQLException {
+    public void seed(List<SampleTable> tables, Path warehouse) throws SQLException {
         try (Connection connection = open();
                 Statement statement = connection.createStatement()) {
             statement.execute("SET session_replication_role = replica"); // skips foreign-key checks
             connection.setAutoCommit(false);
             for (SampleTable table : tables) {
- new BulkSeeder(connection, table, warehouse).seed(); }
+                new BulkSeeder(connection, table, warehouse).seed();
+            }
             connection.setAutoCommit(true);
             // Plan as in a real warehouse. Seeing few tables, the planner reads all their partitions to count one's.
             statement.execute("ALTER TABLE \"PARTITIONS\" ALTER \"TBL_ID\" SET (n_distinct = 2000)");

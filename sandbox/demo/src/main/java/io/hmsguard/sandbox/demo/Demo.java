@@ -79,8 +79,10 @@ public final class Demo {
                         "Starting a Flume agent",
                         () -> new Clicks(metastore, guard, folder.path().resolve("schemas")))) {
             showScans(guard.port());
-            step("A runaway job lists partitions on " + RunawayJob.CONNECTIONS + " connections, while an analyst opens a table",
-                    () -> RunawayJob.compare(metastore.port(), guard.port()))
+            step(
+                            "A runaway job lists partitions on " + RunawayJob.CONNECTIONS
+                                    + " connections, while an analyst opens a table",
+                            () -> RunawayJob.compare(metastore.port(), guard.port()))
                     .forEach(line -> System.out.println("  " + line));
             System.out.println();
             List<String> outcome = step(
