@@ -38,7 +38,7 @@ class TableChangesTest extends WithManualClock {
         makeAgain(secondsLater);
 
         advanceUntil(SECOND, () -> assertThat(impala.statements()).containsExactly(INVALIDATE));
-        assertThat(impala.isIceberg(name)).isTrue();
+        advanceUntil(() -> assertThat(impala.isIceberg(name)).isTrue());
     }
 
     @Test
