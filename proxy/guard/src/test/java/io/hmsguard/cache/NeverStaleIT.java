@@ -37,7 +37,7 @@ class NeverStaleIT {
                 checker.run(readsPerPhase);
             }
 
-            assertThat(checker.staleReads()).isZero();
+            assertThat(checker.staleReads()).isEmpty();
             assertThat(fleet.hits()).isGreaterThan(reads / 2.0);
             assertThat(checker.kindsOfWrite).contains("rename", "drop", "create", "cascade");
 
@@ -45,8 +45,7 @@ class NeverStaleIT {
             try (StalenessChecker unchecked = new StalenessChecker(fleet.metastore, "unchecked", fleet.ports())) {
                 unchecked.run(4000);
                 assertThat(unchecked.staleReads())
-                        .as("with the check switched off")
-                        .isPositive();
+                        .as("with the check switched off").isNotEmpty();
             }
         }
     }

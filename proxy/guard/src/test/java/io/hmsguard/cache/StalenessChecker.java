@@ -140,14 +140,15 @@ final class StalenessChecker implements AutoCloseable {
     }
 
     /** Stops the readers. */
-    long staleReads() throws Exception {
+    List<String> staleReads() throws Exception {
         stopped = true;
         for (Future<?> reader : readers) {
             reader.get();
         }
         return observations.stream()
                 .filter(seen -> seen.database.isStale(seen.read, seen.reply, seen.acknowledgedBefore, seen.begunAfter))
-                .count();
+                .map(seen -> seen.database.describe(seen.read, seen.reply, seen.acknowledgedBefore, seen.begunAfter))
+.toList();
     }
 
     @Override
