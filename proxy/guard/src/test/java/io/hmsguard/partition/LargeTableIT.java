@@ -13,6 +13,7 @@ import io.hmsguard.testing.Metastores;
 import io.hmsguard.testing.Programs;
 import io.hmsguard.testing.Rig;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
@@ -34,13 +35,15 @@ class LargeTableIT {
                 assertRefused(() -> rig.api().get_partitions_ps(DB, "large", List.of("desk0__"), ALL));
 
                 rig.setPartitions("max-partitions: 34000");
-                byte[] whole = rig.connect().replyTo(api -> api.get_partitions(DB, "large", ALL));
-                assertThat(rig.tap.partitionsServed()).isEqualTo(34_000);
+                byte[] whole = rig.direct().replyTo(api -> api.get_partitions(DB, "large", ALL));
+assertThat(rig.connect().replyTo(api -> api.get_partitions(DB, "large", ALL))).isEqualTo(whole);
+                assertThat(rig.tap.partitionsServed()).as("with the sample").isEqualTo(34_000 + 16);
+long wholeReads = Collections.frequency(rig.upstreamMethods(), "get_partitions");
 
                 rig.setPartitions("over-limit: pace");
                 assertThat(rig.connect().replyTo(api -> api.get_partitions(DB, "large", ALL)))
                         .isEqualTo(whole);
-                assertThat(rig.upstreamMethods()).containsOnlyOnce("get_partitions");
+                assertThat(Collections.frequency(rig.upstreamMethods(), "get_partitions")).isEqualTo(wholeReads);
             }
         }
     }
