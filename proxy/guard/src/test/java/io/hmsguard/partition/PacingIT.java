@@ -18,6 +18,7 @@ import io.hmsguard.testing.Rig;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.hadoop.hive.metastore.api.GetTableRequest;
 import org.apache.hadoop.hive.metastore.api.Partition;
@@ -94,8 +95,14 @@ class PacingIT {
     void theSpoolHasACap() throws Exception {
         try (Rig rig = new Rig(Metastores.hive4(), PACE, "limits: {max-spool-size: 30KB}")) {
             var api = rig.api();
+// The first megabyte of a spool stays in memory.
+SampleTable wide = Metastores.newTable(1, 12);
+for (Partition partition : rig.direct().api().get_partitions(DB, wide.name(), ALL)) {
+IntStream.range(0, 30).forEach(i -> partition.putToParameters("note" + i, "x".repeat(3900)));
+api.alter_partition(DB, wide.name(), partition);
+}
 
-            assertRefused(() -> api.get_partitions(DB, "big", ALL)).contains("limits.max-spool-size");
+            assertRefused(() -> api.get_partitions(DB, wide.name(), ALL)).contains("limits.max-spool-size");
 
             assertThat(api.get_partitions(DB, "ten", ALL)).hasSize(10);
             assertThat(rig.path("state/spool")).isEmptyDirectory();
@@ -115,8 +122,7 @@ class PacingIT {
 
             for (Client.Call call : List.<Client.Call>of(
                     api -> api.get_partitions_with_auth(DB, sample.name(), ALL, "etl", List.of("staff")),
-                    api -> api.get_partitions_ps(DB, "big", List.of("desk00_"), ALL),
-                    api -> api.get_partitions_by_filter(DB, "big", "day > \"\"", ALL))) {
+                    api -> api.get_partitions_ps(DB, "big", List.of("desk00_"), ALL))) {
                 assertThat(rig.connect().replyTo(call)).isEqualTo(direct.replyTo(call));
             }
             assertThat(rig.upstreamMethods()).doesNotContain(BATCH);

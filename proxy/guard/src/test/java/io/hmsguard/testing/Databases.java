@@ -1,5 +1,7 @@
 package io.hmsguard.testing;
 
+import static org.assertj.core.api.Assertions.assertThatCode;
+
 import io.hmsguard.config.ConfigException;
 import io.hmsguard.config.ConfigFile;
 import io.hmsguard.sandbox.Postgres;
@@ -71,11 +73,9 @@ public final class Databases implements BeforeAllCallback, AfterAllCallback {
         if (settings.database() == null) {
             other.execute("BEGIN IMMEDIATE");
         } else {
-            other.execute("BEGIN");
-            other.select("SELECT tablename FROM pg_tables WHERE schemaname = current_schema()")
-                    .mapTo(String.class)
-                    .list()
-                    .forEach(table -> other.execute("LOCK " + table + " IN EXCLUSIVE MODE"));
+            String tables = other.select("SELECT string_agg(tablename, ', ') FROM pg_tables WHERE schemaname = current_schema()").mapTo(String.class).one();
+// Waiting for one table while holding another could deadlock with the guard.
+Conditions.eventually(() -> assertThatCode(() -> other.execute("ROLLBACK; BEGIN; LOCK " + tables + " IN EXCLUSIVE MODE NOWAIT")).doesNotThrowAnyException());
         }
         return () -> {
             other.execute("ROLLBACK");
