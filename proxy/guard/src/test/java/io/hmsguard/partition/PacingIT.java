@@ -105,7 +105,7 @@ api.alter_partition(DB, wide.name(), partition);
             assertRefused(() -> api.get_partitions(DB, wide.name(), ALL)).contains("limits.max-spool-size");
 
             assertThat(api.get_partitions(DB, "ten", ALL)).hasSize(10);
-            assertThat(rig.path("state/spool")).isEmptyDirectory();
+            rig.admin.awaitMetric("spool_bytes", 0);
         }
     }
 
