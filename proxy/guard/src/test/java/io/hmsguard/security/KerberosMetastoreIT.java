@@ -65,7 +65,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Tag("engines")
 class KerberosMetastoreIT {
     private static final String POLICY =
-            "{version: 1, partitions: {max-partitions: 10, rules: [{name: exempt, users: etl, max-partitions: 99}, {name: large, tables: 'risk.of_*', max-partitions: 999}, {name: by-group, groups: risk-team, max-partitions: 99}]}}";
+            "{version: 1, load: {max-bytes-in-flight: unlimited}, partitions: {max-partitions: 10, rules: [{name: exempt, users: etl, max-partitions: 99}, {name: large, tables: 'risk.of_*', max-partitions: 999}, {name: by-group, groups: risk-team, max-partitions: 99}]}}";
 
     private static final SampleTable OF_10_MB = new SampleTable("risk", "of_10_mb", 1, 330, 1000);
     private static final SampleTable OF_21_MB = new SampleTable("risk", "of_21_mb", 1, 700, 1000);

@@ -23,7 +23,7 @@ class KerberosStreamingIT {
                         folder,
                         0,
                         "-Xmx64m -XX:+ExitOnOutOfMemoryError " + Realm.kdc().javaOption(),
-                        "{version: 1, partitions: {max-partitions: unlimited, max-in-flight: unlimited}}",
+                        "{version: 1, partitions: {max-partitions: unlimited, max-in-flight: unlimited}, load: {max-bytes-in-flight: unlimited}}",
                         Realm.kerberos(Realm.guardKeytab(), "") + "tls: {" + tls.asOwn() + "}\n"
                                 + Realm.securedMetastore(metastore, "tls: {" + tls.asTrusted() + "}"));
                 HiveClient client = Realm.startClient()) {
