@@ -45,7 +45,8 @@ class NeverStaleIT {
             try (StalenessChecker unchecked = new StalenessChecker(fleet.metastore, "unchecked", fleet.ports())) {
                 unchecked.run(4000);
                 assertThat(unchecked.staleReads())
-                        .as("with the check switched off").isNotEmpty();
+                        .as("with the check switched off")
+                        .isNotEmpty();
             }
         }
     }

@@ -148,7 +148,7 @@ final class StalenessChecker implements AutoCloseable {
         return observations.stream()
                 .filter(seen -> seen.database.isStale(seen.read, seen.reply, seen.acknowledgedBefore, seen.begunAfter))
                 .map(seen -> seen.database.describe(seen.read, seen.reply, seen.acknowledgedBefore, seen.begunAfter))
-.toList();
+                .toList();
     }
 
     @Override

@@ -28,8 +28,8 @@ import org.apache.thrift.protocol.TType;
 /** A database with one writer, which changes it in many ways and keeps what each read should return after each write. */
 final class WrittenDatabase {
     private static final short ALL = -1;
- private static final int ATTEMPTS = 3;
- private static final HashCode EMPTY_LIST = HashCode.fromInt(0);
+    private static final int ATTEMPTS = 3;
+    private static final HashCode EMPTY_LIST = HashCode.fromInt(0);
     private static final List<String> NAMES = List.of("first", "second");
 
     final List<Client.Call> reads = new ArrayList<>();
@@ -39,8 +39,8 @@ final class WrittenDatabase {
     private final Random random;
     private final List<List<HashCode>> history = new CopyOnWriteArrayList<>();
     private final List<String> kindsOfWrite = new CopyOnWriteArrayList<>();
- 
- private volatile int begun;
+
+    private volatile int begun;
     private volatile int acknowledged;
     private String name = NAMES.get(0);
     private boolean exists = true;
@@ -50,8 +50,8 @@ final class WrittenDatabase {
         this.warehouse = metastore.warehouse();
         this.random = new Random(seed);
         metastore.create(sample);
-        
-reads.add(api -> api.get_database(database));
+
+        reads.add(api -> api.get_database(database));
         reads.add(api -> api.get_all_tables(database));
         for (String table : NAMES) {
             reads.add(api -> api.get_table_req(new GetTableRequest(database, table)));
@@ -67,9 +67,9 @@ reads.add(api -> api.get_database(database));
         boolean success =
                 reply[3] == TMessageType.REPLY && ByteBuffer.wrap(reply).getShort(body + 1) == 0;
         if (success && reply[body] == TType.LIST && ByteBuffer.wrap(reply).getInt(body + 4) == 0) {
-return EMPTY_LIST;
-}
-return success ? Hashing.murmur3_128().hashBytes(reply) : null;
+            return EMPTY_LIST;
+        }
+        return success ? Hashing.murmur3_128().hashBytes(reply) : null;
     }
 
     void noteReplies(Client direct) throws TException {
@@ -93,29 +93,40 @@ return success ? Hashing.murmur3_128().hashBytes(reply) : null;
     }
 
     /**
- * A read that overlaps a write may see half of it, as it may without a cache. Half of a drop or a rename is a table
- * with no partitions, which is no sign of an old reply although the table once had none.
- */
+     * A read that overlaps a write may see half of it, as it may without a cache. Half of a drop or a rename is a table
+     * with no partitions, which is no sign of an old reply although the table once had none.
+     */
     boolean isStale(int read, HashCode reply, int acknowledgedBefore, int begunAfter) {
-        if (EMPTY_LIST.equals(reply) && !Collections.disjoint(kindsOfWrite.subList(acknowledgedBefore, begunAfter), List.of("drop", "rename"))) {
-return false;
-}
-IntPredicate isOf = state -> reply.equals(history.get(state).get(read));
+        if (EMPTY_LIST.equals(reply)
+                && !Collections.disjoint(
+                        kindsOfWrite.subList(acknowledgedBefore, begunAfter), List.of("drop", "rename"))) {
+            return false;
+        }
+        IntPredicate isOf = state -> reply.equals(history.get(state).get(read));
         return IntStream.rangeClosed(acknowledgedBefore, begunAfter).noneMatch(isOf)
                 && (acknowledgedBefore == begunAfter
                         || IntStream.range(0, acknowledgedBefore).anyMatch(isOf));
     }
 
     String describe(int read, HashCode reply, int acknowledgedBefore, int begunAfter) {
- List<Integer> states = IntStream.range(0, history.size()).filter(state -> reply.equals(history.get(state).get(read))).boxed().toList();
- return "read %d of %s began after write %d, overlapped %s, and got the reply of after the writes %s".formatted(read, sample.database(), acknowledgedBefore, kindsOfWrite.subList(acknowledgedBefore, begunAfter), states);
- }
+        List<Integer> states = IntStream.range(0, history.size())
+                .filter(state -> reply.equals(history.get(state).get(read)))
+                .boxed()
+                .toList();
+        return "read %d of %s began after write %d, overlapped %s, and got the reply of after the writes %s"
+                .formatted(
+                        read,
+                        sample.database(),
+                        acknowledgedBefore,
+                        kindsOfWrite.subList(acknowledgedBefore, begunAfter),
+                        states);
+    }
 
- /** Returns the kind of write. */
+    /** Returns the kind of write. */
     String write(Client through, Client direct) throws TException {
         Map.Entry<String, Client.Call> write = nextWrite(direct.api());
         kindsOfWrite.add(write.getKey());
- begun = history.size();
+        begun = history.size();
         send(write.getValue(), through, ATTEMPTS);
         acknowledged = history.size();
         noteReplies(direct);
@@ -123,18 +134,18 @@ IntPredicate isOf = state -> reply.equals(history.get(state).get(read));
     }
 
     /** Hive 2.3's listener shares one deserializer between threads, so it now and then fails a simultaneous write. */
-private static void send(Client.Call write, Client through, int attempts) throws TException {
-try {
-write.on(through.api());
-} catch (MetaException e) {
-if (attempts == 1 || !e.getMessage().contains("Event not set up correctly")) {
-throw e;
-}
-send(write, through, attempts - 1);
-}
-}
+    private static void send(Client.Call write, Client through, int attempts) throws TException {
+        try {
+            write.on(through.api());
+        } catch (MetaException e) {
+            if (attempts == 1 || !e.getMessage().contains("Event not set up correctly")) {
+                throw e;
+            }
+            send(write, through, attempts - 1);
+        }
+    }
 
-private Map.Entry<String, Client.Call> nextWrite(ThriftHiveMetastore.Client direct) throws TException {
+    private Map.Entry<String, Client.Call> nextWrite(ThriftHiveMetastore.Client direct) throws TException {
         String db = sample.database();
         String current = name;
         String version = "v" + history.size();

@@ -36,14 +36,16 @@ class LargeTableIT {
 
                 rig.setPartitions("max-partitions: 34000");
                 byte[] whole = rig.direct().replyTo(api -> api.get_partitions(DB, "large", ALL));
-assertThat(rig.connect().replyTo(api -> api.get_partitions(DB, "large", ALL))).isEqualTo(whole);
+                assertThat(rig.connect().replyTo(api -> api.get_partitions(DB, "large", ALL)))
+                        .isEqualTo(whole);
                 assertThat(rig.tap.partitionsServed()).as("with the sample").isEqualTo(34_000 + 16);
-long wholeReads = Collections.frequency(rig.upstreamMethods(), "get_partitions");
+                long wholeReads = Collections.frequency(rig.upstreamMethods(), "get_partitions");
 
                 rig.setPartitions("over-limit: pace");
                 assertThat(rig.connect().replyTo(api -> api.get_partitions(DB, "large", ALL)))
                         .isEqualTo(whole);
-                assertThat(Collections.frequency(rig.upstreamMethods(), "get_partitions")).isEqualTo(wholeReads);
+                assertThat(Collections.frequency(rig.upstreamMethods(), "get_partitions"))
+                        .isEqualTo(wholeReads);
             }
         }
     }

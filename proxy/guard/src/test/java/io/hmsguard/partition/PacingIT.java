@@ -95,12 +95,12 @@ class PacingIT {
     void theSpoolHasACap() throws Exception {
         try (Rig rig = new Rig(Metastores.hive4(), PACE, "limits: {max-spool-size: 30KB}")) {
             var api = rig.api();
-// The first megabyte of a spool stays in memory.
-SampleTable wide = Metastores.newTable(1, 12);
-for (Partition partition : rig.direct().api().get_partitions(DB, wide.name(), ALL)) {
-IntStream.range(0, 30).forEach(i -> partition.putToParameters("note" + i, "x".repeat(3900)));
-api.alter_partition(DB, wide.name(), partition);
-}
+            // The first megabyte of a spool stays in memory.
+            SampleTable wide = Metastores.newTable(1, 12);
+            for (Partition partition : rig.direct().api().get_partitions(DB, wide.name(), ALL)) {
+                IntStream.range(0, 30).forEach(i -> partition.putToParameters("note" + i, "x".repeat(3900)));
+                api.alter_partition(DB, wide.name(), partition);
+            }
 
             assertRefused(() -> api.get_partitions(DB, wide.name(), ALL)).contains("limits.max-spool-size");
 

@@ -28,9 +28,10 @@ import org.junit.jupiter.api.io.TempDir;
 class CallSizeIT {
     private static final SampleTable TABLE = new SampleTable(DB, "long", 12, 1000, 1);
     private static final String PACE = "max-partitions: 5000, over-limit: pace";
-    
-/** The first call reads a sample, for the size of a partition. */
- private static final int CALLS_TO_CHOOSE = 1 + CallSizer.WARM_UP_CALLS + 2 * CallSizer.TRIAL_CALLS;
+
+    /** The first call reads a sample, for the size of a partition. */
+    private static final int CALLS_TO_CHOOSE = 1 + CallSizer.WARM_UP_CALLS + 2 * CallSizer.TRIAL_CALLS;
+
     private static final Client.Call LISTING = api -> api.get_partitions(DB, TABLE.name(), ALL);
     private static final Duration TABLE_SCAN = Duration.ofMillis(60);
 

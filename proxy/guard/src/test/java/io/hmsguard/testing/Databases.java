@@ -73,9 +73,14 @@ public final class Databases implements BeforeAllCallback, AfterAllCallback {
         if (settings.database() == null) {
             other.execute("BEGIN IMMEDIATE");
         } else {
-            String tables = other.select("SELECT string_agg(tablename, ', ') FROM pg_tables WHERE schemaname = current_schema()").mapTo(String.class).one();
-// Waiting for one table while holding another could deadlock with the guard.
-Conditions.eventually(() -> assertThatCode(() -> other.execute("ROLLBACK; BEGIN; LOCK " + tables + " IN EXCLUSIVE MODE NOWAIT")).doesNotThrowAnyException());
+            String tables = other.select(
+                            "SELECT string_agg(tablename, ', ') FROM pg_tables WHERE schemaname = current_schema()")
+                    .mapTo(String.class)
+                    .one();
+            // Waiting for one table while holding another could deadlock with the guard.
+            Conditions.eventually(() -> assertThatCode(
+                            () -> other.execute("ROLLBACK; BEGIN; LOCK " + tables + " IN EXCLUSIVE MODE NOWAIT"))
+                    .doesNotThrowAnyException());
         }
         return () -> {
             other.execute("ROLLBACK");
