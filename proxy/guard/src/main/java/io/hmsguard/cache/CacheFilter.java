@@ -16,7 +16,7 @@ import java.util.Set;
 import java.util.function.Supplier;
 
 /** Answers one connection's reads from the cache, fills it, and drops what the connection's writes change. */
-final class CacheFilter implements CallFilter {
+final class CacheFilter implements CallFilter.ForEveryCall {
     /** A pool of clients may give a lock back on another connection, so this one does not count as its holder for ever. */
     private static final long LONGEST_LOCK_NANOS = Duration.ofMinutes(10).toNanos();
 
@@ -49,16 +49,6 @@ final class CacheFilter implements CallFilter {
         this.traits = new TraitLookup(connection, store, stamps, ticker);
         this.counters = counters;
         this.ticker = ticker;
-    }
-
-    @Override
-    public boolean wants(HiveMethod method) {
-        return false;
-    }
-
-    @Override
-    public boolean wantsEveryCall() {
-        return true;
     }
 
     @Override

@@ -2,7 +2,6 @@ package io.hmsguard.cache;
 
 import com.codahale.metrics.Meter;
 import io.hmsguard.metastore.Call;
-import io.hmsguard.metastore.HiveMethod;
 import io.hmsguard.metastore.Reply;
 import io.hmsguard.metrics.Metrics;
 import io.hmsguard.relay.CallFilter;
@@ -45,25 +44,11 @@ final class SharedReads {
         this.shared = metrics.counter(CacheMetrics.READS_SHARED);
     }
 
-    CallFilter filterFor(Connection connection) {
-        return new CallFilter() {
-            @Override
-            public boolean wants(HiveMethod method) {
-                return false;
-            }
-
-            @Override
-            public boolean wantsEveryCall() {
-                return true;
-            }
-
-            @Override
-            public Reply onCall(Call call, Next next) throws IOException {
-                boolean isShareable = !call.method().isWrite()
-                        && !call.method().neverWaits()
-                        && call.size() <= ReadKey.MAX_REQUEST_BYTES;
-                return isShareable ? read(call, connection, next) : next.send(call);
-            }
+    CallFilter.ForEveryCall filterFor(Connection connection) {
+        return (call, next) -> {
+            boolean isShareable =
+                    !call.method().isWrite() && !call.method().neverWaits() && call.size() <= ReadKey.MAX_REQUEST_BYTES;
+            return isShareable ? read(call, connection, next) : next.send(call);
         };
     }
 

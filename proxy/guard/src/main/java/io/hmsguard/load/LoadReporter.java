@@ -11,10 +11,8 @@ import io.hmsguard.incident.IncidentMetrics;
 import io.hmsguard.incident.IncidentTracker;
 import io.hmsguard.incident.Verdict;
 import io.hmsguard.metastore.Call;
-import io.hmsguard.metastore.Count;
 import io.hmsguard.metastore.HiveMethod;
 import io.hmsguard.metastore.ListingCall;
-import io.hmsguard.metastore.ListingUnit;
 import io.hmsguard.metastore.Reply;
 import io.hmsguard.metastore.TableName;
 import io.hmsguard.metrics.Metrics;
@@ -188,19 +186,8 @@ final class LoadReporter {
             String selection,
             String reason) {
         return incidents.report(
-                new IncidentDetails(
-                        caller,
-                        table,
-                        rule.name(),
-                        verdict,
-                        cause,
-                        method.name(),
-                        ListingUnit.PARTITIONS,
-                        selection,
-                        Count.UNKNOWN,
-                        Values.UNLIMITED,
-                        List.of(),
-                        reason),
+                IncidentDetails.withoutSize(
+                        caller, table, rule.name(), verdict, cause, method.name(), selection, reason),
                 IncidentTracker.RetryHint.SAME_CALL);
     }
 

@@ -3,7 +3,6 @@ package io.hmsguard.load;
 import com.google.common.base.Ticker;
 import io.hmsguard.config.Values;
 import io.hmsguard.metastore.Call;
-import io.hmsguard.metastore.HiveMethod;
 import io.hmsguard.metastore.Reply;
 import io.hmsguard.relay.CallFilter;
 import io.hmsguard.relay.Connection;
@@ -19,7 +18,7 @@ import java.util.Set;
 import java.util.function.Supplier;
 
 /** The first filter of every call. It applies the caller's rule, and says how the call may wait for the metastore. */
-final class ThrottleFilter implements CallFilter {
+final class ThrottleFilter implements CallFilter.ForEveryCall {
     private final Connection connection;
     private final Supplier<LoadPolicy> policies;
     private final UserLimits users;
@@ -41,16 +40,6 @@ final class ThrottleFilter implements CallFilter {
         this.scheduler = scheduler;
         this.reporter = reporter;
         this.ticker = ticker;
-    }
-
-    @Override
-    public boolean wants(HiveMethod method) {
-        return false;
-    }
-
-    @Override
-    public boolean wantsEveryCall() {
-        return true;
     }
 
     @Override

@@ -22,25 +22,12 @@ import io.hmsguard.wire.Struct;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
 
 /** Refuses the calls that a block matches. It looks at each call anew, so a block reaches open connections. */
 record BlockFilter(LiveOverrides overrides, IncidentTracker incidents, Metrics metrics, Connection connection)
         implements CallFilter {
     static final String RULE = "override:block";
-
-    /** A blocked caller must be able to finish its transactions and release its locks, or others would wait for them. */
-    private static final Set<String> WINDING_DOWN = Set.of(
-            "unlock",
-            "check_lock",
-            "heartbeat",
-            "heartbeat_txn_range",
-            "heartbeat_lock_materialization_rebuild",
-            "commit_txn",
-            "abort_txn",
-            "abort_txns",
-            "getStatus");
 
     @Override
     public boolean wants(HiveMethod method) {
@@ -50,11 +37,9 @@ record BlockFilter(LiveOverrides overrides, IncidentTracker incidents, Metrics m
                 && blocksOfCaller(inForce).findAny().isPresent();
     }
 
+    /** A blocked caller must be able to finish its transactions and release its locks, but takes no new ones. */
     private static boolean isBlockable(HiveMethod method) {
-        return method.role() != HiveMethod.PlainRole.SESSION
-                && method.role() != HiveMethod.PlainRole.TOKEN
-                && method.role() != HiveMethod.PlainRole.ONE_WAY
-                && !WINDING_DOWN.contains(method.name());
+        return !method.neverWaits() || method.is("lock");
     }
 
     private Stream<TimedOverride> blocksOfCaller(List<TimedOverride> inForce) {

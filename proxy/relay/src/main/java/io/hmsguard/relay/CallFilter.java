@@ -14,6 +14,19 @@ public interface CallFilter {
         List<CallFilter> open(Connection connection);
     }
 
+    /** A filter that sees every call, and has none decoded for its own sake. */
+    interface ForEveryCall extends CallFilter {
+        @Override
+        default boolean wants(HiveMethod method) {
+            return false;
+        }
+
+        @Override
+        default boolean wantsEveryCall() {
+            return true;
+        }
+    }
+
     /** The later filters, and then the metastore. */
     interface Next {
         /** Returns a failure as a {@link Reply.Lost}, and never throws. The caller must return or hold a streamed reply. */
