@@ -1,8 +1,9 @@
 package io.hmsguard.admin;
 
+import static io.hmsguard.config.YamlNodes.entry;
+
 import io.hmsguard.config.ConfigFile;
 import java.io.StringReader;
-import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -90,14 +91,5 @@ public record RulePlacement(@Nullable ConfigFile policy) {
 
     private static PlacedRule whole(String file, String text) {
         return new PlacedRule("Replace the text of " + file + " with this, which has the rule added:", text);
-    }
-
-    private static Optional<NodeTuple> entry(Node parent, String key) {
-        return parent instanceof MappingNode map
-                ? map.getValue().stream()
-                        .filter(entry -> entry.getKeyNode() instanceof ScalarNode name
-                                && name.getValue().equals(key))
-                        .findFirst()
-                : Optional.empty();
     }
 }

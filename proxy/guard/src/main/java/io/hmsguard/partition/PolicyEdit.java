@@ -1,5 +1,6 @@
 package io.hmsguard.partition;
 
+import io.hmsguard.config.YamlNodes;
 import java.io.StringReader;
 import java.util.List;
 import java.util.Optional;
@@ -85,7 +86,7 @@ public final class PolicyEdit {
         Node block = root();
         Node key = block;
         for (String name : path) {
-            NodeTuple entry = entry(block, name).orElseThrow();
+            NodeTuple entry = YamlNodes.entry(block, name).orElseThrow();
             key = entry.getKeyNode();
             block = entry.getValueNode();
         }
@@ -124,18 +125,9 @@ public final class PolicyEdit {
     private Optional<NodeTuple> entry(List<String> parent, String key) {
         Node node = root();
         for (String name : parent) {
-            node = entry(node, name).orElseThrow().getValueNode();
+            node = YamlNodes.entry(node, name).orElseThrow().getValueNode();
         }
-        return entry(node, key);
-    }
-
-    private static Optional<NodeTuple> entry(Node parent, String key) {
-        return parent instanceof MappingNode map
-                ? map.getValue().stream()
-                        .filter(entry -> entry.getKeyNode() instanceof ScalarNode name
-                                && name.getValue().equals(key))
-                        .findFirst()
-                : Optional.empty();
+        return YamlNodes.entry(node, key);
     }
 
     private String textOf(Node node) {
