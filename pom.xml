@@ -30,6 +30,8 @@
     <hadoop.server.version>3.3.6</hadoop.server.version>
     <!-- Earlier ones do not run on Java 24 and later. -->
     <hadoop.client.version>3.4.3</hadoop.client.version>
+    <!-- The one that this Hadoop was built with. -->
+    <aws.sdk.version>2.35.4</aws.sdk.version>
     <thrift.version>0.25.0</thrift.version>
     <slf4j.version>2.0.20</slf4j.version>
     <postgresql.version>42.7.15</postgresql.version>

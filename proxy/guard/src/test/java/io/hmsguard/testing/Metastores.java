@@ -26,6 +26,7 @@ public final class Metastores {
 
     private static final Map<HiveVersion, Metastore> RUNNING = new EnumMap<>(HiveVersion.class);
     private static final AtomicInteger NEXT_TABLE = new AtomicInteger();
+    private static Metastore onS3;
 
     private Metastores() {}
 
@@ -40,6 +41,14 @@ public final class Metastores {
 
     public static synchronized Metastore of(HiveVersion version) {
         return RUNNING.computeIfAbsent(version, Metastores::start);
+    }
+
+    /** A Hive 4 metastore with no tables, which can make folders in {@link SharedS3}. */
+    public static synchronized Metastore onS3() throws Exception {
+        if (onS3 == null) {
+            onS3 = Metastore.onDerby(List.of(), SharedS3.get().hadoopSettings());
+        }
+        return onS3;
     }
 
     /** A table for one test to change. */

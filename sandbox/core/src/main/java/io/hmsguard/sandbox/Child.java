@@ -39,13 +39,22 @@ public final class Child implements Closeable {
 
     /** Starts a process with all its output in the log. */
     public static Child start(ProcessBuilder command, Path log) throws IOException {
+        keepOffTheCloud(command);
         return new Child(
                 command.redirectErrorStream(true).redirectOutput(log.toFile()).start(), log);
     }
 
     /** Starts a process whose standard output the caller reads. */
     static Child startPiped(ProcessBuilder command, Path log) throws IOException {
+        keepOffTheCloud(command);
         return new Child(command.redirectError(log.toFile()).start(), log);
+    }
+
+    /** Takes away the developer's own AWS credentials, and the SDK's lookup of the machine's. */
+    public static ProcessBuilder keepOffTheCloud(ProcessBuilder command) {
+        command.environment().keySet().removeIf(name -> name.startsWith("AWS_"));
+        command.environment().put("AWS_EC2_METADATA_DISABLED", "true");
+        return command;
     }
 
     /** The command for a JVM that works in the folder, and has it first on its class path. */

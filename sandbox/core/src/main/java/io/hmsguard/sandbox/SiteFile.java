@@ -17,12 +17,12 @@ public final class SiteFile {
         Files.writeString(file, xml.append("</configuration>\n"));
     }
 
-    /** Hadoop's security reads only core-site.xml, whatever configuration a program has of its own. */
+    /** Hadoop's security and file systems may read only core-site.xml, whatever configuration a program has of its own. */
     static void writeCore(Path folder, Map<String, String> settings) throws IOException {
         write(
                 folder.resolve("core-site.xml"),
                 settings.entrySet().stream()
-                        .filter(setting -> setting.getKey().startsWith("hadoop."))
+                        .filter(setting -> setting.getKey().matches("(hadoop|fs)\\..*"))
                         .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
     }
 }
