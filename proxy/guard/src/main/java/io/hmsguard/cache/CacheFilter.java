@@ -8,6 +8,7 @@ import io.hmsguard.metastore.Outcome;
 import io.hmsguard.metastore.Reply;
 import io.hmsguard.relay.CallFilter;
 import io.hmsguard.relay.Connection;
+import io.hmsguard.wire.Message;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
@@ -94,15 +95,12 @@ final class CacheFilter implements CallFilter.ForEveryCall {
     /** A miss needs no check, and so costs no more than the call itself. */
     private Optional<Reply> lookUp(ReadKey key, Call call, CacheRule rule) throws IOException {
         long start = ticker.read();
-        ReplyStore.Stamped<ReplyStore.CachedReply> entry =
-                store.reply(key, rule.maxAge()).orElse(null);
-        if (entry == null
-                || !log.awaitCheck(entry.value().traits() == TableTraits.PLAIN ? rule.maxStaleness() : Duration.ZERO)
-                || !store.isGood(entry, rule.maxAge())) {
+        ReplyStore.Stamped<Message> entry = store.reply(key, rule.maxAge()).orElse(null);
+        if (entry == null || !log.awaitCheck(rule.maxStaleness()) || !store.isGood(entry, rule.maxAge())) {
             return Optional.empty();
         }
         counters.hit(entry.fetchNanos() - (ticker.read() - start));
-        return Optional.of(Reply.Streamed.replay(call.header(), entry.value().message()));
+        return Optional.of(Reply.Streamed.replay(call.header(), entry.value()));
     }
 
     private Reply fetch(ReadKey key, Call call, CacheableRead read, CacheRule rule, Next next) throws IOException {
@@ -135,10 +133,7 @@ final class CacheFilter implements CallFilter.ForEveryCall {
                 long nanos = ticker.read()
                         - askedAt
                         - connection.waited().minus(waitedBefore).toNanos();
-                store.put(
-                        key,
-                        new ReplyStore.Stamped<>(
-                                new ReplyStore.CachedReply(message, found), read.scope(), stamp, askedAt, nanos));
+                store.put(key, new ReplyStore.Stamped<>(message, read.scope(), stamp, askedAt, nanos));
             }
         });
     }

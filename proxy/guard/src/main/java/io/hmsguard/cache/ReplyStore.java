@@ -23,12 +23,10 @@ final class ReplyStore {
      */
     record Stamped<T>(T value, CacheScope scope, long stamp, long askedAt, long fetchNanos) {}
 
-    record CachedReply(Message message, TableTraits traits) {}
-
     private final ChangeStamps stamps;
     private final Ticker ticker;
     private final MemoryBudget.CacheShare memory;
-    private final Cache<ReadKey, Stamped<CachedReply>> replies;
+    private final Cache<ReadKey, Stamped<Message>> replies;
     private final Cache<TableName, Stamped<TableTraits>> traits = Caffeine.newBuilder()
             .maximumSize(MAX_TRAITS)
             .executor(Runnable::run)
@@ -40,9 +38,9 @@ final class ReplyStore {
         this.memory = budget.addCache(6, Long.MAX_VALUE);
         this.replies = Caffeine.newBuilder()
                 .maximumWeight(memory.ceiling())
-                .<ReadKey, Stamped<CachedReply>>weigher((key, entry) -> ENTRY_BYTES
+                .<ReadKey, Stamped<Message>>weigher((key, entry) -> ENTRY_BYTES
                         + key.arguments().capacity()
-                        + entry.value.message.bytes().capacity())
+                        + entry.value.bytes().capacity())
                 .executor(Runnable::run)
                 .build();
     }
@@ -56,11 +54,11 @@ final class ReplyStore {
         return ticker.read() - entry.askedAt < maxAge.toNanos() && stamps.isUnchangedSince(entry.stamp, entry.scope);
     }
 
-    Optional<Stamped<CachedReply>> reply(ReadKey key, Duration maxAge) {
+    Optional<Stamped<Message>> reply(ReadKey key, Duration maxAge) {
         return Optional.ofNullable(replies.getIfPresent(key)).filter(entry -> isGood(entry, maxAge));
     }
 
-    void put(ReadKey key, Stamped<CachedReply> entry) {
+    void put(ReadKey key, Stamped<Message> entry) {
         replies.put(key.compact(), entry);
     }
 

@@ -6,12 +6,7 @@ import java.util.stream.Stream;
 /** What a table's kind means for the caching of its replies. */
 enum TableTraits {
     PLAIN,
-    /**
-     * An Iceberg commit reads the table and then replaces it, often on another connection than the one that has the lock.
-     * A stale read there would lose a snapshot, so the log is checked for every read.
-     */
-    ALWAYS_CHECKED,
-    /** Its replies depend on transactions, grants or rebuilds, none of which need log an event for it. */
+    /** Its replies can change without an event, as by a transaction, grant or rebuild, or must never be stale. */
     UNCACHED;
 
     private static final int TYPE = 12;
@@ -27,6 +22,8 @@ enum TableTraits {
                         .isPresent()) {
             return UNCACHED;
         }
-        return table.parameter("metadata_location").isPresent() ? ALWAYS_CHECKED : PLAIN;
+        // An Iceberg writer reads the table and then replaces it, often on another connection than the one that has the
+        // lock. One event that is late or missing would make it overwrite another's commit.
+        return table.parameter("metadata_location").isPresent() ? UNCACHED : PLAIN;
     }
 }

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.hmsguard.sandbox.Client;
 import io.hmsguard.sandbox.HiveVersion;
-import io.hmsguard.sandbox.Iceberg;
 import io.hmsguard.testing.Metastores;
 import java.util.List;
 import java.util.Map;
@@ -52,23 +51,13 @@ class NeverStaleIT {
     }
 
     @Test
-    void icebergLosesNoSnapshotAndADeniedUserGetsNoCachedReply() throws Exception {
+    void aDeniedUserGetsNoCachedReply() throws Exception {
         Map<String, String> authoriser =
                 Map.of("metastore.pre.event.listeners", "io.hmsguard.sandbox.metastore4.DenyingListener");
         try (CachingFleet fleet = new CachingFleet(HiveVersion.HIVE_4_0, "1h", authoriser);
-                Iceberg iceberg = new Iceberg();
                 Client allowed = Client.connect(fleet.ports().get(0));
                 Client denied = Client.connect(fleet.ports().get(0))) {
             fleet.metastore.create(Metastores.SMALL);
-            int one = fleet.ports().get(0);
-            int other = fleet.ports().get(1);
-            iceberg.create("risk.events", one);
-
-            List<String> committed = iceberg.append("risk.events", 5, one, other, one, other, one, other);
-
-            assertThat(iceberg.files("risk.events", other)).hasSize(30).containsExactlyInAnyOrderElementsOf(committed);
-            double hitsOfIceberg = fleet.hits();
-            assertThat(hitsOfIceberg).isPositive();
 
             allowed.api().set_ugi("analyst", List.of());
             denied.api().set_ugi("outsider", List.of());
@@ -80,7 +69,7 @@ class NeverStaleIT {
                 read.on(allowed.api());
                 assertThatThrownBy(() -> read.on(denied.api())).hasMessageContaining("Permission denied");
             }
-            assertThat(fleet.hits() - hitsOfIceberg).isEqualTo(3);
+            assertThat(fleet.hits()).isEqualTo(3);
         }
     }
 }

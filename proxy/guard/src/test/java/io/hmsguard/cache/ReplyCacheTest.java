@@ -370,17 +370,25 @@ class ReplyCacheTest extends WithLoggingMetastore {
         assertThat(count("get_table_req")).isZero();
     }
 
+    /** Trino takes the lock on one connection, and checks on another that nobody has committed meanwhile. */
     @Test
-    void anIcebergTableIsCheckedWhateverStalenessItsRuleAllows() throws Exception {
-        startCaching("max-staleness: 1h, " + ALL_TABLES);
-        Table table = metastore.catalog.table(DB, "ten");
-        table.putToParameters("metadata_location", "1.json");
+    void anIcebergWriterSeesACommitThatIsNotInTheLog() throws Exception {
+        startCaching(ALL_TABLES);
+        metastore.on("lock", call -> new LockResponse(1, LockState.ACQUIRED));
+        commitWithoutAnEvent("1.json");
+        TEN.on(rig.as("ann"));
+        commitWithoutAnEvent("2.json");
+
+        rig.as("ann").lock(new LockRequest(List.of(), "ann", "host"));
+        Table read = rig.as("ann").get_table_req(new GetTableRequest(DB, "ten")).getTable();
+
+        assertThat(read.getParameters()).containsEntry("metadata_location", "2.json");
+    }
+
+    private void commitWithoutAnEvent(String metadata) throws Exception {
+        Table table = metastore.catalog.table(DB, "ten").deepCopy();
+        table.putToParameters("metadata_location", metadata);
         metastore.catalog.alter_table(DB, "ten", table);
-        fill(TEN);
-
-        logEvent("DROP_TABLE", "ten", "");
-
-        assertThat(isHit(TEN)).isFalse();
     }
 
     @Test
@@ -435,8 +443,7 @@ class ReplyCacheTest extends WithLoggingMetastore {
         for (int i = 0; i < 1000; i++) {
             store.put(
                     new ReadKey(HashCode.fromInt(i), "get_table", ByteBuffer.allocate(1)),
-                    new ReplyStore.Stamped<>(
-                            new ReplyStore.CachedReply(reply, TableTraits.PLAIN), CacheScope.EVERYTHING, 0, 0, 0));
+                    new ReplyStore.Stamped<>(reply, CacheScope.EVERYTHING, 0, 0, 0));
         }
         assertThat(store.bytes()).isBetween(90_000L, 100_000L);
 
