@@ -15,8 +15,8 @@ final class FileCheck {
 
     private static final Duration LONGEST_WRITE = Duration.ofDays(1);
     private static final String RECOVERY =
-            "A file that no writer holds any more may have the only copy of its records: run hdfs debug recoverLease"
-                    + " -path FILE, check that it can be read, and give it a finished file's name.";
+            "A file that no writer holds any more may have the only copy of its records: check that it can be read (on"
+                    + " HDFS, after hdfs debug recoverLease -path FILE), and give it a finished file's name.";
 
     private final FolderLister folders;
     private final Instant now;

@@ -2,11 +2,14 @@ package io.hmsguard.doctor;
 
 import io.hmsguard.config.Values;
 import io.hmsguard.files.FailureText;
+import io.hmsguard.files.S3Failure;
 import io.hmsguard.warehouse.FileNames;
 import io.hmsguard.warehouse.Location;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 
 /** Lists one table's folders, up to a limit, and keeps account of those that it could not list in full. */
@@ -19,6 +22,7 @@ final class FolderLister {
     private final Consumer<String> progress;
     private final FindingCounter unreadable = new FindingCounter();
     private final FindingCounter cutShort = new FindingCounter();
+    private final Map<String, S3Failure> failedBuckets = new TreeMap<>();
     private int listings;
 
     FolderLister(TimedFileSystems storage, Consumer<String> progress) {
@@ -48,7 +52,11 @@ final class FolderLister {
             }
             return entries;
         } catch (IOException e) {
-            unreadable.add(folder + ": " + FailureText.describe(e));
+            S3Failure.of(e)
+                    .filter(S3Failure::isOfWholeBucket)
+                    .ifPresentOrElse(
+                            failure -> failedBuckets.putIfAbsent(folder.server(), failure),
+                            () -> unreadable.add(folder + ": " + FailureText.describe(e)));
             return List.of();
         }
     }
@@ -77,6 +85,10 @@ final class FolderLister {
     }
 
     void report(TableFindings notes) {
+        failedBuckets.forEach((bucket, failure) -> notes.add(
+                FindingKind.NOT_EXAMINED,
+                "Its folders in " + bucket + " could not be listed: " + failure.cause() + ".",
+                failure.remedy() + "."));
         notes.addIfAny(
                 FindingKind.NOT_EXAMINED,
                 unreadable,

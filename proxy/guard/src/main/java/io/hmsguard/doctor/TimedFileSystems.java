@@ -6,6 +6,7 @@ import io.hmsguard.files.AllowedRoots;
 import io.hmsguard.files.FailureText;
 import io.hmsguard.files.FileThreads;
 import io.hmsguard.files.HadoopFileSystems;
+import io.hmsguard.files.S3Failure;
 import io.hmsguard.files.SmallFiles;
 import io.hmsguard.schema.AvroSchema;
 import io.hmsguard.warehouse.Location;
@@ -41,7 +42,7 @@ final class TimedFileSystems implements AutoCloseable {
 
     private final HadoopFileSystems hadoop;
     private final FileThreads threads = new FileThreads("doctor-files");
-    private final Map<String, String> downServers = new HashMap<>();
+    private final Map<String, IOException> downServers = new HashMap<>();
 
     TimedFileSystems(HadoopFileSystems hadoop) {
         this.hadoop = hadoop;
@@ -83,19 +84,21 @@ final class TimedFileSystems implements AutoCloseable {
     }
 
     private <T> T await(Location place, Callable<T> work) throws IOException {
-        String down = downServers.get(place.server());
+        IOException down = downServers.get(place.server());
         if (down != null) {
-            throw new IOException(down);
+            throw new IOException(FailureText.describe(down), down);
         }
         try {
             return threads.submit(place, work).get(PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
         } catch (TimeoutException e) {
-            downServers.put(place.server(), place.server() + " did not answer within " + Values.format(PATIENCE));
-            throw new IOException(downServers.get(place.server()), e);
+            IOException silent = new IOException(place.server() + " did not answer within " + Values.format(PATIENCE), e);
+            downServers.put(place.server(), silent);
+            throw silent;
         } catch (ExecutionException e) {
             Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
-            if (Throwables.getCausalChain(cause).stream().anyMatch(TimedFileSystems::meansDown)) {
-                downServers.put(place.server(), FailureText.describe(cause));
+            if (Throwables.getCausalChain(cause).stream().anyMatch(TimedFileSystems::meansDown)
+                    || S3Failure.of(cause).filter(S3Failure::isOfWholeBucket).isPresent()) {
+                downServers.put(place.server(), new IOException(FailureText.describe(cause), cause));
             }
             throw cause instanceof IOException failure ? failure : new IOException(FailureText.describe(cause), cause);
         } catch (InterruptedException e) {

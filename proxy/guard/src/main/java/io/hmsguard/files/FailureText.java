@@ -13,15 +13,19 @@ public final class FailureText {
 
     /** Returns one line, because Hadoop's messages can hold a whole stack trace. */
     public static String describe(Throwable failure) {
-        if (failure instanceof FileNotFoundException || failure instanceof NoSuchFileException) {
+        String message = Objects.requireNonNullElse(
+                failure.getMessage(), failure.getClass().getSimpleName());
+        String ofS3 = S3Failure.of(failure).map(S3Failure::text).orElse(null);
+        if (ofS3 != null) {
+            // A message that holds the text already is the guard's own, and says more.
+            return message.contains(ofS3) ? message : ofS3;
+        } else if (failure instanceof FileNotFoundException || failure instanceof NoSuchFileException) {
             return "there is no such file";
         } else if (failure instanceof AccessDeniedException) {
             return "permission denied";
         } else if (failure instanceof UnknownHostException) {
             return "unknown host";
         }
-        String message = Objects.requireNonNullElse(
-                failure.getMessage(), failure.getClass().getSimpleName());
         return Ascii.truncate(message.lines().findFirst().orElse(""), 400, "...");
     }
 }

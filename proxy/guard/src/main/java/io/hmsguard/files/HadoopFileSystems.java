@@ -17,6 +17,8 @@ import org.slf4j.LoggerFactory;
 
 /** The site's Hadoop file systems. Nothing of Hadoop's is loaded until one is needed. */
 public final class HadoopFileSystems implements AutoCloseable {
+    private static final String S3A = "org.apache.hadoop.fs.s3a.S3AFileSystem";
+
     private final HadoopSite site;
     private final Supplier<Optional<Location>> defaultFileSystem = Suppliers.memoize(this::findDefault);
     private final Map<String, FileSystem> open = new ConcurrentHashMap<>();
@@ -58,7 +60,13 @@ public final class HadoopFileSystems implements AutoCloseable {
     }
 
     public static boolean isBuiltIn(String scheme) {
-        return scheme.matches("|file|hdfs|https?");
+        return scheme.matches("|file|hdfs|https?|s3[an]?");
+    }
+
+    /** Trino and others write s3:// where Hadoop has s3a://. A site may name a class of its own for either. */
+    public boolean isOnS3(Location location) {
+        return location.scheme().matches("s3[an]?")
+                && site.configuration().getTrimmed("fs." + location.scheme() + ".impl", S3A).equals(S3A);
     }
 
     /** This may block for as long as the file system takes to start. */
@@ -79,7 +87,9 @@ public final class HadoopFileSystems implements AutoCloseable {
     private FileSystem start(Location location) throws IOException {
         try {
             URI uri = URI.create(location.server() + "/");
-            if (!location.isLocal()) {
+            if (isOnS3(location)) {
+                return S3Bucket.open(uri, site.configuration());
+            } else if (!location.isLocal()) {
                 return FileSystem.newInstance(uri, site.configuration());
             }
             // LocalFileSystem hides .crc files, and fails on a file that was edited after Hadoop wrote it.

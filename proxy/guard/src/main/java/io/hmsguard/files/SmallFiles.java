@@ -8,6 +8,7 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.Optional;
 import org.apache.hadoop.fs.ChecksumFileSystem;
+import org.apache.hadoop.fs.EtagSource;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 
@@ -40,6 +41,9 @@ public final class SmallFiles {
             throw new AllowedRoots.OutsideException();
         } else if (file.isHttp()) {
             return HttpFiles.readIfChanged(file, roots, stamp, maxBytes);
+        } else if (hadoop.isOnS3(file)) {
+            // S3 has no links, and each request costs money.
+            return readThroughHadoop(file, stamp);
         }
         Location real = followLinks(file);
         if (!roots.cover(real) && !isBelowALinkedRoot(real, file, roots)) {
@@ -100,7 +104,9 @@ public final class SmallFiles {
         FileSystem fileSystem = hadoop.fileSystem(file);
         // The stamp is taken before the read, so that a write in between is noticed next time.
         FileStatus status = fileSystem.getFileStatus(HadoopFileSystems.path(file));
-        String stamp = status.getModificationTime() + "/" + status.getLen();
+        // S3's times are in whole seconds, so only the ETag shows every change.
+        String stamp = status.getModificationTime() + "/" + status.getLen()
+                + (status instanceof EtagSource tagged ? "/" + tagged.getEtag() : "");
         if (stamp.equals(knownStamp)) {
             return Optional.empty();
         }

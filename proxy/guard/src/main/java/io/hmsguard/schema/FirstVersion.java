@@ -55,6 +55,7 @@ public record FirstVersion(AvroSchema schema, Location file, boolean isWritten, 
 
     public void write(HadoopFileSystems hadoop) throws IOException {
         byte[] content = schema.prettyJson().getBytes(UTF_8);
+        NewFiles.demandSupport(hadoop, file.parent());
         if (!NewFiles.create(hadoop, file, content)
                 && !Arrays.equals(content, new SmallFiles(hadoop, content.length).read(file, AllowedRoots.ANYWHERE))) {
             throw new IOException("someone else has just put another schema there");

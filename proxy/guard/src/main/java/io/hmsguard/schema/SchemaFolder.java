@@ -1,7 +1,9 @@
 package io.hmsguard.schema;
 
 import io.hmsguard.files.AllowedRoots;
+import io.hmsguard.files.FailureText;
 import io.hmsguard.files.HadoopFileSystems;
+import io.hmsguard.files.NewFiles;
 import io.hmsguard.files.SmallFiles;
 import io.hmsguard.schema.SchemaEvolution.EarlierSchema;
 import io.hmsguard.warehouse.Location;
@@ -21,6 +23,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.util.functional.CallableRaisingIOE;
 
 /** A table's schema file, and the numbered versions beside it. */
 final class SchemaFolder {
@@ -88,11 +92,35 @@ final class SchemaFolder {
         return allNames().anyMatch(name -> name.startsWith(UNDER_WAY));
     }
 
-    /** Creates a file that tells other publishers that a publication is under way. */
-    Location createMarker() throws IOException {
+    /** Creates and returns a marker file, which tells other publishers that a publication is under way. */
+    Location startPublishing() throws IOException {
         Location marker = current.parent().child(UNDER_WAY + UUID.randomUUID());
-        hadoop.fileSystem(marker).create(HadoopFileSystems.path(marker)).close();
-        return marker;
+        return change("cannot publish to " + current.parent(), () -> {
+            NewFiles.demandSupport(hadoop, current.parent());
+            hadoop.fileSystem(marker).create(HadoopFileSystems.path(marker)).close();
+            return marker;
+        });
+    }
+
+    /** Returns false if another publisher has taken the name. */
+    boolean create(Location file, byte[] content) throws IOException {
+        return change("cannot write " + file, () -> NewFiles.create(hadoop, file, content));
+    }
+
+    void endPublishing(Location marker) throws IOException {
+        delete(HadoopFileSystems.path(marker));
+    }
+
+    private void delete(Path marker) throws IOException {
+        change("the table may have its new schema, but " + marker + " cannot be deleted", () -> hadoop.fileSystem(current).delete(marker, false));
+    }
+
+    private static <T> T change(String failure, CallableRaisingIOE<T> work) throws IOException {
+        try {
+            return work.apply();
+        } catch (IOException e) {
+            throw new IOException(failure + ": " + FailureText.describe(e), e);
+        }
     }
 
     /** Deletes the markers of publishers that must have died. Call it when the table points to the newest file. */
@@ -100,17 +128,16 @@ final class SchemaFolder {
         for (FileStatus entry : entries) {
             if (entry.getPath().getName().startsWith(UNDER_WAY)
                     && entry.getModificationTime() < now.minus(DEAD_AFTER).toEpochMilli()) {
-                hadoop.fileSystem(current).delete(entry.getPath(), false);
+                delete(entry.getPath());
             }
         }
     }
 
     /** Hides a refused file. Its number stays taken, since a cache may still hold its content. */
     void withdraw(Location file) throws IOException {
-        hadoop.fileSystem(file)
-                .rename(
-                        HadoopFileSystems.path(file),
-                        HadoopFileSystems.path(file.parent().child(REFUSED + file.name())));
+        Location hidden = file.parent().child(REFUSED + file.name());
+        change("the table was not changed, and " + file + " cannot be renamed to " + hidden.name(), () -> hadoop.fileSystem(file)
+                .rename(HadoopFileSystems.path(file), HadoopFileSystems.path(hidden)));
     }
 
     static int numberOf(String name) {

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.collect.Lists;
 import io.hmsguard.files.FailureText;
 import io.hmsguard.files.HadoopFileSystems;
-import io.hmsguard.files.NewFiles;
 import io.hmsguard.metastore.HiveTable;
 import io.hmsguard.metastore.MetastoreClient;
 import io.hmsguard.metastore.MetastoreError;
@@ -156,12 +155,12 @@ public final class SchemaPublisher {
             } else if (dryRun) {
                 return new PublishResult(PublishStatus.WOULD_PUBLISH, now.fullUrlOf(file), assessment);
             }
-            Location marker = now.folder.createMarker();
-            Optional<PublishResult> result = same != null
-                            || NewFiles.create(hadoop, file, next.prettyJson().getBytes(UTF_8))
-                    ? finish(now, file, same == null, next, assessment)
-                    : Optional.empty();
-            hadoop.fileSystem(marker).delete(HadoopFileSystems.path(marker), false);
+            Location marker = now.folder.startPublishing();
+            Optional<PublishResult> result =
+                    same != null || now.folder.create(file, next.prettyJson().getBytes(UTF_8))
+                            ? finish(now, file, same == null, next, assessment)
+                            : Optional.empty();
+            now.folder.endPublishing(marker);
             if (result.isPresent()) {
                 return result.get();
             }

@@ -17,8 +17,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** A value that could never take effect is an error, with its line and its cause. */
 class MisreadPolicyTest {
-    private static final String S3_POLICY =
-            "version: 1\nschemas:\n  roots:\n    - /schemas\n    - s3a://bucket/schemas\n";
+    private static final String GS_POLICY =
+            "version: 1\nschemas:\n  roots:\n    - /schemas\n    - gs://bucket/schemas\n";
 
     @TempDir
     Path folder;
@@ -128,20 +128,26 @@ class MisreadPolicyTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"s3a", "gs", "abfs", "hfds"})
+    @ValueSource(strings = {"gs", "abfs", "hfds"})
     void aRootWithNoFileSystem(String scheme) throws Exception {
-        Invocation run = check(S3_POLICY.replace("s3a", scheme));
+        Invocation run = check(GS_POLICY.replace("gs:", scheme + ":"));
 
         assertError(run, 5, "no file system for " + scheme + "://");
         assertThat(run.out()).contains("HMS_GUARD_CLASSPATH");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"s3a", "s3", "s3n"})
+    void theReleaseHasAFileSystemForS3(String scheme) throws Exception {
+        assertThat(check(GS_POLICY.replace("gs:", scheme + ":")).out()).endsWith(": ok\n");
+    }
+
     @Test
     void aFileSystemThatTheSiteConfiguresCounts() throws Exception {
-        Files.writeString(folder.resolve("policy.yaml"), S3_POLICY);
+        Files.writeString(folder.resolve("policy.yaml"), GS_POLICY);
         Files.writeString(
                 folder.resolve("core-site.xml"),
-                "<configuration><property><name>fs.s3a.impl</name>"
+                "<configuration><property><name>fs.gs.impl</name>"
                         + "<value>org.apache.hadoop.fs.RawLocalFileSystem</value></property></configuration>");
 
         Invocation run = check("{metastore: {uris: 'thrift://hms'}, policy: policy.yaml, hadoop: {conf-dir: .}}");
@@ -153,12 +159,12 @@ class MisreadPolicyTest {
     void aGuardTakesNoSuchRootAtAReloadOrAtItsStart() throws Exception {
         try (ScriptedMetastore metastore = new ScriptedMetastore();
                 Rig rig = new Rig(metastore, "", "")) {
-            rig.setPolicy(S3_POLICY);
+            rig.setPolicy(GS_POLICY);
             rig.admin.awaitMetric("policy_valid", 0);
 
             assertThatThrownBy(rig::restart)
                     .isInstanceOf(ConfigException.class)
-                    .hasMessageContaining("no file system for s3a://");
+                    .hasMessageContaining("no file system for gs://");
         }
     }
 }

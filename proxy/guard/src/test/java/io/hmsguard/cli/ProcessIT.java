@@ -8,7 +8,6 @@ import static io.hmsguard.testing.Refusals.incidentIn;
 import static io.hmsguard.testing.Refusals.refusalOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.hmsguard.sandbox.Checkout;
 import io.hmsguard.sandbox.Client;
 import io.hmsguard.sandbox.GuardProcess;
 import io.hmsguard.testing.AdminClient;
@@ -16,7 +15,6 @@ import io.hmsguard.testing.AvroTables;
 import io.hmsguard.testing.Finished;
 import io.hmsguard.testing.Metastores;
 import io.hmsguard.testing.Schemas;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -36,6 +34,11 @@ class ProcessIT {
     }
 
     @Test
+    void theTarballIsUnder140Megabytes() throws Exception {
+        assertThat(Files.size(Tarball.file())).isLessThan(140_000_000);
+    }
+
+    @Test
     void theTarballGuardsOutsideTheCheckout() throws Exception {
         assertTarballGuardsOn(System.getProperty("java.home"));
     }
@@ -47,14 +50,7 @@ class ProcessIT {
     }
 
     private void assertTarballGuardsOn(String javaHome) throws Exception {
-        try (DirectoryStream<Path> tarballs =
-                Files.newDirectoryStream(Checkout.root().resolve("proxy/target"), "hms-guard-*.tar.gz")) {
-            Path tarball = tarballs.iterator().next();
-            assertThat(Files.size(tarball)).isLessThan(110_000_000);
-            assertThat(Finished.run("", "tar", "-xzf", tarball, "-C", folder, "--strip-components=1")
-                            .status())
-                    .isZero();
-        }
+        Tarball.unpackInto(folder);
         Path launcher = folder.resolve("bin/hms-guard");
 
         assertThat(Finished.run("", launcher, "check", folder.resolve("policies/starter.yaml"))

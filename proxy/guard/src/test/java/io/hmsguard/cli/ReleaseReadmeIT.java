@@ -5,14 +5,12 @@ import static io.hmsguard.testing.Metastores.DB;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Splitter;
-import io.hmsguard.sandbox.Checkout;
 import io.hmsguard.sandbox.Client;
 import io.hmsguard.sandbox.GuardProcess;
 import io.hmsguard.testing.Finished;
 import io.hmsguard.testing.Metastores;
 import io.hmsguard.testing.ScriptedMetastore;
 import java.io.IOException;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -32,12 +30,7 @@ class ReleaseReadmeIT {
 
     @BeforeAll
     static void unpack() throws IOException {
-        try (DirectoryStream<Path> tarballs =
-                Files.newDirectoryStream(Checkout.root().resolve("proxy/target"), "hms-guard-*.tar.gz")) {
-            Finished tar =
-                    Finished.run("", "tar", "-xzf", tarballs.iterator().next(), "-C", release, "--strip-components=1");
-            assertThat(tar.status()).as(tar.output()).isZero();
-        }
+        Tarball.unpackInto(release);
     }
 
     private static List<String> matches(String pattern, Path page) throws IOException {

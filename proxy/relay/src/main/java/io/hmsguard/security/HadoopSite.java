@@ -26,7 +26,6 @@ public final class HadoopSite {
             "ipc.client.rpc-timeout.ms", "30000",
             "dfs.client.failover.max.attempts", "4",
             "dfs.client.socket-timeout", "10000",
-            "fs.s3a.input.stream.type", "classic",
             "hadoop.kerberos.min.seconds.before.relogin", "1",
             "hadoop.security.groups.cache.background.reload", "true");
 
