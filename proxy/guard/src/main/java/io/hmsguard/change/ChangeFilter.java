@@ -7,6 +7,7 @@ import io.hmsguard.metastore.MetastoreError;
 import io.hmsguard.metastore.Outcome;
 import io.hmsguard.metastore.Reply;
 import io.hmsguard.metastore.WriteCall;
+import io.hmsguard.metastore.WriteOperation;
 import io.hmsguard.metastore.WriteTarget;
 import io.hmsguard.metastore.WriteTargets;
 import io.hmsguard.relay.CallFilter;
@@ -18,6 +19,7 @@ import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -40,32 +42,47 @@ record ChangeFilter(ChangeRecorder recorder, InstantSource clock, Connection con
 
     @Override
     public Reply onCall(Call call, Next next) {
-        boolean ofPartitions = call.method().name().contains("partition")
-                && !LONG_PARTITION_WRITES.contains(call.method().name());
+        OptionalInt series = seriesOf(call);
         Change begun = begin(call);
-        if (!ofPartitions) {
+        if (series.isEmpty()) {
             recorder.begun(begun);
         }
         Reply reply = next.send(call);
         if (reply instanceof Reply.Refused refused) {
-            recorder.ended(begun.ended(Change.ChangeOutcome.DENIED, errorIn(refused.error())), ofPartitions);
+            recorder.ended(begun.ended(Change.ChangeOutcome.DENIED, errorIn(refused.error())), series);
         } else if (reply.outcome() == Outcome.SUCCESS) {
-            recorder.ended(begun.ended(Change.ChangeOutcome.PASSED, ""), ofPartitions);
+            recorder.ended(begun.ended(Change.ChangeOutcome.PASSED, ""), series);
         } else if (reply.outcome() == Outcome.UNKNOWN) {
             recorder.ended(
-                    begun.ended(Change.ChangeOutcome.UNKNOWN, "The connection to the metastore was lost."),
-                    ofPartitions);
+                    begun.ended(Change.ChangeOutcome.UNKNOWN, "The connection to the metastore was lost."), series);
         } else {
             // The error's text is known only as it passes to the client.
             StringBuilder error = new StringBuilder();
             next.closeAfterReply(
-                    () -> recorder.ended(begun.ended(Change.ChangeOutcome.FAILED, error.toString()), ofPartitions));
+                    () -> recorder.ended(begun.ended(Change.ChangeOutcome.FAILED, error.toString()), series));
             return reply.whenWhole(message -> {
                 error.append(errorIn(message));
                 return message;
             });
         }
         return reply;
+    }
+
+    /** Writes of data come too often for a row each. A commit that changes an Iceberg table's columns starts a new row. */
+    private static OptionalInt seriesOf(Call call) {
+        if (call instanceof WriteCall write && isIcebergCommit(write)) {
+            return OptionalInt.of(write.storedTable().columns().hashCode());
+        }
+        String method = call.method().name();
+        return method.contains("partition") && !LONG_PARTITION_WRITES.contains(method)
+                ? OptionalInt.of(0)
+                : OptionalInt.empty();
+    }
+
+    private static boolean isIcebergCommit(WriteCall write) {
+        return write.operation() == WriteOperation.ALTER_TABLE
+                && !write.renamesTable()
+                && write.storedTable().parameter("previous_metadata_location").isPresent();
     }
 
     private Change begin(Call call) {
@@ -97,7 +114,7 @@ record ChangeFilter(ChangeRecorder recorder, InstantSource clock, Connection con
             case DROP_TABLE -> (inRequest ? request.isTrue(4) : call.arguments().isTrue(3)) ? "deleteData" : "";
             case DROP_DATABASE ->
                 (inRequest ? request.isTrue(5) : call.arguments().isTrue(3)) ? "cascade" : "";
-            case ALTER_TABLE -> write.cascades() ? "cascade" : "";
+            case ALTER_TABLE -> isIcebergCommit(write) ? "Iceberg commit" : write.cascades() ? "cascade" : "";
             default ->
                 write.firstPartitions(SHOWN_PARTITIONS).stream()
                                 .map(values -> String.join("/", values))

@@ -19,6 +19,7 @@ import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
@@ -32,14 +33,15 @@ final class ChangeRecorder {
     private static final int MAX_OPEN_SUMS = 5000;
     private static final Duration PRUNE_INTERVAL = Duration.ofMinutes(1);
 
-    /** Partition writes that agree in all of this share a row. */
+    /** Partition writes and Iceberg commits that agree in all of this share a row. */
     private record SumKey(
             Instant hour,
             Caller caller,
             String method,
             String table,
             String secondName,
-            Change.ChangeOutcome outcome) {}
+            Change.ChangeOutcome outcome,
+            int series) {}
 
     private final Store store;
     private final AuditLog auditLog;
@@ -76,17 +78,19 @@ final class ChangeRecorder {
         }
     }
 
-    synchronized void ended(Change change, boolean summed) {
+    /** A change in a series shares a row with others like it in the same series. */
+    synchronized void ended(Change change, OptionalInt series) {
         auditLog.add("change", change.fields());
         Change row = change;
-        if (summed) {
+        if (series.isPresent()) {
             SumKey key = new SumKey(
                     change.last().truncatedTo(ChronoUnit.HOURS),
                     change.caller(),
                     change.method(),
                     change.table(),
                     change.secondName(),
-                    change.outcome());
+                    change.outcome(),
+                    series.getAsInt());
             Change earlier = sums.getIfPresent(key);
             row = earlier == null ? change : earlier.plus(change);
             sums.put(key, row);

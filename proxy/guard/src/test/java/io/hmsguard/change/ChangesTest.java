@@ -20,6 +20,7 @@ import java.util.concurrent.Future;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.hive.metastore.api.DropPartitionsRequest;
+import org.apache.hadoop.hive.metastore.api.FieldSchema;
 import org.apache.hadoop.hive.metastore.api.MetaException;
 import org.apache.hadoop.hive.metastore.api.RequestPartsSpec;
 import org.apache.hadoop.hive.metastore.api.Table;
@@ -100,6 +101,36 @@ class ChangesTest {
             assertThat(sum.get("detail").asText()).startsWith("a/d0, b/d0, a/d1");
         }));
         eventually(() -> assertThat(rig.path("audit.jsonl")).exists().content().hasLineCount(40));
+    }
+
+    @Test
+    void icebergCommitsShareARowUntilTheColumnsChangeAndPushOutNoDdl() throws Exception {
+        rig.as("ann").drop_table(DB, "small", true);
+        var stream = rig.as("stream");
+        Table table = metastore.catalog.table(DB, "ten").deepCopy();
+        table.putToParameters("table_type", "ICEBERG");
+        for (int version = 1; version <= 40; version++) {
+            if (version == 31) {
+                table.getSd().addToCols(new FieldSchema("added", "string", null));
+            }
+            table.putToParameters("previous_metadata_location", (version - 1) + ".json");
+            table.putToParameters("metadata_location", version + ".json");
+            rig.clock.advance(Duration.ofMillis(1));
+            stream.alter_table(DB, "ten", table);
+        }
+        table.setTableName("renamed");
+        stream.alter_table(DB, "ten", table);
+
+        eventually(() -> assertThat(rig.admin.changes(""))
+                .map(change -> Stream.of("method", "to", "calls", "detail")
+                        .map(key -> change.get(key).asText())
+                        .collect(Collectors.joining(" ")))
+                .containsExactly(
+                        "alter_table risk.renamed 1 ",
+                        "alter_table null 10 Iceberg commit",
+                        "alter_table null 30 Iceberg commit",
+                        "drop_table null 1 deleteData"));
+        eventually(() -> assertThat(rig.path("audit.jsonl")).exists().content().hasLineCount(42));
     }
 
     @Test
