@@ -7,7 +7,7 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>sandbox-iceberg</artifactId>
-  <description>Iceberg's Hive catalog, on Spark 3.5's libraries</description>
+  <description>Spark 3.5 with Iceberg's runtime, and writers that use Iceberg's Hive catalog by itself</description>
 
   <dependencyManagement>
     <dependencies>

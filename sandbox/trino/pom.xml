@@ -7,7 +7,7 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>sandbox-trino</artifactId>
-  <description>Trino's Hive connector in one process. Built and run by the JDK 25 that JAVA25_HOME names.</description>
+  <description>Trino's Hive and Iceberg connectors in one process. Built and run by the JDK 25 that JAVA25_HOME names.</description>
 
   <properties>
     <maven.compiler.release>25</maven.compiler.release>
@@ -35,6 +35,18 @@
       <groupId>io.trino</groupId>
       <artifactId>trino-hive</artifactId>
       <version>476</version>
+    </dependency>
+    <dependency>
+      <groupId>io.trino</groupId>
+      <artifactId>trino-iceberg</artifactId>
+      <version>476</version>
+      <exclusions>
+        <!-- Only Snowflake's catalog needs this, and it is large. -->
+        <exclusion>
+          <groupId>net.snowflake</groupId>
+          <artifactId>snowflake-jdbc</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>io.trino</groupId>

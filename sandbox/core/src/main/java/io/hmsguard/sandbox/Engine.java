@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A real SQL engine in a child JVM, pointed at a metastore or a guard. Built by {@code -Pengines}. */
@@ -32,7 +33,17 @@ public final class Engine implements AutoCloseable {
     private final Prompt prompt;
 
     public Engine(Kind kind, int metastorePort) throws IOException {
+        this(kind, kind.module, metastorePort, Map.of());
+    }
+
+    /** Spark 3.5 with Iceberg's runtime on its class path, and with these settings. */
+    public static Engine sparkWithIceberg(int metastorePort, Map<String, String> settings) throws IOException {
+        return new Engine(Kind.SPARK_3, "sandbox/iceberg", metastorePort, settings);
+    }
+
+    private Engine(Kind kind, String module, int metastorePort, Map<String, String> properties) throws IOException {
         List<String> options = new ArrayList<>(List.of("-Xmx1300m", "-XX:TieredStopAtLevel=1"));
+        properties.forEach((key, value) -> options.add("-D" + key + "=" + value));
         Path javaHome = Child.thisJava();
         if (kind == Kind.TRINO) {
             String java25 = System.getenv("JAVA25_HOME");
@@ -43,8 +54,9 @@ public final class Engine implements AutoCloseable {
             options.addAll(List.of("--add-modules=jdk.incubator.vector", "--sun-misc-unsafe-memory-access=allow"));
         }
         ProcessBuilder command =
-                Child.jvm(javaHome, kind.module, scratch.path(), options, kind.mainClass, Loopback.uri(metastorePort));
+                Child.jvm(javaHome, module, scratch.path(), options, kind.mainClass, Loopback.uri(metastorePort));
         command.environment().put("SPARK_LOCAL_IP", "127.0.0.1");
+        command.environment().put("AWS_EC2_METADATA_DISABLED", "true");
         child = Child.startPiped(command, scratch.path().resolve("engine.log"));
         prompt = new Prompt(child);
     }

@@ -1,9 +1,10 @@
 package io.hmsguard.sandbox;
 
 import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Collectors;
 
 /** Iceberg's own Hive catalog in a child JVM. Its commits name data files that do not exist. Built by {@code -Pengines}. */
 public final class Iceberg implements AutoCloseable {
@@ -23,19 +24,42 @@ public final class Iceberg implements AutoCloseable {
         prompt = new Prompt(child);
     }
 
-    public void create(String table, int port) throws IOException {
-        prompt.rows("create " + table + " " + Loopback.uri(port));
+    /** How the writers of a table keep from overwriting each other's commits. */
+    public enum Commits {
+        HIVE_LOCKS,
+        /** The metastore changes the table only if it still names the metadata that the writer began with. */
+        LOCK_FREE
     }
 
-    /** Runs one writer for each port at once, and returns the file of every commit that was acknowledged. */
+    public void create(String table, int port) throws IOException {
+        create(table, port, Commits.HIVE_LOCKS);
+    }
+
+    public void create(String table, int port, Commits commits) throws IOException {
+        prompt.rows("create " + table + " " + Loopback.uri(port) + " " + (commits == Commits.HIVE_LOCKS));
+    }
+
+    /** Runs one writer for each port at once, and returns the file of each commit. Every commit must be acknowledged. */
     public List<String> append(String table, int commitsEach, int... ports) throws IOException {
-        return prompt.rows("append " + table + " " + commitsEach + " "
-                + Arrays.stream(ports).mapToObj(Loopback::uri).collect(Collectors.joining(" ")));
+        return append(
+                table, commitsEach, Arrays.stream(ports).mapToObj(Loopback::uri).toList());
+    }
+
+    /** The same, with each writer's {@code hive.metastore.uris}. */
+    public List<String> append(String table, int commitsEach, List<String> uris) throws IOException {
+        return prompt.rows("append " + table + " " + commitsEach + " " + String.join(" ", uris));
     }
 
     /** Returns the files of the table's current snapshot. */
     public List<String> files(String table, int port) throws IOException {
         return prompt.rows("files " + table + " " + Loopback.uri(port));
+    }
+
+    /** Returns every metadata file, manifest list and manifest that the table names, in any snapshot. */
+    public List<Path> metadataFiles(String table, int port) throws IOException {
+        return prompt.rows("metadata " + table + " " + Loopback.uri(port)).stream()
+                .map(location -> Path.of(URI.create(location)))
+                .toList();
     }
 
     @Override

@@ -7,6 +7,7 @@ import io.hmsguard.sandbox.child.SqlPrompt;
 import io.trino.filesystem.cache.CachingHostAddressProvider;
 import io.trino.filesystem.cache.DefaultCachingHostAddressProvider;
 import io.trino.plugin.hive.HiveConnectorFactory;
+import io.trino.plugin.iceberg.IcebergPlugin;
 import io.trino.spi.Plugin;
 import io.trino.spi.connector.Connector;
 import io.trino.spi.connector.ConnectorContext;
@@ -16,8 +17,9 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
-/** Trino with its Hive connector, on default settings, against the metastore URI given. */
+/** Trino with its Hive connector, on default settings, against the metastore URI given. CREATE CATALOG adds Iceberg. */
 public final class TrinoPrompt {
     private TrinoPrompt() {}
 
@@ -27,7 +29,12 @@ public final class TrinoPrompt {
         trino.installPlugin(new Plugin() {
             @Override
             public Iterable<ConnectorFactory> getConnectorFactories() {
-                return List.of(new HiveOnLocalFiles());
+                return List.of(new HiveOnLocalFiles(), new IcebergOnLocalFiles());
+            }
+
+            @Override
+            public Set<Class<?>> getFunctions() {
+                return new IcebergPlugin().getFunctions();
             }
         });
         trino.createCatalog(
