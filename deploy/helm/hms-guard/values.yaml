@@ -39,6 +39,7 @@ resources:
   limits: {memory: 1Gi}
 spoolSize: 9Gi # above limits.max-spool-size
 
+serviceAccountName: "" # for a cloud role, such as one that may read S3
 podAnnotations: {}
 nodeSelector: {}
 tolerations: []

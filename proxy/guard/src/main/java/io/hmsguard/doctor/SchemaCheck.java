@@ -106,7 +106,7 @@ record SchemaCheck(HiveTable table, TimedFileSystems storage, TableFindings note
     private void report(String subject, SchemaReading.UnusableSchema bad) {
         String verdict = bad.fault() == FindingKind.NOT_EXAMINED ? " could not be read: " : " cannot be used: ";
         String stop = bad.problem().endsWith("?") || bad.problem().endsWith(".") ? "" : ".";
-        notes.add(bad.fault(), subject + verdict + bad.problem() + stop, SchemaReading.remedyFor(bad.fault()));
+        notes.add(bad.fault(), subject + verdict + bad.problem() + stop, bad.remedy());
     }
 
     private void checkStrictly(SchemaSource source, AvroSchema schema) {

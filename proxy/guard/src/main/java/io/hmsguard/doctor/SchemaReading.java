@@ -1,6 +1,7 @@
 package io.hmsguard.doctor;
 
 import io.hmsguard.files.FailureText;
+import io.hmsguard.files.S3Failure;
 import io.hmsguard.schema.AvroSchema;
 import io.hmsguard.schema.InvalidSchemaException;
 import io.hmsguard.schema.SchemaSource;
@@ -16,7 +17,11 @@ sealed interface SchemaReading {
     record ValidSchema(AvroSchema schema) implements SchemaReading {}
 
     /** A schema that cannot be used. The problem is a phrase that can follow a colon. */
-    record UnusableSchema(FindingKind fault, String problem) implements SchemaReading {}
+    record UnusableSchema(FindingKind fault, String problem, String remedy) implements SchemaReading {
+        UnusableSchema(FindingKind fault, String problem) {
+            this(fault, problem, remedyFor(fault));
+        }
+    }
 
     static SchemaReading of(SchemaSource source, TimedFileSystems storage) {
         try {
@@ -32,7 +37,10 @@ sealed interface SchemaReading {
         } catch (FileNotFoundException | NoSuchFileException e) {
             return new UnusableSchema(FindingKind.MISSING_SCHEMA, source.describe() + " does not exist");
         } catch (IOException e) {
-            return new UnusableSchema(FindingKind.NOT_EXAMINED, source.describe() + ": " + FailureText.describe(e));
+            String file = source.describe() + ": ";
+            return S3Failure.of(e)
+                    .map(ofS3 -> new UnusableSchema(FindingKind.NOT_EXAMINED, file + ofS3.cause(), ofS3.remedy() + "."))
+                    .orElseGet(() -> new UnusableSchema(FindingKind.NOT_EXAMINED, file + FailureText.describe(e)));
         }
     }
 

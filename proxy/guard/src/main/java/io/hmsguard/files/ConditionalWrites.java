@@ -4,6 +4,8 @@ import io.hmsguard.warehouse.Location;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.FSDataOutputStreamBuilder;
 import org.apache.hadoop.fs.Options.CreateFileOptionKeys;
 import org.apache.hadoop.fs.Path;
@@ -12,30 +14,51 @@ import org.apache.hadoop.fs.s3a.AWSUnsupportedFeatureException;
 import org.apache.hadoop.fs.s3a.Constants;
 import org.apache.hadoop.fs.s3a.RemoteFileChangedException;
 import org.apache.hadoop.fs.s3a.S3AFileSystem;
+import org.apache.hadoop.util.functional.FutureIO;
 
 /** Creates an object only if its name is free, by {@code If-None-Match}. A rename on S3 is a copy, which overwrites. */
 final class ConditionalWrites {
     private static final String CONDITION = CreateFileOptionKeys.FS_OPTION_CREATE_CONDITIONAL_OVERWRITE;
+    private static final int RACERS = 3;
     private static final int CONFLICT = 409;
     private static final int MAX_CONFLICTS = 5;
 
     private ConditionalWrites() {}
 
-    /** Some stores ignore the condition without a word, so it is tried on a hidden file of no value. */
+    /**
+     * Some stores ignore the condition without a word, and some let overlapping writes both pass it. So several writers
+     * race for a hidden file of no value.
+     */
     static void demand(S3AFileSystem bucket, Location folder) throws IOException {
         Location trial = folder.child(".trial." + UUID.randomUUID());
         if (!bucket.hasPathCapability(HadoopFileSystems.path(trial), CONDITION)) {
             throw refusal(Constants.FS_S3A_CONDITIONAL_CREATE_ENABLED + " is false");
         }
-        try {
-            create(bucket, trial, new byte[1]);
-        } catch (AWSUnsupportedFeatureException e) {
-            throw refusal("the S3 store rejects conditional writes (If-None-Match)");
+        int winners = 0;
+        IOException failure = null;
+        try (WorkerPool threads = new WorkerPool("s3-trial", RACERS)) {
+            for (CompletableFuture<Boolean> racer : Stream.generate(
+                            () -> threads.submit(() -> create(bucket, trial, new byte[1])))
+                    .limit(RACERS)
+                    .toList()) {
+                try {
+                    winners += FutureIO.awaitFuture(racer) ? 1 : 0;
+                } catch (IOException e) {
+                    failure = e;
+                }
+            }
         }
-        boolean overwrote = create(bucket, trial, new byte[1]);
-        bucket.delete(HadoopFileSystems.path(trial), false);
-        if (overwrote) {
-            throw refusal("the S3 store ignores conditional writes (If-None-Match)");
+        if (winners > 0) {
+            bucket.delete(HadoopFileSystems.path(trial), false);
+        }
+        if (failure instanceof AWSUnsupportedFeatureException) {
+            throw refusal("the S3 store rejects conditional writes (If-None-Match)");
+        } else if (failure != null) {
+            throw failure;
+        } else if (winners > 1) {
+            throw refusal("the S3 store does not enforce conditional writes (If-None-Match)");
+        } else if (winners == 0) {
+            throw new IOException("the S3 store refused a conditional write to a name that was free. Try again");
         }
     }
 

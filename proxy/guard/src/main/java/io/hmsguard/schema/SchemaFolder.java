@@ -92,11 +92,18 @@ final class SchemaFolder {
         return allNames().anyMatch(name -> name.startsWith(UNDER_WAY));
     }
 
+    /** Fails if the folder is on a store where two publishers could take one number. */
+    void demandSafeWrites() throws IOException {
+        change("cannot publish to " + current.parent(), () -> {
+            NewFiles.demandSupport(hadoop, current.parent());
+            return true;
+        });
+    }
+
     /** Creates and returns a marker file, which tells other publishers that a publication is under way. */
     Location startPublishing() throws IOException {
         Location marker = current.parent().child(UNDER_WAY + UUID.randomUUID());
         return change("cannot publish to " + current.parent(), () -> {
-            NewFiles.demandSupport(hadoop, current.parent());
             hadoop.fileSystem(marker).create(HadoopFileSystems.path(marker)).close();
             return marker;
         });

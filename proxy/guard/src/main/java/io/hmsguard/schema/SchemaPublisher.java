@@ -155,6 +155,9 @@ public final class SchemaPublisher {
             } else if (dryRun) {
                 return new PublishResult(PublishStatus.WOULD_PUBLISH, now.fullUrlOf(file), assessment);
             }
+            if (attempt == 0) {
+                now.folder.demandSafeWrites();
+            }
             Location marker = now.folder.startPublishing();
             Optional<PublishResult> result =
                     same != null || now.folder.create(file, next.prettyJson().getBytes(UTF_8))

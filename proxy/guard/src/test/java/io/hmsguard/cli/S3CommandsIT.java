@@ -209,7 +209,7 @@ class S3CommandsIT {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"ignores conditional writes", "rejects conditional writes", "conditional.enabled is false"})
+    @ValueSource(strings = {"does not enforce conditional writes", "rejects conditional writes", "conditional.enabled is false"})
     void aStoreWithNoConditionalWritesGetsNoVersion(String cause) throws Exception {
         createTable();
         try (ScriptedS3 store = new ScriptedS3()) {

@@ -1,15 +1,22 @@
 package io.hmsguard.files;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.hmsguard.sandbox.LoopbackServer;
 import io.hmsguard.sandbox.SeaweedFS;
 import io.hmsguard.testing.ScriptedS3;
 import io.hmsguard.warehouse.Location;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.net.UnknownHostException;
+import java.time.Duration;
 import java.util.Map;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.hadoop.conf.Configuration;
 import org.junit.jupiter.api.AfterEach;
@@ -19,6 +26,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import software.amazon.awssdk.core.exception.SdkClientException;
 
 /** What the guard makes of a store's answers. */
 @Timeout(60)
@@ -131,6 +139,45 @@ class S3BucketTest extends WithS3Settings {
     void aBucketNameThatS3aCannotTakeIsExplained() {
         assertThatThrownBy(() -> hadoop(coreSite).fileSystem(at("s3a://my_lake/a")))
                 .hasMessageContaining("s3a://my_lake/ has no bucket name");
+    }
+
+    @Test
+    void aStoreThatChecksTheConditionBeforeTheUploadEndsIsFoundOut() throws Exception {
+        CountDownLatch overlap = new CountDownLatch(2);
+        store.fail("PreconditionFailed", request -> {
+            if (!request.getRequestHeaders().containsKey("If-None-Match")) {
+                return 0;
+            }
+            boolean taken = store.objects.containsKey(request.getRequestURI().getPath().replace("/lake/", ""));
+            overlap.countDown();
+            return Uninterruptibles.awaitUninterruptibly(overlap, Duration.ofSeconds(10)) && taken ? 412 : 0;
+        });
+
+        assertThatThrownBy(() -> NewFiles.demandSupport(hadoop(coreSite), FILE.parent()))
+                .hasMessageContaining("does not enforce conditional writes");
+        assertThat(store.objects).containsOnlyKeys("schemas/1.avsc");
+    }
+
+    @Test
+    void anEndpointThatSpeaksNoTlsIsExplained() throws Exception {
+        try (LoopbackServer plain = new LoopbackServer(socket -> {
+            socket.getOutputStream().write("HTTP/1.1 400 Bad Request\r\n\r\n".getBytes(UTF_8));
+            socket.getInputStream().transferTo(OutputStream.nullOutputStream());
+        })) {
+            coreSite.put("fs.s3a.endpoint", "https://127.0.0.1:" + plain.port());
+
+            assertThat(failureOfListing()).contains("TLS with the S3 endpoint failed", "Check the scheme");
+        }
+    }
+
+    
+
+    @Test
+    void anUnknownHostPointsToThePathStyle() {
+        Throwable failure = SdkClientException.create("unsent", new UnknownHostException("lake.store: not known"));
+
+        assertThat(FailureText.describe(new IOException(failure)))
+                .contains("(unknown host lake.store)", "fs.s3a.path.style.access=true");
     }
 
     @Test

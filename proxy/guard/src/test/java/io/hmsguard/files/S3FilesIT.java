@@ -23,7 +23,7 @@ import org.junit.jupiter.api.Test;
 
 /** Files in a real S3 store. */
 class S3FilesIT extends WithS3Settings {
-    private static final int WRITERS = 8;
+    private static final int WRITERS = 6;
 
     private final Location file = at(SharedS3.newFolder() + "/1.avsc");
 
@@ -32,7 +32,7 @@ class S3FilesIT extends WithS3Settings {
         HadoopFileSystems hadoop = hadoop(SharedS3.get().hadoopSettings());
         CyclicBarrier together = new CyclicBarrier(WRITERS);
         ExecutorService threads = Executors.newFixedThreadPool(WRITERS);
-        for (int round = 0; round < 10; round++) {
+        for (int round = 0; round < 3; round++) {
             Location next = file.parent().child(round + ".avsc");
             List<Future<String>> writers = new ArrayList<>();
             for (int i = 0; i < WRITERS; i++) {

@@ -12,6 +12,8 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 
@@ -29,11 +31,13 @@ public final class ScriptedS3 implements AutoCloseable {
     public final List<String> methods = new CopyOnWriteArrayList<>();
 
     private final HttpServer server = HttpServer.create(Loopback.address(0), 0);
+    private final ExecutorService threads = Executors.newCachedThreadPool();
     private volatile ToIntFunction<HttpExchange> failure = request -> 0;
     private volatile String code = "";
 
     public ScriptedS3() throws IOException {
         server.createContext("/", this::serve);
+        server.setExecutor(threads);
         server.start();
     }
 
@@ -101,5 +105,6 @@ public final class ScriptedS3 implements AutoCloseable {
     @Override
     public void close() {
         server.stop(0);
+        threads.shutdownNow();
     }
 }
