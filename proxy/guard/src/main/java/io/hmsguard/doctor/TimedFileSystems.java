@@ -91,7 +91,8 @@ final class TimedFileSystems implements AutoCloseable {
         try {
             return threads.submit(place, work).get(PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
         } catch (TimeoutException e) {
-            IOException silent = new IOException(place.server() + " did not answer within " + Values.format(PATIENCE), e);
+            IOException silent =
+                    new IOException(place.server() + " did not answer within " + Values.format(PATIENCE), e);
             downServers.put(place.server(), silent);
             throw silent;
         } catch (ExecutionException e) {

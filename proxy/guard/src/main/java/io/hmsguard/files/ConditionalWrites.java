@@ -1,6 +1,7 @@
 package io.hmsguard.files;
 
 import io.hmsguard.warehouse.Location;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.UUID;
@@ -78,14 +79,22 @@ final class ConditionalWrites {
                 out.write(content);
                 return true;
             } catch (RemoteFileChangedException taken) {
-                // A write whose answer was lost is sent again, and then finds its own object.
-                return bucket.getS3AInternals().getObjectMetadata(path).metadata().containsValue(writeId);
+                return wasWrittenBy(bucket, path, writeId);
             } catch (AWSBadRequestException e) {
                 // Amazon's store asks for another try when two writes to one name overlap.
                 if (e.statusCode() != CONFLICT || attempt == MAX_CONFLICTS) {
                     throw e;
                 }
             }
+        }
+    }
+
+    /** A write whose answer was lost is sent again, and then finds its own object. */
+    private static boolean wasWrittenBy(S3AFileSystem bucket, Path path, String writeId) throws IOException {
+        try {
+            return bucket.getS3AInternals().getObjectMetadata(path).metadata().containsValue(writeId);
+        } catch (FileNotFoundException withdrawn) {
+            return false;
         }
     }
 }

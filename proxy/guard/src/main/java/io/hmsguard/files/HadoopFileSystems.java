@@ -66,7 +66,9 @@ public final class HadoopFileSystems implements AutoCloseable {
     /** Trino and others write s3:// where Hadoop has s3a://. A site may name a class of its own for either. */
     public boolean isOnS3(Location location) {
         return location.scheme().matches("s3[an]?")
-                && site.configuration().getTrimmed("fs." + location.scheme() + ".impl", S3A).equals(S3A);
+                && site.configuration()
+                        .getTrimmed("fs." + location.scheme() + ".impl", S3A)
+                        .equals(S3A);
     }
 
     /** This may block for as long as the file system takes to start. */

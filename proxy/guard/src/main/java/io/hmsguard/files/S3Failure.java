@@ -24,7 +24,8 @@ import software.amazon.awssdk.core.exception.SdkClientException;
  * @param isOfWholeBucket whether a request for any other path would fail too
  */
 public record S3Failure(String cause, String remedy, boolean isOfWholeBucket) {
-    private static final String KEYS = "fs.s3a.access.key and fs.s3a.secret.key in the core-site.xml of hadoop.conf-dir";
+    private static final String KEYS =
+            "fs.s3a.access.key and fs.s3a.secret.key in the core-site.xml of hadoop.conf-dir";
     private static final String ENDPOINT = "fs.s3a.endpoint in the core-site.xml of hadoop.conf-dir";
     private static final Set<String> WRONG_KEYS = Set.of("InvalidAccessKeyId", "SignatureDoesNotMatch");
     private static final Set<String> WRONG_TOKEN = Set.of("ExpiredToken", "InvalidToken", "TokenRefreshRequired");
@@ -102,7 +103,9 @@ public record S3Failure(String cause, String remedy, boolean isOfWholeBucket) {
     }
 
     private static String codeOf(AwsServiceException answer) {
-        String code = answer.awsErrorDetails() == null ? null : answer.awsErrorDetails().errorCode();
+        String code = answer.awsErrorDetails() == null
+                ? null
+                : answer.awsErrorDetails().errorCode();
         return code != null && code.matches("[A-Za-z][\\w.]{0,60}") ? code : "";
     }
 

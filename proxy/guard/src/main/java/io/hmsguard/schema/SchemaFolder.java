@@ -119,7 +119,9 @@ final class SchemaFolder {
     }
 
     private void delete(Path marker) throws IOException {
-        change("the table may have its new schema, but " + marker + " cannot be deleted", () -> hadoop.fileSystem(current).delete(marker, false));
+        change(
+                "the table may have its new schema, but " + marker + " cannot be deleted",
+                () -> hadoop.fileSystem(current).delete(marker, false));
     }
 
     private static <T> T change(String failure, CallableRaisingIOE<T> work) throws IOException {
@@ -143,8 +145,9 @@ final class SchemaFolder {
     /** Hides a refused file. Its number stays taken, since a cache may still hold its content. */
     void withdraw(Location file) throws IOException {
         Location hidden = file.parent().child(REFUSED + file.name());
-        change("the table was not changed, and " + file + " cannot be renamed to " + hidden.name(), () -> hadoop.fileSystem(file)
-                .rename(HadoopFileSystems.path(file), HadoopFileSystems.path(hidden)));
+        change(
+                "the table was not changed, and " + file + " cannot be renamed to " + hidden.name(),
+                () -> hadoop.fileSystem(file).rename(HadoopFileSystems.path(file), HadoopFileSystems.path(hidden)));
     }
 
     static int numberOf(String name) {

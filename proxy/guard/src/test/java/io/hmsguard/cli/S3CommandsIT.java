@@ -108,8 +108,13 @@ class S3CommandsIT {
 
     private Invocation applyDataset() throws IOException {
         Files.writeString(folder.resolve("event.avsc"), V1);
-        return run("dataset", "apply", Files.writeString(folder.resolve("dataset.yaml"),
-                "{table: risk.declared, location: '" + root + "/declared', format: avro, schema: event.avsc, partition-by: [h int]}"));
+        return run(
+                "dataset",
+                "apply",
+                Files.writeString(
+                        folder.resolve("dataset.yaml"),
+                        "{table: risk.declared, location: '" + root
+                                + "/declared', format: avro, schema: event.avsc, partition-by: [h int]}"));
     }
 
     private List<String> schemaFiles() throws IOException {
@@ -137,7 +142,8 @@ class S3CommandsIT {
             shown.add(command.err());
         }
         Invocation doctor = run("doctor", "--tables", "risk." + table, "--json");
-        assertThat(doctor.json().get("findings").findValuesAsText("kind")).containsExactly("not-examined", "not-examined");
+        assertThat(doctor.json().get("findings").findValuesAsText("kind"))
+                .containsExactly("not-examined", "not-examined");
         doctor.json().get("findings").forEach(finding -> shown.add(finding.toString()));
 
         try (CapturedLog log = new CapturedLog();
@@ -148,19 +154,20 @@ class S3CommandsIT {
                 int count = failures;
                 eventually(() -> {
                     rig.clock.advance(Duration.ofSeconds(count == 1 ? 0 : 10));
-                    assertThat(rig.admin.metric("schema_checks_total{result=\"failed\"")).isGreaterThanOrEqualTo(count);
+                    assertThat(rig.admin.metric("schema_checks_total{result=\"failed\""))
+                            .isGreaterThanOrEqualTo(count);
                 });
             }
-            assertThat(log.lines()).filteredOn(line -> line.contains("s3a://")).singleElement();
+            assertThat(log.lines()).filteredOn(line -> line.contains("s3a://")).hasSize(1);
             shown.add(log.text());
             shown.add(rig.admin.get("/schemas").body());
         }
 
-        
         assertThat(Duration.ofNanos(System.nanoTime() - start)).isLessThan(Duration.ofSeconds(45));
-        assertThat(shown).allSatisfy(text -> assertThat(text)
-                .contains(mistake.cause, mistake.remedy)
-                .doesNotContain("no such file", "does not exist", "Exception", SeaweedFS.SECRET_KEY));
+        assertThat(shown)
+                .allSatisfy(text -> assertThat(text)
+                        .contains(mistake.cause, mistake.remedy)
+                        .doesNotContain("no such file", "does not exist", "Exception", SeaweedFS.SECRET_KEY));
     }
 
     @Test
@@ -209,7 +216,12 @@ class S3CommandsIT {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"does not enforce conditional writes", "rejects conditional writes", "conditional.enabled is false"})
+    @ValueSource(
+            strings = {
+                "does not enforce conditional writes",
+                "rejects conditional writes",
+                "conditional.enabled is false"
+            })
     void aStoreWithNoConditionalWritesGetsNoVersion(String cause) throws Exception {
         createTable();
         try (ScriptedS3 store = new ScriptedS3()) {
@@ -217,7 +229,9 @@ class S3CommandsIT {
             store.objects.put(first, V1);
             coreSite.putAll(SeaweedFS.hadoopSettings(store.port()));
             if (cause.startsWith("rejects")) {
-                store.fail("NotImplemented", request -> request.getRequestHeaders().containsKey("If-None-Match") ? 501 : 0);
+                store.fail(
+                        "NotImplemented",
+                        request -> request.getRequestHeaders().containsKey("If-None-Match") ? 501 : 0);
             } else if (cause.endsWith("false")) {
                 coreSite.put("fs.s3a.create.conditional.enabled", "false");
             }
@@ -226,7 +240,9 @@ class S3CommandsIT {
                 assertThat(command.status()).isEqualTo(2);
                 assertThat(command.err()).contains(cause, "could overwrite another");
             }
-            assertThat(store.objects.keySet()).filteredOn(key -> !key.endsWith("/")).containsExactly(first);
+            assertThat(store.objects.keySet())
+                    .filteredOn(key -> !key.endsWith("/"))
+                    .containsExactly(first);
             assertThat(stored().getParameters()).containsEntry(URL_KEY, root + "/schemas/1.avsc");
         }
     }

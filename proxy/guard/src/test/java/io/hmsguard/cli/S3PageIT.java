@@ -32,7 +32,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Follows the manual's S3 page from the unpacked tarball, with only the addresses and the keys replaced. */
 class S3PageIT {
-    private static final Pattern FILE = Pattern.compile("(?s)`([\\w/-]+\\.(?:xml|yaml|avsc))`[^`]*:\n\n```(?:xml|yaml|json)\n(.*?)```");
+    private static final Pattern FILE =
+            Pattern.compile("(?s)`([\\w/-]+\\.(?:xml|yaml|avsc))`[^`]*:\n\n```(?:xml|yaml|json)\n(.*?)```");
     private static final Pattern COMMANDS = Pattern.compile("(?s)```(?:console|sh)\n(.*?)```");
 
     @TempDir
@@ -56,11 +57,16 @@ class S3PageIT {
             writeFiles(
                     page,
                     Map.of(
-                            "https://store.example.com", "http://127.0.0.1:" + store.port(),
-                            "ACCESS_KEY", SeaweedFS.ACCESS_KEY,
-                            "SECRET_KEY", SeaweedFS.SECRET_KEY,
-                            "thrift://hms:9083", Loopback.uri(Metastores.onS3().port()),
-                            "thrift://impala:21050", Loopback.uri(impala.port())));
+                            "https://store.example.com",
+                            "http://127.0.0.1:" + store.port(),
+                            "ACCESS_KEY",
+                            SeaweedFS.ACCESS_KEY,
+                            "SECRET_KEY",
+                            SeaweedFS.SECRET_KEY,
+                            "thrift://hms:9083",
+                            Loopback.uri(Metastores.onS3().port()),
+                            "thrift://impala:21050",
+                            Loopback.uri(impala.port())));
             Files.writeString(
                     work.resolve("settings.yaml"),
                     "listen: 127.0.0.1:%d%nadmin: {listen: '127.0.0.1:%d'}%n".formatted(port, adminPort),
@@ -110,7 +116,8 @@ class S3PageIT {
     /** Runs each command, and looks for the lines that the page shows below it. */
     private void assertSession(String block) throws IOException {
         for (String entry : Splitter.onPattern("(?m)^\\$ ").omitEmptyStrings().split(block)) {
-            List<String> lines = entry.lines().filter(line -> !line.equals("...")).toList();
+            List<String> lines =
+                    entry.lines().filter(line -> !line.equals("...")).toList();
             try (Child command = start(lines.get(0))) {
                 assertThat(command.process().onExit().join().exitValue())
                         .as(command.log())

@@ -40,8 +40,9 @@ class ExamplesTest {
     static Path besideASchema;
 
     @BeforeAll
-    static void writeTheSchemaThatExamplesName() throws IOException {
+    static void writeTheSchemasThatExamplesName() throws IOException {
         Files.writeString(besideASchema.resolve("purchase.avsc"), Schemas.V1);
+        Files.writeString(besideASchema.resolve("click.avsc"), Schemas.V1);
     }
 
     static List<Named<ConfigFile>> examples() throws IOException {

@@ -50,7 +50,8 @@ class S3BucketTest extends WithS3Settings {
 
     private String failureOfListing() throws Exception {
         HadoopFileSystems hadoop = hadoop(coreSite);
-        Throwable failure = catchThrowable(() -> hadoop.fileSystem(FILE).listStatus(HadoopFileSystems.path(FILE.parent())));
+        Throwable failure =
+                catchThrowable(() -> hadoop.fileSystem(FILE).listStatus(HadoopFileSystems.path(FILE.parent())));
         assertThat(failure).isInstanceOf(IOException.class).isNotInstanceOf(FileNotFoundException.class);
         return FailureText.describe(failure);
     }
@@ -111,14 +112,18 @@ class S3BucketTest extends WithS3Settings {
         Location file = at(scheme + "://lake/schemas/1.avsc");
         coreSite.put("fs.s3a.input.stream.type", "analytics");
         SmallFiles files = new SmallFiles(hadoop(coreSite), 10);
-        String stamp = files.readIfChanged(file, AllowedRoots.ANYWHERE, "").orElseThrow().stamp();
+        String stamp = files.readIfChanged(file, AllowedRoots.ANYWHERE, "")
+                .orElseThrow()
+                .stamp();
         store.methods.clear();
 
         assertThat(files.readIfChanged(file, AllowedRoots.ANYWHERE, stamp)).isEmpty();
         assertThat(store.methods).containsExactly("HEAD");
 
         store.objects.put("schemas/1.avsc", "two");
-        assertThat(files.readIfChanged(file, AllowedRoots.ANYWHERE, stamp).orElseThrow().bytes())
+        assertThat(files.readIfChanged(file, AllowedRoots.ANYWHERE, stamp)
+                        .orElseThrow()
+                        .bytes())
                 .asString()
                 .isEqualTo("two");
     }
@@ -148,7 +153,8 @@ class S3BucketTest extends WithS3Settings {
             if (!request.getRequestHeaders().containsKey("If-None-Match")) {
                 return 0;
             }
-            boolean taken = store.objects.containsKey(request.getRequestURI().getPath().replace("/lake/", ""));
+            boolean taken =
+                    store.objects.containsKey(request.getRequestURI().getPath().replace("/lake/", ""));
             overlap.countDown();
             return Uninterruptibles.awaitUninterruptibly(overlap, Duration.ofSeconds(10)) && taken ? 412 : 0;
         });
@@ -169,8 +175,6 @@ class S3BucketTest extends WithS3Settings {
             assertThat(failureOfListing()).contains("TLS with the S3 endpoint failed", "Check the scheme");
         }
     }
-
-    
 
     @Test
     void anUnknownHostPointsToThePathStyle() {

@@ -71,7 +71,8 @@ class S3FilesIT extends WithS3Settings {
         String keystore = "localjceks://file" + folder.resolve("s3.jceks");
         Configuration conf = new Configuration();
         conf.set(CredentialProviderFactory.CREDENTIAL_PROVIDER_PATH, keystore);
-        CredentialProvider secrets = CredentialProviderFactory.getProviders(conf).get(0);
+        CredentialProvider secrets =
+                CredentialProviderFactory.getProviders(conf).get(0);
         secrets.createCredentialEntry("fs.s3a.bucket.lake.secret.key", SeaweedFS.SECRET_KEY.toCharArray());
         secrets.flush();
         Map<String, String> coreSite = SharedS3.get().hadoopSettings();

@@ -26,8 +26,9 @@ abstract class WithS3Settings {
         SiteFile.write(confDir.resolve("core-site.xml"), coreSite);
         ConfigFile settings = new ConfigFile(
                 confDir.resolve("settings.yaml"), "{metastore: {uris: 'thrift://127.0.0.1'}, hadoop: {conf-dir: .}}");
-        HadoopFileSystems hadoop = new HadoopFileSystems(new HadoopSite(
-                new SettingsReader(Map.of()).read(settings, SettingsReader.Flags.NONE).relay()));
+        HadoopFileSystems hadoop = new HadoopFileSystems(new HadoopSite(new SettingsReader(Map.of())
+                .read(settings, SettingsReader.Flags.NONE)
+                .relay()));
         opened.add(hadoop);
         return hadoop;
     }

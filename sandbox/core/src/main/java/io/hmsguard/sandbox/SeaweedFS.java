@@ -84,11 +84,14 @@ public final class SeaweedFS implements AutoCloseable {
                         URI.create("http://127.0.0.1:" + filerPort + "/buckets/" + name + "/"))
                 .POST(HttpRequest.BodyPublishers.noBody())
                 .build();
-        HttpClient http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+        HttpClient http =
+                HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
         await().pollDelay(Duration.ZERO)
                 .atMost(Duration.ofSeconds(30))
                 .ignoreExceptions()
-                .until(() -> http.send(request, HttpResponse.BodyHandlers.discarding()).statusCode() == 201);
+                .until(() -> http.send(request, HttpResponse.BodyHandlers.discarding())
+                                .statusCode()
+                        == 201);
     }
 
     public int port() {
