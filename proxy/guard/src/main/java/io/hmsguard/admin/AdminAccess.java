@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.security.MessageDigest;
 import java.time.InstantSource;
+import java.util.Base64;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -24,13 +25,18 @@ public final class AdminAccess {
 
     private static final String BEARER = "Bearer ";
 
+    private static final String BASIC = "Basic ";
+
+    /** SNS and Ceph can send only a user and a password, so this path also takes the token as the password. */
+    private static final String ROLLS = "/api/v1/rolls";
+
     private static final Set<String> HEALTH = Set.of("/healthz", "/readyz");
     /** These paths need no token, because they only draw the login form. */
     private static final Set<String> LOGIN =
             Set.of("/login", "/assets/dashboard.css", "/assets/control.css", "/assets/logo.svg");
 
     /** These paths take a POST on the same terms as a page, because they change no decision of the guard. */
-    private static final Set<String> POSTS_LIKE_PAGES = Set.of("/logout", "/incidents", "/api/v1/rolls");
+    private static final Set<String> POSTS_LIKE_PAGES = Set.of("/logout", "/incidents", ROLLS);
 
     private final String token;
     private final boolean readingNeedsToken;
@@ -76,7 +82,24 @@ public final class AdminAccess {
         if (authorization.regionMatches(true, 0, BEARER, 0, BEARER.length())) {
             return isToken(authorization.substring(BEARER.length()));
         }
+        if (context.path().equals(ROLLS) && authorization.regionMatches(true, 0, BASIC, 0, BASIC.length())) {
+            return isToken(passwordIn(authorization.substring(BASIC.length())));
+        }
         return sessions.isOpen(context);
+    }
+
+    private static String passwordIn(String credentials) {
+        try {
+            String userAndPassword = new String(Base64.getDecoder().decode(credentials.strip()), UTF_8);
+            return userAndPassword.substring(userAndPassword.indexOf(':') + 1);
+        } catch (IllegalArgumentException notBase64) {
+            return "";
+        }
+    }
+
+    /** Returns the header {@code WWW-Authenticate}. SNS sends its password only once it has been asked for one. */
+    static String challengeFor(Context context) {
+        return context.path().equals(ROLLS) ? "Basic realm=\"hms-guard\", Bearer" : "Bearer";
     }
 
     boolean isToken(String candidate) {

@@ -85,7 +85,7 @@ public record PageRenderer(
                     Map.of("title", HttpStatus.forStatus(status).getMessage(), "message", message));
         } else {
             if (unauthorised) {
-                context.header("WWW-Authenticate", "Bearer");
+                context.header("WWW-Authenticate", AdminAccess.challengeFor(context));
             }
             context.status(status).json(Map.of("error", message));
         }

@@ -26,7 +26,7 @@ final class FolderNotices {
         String name = FileNames.nameOf(path);
         return FolderTable.canHold(folder)
                 && Splitter.on('/').splitToStream(folder).noneMatch(FileNames::isHiddenFolder)
-                && (FileNames.isVisible(name) || (!FileNames.isHiddenFolder(name) && !FileNames.isInUse(path)));
+                && (FileNames.isReadByImpala(name) || (!FileNames.isHiddenFolder(name) && !FileNames.isInUse(path)));
     }
 
     static void add(Handle handle, Collection<Notice> notices, Instant now) {

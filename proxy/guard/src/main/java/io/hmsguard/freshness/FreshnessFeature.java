@@ -56,6 +56,7 @@ public final class FreshnessFeature implements Feature {
     private final Supplier<FreshnessPolicy> policies;
     private final InstantSource clock;
     private final BiFunction<LeaderLease, String, Watcher> newWatcher;
+    private final ThrottledLog log;
     private final WriteBuffer writes;
     private final WrittenPartitions partitions;
     private final UnstoredWritesMarker marker;
@@ -83,7 +84,7 @@ public final class FreshnessFeature implements Feature {
         this.clock = clock;
         RefreshQueue queue = new RefreshQueue(settings.impala().isUsed(), clock);
         CatalogConnector metastore = new CatalogConnector(connector);
-        ThrottledLog log = new ThrottledLog(FreshnessFeature.class, ticker);
+        log = new ThrottledLog(FreshnessFeature.class, ticker);
         writes = new WriteBuffer(store, queue, metrics, clock);
         partitions = new WrittenPartitions(policies, store);
         marker = new UnstoredWritesMarker(store, queue, log, clock, ticker, store.isShared(), settings.stateDir());
@@ -144,7 +145,7 @@ public final class FreshnessFeature implements Feature {
 
     @Override
     public void addRoutes(RoutesConfig routes, PageWriter pages) {
-        new FreshnessRoutes(this, policies, settings.impala(), store).addTo(routes, pages);
+        new FreshnessRoutes(this, policies, settings.impala(), store, log).addTo(routes, pages);
     }
 
     @Override
@@ -224,8 +225,8 @@ public final class FreshnessFeature implements Feature {
      *
      * @throws IOException if the notices cannot be stored now
      */
-    int push(List<String> paths) throws IOException {
-        return new PushedRolls(store, clock, watcherView()).store(paths);
+    int push(List<RollRequest.AnnouncedFile> files) throws IOException {
+        return new PushedRolls(store, clock, watcherView()).store(files);
     }
 
     /** Returns why the tables cannot be read or no watcher can be elected, or an empty string. */

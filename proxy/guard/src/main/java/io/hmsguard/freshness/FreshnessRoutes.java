@@ -1,13 +1,11 @@
 package io.hmsguard.freshness;
 
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.google.common.collect.ImmutableMap;
 import io.hmsguard.config.Values;
 import io.hmsguard.feature.Feature;
 import io.hmsguard.feature.QueryParameters;
 import io.hmsguard.feature.Templates;
+import io.hmsguard.metrics.ThrottledLog;
 import io.hmsguard.settings.ImpalaSettings;
 import io.hmsguard.store.StateStore;
 import io.hmsguard.store.StoreException;
@@ -16,19 +14,16 @@ import io.javalin.http.BadRequestResponse;
 import io.javalin.http.Context;
 import io.javalin.http.ServiceUnavailableResponse;
 import java.io.IOException;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Supplier;
 
 /** The freshness page, and the API that takes rolled files and lists the statements sent to Impala. */
 record FreshnessRoutes(
-        FreshnessFeature freshness, Supplier<FreshnessPolicy> policy, ImpalaSettings impala, StateStore store) {
-    private static final int MAX_PATHS = 1000;
+        FreshnessFeature freshness, Supplier<FreshnessPolicy> policy, ImpalaSettings impala, StateStore store, ThrottledLog log) {
+    
     private static final int STATEMENTS = 1000;
-    private static final JsonMapper JSON = JsonMapper.builder()
-            .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
-            .build();
+    
 
     void addTo(RoutesConfig routes, Feature.PageWriter pages) {
         routes.get("/freshness", context -> {
@@ -44,30 +39,21 @@ record FreshnessRoutes(
     }
 
     private void rolls(Context context) {
-        List<String> paths = pathsIn(context.bodyAsBytes());
+        RollRequest request = new RollRequest(context.bodyAsBytes());
+        // The message also names a URL that would confirm it, but a sender must not choose what the guard fetches.
+        request.subscription()
+                .ifPresent(sns -> log.warn("SNS asks whether to send events here. If you subscribed this guard, run: "
+                        + "aws sns confirm-subscription --topic-arn " + sns.topic() + " --token " + sns.token()));
         try {
-            int accepted = freshness.push(paths);
-            context.json(ImmutableMap.of("accepted", accepted, "ignored", paths.size() - accepted));
+            int accepted = freshness.push(request.files());
+            context.json(ImmutableMap.of("accepted", accepted, "ignored", request.files().size() - accepted));
         } catch (IOException e) {
             context.header("Retry-After", "1");
             throw new ServiceUnavailableResponse("The rolls were not stored: " + e.getMessage() + ". Send them again.");
         }
     }
 
-    private static List<String> pathsIn(byte[] body) {
-        JsonNode paths;
-        try {
-            paths = JSON.readTree(body).path("paths");
-        } catch (IOException e) {
-            throw new BadRequestResponse("The body is not JSON. Send {\"paths\": [\"hdfs://...\"]}.");
-        }
-        if (!paths.isArray() || !paths.valueStream().allMatch(JsonNode::isTextual)) {
-            throw new BadRequestResponse("\"paths\" must be a list of strings. Send {\"paths\": [\"hdfs://...\"]}.");
-        } else if (paths.size() > MAX_PATHS) {
-            throw new BadRequestResponse("Send at most " + Values.format(MAX_PATHS) + " paths at once.");
-        }
-        return paths.valueStream().map(JsonNode::asText).toList();
-    }
+    
 
     private static String tableIn(Context context) {
         return QueryParameters.parameter(context, "table").strip().toLowerCase(Locale.ROOT);
