@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.Set;
 import javax.net.ssl.SSLException;
 import org.apache.hadoop.fs.s3a.CredentialInitializationException;
+import org.apache.hadoop.fs.s3a.HttpChannelEOFException;
 import org.apache.hadoop.fs.s3a.UnknownStoreException;
 import org.apache.hadoop.fs.s3a.impl.InstantiationIOException;
 import software.amazon.awssdk.awscore.exception.AwsServiceException;
@@ -58,6 +59,8 @@ public record S3Failure(String cause, String remedy, boolean isOfWholeBucket) {
                         true));
             } else if (link instanceof AwsServiceException answer) {
                 return ofAnswer(answer);
+            } else if (link instanceof HttpChannelEOFException) {
+                return ofClosedConnection();
             } else if (link instanceof SdkClientException unsent) {
                 return ofConnection(unsent);
             }
@@ -130,6 +133,11 @@ public record S3Failure(String cause, String remedy, boolean isOfWholeBucket) {
             }
         }
         return Optional.empty();
+    }
+
+    /** S3A leaves the SDK's exception out of this one. */
+    private static Optional<S3Failure> ofClosedConnection() {
+        return wide("the S3 endpoint cannot be reached (it closed the connection)", "Check that the store is up, and " + ENDPOINT);
     }
 
     private static Optional<S3Failure> wide(String cause, String remedy) {

@@ -5,6 +5,7 @@ import com.google.common.collect.Comparators;
 import com.google.common.collect.Maps;
 import io.hmsguard.files.FileThreads;
 import io.hmsguard.files.HadoopFileSystems;
+import io.hmsguard.files.S3Listings;
 import io.hmsguard.files.WorkerPool;
 import io.hmsguard.freshness.FolderNotices.Notice;
 import io.hmsguard.freshness.FolderScan.ScanKind;
@@ -28,11 +29,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** Starts the tasks that watch files. Sweeps and reconciliations are slow, so they have threads of their own. */
 final class FileWatch implements AutoCloseable {
     private static final Duration PAUSE = Duration.ofMillis(200);
     private static final int NOTICES_AT_ONCE = 500;
+
+    /** A store bills each look at a reported folder, so it gets one in this many polls, however many there are. */
+    private static final int POLLS_PER_STORE_RECHECK = 6;
 
     private final Store store;
     private final RefreshQueue queue;
@@ -54,6 +59,7 @@ final class FileWatch implements AutoCloseable {
     private final RetryingTask writes;
     private final RetryDelays failedRereads;
     private final Map<String, HdfsEditStream> streams = new ConcurrentHashMap<>();
+    private final Map<String, BucketOutage> outages = new ConcurrentHashMap<>();
 
     FileWatch(
             Store store,
@@ -135,40 +141,53 @@ final class FileWatch implements AutoCloseable {
         return new PartitionLocationSync(store, queue, hadoop, log, clock, table, paths, catalog);
     }
 
+    private FolderReader newReader(WatchedTable table, Location top) throws IOException {
+        return new FolderReader(hadoop.fileSystem(top), top, table);
+    }
+
     private FolderScan newScan(WatchedTable table, FolderTasks jobs, Location top, ScanKind purpose)
             throws IOException {
-        FolderReader reader = new FolderReader(hadoop.fileSystem(top), top, table);
-        return new FolderScan(store, queue, metrics, clock, table, jobs, reader, purpose);
+        return new FolderScan(store, queue, metrics, clock, table, jobs, newReader(table, top), purpose);
     }
 
     private void watch(WatchedTable table, FolderTasks jobs, Location top, boolean noticed) {
         RetryingTask.TaskExecutor threads = work -> scans.submit(top, work);
+        BucketOutage outage = top.isObjectStore() ? outages.computeIfAbsent(top.server(), bucket -> new BucketOutage(bucket, ticker)) : null;
+        Duration pollInterval = FolderTasks.pollInterval(table.rule, top);
         jobs.sweep.startIfDue(
-                table.rule.sweepInterval(), work -> sweeps.submit(top, work), () -> sweep(table, jobs, top));
+                jobs.sweepInterval(table.rule, top), work -> sweeps.submit(top, work), outage, () -> sweep(table, jobs, top));
         if (jobs.swept
                 && (table.rule.watch() == Watch.POLL
                         || !streamProblem(table, top).isEmpty())) {
-            jobs.poll.startIfDue(
-                    table.rule.pollInterval(),
-                    threads,
-                    () -> newScan(table, jobs, top, ScanKind.POLL).poll());
+            jobs.poll.startIfDue(pollInterval, threads, outage, () -> poll(table, jobs, top));
         } else if (table.rule.watch() == Watch.PUSH
                 && (jobs.mayHaveOpenFiles || !jobs.poll.problem().isEmpty())) {
-            jobs.poll.startIfDue(table.rule.pollInterval(), threads, () -> followOpenFiles(table, jobs, top));
+            jobs.poll.startIfDue(pollInterval, threads, outage, () -> followOpenFiles(table, jobs, top));
         }
         if (noticed || !jobs.notices.problem().isEmpty()) {
-            jobs.notices.startIfDue(PAUSE, threads, () -> followNotices(table, jobs, top));
+            jobs.notices.startIfDue(PAUSE, threads, outage, () -> followNotices(table, jobs, top));
         }
-        recheckFindings(table, jobs, top);
+        recheckFindings(table, jobs, top, outage);
+    }
+
+    private void poll(WatchedTable table, FolderTasks jobs, Location top) throws IOException {
+        FolderScan scan = newScan(table, jobs, top, ScanKind.POLL);
+        if (top.isObjectStore()) {
+            jobs.storePolls.poll(store, scan, newReader(table, top), clock.instant());
+        } else {
+            scan.poll();
+        }
     }
 
     /** Nothing announces that a reported file was deleted, and a poll does not reach old folders. */
-    private void recheckFindings(WatchedTable table, FolderTasks jobs, Location top) {
+    private void recheckFindings(WatchedTable table, FolderTasks jobs, Location top, @Nullable BucketOutage outage) {
         List<String> folders = table.findings.foldersToRecheck(jobs.server);
         if (!folders.isEmpty()) {
+            Duration pollInterval = FolderTasks.pollInterval(table.rule, top);
+            Duration perFolder = top.isObjectStore() ? pollInterval.multipliedBy(POLLS_PER_STORE_RECHECK) : PAUSE;
             jobs.recheck.startIfDue(
-                    Comparators.max(table.rule.pollInterval(), PAUSE.multipliedBy(folders.size())),
-                    work -> sweeps.submit(top, work),
+                    Comparators.max(pollInterval, perFolder.multipliedBy(folders.size())),
+                    work -> sweeps.submit(top, work), outage,
                     () -> newScan(table, jobs, top, ScanKind.RECHECK)
                             .follow(folders.stream()
                                     .map(folder -> new Notice(table.name, folder, "", 0))
@@ -192,7 +211,10 @@ final class FileWatch implements AutoCloseable {
 
     private void sweep(WatchedTable table, FolderTasks jobs, Location top) throws IOException {
         long start = clock.millis();
-        newScan(table, jobs, top, ScanKind.SWEEP).sweep();
+        FolderScan scan = newScan(table, jobs, top, ScanKind.SWEEP);
+        FolderReader reader = newReader(table, top);
+        S3Listings s3 = jobs.isInside() ? reader.s3().orElse(null) : null;
+        jobs.sweepRequests = s3 == null ? scan.sweep() : new ObjectStoreSweep(scan, reader, start).run(s3);
         if (jobs.isInside()) {
             store.write(handle -> WatchedTableRows.setSwept(handle, table.name, start));
             table.sweptAt = start;

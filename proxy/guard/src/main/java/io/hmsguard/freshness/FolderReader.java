@@ -2,6 +2,7 @@ package io.hmsguard.freshness;
 
 import com.google.common.collect.Comparators;
 import io.hmsguard.files.HadoopFileSystems;
+import io.hmsguard.files.S3Listings;
 import io.hmsguard.freshness.FolderListing.ListedFile;
 import io.hmsguard.warehouse.FileNames;
 import io.hmsguard.warehouse.Location;
@@ -9,9 +10,12 @@ import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
@@ -44,12 +48,20 @@ record FolderReader(FileSystem files, Location root, WatchedTable table) {
         return root.isLocal() || files instanceof DistributedFileSystem;
     }
 
+    /** Returns the time before which files in an unseen folder are not rolls. */
+    long newSince() {
+        return table.newSince(root.isObjectStore());
+    }
+
+    /** Returns nothing unless the folders are in S3. */
+    Optional<S3Listings> s3() {
+        return root.isObjectStore() ? S3Listings.of(files) : Optional.empty();
+    }
+
     /** Returns nothing if the folder does not exist. */
     Optional<FileStatus[]> list(String path) throws IOException {
         try {
-            return Optional.of(files.listStatus(locate(path)));
-        } catch (FileNotFoundException e) {
-            return Optional.empty();
+            return entriesOf(path);
         } catch (IOException | IllegalArgumentException e) {
             boolean ownFault = e instanceof AccessControlException
                     || e instanceof AccessDeniedException
@@ -59,6 +71,32 @@ record FolderReader(FileSystem files, Location root, WatchedTable table) {
                 throw e;
             }
             throw new UnreadableFolderException(e);
+        }
+    }
+
+    private Optional<FileStatus[]> entriesOf(String path) throws IOException {
+        org.apache.hadoop.fs.Path folder = locate(path);
+        try {
+            FileStatus[] entries = files.listStatus(folder);
+            boolean isFile = root.isObjectStore() && entries.length == 1 && entries[0].getPath().depth() == folder.depth();
+            return isFile ? Optional.empty() : Optional.of(entries);
+        } catch (FileNotFoundException e) {
+            
+            return Optional.empty();
+        }
+    }
+
+    
+
+    /** Returns whether the guard may list the folder, at the cost of one page. */
+    boolean mayList(String path) throws IOException {
+        try {
+            files.listStatusIterator(locate(path)).hasNext();
+            return true;
+        } catch (FileNotFoundException e) {
+            return true;
+        } catch (AccessDeniedException e) {
+            return false;
         }
     }
 
@@ -74,13 +112,20 @@ record FolderReader(FileSystem files, Location root, WatchedTable table) {
         List<ListedFile> readable = new ArrayList<>();
         ListedFile inUse = null;
         String empty = "";
+        long newest = 0;
+        // Some tools mark a folder in a store with an empty object of the same name.
+        Set<String> folders = Arrays.stream(entries)
+                .filter(FileStatus::isDirectory)
+                .map(entry -> entry.getPath().getName())
+                .collect(Collectors.toSet());
         for (FileStatus entry : entries) {
             ListedFile file = new ListedFile(entry.getPath().getName(), entry.getLen(), entry.getModificationTime());
-            if (entry.isDirectory()) {
+            if (entry.isDirectory() || (file.length() == 0 && folders.contains(file.name()))) {
                 continue;
             }
+            newest = Math.max(newest, file.modified());
             boolean visible = FileNames.isVisible(file.name());
-            boolean isNew = stored == null ? file.modified() >= table.newSince() : !stored.holds(file);
+            boolean isNew = stored == null ? file.modified() >= newSince() : !stored.holds(file);
             if (FileNames.isInUse(file.name()) || (visible && isNew && isOpen(entry))) {
                 inUse = inUse == null ? file : Comparators.min(inUse, file, MOST_URGENT);
             } else if (visible && file.length() == 0) {
@@ -90,9 +135,7 @@ record FolderReader(FileSystem files, Location root, WatchedTable table) {
             }
         }
         // An object store has no time for a folder, and may give the present one.
-        long time = timesTell()
-                ? modified
-                : readable.stream().mapToLong(ListedFile::modified).max().orElse(0);
+        long time = timesTell() ? modified : newest;
         boolean settled = inUse == null && empty.isEmpty() && listedAt - time > TICK_MILLIS;
         return new FolderListing(path, listedAt, time, settled, subfolders, readable, inUse, empty, noticed);
     }
@@ -106,7 +149,11 @@ record FolderReader(FileSystem files, Location root, WatchedTable table) {
         }
     }
 
+    /** A store has no time for a folder, and takes two requests to say whether it exists, so it is not asked. */
     long timeOf(String path) throws IOException {
+        if (root.isObjectStore()) {
+            return 0;
+        }
         try {
             FileStatus status = files.getFileStatus(locate(path));
             return status.isDirectory() ? status.getModificationTime() : FolderListing.GONE;
@@ -117,7 +164,7 @@ record FolderReader(FileSystem files, Location root, WatchedTable table) {
         }
     }
 
-    private org.apache.hadoop.fs.Path locate(String path) {
+    org.apache.hadoop.fs.Path locate(String path) {
         String below = FolderPaths.isOutside(path)
                 ? path.substring(FolderPaths.serverOf(path).length() + 1)
                 : path;

@@ -8,6 +8,7 @@ import io.hmsguard.store.StoreException;
 import io.hmsguard.warehouse.FileNames;
 import io.hmsguard.warehouse.Layout;
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -43,12 +44,13 @@ final class FolderScan {
         RECHECK
     }
 
-    private static final Duration ACTIVE_FOR = Duration.ofHours(2);
+    static final Duration ACTIVE_FOR = Duration.ofHours(2);
 
     /** HDFS lists this many entries in one call, which is the cheapest way to see the times of all subfolders. */
     private static final int ONE_PAGE = 1000;
 
     private static final int BATCH = 500;
+    private static final int OTHERS_TRIED = 3;
     private static final int RELISTED_PER_SWEEP = 200;
 
     /** A table written this shortly before the guard watched it gets one refresh, since Impala may be behind. */
@@ -75,6 +77,8 @@ final class FolderScan {
     private final List<FolderListing> unsaved = new ArrayList<>();
     private SweepSample relisted = SweepSample.NONE;
     private boolean caughtUp;
+    private boolean walksAll;
+    private long listings;
 
     FolderScan(
             Store store,
@@ -97,9 +101,11 @@ final class FolderScan {
         this.layout = table.layout();
     }
 
-    void sweep() throws IOException {
+    /** Returns how many folders it listed. */
+    long sweep() throws IOException {
+        walksAll = true;
         long folders = store.read(handle -> new FolderTable(handle, table.name).count());
-        relisted = SweepSample.of(folders, RELISTED_PER_SWEEP, table.rule.sweepInterval(), clock.millis());
+        relisted = SweepSample.of(folders, RELISTED_PER_SWEEP, jobs.sweepInterval(table.rule, reader.root()), clock.millis());
         for (String top : store.read(handle -> tops(handle, Integer.MAX_VALUE))) {
             FolderState known = stored(top);
             long modified = reader.timeOf(top);
@@ -108,6 +114,7 @@ final class FolderScan {
             }
         }
         finish();
+        return listings;
     }
 
     /** Checks the active and the newest folders and their ancestors, so the cost does not grow with the table. */
@@ -142,8 +149,57 @@ final class FolderScan {
         finish();
     }
 
+    /** Lists the folder and the unseen ones below it, unless this poll has done so already. */
+    void look(String path) throws IOException {
+        if (!listed.contains(path)) {
+            save();
+            visit(path, reader.timeOf(path), stored(path), "");
+        }
+    }
+
+    /**
+     * Takes a folder's part of a listing of the whole table, after those below it. That listing may be minutes old by
+     * now, so a change is believed only once the folder has been listed on its own.
+     */
+    void compare(String path, FileStatus[] entries, long listedAt) throws IOException {
+        FolderState stored = stored(path);
+        Set<String> subfolders = subfoldersIn(path, entries).keySet();
+        FolderListing listing = reader.describe(path, listedAt, 0, entries, subfolders.size(), stored, "");
+        FolderState after = FolderState.after(stored, listing, reader.newSince(), swept);
+        boolean unchanged = stored == null
+                ? !swept && after.pending() == FolderState.PendingChange.NOTHING
+                : after.isAsGoodAs(stored) && (subfolders.isEmpty() || subfolders.containsAll(childrenOf(path).keySet()));
+        if (unchanged) {
+            table.findings.remove(FileFinding.of(FileFindings.FileProblem.UNREADABLE, path));
+            table.findings.remove(FileFindings.NO_FOLDER);
+            queue(listing, stored);
+        } else {
+            look(path);
+        }
+    }
+
+    /** Returns whether a folder is one that queries read, given that its parent is. */
+    boolean isWalked(String path) throws StoreException {
+        return !FileNames.isHiddenFolder(FileNames.nameOf(path)) && FolderTable.canHold(path) && isWatched(path);
+    }
+
+    private Map<String, Long> subfoldersIn(String path, FileStatus[] entries) throws StoreException {
+        Map<String, Long> subfolders = new LinkedHashMap<>();
+        for (FileStatus entry : entries) {
+            String child = FileNames.join(path, entry.getPath().getName());
+            if (entry.isDirectory() && isWalked(child)) {
+                subfolders.put(child, entry.getModificationTime());
+            }
+        }
+        return subfolders;
+    }
+
+    private Map<String, FolderState> childrenOf(String path) throws StoreException {
+        return store.read(handle -> new FolderTable(handle, table.name).childrenOf(path));
+    }
+
     /** Returns where walks begin: the table's location, or the partitions outside it, newest first. */
-    private List<String> tops(Handle handle, int max) {
+    List<String> tops(Handle handle, int max) {
         return jobs.isInside() ? List.of("") : new PartitionTable(handle, table.name).foldersOn(jobs.server, max);
     }
 
@@ -171,9 +227,10 @@ final class FolderScan {
 
     private void visit(String path, long modified, @Nullable FolderState stored, String noticed) throws IOException {
         long listedAt = clock.millis();
+        listings++;
         FileStatus[] entries;
         try {
-            entries = modified == FolderListing.GONE ? null : reader.list(path).orElse(null);
+            entries = modified == FolderListing.GONE ? null : list(path).orElse(null);
         } catch (FolderReader.UnreadableFolderException e) {
             table.findings.add(FileFinding.of(FileFindings.FileProblem.UNREADABLE, path));
             return;
@@ -190,16 +247,7 @@ final class FolderScan {
             return;
         }
         remember(listed, path);
-        Map<String, Long> subfolders = new LinkedHashMap<>();
-        for (FileStatus entry : entries) {
-            String child = FileNames.join(path, entry.getPath().getName());
-            if (entry.isDirectory()
-                    && !FileNames.isHiddenFolder(entry.getPath().getName())
-                    && FolderTable.canHold(child)
-                    && isWatched(child)) {
-                subfolders.put(child, entry.getModificationTime());
-            }
-        }
+        Map<String, Long> subfolders = subfoldersIn(path, entries);
         FolderListing listing = reader.describe(path, listedAt, modified, entries, subfolders.size(), stored, noticed);
         if (!subfolders.isEmpty() || (stored != null && stored.subfolders() > 0)) {
             descend(path, subfolders, listedAt);
@@ -207,8 +255,25 @@ final class FolderScan {
         queue(listing, stored);
     }
 
+    /** A store refuses wrong credentials just as it does one closed folder, so other folders must tell which it is. */
+    private Optional<FileStatus[]> list(String path) throws IOException {
+        try {
+            return reader.list(path);
+        } catch (FolderReader.UnreadableFolderException e) {
+            if (!reader.root().isObjectStore() || !(e.getCause() instanceof AccessDeniedException refusal)) {
+                throw e;
+            }
+            for (String other : store.read(handle -> tops(handle, OTHERS_TRIED))) {
+                if (reader.mayList(other)) {
+                    return reader.list(path); // The credentials may have been mended in between.
+                }
+            }
+            throw refusal;
+        }
+    }
+
     private void descend(String path, Map<String, Long> subfolders, long listedAt) throws IOException {
-        Map<String, FolderState> stored = store.read(handle -> new FolderTable(handle, table.name).childrenOf(path));
+        Map<String, FolderState> stored = childrenOf(path);
         for (Map.Entry<String, Long> child : subfolders.entrySet()) {
             FolderState known = stored.remove(child.getKey());
             remember(seen, child.getKey());
@@ -222,13 +287,13 @@ final class FolderScan {
     }
 
     private boolean needsListing(@Nullable FolderState known, long modified) {
-        if (known == null || (reader.timesTell() && known.modified() != modified)) {
+        if (known == null || known.modified() == FolderListing.GONE || (reader.timesTell() && known.modified() != modified)) {
             return true;
         }
         boolean mayHaveGrown = known.keys().length > 0
                 && (known.activeAt() > clock.millis() - ACTIVE_FOR.toMillis()
                         || relisted.includes(PartitionTable.hash(known.path())));
-        return purpose == ScanKind.SWEEP
+        return walksAll
                 && (known.subfolders() > 0 || !known.settled() || !reader.timesTell() || mayHaveGrown);
     }
 
@@ -245,7 +310,7 @@ final class FolderScan {
     }
 
     private void queue(FolderListing listing, @Nullable FolderState stored) throws StoreException {
-        FolderState after = FolderState.after(stored, listing, table.newSince(), swept);
+        FolderState after = FolderState.after(stored, listing, reader.newSince(), swept);
         reportFaultyFiles(stored, after);
         if (stored == null || !after.isAsGoodAs(stored)) {
             unsaved.add(listing);
@@ -294,7 +359,7 @@ final class FolderScan {
         if (before != null && before.listedAt() > listing.listedAt() && before.listedAt() <= clock.millis()) {
             return 0;
         }
-        FolderState after = FolderState.after(before, listing, table.newSince(), swept);
+        FolderState after = FolderState.after(before, listing, reader.newSince(), swept);
         folders.save(after);
         if (before == null && after.pending() == FolderState.PendingChange.NOTHING) {
             catchUpOn(listing, folders.handle());
@@ -306,12 +371,12 @@ final class FolderScan {
         return Math.max(
                 1,
                 listing.files().stream()
-                        .filter(file -> before == null ? file.modified() >= table.newSince() : !before.holds(file))
+                        .filter(file -> before == null ? file.modified() >= reader.newSince() : !before.holds(file))
                         .count());
     }
 
     private void catchUpOn(FolderListing old, Handle handle) {
-        long lately = table.newSince() - CATCHES_UP_ON.toMillis();
+        long lately = reader.newSince() - CATCHES_UP_ON.toMillis();
         if (!caughtUp && old.files().stream().anyMatch(file -> file.modified() >= lately)) {
             caughtUp = true;
             queue.addForLater(
@@ -319,7 +384,7 @@ final class FolderScan {
         }
     }
 
-    private void finish() throws StoreException {
+    void finish() throws StoreException {
         save();
         metrics.counter(FreshnessMetrics.SCANS, purpose).mark();
     }

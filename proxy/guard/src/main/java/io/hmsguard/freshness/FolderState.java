@@ -69,7 +69,9 @@ record FolderState(
                 newFile || vouchedFor ? PendingChange.ROLL : changed ? PendingChange.CHANGE : PendingChange.NOTHING;
         PendingChange waiting = before == null ? PendingChange.NOTHING : before.pending;
         boolean active = found != PendingChange.NOTHING
-                || (before == null ? now.modified() >= since : before.modified != now.modified());
+                || (before == null ? now.modified() >= since : before.modified != now.modified())
+                // In a store, a folder has no time of its own to show that it is new, or has gained or lost another.
+                || (before == null ? swept && now.modified() == 0 : before.subfolders != now.subfolders());
         ListedFile inUse = now.inUse();
         return new FolderState(
                 now.path(),

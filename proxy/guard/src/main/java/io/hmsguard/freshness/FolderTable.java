@@ -3,6 +3,7 @@ package io.hmsguard.freshness;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.ObjectArrays;
+import io.hmsguard.metastore.PartitionNames;
 import io.hmsguard.metastore.TableName;
 import io.hmsguard.warehouse.FileNames;
 import java.nio.ByteBuffer;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.result.ResultIterable;
@@ -51,12 +53,50 @@ record FolderTable(Handle handle, TableName table) {
 
     /** Returns the folders that a poll checks, without their ancestors. */
     List<FolderState> worthPolling(String server, Instant activeSince) {
-        List<FolderState> folders = new ArrayList<>(
-                on(server, " AND active_at > ? ORDER BY active_at DESC LIMIT ?", activeSince.toEpochMilli(), MAX_ACTIVE)
-                        .list());
+        List<FolderState> folders = new ArrayList<>(active(server, activeSince));
         folders.addAll(on(server, " AND subfolders = 0 ORDER BY modified DESC LIMIT ?", NEWEST)
                 .list());
         return folders;
+    }
+
+    List<FolderState> active(String server, Instant since) {
+        return on(server, " AND active_at > ? ORDER BY active_at DESC LIMIT ?", since.toEpochMilli(), MAX_ACTIVE)
+                .list();
+    }
+
+    /** Returns the innermost folders with the latest files. A store's times are whole seconds, so many may tie. */
+    List<FolderState> newest(String server, int max) {
+        return on(server, " AND subfolders = 0 AND modified > 0 ORDER BY modified DESC, path DESC LIMIT ?", max)
+                .list();
+    }
+
+    /** Returns the last folder with files, if any. It has the latest date, even if the table was copied in any order. */
+    List<FolderState> lastByName(String server) {
+        return on(server, " AND modified > 0 AND path NOT LIKE ? ORDER BY path DESC LIMIT 1", "%" + PartitionNames.NULL_VALUE + "%")
+                .list();
+    }
+
+    /** Returns the first folders after that path that a store holds nothing in, such as partitions added ahead. */
+    List<FolderState> emptyAfter(String server, String path, int max) {
+        return on(server, " AND subfolders = 0 AND modified = 0 AND path > ? ORDER BY path LIMIT ?", path, max)
+                .list();
+    }
+
+    /** Returns the subfolder that has that many after it. */
+    Optional<String> childFromEnd(String path, int after) {
+        return select("parent = ? AND path <> '' ORDER BY path DESC LIMIT 1 OFFSET ?", path, after)
+                .findOne()
+                .map(FolderState::path);
+    }
+
+    Set<String> storedAmong(List<String> paths) {
+        return paths.isEmpty()
+                ? Set.of()
+                : handle.createQuery("SELECT path FROM folders WHERE table_name = :table AND path IN (<paths>)")
+                        .bind("table", table.toString())
+                        .bindList("paths", paths)
+                        .mapTo(String.class)
+                        .set();
     }
 
     /** Returns the folders in which a file with a visible name is still open. */

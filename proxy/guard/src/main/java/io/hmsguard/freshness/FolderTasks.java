@@ -1,8 +1,13 @@
 package io.hmsguard.freshness;
 
 import com.google.common.base.Ticker;
+import com.google.common.collect.Comparators;
 import io.hmsguard.metastore.TableName;
 import io.hmsguard.warehouse.Location;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -10,6 +15,11 @@ import java.util.stream.Stream;
  * that a server that is down holds up no other.
  */
 final class FolderTasks {
+    private static final Duration POLL_INTERVAL = Duration.ofSeconds(5);
+    private static final Duration STORE_POLL_INTERVAL = Duration.ofSeconds(10);
+    private static final Duration SWEEP_INTERVAL = Duration.ofMinutes(10);
+    private static final Duration LONGEST_SWEEP_INTERVAL = Duration.ofDays(1);
+
     /** The server is {@link FolderPaths#INSIDE} for the table's own folder. */
     final String server;
 
@@ -17,6 +27,10 @@ final class FolderTasks {
     final RetryingTask sweep;
     final RetryingTask notices;
     final RetryingTask recheck;
+    final ObjectStorePolls storePolls;
+
+    /** This is how many requests the last sweep needed to list everything. */
+    volatile long sweepRequests;
 
     /** After the first sweep, a folder that is not stored must be new. */
     volatile boolean swept;
@@ -28,6 +42,7 @@ final class FolderTasks {
         String subject = server.equals(FolderPaths.INSIDE) ? table.toString() : table + " on " + server;
         this.server = server;
         this.swept = swept;
+        this.storePolls = new ObjectStorePolls(table, server);
         this.poll = new RetryingTask("Polling " + subject, ticker);
         this.sweep = new RetryingTask("Sweeping " + subject, ticker);
         this.recheck = new RetryingTask("Looking again at reported files of " + subject, ticker);
@@ -43,7 +58,21 @@ final class FolderTasks {
         return isInside() ? root : Location.parse(server + "/").orElseThrow();
     }
 
+    static Duration pollInterval(FreshnessPolicy.Rule rule, Location top) {
+        return Objects.requireNonNullElse(rule.pollInterval(), top.isObjectStore() ? STORE_POLL_INTERVAL : POLL_INTERVAL);
+    }
+
+    /** By default, a larger table in a store is swept less often, so that its sweeps cost at most a request a poll. */
+    Duration sweepInterval(FreshnessPolicy.Rule rule, Location top) {
+        Duration affordable = STORE_POLL_INTERVAL.multipliedBy(top.isObjectStore() ? sweepRequests : 0);
+        return Objects.requireNonNullElse(
+                rule.sweepInterval(),
+                Comparators.min(Comparators.max(SWEEP_INTERVAL, affordable), LONGEST_SWEEP_INTERVAL));
+    }
+
+    /** A server that is down fails every task for the same reason, which is given once. */
     Stream<String> problems() {
-        return Stream.of(poll, sweep, notices).map(RetryingTask::problem);
+        Set<String> reasons = new HashSet<>();
+        return Stream.of(poll, sweep, notices).filter(task -> reasons.add(task.reason())).map(RetryingTask::problem);
     }
 }

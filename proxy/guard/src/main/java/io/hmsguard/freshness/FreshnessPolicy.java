@@ -24,7 +24,7 @@ public record FreshnessPolicy(RuleSet<Rule> rules) implements FeaturePolicy {
             new PolicySection<>("freshness", 3, FreshnessPolicy.class, (keys, mode, check) -> read(keys));
 
     private static final Rule BUILT_IN =
-            new Rule("", Watch.POLL, false, null, Duration.ofSeconds(5), Duration.ofMinutes(10), Duration.ofHours(2));
+            new Rule("", Watch.POLL, false, null, null, null, Duration.ofHours(2));
 
     /** How rolled files are found. */
     public enum Watch {
@@ -35,14 +35,17 @@ public record FreshnessPolicy(RuleSet<Rule> rules) implements FeaturePolicy {
         NONE
     }
 
-    /** What one rule sets. Without a template, folders are named {@code key=value}. */
+    /**
+     * What one rule sets. Without a template, folders are named {@code key=value}. An interval that is not set depends
+     * on the file system.
+     */
     public record Rule(
             String name,
             Watch watch,
             boolean addPartitions,
             @Nullable PathTemplate template,
-            Duration pollInterval,
-            Duration sweepInterval,
+            @Nullable Duration pollInterval,
+            @Nullable Duration sweepInterval,
             Duration stuckAfter) {}
 
     private static FreshnessPolicy read(YamlSection section) {
@@ -61,8 +64,8 @@ public record FreshnessPolicy(RuleSet<Rule> rules) implements FeaturePolicy {
                 keys.value("watch", Values.oneOf(Watch.class), inherited.watch()),
                 keys.value("add-partitions", Values::bool, inherited.addPartitions()),
                 template,
-                keys.value("poll-interval", Values::duration, inherited.pollInterval()),
-                keys.value("sweep-interval", Values::duration, inherited.sweepInterval()),
+                keys.optional("poll-interval", Values::duration).orElse(inherited.pollInterval()),
+                keys.optional("sweep-interval", Values::duration).orElse(inherited.sweepInterval()),
                 keys.value("stuck-after", Values::duration, inherited.stuckAfter()));
     }
 

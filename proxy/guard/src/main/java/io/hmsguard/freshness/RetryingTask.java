@@ -13,6 +13,7 @@ import org.slf4j.LoggerFactory;
 
 /** Recurring background work that never runs twice at once, and backs off after failures. */
 final class RetryingTask {
+    
     private static final Logger LOG = LoggerFactory.getLogger(RetryingTask.class);
     private static final Duration FIRST_RETRY = Duration.ofMillis(500);
     private static final Duration LONGEST_RETRY = Duration.ofSeconds(30);
@@ -35,6 +36,7 @@ final class RetryingTask {
     private long failedAt;
     private Duration retry = Duration.ZERO;
     private String problem = "";
+    private String reason = "";
 
     /** The title is a gerund and its object, such as "Polling db.t". */
     RetryingTask(String title, Ticker ticker) {
@@ -43,8 +45,13 @@ final class RetryingTask {
     }
 
     /** Starts a run if the last one began at least that long ago and has ended. */
+    void startIfDue(Duration pause, TaskExecutor threads, TaskBody task) {
+        startIfDue(pause, threads, null, task);
+    }
+
+    /** As above, for a task whose bucket's failures are logged once for all tasks. */
     @SuppressWarnings("FutureReturnValueIgnored") // ended() takes the result.
-    synchronized void startIfDue(Duration pause, TaskExecutor threads, TaskBody task) {
+    synchronized void startIfDue(Duration pause, TaskExecutor threads, @Nullable BucketOutage outage, TaskBody task) {
         long now = ticker.read();
         boolean due =
                 problem.isEmpty() ? wanted || now - startedAt >= pause.toNanos() : now - failedAt >= retry.toNanos();
@@ -56,7 +63,7 @@ final class RetryingTask {
                         task.run();
                         return true;
                     })
-                    .whenComplete((result, failure) -> ended(failure));
+                    .whenComplete((result, failure) -> ended(failure, outage));
         }
     }
 
@@ -75,20 +82,27 @@ final class RetryingTask {
         return problem;
     }
 
+    /** Returns the problem without the task's title. */
+    synchronized String reason() {
+        return reason;
+    }
+
     /** Returns the wait after a failure, given the wait after the previous one. */
     static Duration retryAfter(Duration lastRetry) {
         return Comparators.min(Comparators.max(lastRetry.multipliedBy(2), FIRST_RETRY), LONGEST_RETRY);
     }
 
-    private synchronized void ended(@Nullable Throwable failure) {
+    private synchronized void ended(@Nullable Throwable failure, @Nullable BucketOutage outage) {
         String before = problem;
         running = false;
         failedAt = ticker.read();
         retry = failure == null ? Duration.ZERO : retryAfter(retry);
-        problem = failure == null ? "" : title + " failed: " + FailureText.describe(failure);
-        if (failure != null && before.isEmpty()) {
+        reason = failure == null ? "" : FailureText.describe(failure);
+        problem = failure == null ? "" : title + " failed: " + reason;
+        boolean logged = outage != null && outage.takes(title, failure);
+        if (!logged && failure != null && before.isEmpty()) {
             LOG.warn("{}. It will be tried again", problem, failure instanceof IOException ? null : failure);
-        } else if (failure == null && !before.isEmpty()) {
+        } else if (!logged && failure == null && !before.isEmpty()) {
             LOG.info("{} works again", title);
         }
     }

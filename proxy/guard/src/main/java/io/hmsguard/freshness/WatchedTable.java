@@ -8,6 +8,7 @@ import io.hmsguard.warehouse.Layout;
 import io.hmsguard.warehouse.Location;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -23,6 +24,8 @@ import org.jspecify.annotations.Nullable;
 final class WatchedTable {
     /** A file may take this long from its last write until it is in place or is announced. */
     static final long GRACE_MILLIS = Duration.ofHours(1).toMillis();
+
+    private static final Duration LONGEST_UPLOAD = Duration.ofDays(1);
 
     final TableName name;
 
@@ -149,9 +152,14 @@ final class WatchedTable {
         return roots;
     }
 
-    /** Returns the time before which files in an unseen folder are not rolls: they are old, or were moved there. */
-    long newSince() {
-        return Math.max(since.toEpochMilli(), sweptAt - GRACE_MILLIS);
+    /**
+     * Returns the time before which files in an unseen folder are not rolls: they are old, or were moved there. A store
+     * gives whole seconds, and dates an upload in parts by its start, which may be long before it can be seen.
+     */
+    long newSince(boolean onObjectStore) {
+        return onObjectStore
+                ? Math.max(since.truncatedTo(ChronoUnit.SECONDS).toEpochMilli(), sweptAt - LONGEST_UPLOAD.toMillis())
+                : Math.max(since.toEpochMilli(), sweptAt - GRACE_MILLIS);
     }
 
     Layout layout() {

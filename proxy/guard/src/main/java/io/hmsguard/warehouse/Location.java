@@ -7,6 +7,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -25,6 +26,9 @@ public record Location(String scheme, String authority, String path, String quer
             Pattern.compile("(?:([a-zA-Z][a-zA-Z0-9+.-]*):)?(?://([^/?#]*))?(/\\P{Cntrl}*)?");
     private static final Pattern HOST = Pattern.compile("([\\w.-]+@)?([\\w.-]+|\\[[0-9a-fA-F:]+])(:\\d{1,5})?");
     private static final Map<String, String> DEFAULT_PORTS = Map.of("hdfs", ":8020", "http", ":80", "https", ":443");
+
+    private static final Set<String> OBJECT_STORES =
+            Set.of("s3a", "s3", "s3n", "gs", "abfs", "abfss", "wasb", "wasbs", "oss", "cosn", "obs");
 
     /** A web server may read these as a step to another folder, although the path as written makes none. */
     private static final Pattern HIDDEN_STEP = Pattern.compile("(?i)%2f|%5c|%25|%00|\\\\|/(\\.|%2e){1,2}(/|;|%3b|$)");
@@ -81,6 +85,11 @@ public record Location(String scheme, String authority, String path, String quer
 
     public boolean isLocal() {
         return scheme.equals("file");
+    }
+
+    /** Returns whether the location is in a bucket, where folders are only prefixes and each request is billed. */
+    public boolean isObjectStore() {
+        return OBJECT_STORES.contains(scheme);
     }
 
     /** Returns whether the scheme or host must come from the default file system. */

@@ -101,20 +101,24 @@ abstract class WithRolledTable {
         return "impala: {uris: '" + Loopback.uri(coordinator.port()) + "', min-interval: 50ms}";
     }
 
+    String settings() throws IOException {
+        return impalaSetting();
+    }
+
     void setRule(String keys) throws Exception {
         rig.setPolicy("version: 1\nfreshness: {poll-interval: 50ms, rules: {name: rolls, tables: 'risk.*', %s}}"
                 .formatted(keys));
     }
 
     void watch(String ruleKeys) throws Exception {
-        rig = Rig.onSystemClock(metastore, impalaSetting());
+        rig = Rig.onSystemClock(metastore, settings());
         setRule(ruleKeys);
         eventually(this::assertSwept);
     }
 
     /** Time then passes only in {@link #asTimePasses}. */
     void watchOnManualClock(String ruleKeys) throws Exception {
-        rig = new Rig(metastore, "", impalaSetting());
+        rig = new Rig(metastore, "", settings());
         setRule(ruleKeys);
         eventually(this::assertSwept);
     }

@@ -35,6 +35,10 @@ public final class LoopbackServer implements AutoCloseable {
         return listener.getLocalPort();
     }
 
+    public boolean isClosed() {
+        return listener.isClosed();
+    }
+
     public int accepted() {
         return accepted.get();
     }

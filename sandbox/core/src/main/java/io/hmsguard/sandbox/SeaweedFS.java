@@ -94,6 +94,10 @@ public final class SeaweedFS implements AutoCloseable {
                         == 201);
     }
 
+    int filerPort() {
+        return filerPort;
+    }
+
     public int port() {
         return port;
     }
