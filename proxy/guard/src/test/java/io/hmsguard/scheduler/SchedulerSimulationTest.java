@@ -204,4 +204,17 @@ class SchedulerSimulationTest {
         assertThat(callers.get(0).share()).isBetween(0.7, 0.8);
         assertThat(callers.get(1).callsPerSecond()).isBetween(85.0, 105.0);
     }
+
+    @Test
+    void aBystanderThatOthersHaveSlowedKeepsItsSpareSeat() {
+        SimulatedMetastore metastore = new SimulatedMetastore(2, 1);
+        Looper bystander = metastore.loop("bystander", 1, "get_partitions_by_filter", Cost.NONE, 150);
+        bystander.pauseMillis = 200;
+        metastore.run(2);
+        metastore.loop("user#", 64, "get_num_partitions_by_filter", Cost.NONE, 2000);
+
+        metastore.run(60);
+
+        assertThat(bystander.worst()).isLessThan(10_000);
+    }
 }

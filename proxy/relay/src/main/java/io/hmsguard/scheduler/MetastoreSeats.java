@@ -63,7 +63,7 @@ final class MetastoreSeats {
         return (ticket.isQuick() ? seats.recentAndQuick.count(ticket.kind) : seats.recent) < SPARE
                 && !seats.longRunning.contains(new CallerMethod(ticket.account, ticket.method))
                 && switch (ticket.kind) {
-                    case SMALL_READ -> true;
+                    case SMALL_READ -> ticket.isQuick() || ofItsKind < 2 * limit.limit();
                     case LARGE_READ, WRITE -> ofItsKind < 2 * limit.limit();
                     case PROBE -> ofItsKind < limit.limit();
                 };

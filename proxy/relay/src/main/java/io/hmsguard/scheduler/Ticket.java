@@ -98,8 +98,9 @@ public final class Ticket implements AutoCloseable {
         }
     }
 
+    /** Others' load only adds to a caller's times, so its best ones count. Else a slowed bystander would lose its spare seat. */
     boolean isQuick() {
-        return cost.isSmall() && logUsualNanos() < LOG_QUICK_NANOS;
+        return cost.isSmall() && (callersTime.isEmpty() ? logUsualNanos() : callersTime.recentLeast()) < LOG_QUICK_NANOS;
     }
 
     private double logUsualNanos() {
