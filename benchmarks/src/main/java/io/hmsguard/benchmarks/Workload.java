@@ -134,6 +134,14 @@ record Workload(String name, String about, int clients, String user, Style style
                             api.send_get_tables_ext(request);
                         }),
                 new Workload(
+                        "show-tables",
+                        "the names of those 2,000 tables",
+                        16,
+                        "user#",
+                        Style.ONCE,
+                        OverloadData.TABLES,
+                        (api, client) -> api.send_get_tables("many", "*")),
+                new Workload(
                         "functions",
                         "all 10,000 functions",
                         64,

@@ -19,7 +19,9 @@ import io.hmsguard.split.SplitListing;
 import io.hmsguard.split.SplitRead;
 import io.hmsguard.split.SplitStatistics;
 import io.hmsguard.split.SplitTables;
+import io.hmsguard.split.TablesRequest;
 import io.hmsguard.split.Unsplittable;
+import io.hmsguard.wire.Elements;
 import io.hmsguard.wire.SpoolSpace;
 import java.io.IOException;
 import java.util.List;
@@ -49,7 +51,7 @@ record CostFilter(
 
     @Override
     public boolean wants(HiveMethod method) {
-        return TableCosts.METHODS.contains(method.name()) || method.is(SplitEvents.METHOD);
+        return TablesRequest.isMadeBy(method) || method.is(SplitEvents.METHOD);
     }
 
     @Override
@@ -92,7 +94,7 @@ record CostFilter(
                     case STATISTICS -> sendStatistics(load);
                 };
             } else if (policy.limitsBytes()
-                    && TableCosts.METHODS.contains(call.method().name())) {
+                    && TablesRequest.isMadeBy(call.method())) {
                 return sendTables();
             } else if (policy.limitsBytes() && call.method().is(SplitEvents.METHOD)) {
                 return sendEvents();
@@ -136,11 +138,15 @@ record CostFilter(
         }
 
         private Reply sendTables() throws IOException {
-            TableCosts.TablesRead size = tables.of(call, connection);
-            Optional<Reply> reply =
-                    size.byName() && size.tables() > SplitTables.USUAL_BATCH && size.bytes() > policy.batchBytes()
-                            ? split(size.bytes(), read -> SplitTables.fetch(read, size.bytesPerTable()))
-                            : Optional.empty();
+            TablesRequest request = TablesRequest.of(call);
+            TableCosts.TablesRead size = tables.of(request, connection);
+            Optional<Elements> names = request.names();
+            Optional<Reply> reply = Optional.empty();
+            if (names.isPresent() && size.tables() > SplitTables.USUAL_BATCH && size.bytes() > policy.batchBytes()) {
+                reply = split(size.bytes(), read -> new SplitTables(read, request, size.bytesPerTable()).fetchByName(names.get()));
+            } else if (names.isEmpty() && size.bytes() > policy.largestWholeRead()) {
+                reply = split(size.bytes(), read -> new SplitTables(read, request, size.bytesPerTable()).fetchByPattern(size.matching()));
+            }
             return reply.isPresent() ? reply.get() : sendWhole(size.bytes());
         }
 

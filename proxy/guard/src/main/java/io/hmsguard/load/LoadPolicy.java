@@ -94,9 +94,9 @@ public record LoadPolicy(long maxBytesInFlight, Duration maxWait, RuleSet<LoadRu
         return maxBytesInFlight != Values.UNLIMITED;
     }
 
-    /** A read that costs more than this is split. */
+    /** A read that costs more than this is split. A smaller one can run beside its like, and is faster whole. */
     long largestWholeRead() {
-        return limitsBytes() ? maxBytesInFlight / 4 : Values.UNLIMITED;
+        return limitsBytes() ? maxBytesInFlight / 2 : Values.UNLIMITED;
     }
 
     long batchBytes() {

@@ -2,11 +2,9 @@ package io.hmsguard.split;
 
 import com.google.common.collect.Lists;
 import com.google.common.primitives.Ints;
-import io.hmsguard.metastore.Call;
-import io.hmsguard.metastore.MetastoreClient;
 import io.hmsguard.metastore.MetastoreError;
 import io.hmsguard.metastore.Reply;
-import io.hmsguard.metastore.ReplyShape;
+import io.hmsguard.split.TablesRequest.RequestForm;
 import io.hmsguard.wire.Elements;
 import io.hmsguard.wire.Struct;
 import io.hmsguard.wire.Value;
@@ -15,47 +13,21 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
+import org.apache.thrift.protocol.TType;
 
-/**
- * Splits a read of many tables by name. The metastore reads them in batches too, but holds them all until it replies.
- * This makes the very batches that it would, so that the tables come in the same order.
- */
-public final class SplitTables {
+/** Splits a read of many tables. The metastore may read them in batches too, but holds them all until it replies. */
+public record SplitTables(SplitRead read, TablesRequest request, long bytesPerTable) {
     /** This is the default of {@code metastore.batch.retrieve.max}. */
     public static final int USUAL_BATCH = 300;
 
-    private static final int NAMES = 2;
-    private static final int PATTERN = 8;
+    private static final int LIMIT = 5;
+    private static final int PROCESSOR_CAPABILITIES = 6;
 
-    /** No database has so many tables, and a set of more names would take much of the guard's heap. */
-    private static final int MOST_NAMES = 1_000_000;
-
-    private SplitTables() {}
-
-    /** Returns the struct that has the database in field 1. */
-    public static Struct requestOf(Call call) {
-        return isWrapped(call) ? call.arguments().struct(1) : call.arguments();
-    }
-
-    public static Optional<Elements> namesIn(Call call) {
-        return requestOf(call).list(NAMES);
-    }
-
-    public static Optional<String> patternIn(Call call) {
-        return requestOf(call).string(PATTERN);
-    }
-
-    private static boolean isWrapped(Call call) {
-        return call.method().is("get_table_objects_by_name_req");
-    }
-
-    public static Reply fetch(SplitRead read, long bytesPerTable) throws IOException {
-        Call call = read.call();
-        Elements names = namesIn(call).orElseThrow();
+    /** Makes the very batches that the metastore makes where there is no pattern, so that the tables come in the same order. */
+    public Reply fetchByName(Elements names) throws IOException {
         Integer batchSize =
                 Ints.tryParse(read.metastore().setting("hive.metastore.batch.retrieve.max", "" + USUAL_BATCH));
-        if (batchSize == null || batchSize < 1 || names.size() <= batchSize || names.size() > MOST_NAMES) {
+        if (batchSize == null || batchSize < 1 || names.size() <= batchSize || names.size() > NameFilter.MOST_NAMES) {
             throw new Unsplittable("the metastore reads them in one batch");
         }
         // The metastore removes repeats with this very expression, which decides their order.
@@ -63,25 +35,51 @@ public final class SplitTables {
                 .map(name -> name.trim().toLowerCase(Locale.ROOT))
                 .toList()));
         Unsplittable.unless(!distinct.isEmpty(), "its names are not text");
-        Struct request = requestOf(call).without(NAMES);
-        ReplyShape shape = isWrapped(call) ? ReplyShape.WRAPPED_LIST : ReplyShape.LIST;
+        return fetch(distinct, batchSize);
+    }
+
+    /** The metastore gives these in no stated order: that of its database's rows, or of a hash map. */
+    public Reply fetchByPattern(MatchingTables tables) throws IOException {
+        List<String> names = tables.names();
+        Unsplittable.unless(
+                tables.isWhole() && !Boolean.parseBoolean(
+                        read.metastore().setting("metastore.server.filter.enabled", "false").trim()),
+                "a filter hook may hide other tables from the list of names");
+        if (request.form() == RequestForm.NAMES) {
+            return read.reply(List.of(
+                    Value.source(Struct.EMPTY.with(0, Value.strings(names)).toValue().bytes())));
+        } else if (request.form() == RequestForm.CAPABILITIES) {
+            long limit = request.fields().number(LIMIT, TType.I32).orElse(0);
+            Unsplittable.unless(limit < 0 || limit >= names.size(), "it is not known which tables come first");
+            Unsplittable.unless(names.stream().allMatch(name -> name.matches("\\w+")), "a name is not its own pattern");
+            // The metastore narrows such a caller's capabilities at each transactional table, for all that follow.
+            Unsplittable.unless(
+                    !tables.anyIsManaged()
+                            || request.fields()
+                                    .strings(PROCESSOR_CAPABILITIES)
+                                    .noneMatch(name -> name.matches("(CONNECTOR|HIVEFULLACID|HIVEMANAGED).*")),
+                    "one table's answer depends on the others");
+        }
+        return fetch(names, read.rowsPerBatch(bytesPerTable, USUAL_BATCH));
+    }
+
+    private Reply fetch(List<String> names, int batchSize) throws IOException {
         long width = bytesPerTable;
         long tables = 0;
-        for (List<String> batch : Lists.partition(distinct, batchSize)) {
-            Struct named = request.with(NAMES, Value.strings(batch));
+        for (List<String> batch : Lists.partition(names, batchSize)) {
             long before = read.bytes();
             try {
                 tables += read.nextBatch(batch.size() * width, 0)
                         .list(
-                                call.method().name(),
-                                isWrapped(call) ? MetastoreClient.asOnlyArgument(named) : named,
-                                shape,
+                                request.call().method().name(),
+                                request.argumentsFor(batch),
+                                request.replyShape(),
                                 read.toSpool());
             } catch (MetastoreError e) {
                 return read.replyWith(e);
             }
             width = Math.max(width, (read.bytes() - before) / batch.size());
         }
-        return read.replyWithList(shape, (int) tables);
+        return read.replyWithList(request.replyShape(), (int) tables);
     }
 }

@@ -39,7 +39,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Reads that are too large in bytes, under a limit of 1MB: one over 256KB is split, into batches of 64KB. */
+/** Reads that are too large in bytes, under a limit of 1MB: one over 512KB is split, into batches of 64KB. */
 class LargeReadsTest extends WithBusyMetastore {
     private static final List<String> COLUMNS =
             IntStream.range(0, 20).mapToObj(i -> "c" + i).toList();

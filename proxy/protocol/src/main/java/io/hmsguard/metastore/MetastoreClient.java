@@ -95,6 +95,11 @@ public final class MetastoreClient {
         return offers("get_partition_names_ps_req", asOnlyArgument(request));
     }
 
+    /** Hive 2.3 and 3.1 both answer "3.0". */
+    public String version() throws IOException {
+        return result("getVersion", Struct.EMPTY).string(0).orElse("");
+    }
+
     public boolean isHive3OrLater() throws IOException {
         return offers("get_catalogs", Struct.EMPTY);
     }
@@ -122,10 +127,12 @@ public final class MetastoreClient {
 
     /** Returns the {@code Table} structs of the named tables that exist. */
     public List<Struct> tables(String database, List<String> names) throws IOException {
-        Struct request = Struct.EMPTY
-                .with(1, Value.string(database))
+        TableRef named = new TableRef(database, "");
+        Struct inDatabase = Struct.EMPTY
+                .with(1, Value.string(named.bareDatabase()))
                 .with(2, Value.strings(names))
                 .with(3, CAPABILITIES);
+        Struct request = named.catalog().map(catalog -> inDatabase.with(4, Value.string(catalog))).orElse(inDatabase);
         return result("get_table_objects_by_name_req", asOnlyArgument(request))
                 .struct(0)
                 .structs(1)
