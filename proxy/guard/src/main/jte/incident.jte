@@ -44,7 +44,7 @@
             <h2>Details</h2>
             <dl class="facts">
                 <dt>User</dt>
-                <dd>${details.caller().user()}<small>${details.caller().authenticated() ? "authenticated by Kerberos" : details.caller().user().equals(Caller.NO_USER) ? "the client named none" : "as claimed by the client"}</small></dd>
+                <dd>${details.caller().user()}<small>${details.caller().authenticated() ? "authenticated" : details.caller().user().equals(Caller.NO_USER) ? "the client named none" : "as claimed by the client"}</small></dd>
                 <dt>Address</dt><dd>${details.caller().addressText()}</dd>
                 <dt>Rule</dt><dd><a href="/policy">${details.rule()}</a></dd>
                 @if(details.cause().isAboutSchema())

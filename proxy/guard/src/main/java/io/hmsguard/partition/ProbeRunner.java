@@ -55,7 +55,7 @@ final class ProbeRunner {
     /**
      * Runs the probe.
      *
-     * @throws ConnectionException if the metastore is unreachable, which the client must see as a lost connection
+     * @throws ConnectionException if the metastore is unreachable or denies the caller, which ends the connection
      */
     <T> T run(Probe<T> probe) throws IOException, SizeUnknownException {
         if (failure != null) {
@@ -82,7 +82,7 @@ final class ProbeRunner {
             failure = new SizeUnknownException(
                     e.blamesTheCall() ? Decision.Basis.INVALID_CALL : Decision.Basis.PROBE_FAILED, detail);
         } catch (ConnectionException e) {
-            if (e.kind() == ConnectionException.FailureKind.UNREACHABLE) {
+            if (e.kind() == ConnectionException.FailureKind.UNREACHABLE || e.kind() == ConnectionException.FailureKind.DENIED) {
                 throw e;
             }
             failure = new SizeUnknownException(

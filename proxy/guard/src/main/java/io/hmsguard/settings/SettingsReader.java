@@ -5,6 +5,7 @@ import io.hmsguard.config.AddressRange;
 import io.hmsguard.config.ConfigException;
 import io.hmsguard.config.ConfigFile;
 import io.hmsguard.config.KerberosSettings;
+import io.hmsguard.config.PasswordSettings;
 import io.hmsguard.config.Protection;
 import io.hmsguard.config.RelaySettings;
 import io.hmsguard.config.TlsSettings;
@@ -127,9 +128,10 @@ public final class SettingsReader {
     private static RelaySettings.Metastore metastore(
             YamlSection section, List<HostAndPort> flagged, boolean saslClients, Function<String, Path> path) {
         boolean framed = section.value("transport", Values.oneOf(Framing.class), Framing.UNFRAMED) == Framing.FRAMED;
-        if (framed && (saslClients || section.has("principal"))) {
+        PasswordSettings passwords = PasswordSettings.read(section, saslClients, path);
+ if (framed && (saslClients || section.has("principal") || passwords.ofClients())) {
             section.problem(
-                    "transport", "SASL has frames of its own, so Hive does not take this with Kerberos; remove it");
+                    "transport", "SASL has frames of its own, so Hive does not take this with Kerberos or passwords; remove it");
         }
         List<HostAndPort> listed = section.list("uris", Values::metastoreUris).stream()
                 .flatMap(List::stream)
@@ -139,7 +141,7 @@ public final class SettingsReader {
                 section.value("connect-timeout", Values::duration, Duration.ofSeconds(5)),
                 section.value("read-timeout", Values::duration, Duration.ofHours(1)),
                 section.optional("principal", KerberosSettings::service).orElse(null),
-                section.list("protection", Values.oneOf(Protection.class)),
+                section.list("protection", Values.oneOf(Protection.class)), passwords,
                 TlsSettings.read(section, "metastore.tls", false, path),
                 framed,
                 section.value("protocol", Values.oneOf(Encoding.class), Encoding.BINARY) == Encoding.COMPACT);

@@ -120,7 +120,7 @@ class KerberosFleetIT {
         assertThat(browser.text("#metastore")).contains("answers in");
         browser.search(error);
         browser.follow("#list a.id");
-        assertThat(browser.text("#facts")).contains("ann", "authenticated by Kerberos");
+        assertThat(browser.text("#facts")).contains("ann", "authenticated");
         assertThat(browser.text("#remedy pre")).contains("users: [\"ann\"]");
         browser.follow("#why a");
         assertThat(browser.text("#facts")).contains("50", "desk string");

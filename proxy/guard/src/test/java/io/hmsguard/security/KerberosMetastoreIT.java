@@ -547,7 +547,7 @@ class KerberosMetastoreIT {
                 secured,
                 "the guard's listener is not",
                 "metastore: {uris: '" + Loopback.uri(metastore.port()) + "'}",
-                "is secured by Kerberos. Set metastore.principal",
+                "asks for a login. For Kerberos, set metastore.principal",
                 "metastore: {uris: '" + Loopback.uri(metastore.port()) + "'}\nimpala: {principal: " + Realm.HIVE + "}",
                 "needs a keytab",
                 secured + Realm.kerberos(Realm.hiveKeytab(), ""),
@@ -607,5 +607,34 @@ class KerberosMetastoreIT {
         assertThat(examined.output()).contains("day=2026-03-02");
         assertThat(dropped.status()).as(dropped.output()).isZero();
         assertThat(audited()).containsOnly("carl");
+    }
+
+    @Test
+    void aMetastoreThatTakesBothGetsTicketsAndPasswordsThroughOneGuard() throws Exception {
+        Map<String, String> passwords = Map.of(
+                "metastore.authentication", "CONFIG",
+                "metastore.authentication.config.username", "etl",
+                "metastore.authentication.config.password", "secret");
+        String byPassword = "metastore.client.auth.mode=PLAIN metastore.client.plain.username=etl etl=";
+        startGuard("");
+        assertThat(client.errorOf("connect", uri(), byPassword + "secret")).contains("not PLAIN");
+        try (Metastore both = Realm.startMetastore(passwords, "-Xmx512m", BIG);
+                GuardProcess forBoth = GuardProcess.withFiles(
+                        Files.createDirectory(folder.resolve("both")),
+                        0,
+                        "-XX:TieredStopAtLevel=1 " + Realm.kdc().javaOption(),
+                        POLICY,
+                        Realm.kerberos(Realm.guardKeytab(), "") + Realm.securedMetastore(both, "password-logins: true"))) {
+            String uri = "thrift://localhost:" + forBoth.port();
+
+            assertThat(client.errorOf("connect", uri, byPassword + "wrong")).contains("refused the password of etl");
+            client.run("connect", uri, byPassword + "secret");
+            assertThat(client.run("list risk big")).isEqualTo("50");
+            assertThat(client.errorOf("token etl etl")).isNotEmpty();
+
+            Realm.logIn(client, "ann");
+            client.run("connect", uri, Realm.BY_SASL);
+            assertThat(client.errorOf("list risk big")).contains("hms-guard: refused a scan");
+        }
     }
 }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.common.net.HostAndPort;
 import io.hmsguard.config.ConfigException;
 import io.hmsguard.config.ConfigFile;
+import io.hmsguard.config.PasswordSettings;
 import io.hmsguard.config.RelaySettings;
 import io.hmsguard.settings.SettingsReader.Flags;
 import java.nio.file.Path;
@@ -32,11 +33,7 @@ class SettingsReaderTest {
                         List.of(HostAndPort.fromString("hms:9083")),
                         Duration.ofSeconds(5),
                         Duration.ofHours(1),
-                        null,
-                        List.of(),
-                        null,
-                        false,
-                        false));
+                        null, List.of(), PasswordSettings.NONE, null, false, false));
         assertThat(settings.limits())
                 .isEqualTo(new RelaySettings.Limits(
                         2000,

@@ -20,13 +20,13 @@ public record RelaySettings(
         Limits limits,
         @Nullable Path hadoopConfDir,
         boolean usesKerberos) {
-    /** The upstream metastores, which are secured if a principal is set. Clients use the same framing and protocol. */
+    /** The upstream metastores, which take Kerberos if a principal is set. Clients use the same framing and protocol. */
     public record Metastore(
             List<HostAndPort> uris,
             Duration connectTimeout,
             Duration readTimeout,
             @Nullable String principal,
-            List<Protection> protection,
+            List<Protection> protection, PasswordSettings passwords,
             @Nullable TlsSettings tls,
             boolean framed,
             boolean compact) {}

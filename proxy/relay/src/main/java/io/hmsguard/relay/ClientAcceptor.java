@@ -5,7 +5,9 @@ import com.google.common.collect.Multiset;
 import io.hmsguard.config.Caller;
 import io.hmsguard.config.RelaySettings;
 import io.hmsguard.config.Values;
+import io.hmsguard.metastore.ConnectionException;
 import io.hmsguard.relay.RelayEvents.Closure;
+import io.hmsguard.security.ClientLogins;
 import io.hmsguard.security.Credentials;
 import io.hmsguard.security.Identity;
 import io.hmsguard.security.SaslAcceptor;
@@ -63,7 +65,7 @@ final class ClientAcceptor {
     }
 
     /** Returns empty if the client has left, or has been turned away. */
-    Optional<AdmittedClient> admit(SocketChannel channel, TimedSocket link, ClientSocket client) throws IOException {
+    Optional<AdmittedClient> admit(SocketChannel channel, TimedSocket link, ClientSocket client, PasswordSession password) throws IOException {
         InetAddress peer = channel.socket().getInetAddress();
         boolean balanced = settings.loadBalancers().stream().anyMatch(range -> range.contains(peer));
         if (isSecured() || balanced) {
@@ -80,7 +82,7 @@ final class ClientAcceptor {
         } else {
             link.clearTimeLimit(); // A plain client may stay silent for as long as it may between calls.
         }
-        return awaitFirstByte(client) ? handshake(link, client, new Caller(Caller.NO_USER, address)) : Optional.empty();
+        return awaitFirstByte(client) ? handshake(link, client, new Caller(Caller.NO_USER, address), password) : Optional.empty();
     }
 
     /** Reads the client's address from the PROXY header. The header is required, or clients could send their own. */
@@ -138,7 +140,7 @@ final class ClientAcceptor {
         }
     }
 
-    private Optional<AdmittedClient> handshake(TimedSocket link, ClientSocket client, Caller caller)
+    private Optional<AdmittedClient> handshake(TimedSocket link, ClientSocket client, Caller caller, PasswordSession password)
             throws IOException {
         if (!isSecured()) {
             link.limitTime(settings.limits().handshakeTimeout());
@@ -151,10 +153,13 @@ final class ClientAcceptor {
                 }
                 client.acceptTls(tls);
             }
-            return speaks(expected(), client, caller) ? Optional.of(layer(client, caller.address())) : Optional.empty();
+            return speaks(expected(), client, caller) ? Optional.of(layer(client, caller.address(), password)) : Optional.empty();
         } catch (SaslAcceptor.Denied e) {
             events.closed(caller, Closure.NOT_AUTHENTICATED, String.valueOf(e.getMessage()));
             client.sendAndHangUp(client, e.toSasl());
+        } catch (ConnectionException e) {
+            events.lostMetastore(caller, e);
+            client.sendAndHangUp(client, SaslAcceptor.refusal("hms-guard: no metastore answers, so the password cannot be checked"));
         } catch (SSLException e) {
             events.closed(caller, Closure.NOT_AUTHENTICATED, "the TLS handshake failed: " + e.getMessage());
         } catch (SocketTimeoutException e) {
@@ -192,7 +197,8 @@ final class ClientAcceptor {
         }
         ClientProtocol spoken = ClientProtocol.detect(client).orElse(expected);
         if (spoken != expected) {
-            refuse(spoken, client, caller, spoken.explainTo(expected));
+            ClientLogins logins = credentials.clients();
+            refuse(spoken, client, caller, spoken.explainTo(expected, logins != null && logins.kerberos() == null));
         }
         return spoken == expected && client.peek(0).length > 0;
     }
@@ -203,10 +209,10 @@ final class ClientAcceptor {
         client.sendAndHangUp(client, spoken.refusal(client.peek(0), "hms-guard: " + explanation));
     }
 
-    private AdmittedClient layer(ClientSocket client, InetAddress address) throws IOException {
-        SaslAcceptor sasl = credentials.clients();
+    private AdmittedClient layer(ClientSocket client, InetAddress address, PasswordSession password) throws IOException {
+        ClientLogins sasl = credentials.clients();
         SaslAcceptor.Accepted accepted =
-                sasl == null ? null : sasl.accept(client, settings.limits().maxRequestBytes());
+                sasl == null ? null : sasl.accept(client, settings.limits().maxRequestBytes(), password);
         Pipe framed = accepted != null
                 ? accepted.pipe()
                 : settings.metastore().framed() ? new WholeFramePipe(client) : client;

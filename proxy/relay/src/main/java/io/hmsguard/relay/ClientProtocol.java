@@ -68,12 +68,12 @@ enum ClientProtocol {
         return Character.isLetter(next) ? Optional.of(BINARY) : Optional.empty();
     }
 
-    String explainTo(ClientProtocol expected) {
+    String explainTo(ClientProtocol expected, boolean onlyPasswords) {
         String remedy = this == HTTP
                 ? "hive.metastore.client.transport.mode=binary (the dashboard is on the admin port)"
                 : expected == BINARY || this == TLS || (this == SASL && expected != TLS)
                         ? clientSwitch + "=false"
-                        : expected.clientSwitch + "=true";
+                        : expected == SASL && onlyPasswords ? "hive.metastore.client.auth.mode=PLAIN" : expected.clientSwitch + "=true";
         return "the client speaks " + title + ", and this port takes only " + expected.title + ". Set " + remedy;
     }
 

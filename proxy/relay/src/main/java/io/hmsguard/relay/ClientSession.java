@@ -59,7 +59,7 @@ final class ClientSession implements Connection {
             long id,
             TimedSocket link,
             ClientSocket client,
-            ClientAcceptor.AdmittedClient admitted,
+            ClientAcceptor.AdmittedClient admitted, PasswordSession password,
             SessionServices services) {
         InetAddress address = admitted.address();
         this.id = id;
@@ -77,12 +77,13 @@ final class ClientSession implements Connection {
         if (identity == null && connector.authenticates()) {
             throw new IllegalStateException("a call would run with the guard's own rights");
         }
-        this.upstream = new UpstreamConnection(() -> connector.dial(caller.user()), state::setUpCalls, pipe);
+        this.upstream = new UpstreamConnection(password.hasLogin() ? password : () -> connector.dial(caller.user()), state::setUpCalls, pipe);
         this.scheduled = new ScheduledUpstream(
                 upstream, services.scheduler(), services.probes(), state::caller, client::hasLeft);
         filters.add(state);
         DelegationTokens tokens = services.tokens();
-        if (identity != null && tokens != null) {
+        // Hive gives tokens only to those with a ticket, so the metastore itself refuses a client with a password.
+ if (identity != null && tokens != null && !password.hasLogin()) {
             filters.add(new TokenCalls(tokens, identity, address));
         }
     }

@@ -79,7 +79,7 @@ public final class HealthCheck {
             }
             return Optional.of(
                     checks.stream().anyMatch(check -> check.rejectsLogin)
-                            ? "Kerberos authentication to the metastore fails"
+                            ? credentials.ownPassword() == null ? "Kerberos authentication to the metastore fails" : "the metastore refuses the guard's password"
                             : "no metastore answers");
         });
     }
@@ -94,7 +94,7 @@ public final class HealthCheck {
         return connector.actsForNobody();
     }
 
-    /** Waits briefly for the first checks, and fails if a metastore uses Kerberos while the guard does not. */
+    /** Waits briefly for the first checks, and fails if a metastore asks for a login while the guard has none. */
     public void demandMatchingSecurity() throws IOException {
         List<CompletableFuture<String>> results = checks.stream()
                 .map(check -> check.firstMismatch.copy().completeOnTimeout("", 2, TimeUnit.SECONDS))
@@ -161,7 +161,7 @@ public final class HealthCheck {
                             || lost.kind() == ConnectionException.FailureKind.GARBLED);
             return hungUp && connector.isUnexpectedlySecured(metastore)
                     ? "the metastore at " + metastore
-                            + " is secured by Kerberos. Set metastore.principal, kerberos.principal and kerberos.keytab"
+                            + " asks for a login. For Kerberos, set metastore.principal, kerberos.principal and kerberos.keytab. For passwords, set metastore.user and metastore.password-file"
                     : "";
         }
     }

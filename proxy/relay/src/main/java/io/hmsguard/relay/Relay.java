@@ -159,14 +159,15 @@ public final class Relay implements AutoCloseable {
         try (slot;
                 channel;
                 TimedSocket link = new TimedSocket(channel, deadlines, limits.idleTimeout());
-                ClientConnections.TrackedConnection tracked = clients.track(link)) {
+                ClientConnections.TrackedConnection tracked = clients.track(link);
+ PasswordSession password = new PasswordSession(services.connector())) {
             ClientSocket client = new ClientSocket(link);
             ClientAcceptor.AdmittedClient admitted =
-                    clientAcceptor.admit(channel, link, client).orElse(null);
+                    clientAcceptor.admit(channel, link, client, password).orElse(null);
             if (admitted != null) {
                 clientAcceptor.forget(channel);
                 try (Pipe layers = admitted.pipe()) {
-                    ClientSession session = new ClientSession(id, link, client, admitted, services);
+                    ClientSession session = new ClientSession(id, link, client, admitted, password, services);
                     slot.serves(session);
                     session.serve(tracked, features);
                 }

@@ -5,6 +5,7 @@ import io.hmsguard.config.RelaySettings;
 import io.hmsguard.metastore.ConnectionException;
 import io.hmsguard.metastore.MetastoreClient;
 import io.hmsguard.security.Credentials;
+import io.hmsguard.security.PasswordLogin;
 import io.hmsguard.security.SaslInitiator;
 import io.hmsguard.security.Tls;
 import io.hmsguard.wire.BufferPool;
@@ -20,6 +21,7 @@ import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Opens connections, spread over the healthy metastores. A failed connect tries the next. */
@@ -69,18 +71,18 @@ public final class UpstreamConnector {
         return upstreams.all().stream()
                 .map(address -> {
                     UpstreamConnection upstream =
-                            new UpstreamConnection(() -> dial(List.of(address), null), List::of, Sink.DISCARD);
+                            new UpstreamConnection(() -> dial(List.of(address), this::connectAsGuard), List::of, Sink.DISCARD);
                     return new OwnConnection(address, new MetastoreClient(upstream, timeout), upstream::close);
                 })
                 .toList();
     }
 
     <T> T withOwnConnectionTo(HostAndPort address, Duration timeout, ClientTask<T> task) throws IOException {
-        return run(() -> dial(List.of(address), null), timeout, task);
+        return run(() -> dial(List.of(address), this::connectAsGuard), timeout, task);
     }
 
     private <T> T askForToken(HostAndPort address, ClientTask<T> task) throws IOException {
-        return run(() -> connect(address, null), TOKEN_TIMEOUT, task);
+        return run(() -> connectAsGuard(address), TOKEN_TIMEOUT, task);
     }
 
     private static <T> T run(UpstreamConnection.Opener opener, Duration timeout, ClientTask<T> task)
@@ -90,9 +92,11 @@ public final class UpstreamConnector {
         }
     }
 
+    
+
     /** Returns whether the metastore learns the user from SASL, and not from {@code set_ugi}. */
     boolean authenticates() {
-        return tokens != null;
+        return tokens != null || credentials.ownPassword() != null;
     }
 
     boolean actsForNobody() {
@@ -105,7 +109,7 @@ public final class UpstreamConnector {
 
     /** Returns whether the metastore asks for SASL although the guard is not set up for that. */
     boolean isUnexpectedlySecured(HostAndPort address) {
-        if (tokens != null) {
+        if (authenticates()) {
             return false;
         }
         try (TimedSocket link = open(address)) {
@@ -122,15 +126,37 @@ public final class UpstreamConnector {
 
     /** Connects to a secured metastore as that user, or as the guard if the user is null. */
     MetastoreSocket dial(@Nullable String user) throws ConnectionException {
-        return dial(upstreams.nextOrder(), user);
+        return dial(
+                upstreams.nextOrder(),
+                address -> user == null || tokens == null ? connectAsGuard(address) : connectAs(user, address, tokens));
     }
 
-    private MetastoreSocket dial(List<HostAndPort> candidates, @Nullable String user) throws ConnectionException {
+    /** A refused password is not tried on the next metastore, which would bring its account closer to a lock-out. */
+    MetastoreSocket dialWith(PasswordLogin login) throws ConnectionException {
+        return dial(upstreams.nextOrder(), address -> {
+            try {
+                return connect(address, login::sendTo);
+            } catch (SaslInitiator.Rejected e) {
+                throw new ConnectionException(ConnectionException.FailureKind.DENIED, String.valueOf(e.getMessage()));
+            }
+        });
+    }
+
+    private interface Dialer {
+        MetastoreSocket connect(HostAndPort address) throws IOException;
+    }
+
+    /** Logs in, if that is needed, and returns the layer that frames the calls. */
+    private interface Framer {
+        Pipe over(Pipe link) throws IOException;
+    }
+
+    private MetastoreSocket dial(List<HostAndPort> candidates, Dialer dialer) throws ConnectionException {
         List<String> failures = new ArrayList<>();
         IOException last = null;
         for (HostAndPort address : candidates) {
             try {
-                return user == null || tokens == null ? connect(address, null) : connectAs(user, address, tokens);
+                return dialer.connect(address);
             } catch (UnknownHostException e) {
                 failures.add(address + ": unknown host");
             } catch (IOException e) {
@@ -151,18 +177,34 @@ public final class UpstreamConnector {
     }
 
     private MetastoreSocket connectAs(String user, HostAndPort address, MetastoreTokens tokens) throws IOException {
+        SaslInitiator sasl = Objects.requireNonNull(credentials.metastore());
         String token = tokens.tokenFor(user, address, "");
         try {
-            return connect(address, token);
+            return connect(address, link -> sasl.withToken(link, token));
         } catch (SaslInitiator.Rejected forgotten) {
-            return connect(address, tokens.tokenFor(user, address, token));
+            String newToken = tokens.tokenFor(user, address, token);
+            return connect(address, link -> sasl.withToken(link, newToken));
         }
     }
 
-    private MetastoreSocket connect(HostAndPort address, @Nullable String token) throws IOException {
+    private MetastoreSocket connectAsGuard(HostAndPort address) throws IOException {
+        SaslInitiator sasl = credentials.metastore();
+        PasswordLogin password = credentials.ownPassword();
+        return connect(address, link -> {
+            if (sasl != null) {
+                return sasl.asGuard(link, address.getHost());
+            } else if (password != null) {
+                return password.sendTo(link);
+            }
+            return settings.framed() ? new WholeFramePipe(link) : link;
+        });
+    }
+
+    private MetastoreSocket connect(HostAndPort address, Framer framer) throws IOException {
         TimedSocket link = open(address);
         try {
-            Pipe pipe = layer(link, address, token);
+            Pipe framed = framer.over(link);
+            Pipe pipe = settings.compact() ? new CompactPipe(framed) : framed;
             link.setTimeout(settings.readTimeout());
             return new MetastoreSocket(link, pipe, address, upstreams, buffers);
         } catch (IOException | RuntimeException | Error e) {
@@ -191,11 +233,5 @@ public final class UpstreamConnector {
         }
     }
 
-    private Pipe layer(TimedSocket link, HostAndPort address, @Nullable String token) throws IOException {
-        SaslInitiator sasl = credentials.metastore();
-        Pipe framed = sasl != null
-                ? token == null ? sasl.asGuard(link, address.getHost()) : sasl.withToken(link, token)
-                : settings.framed() ? new WholeFramePipe(link) : link;
-        return settings.compact() ? new CompactPipe(framed) : framed;
-    }
+    
 }

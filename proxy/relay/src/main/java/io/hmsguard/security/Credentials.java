@@ -1,7 +1,10 @@
 package io.hmsguard.security;
 
 import com.google.common.base.Throwables;
+import io.hmsguard.config.ConfigException;
+import io.hmsguard.config.ConfigFile;
 import io.hmsguard.config.KerberosSettings;
+import io.hmsguard.config.PasswordSettings;
 import io.hmsguard.config.RelaySettings;
 import io.hmsguard.config.TlsSettings;
 import java.io.IOException;
@@ -14,17 +17,17 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The Kerberos, token and TLS credentials of this process. A part is null if the settings do not ask for it. */
+/** The Kerberos, token, password and TLS credentials of this process. A part is null if the settings do not ask for it. */
 public record Credentials(
         @Nullable KerberosLogin login,
-        @Nullable SaslAcceptor clients,
+        @Nullable ClientLogins clients,
         @Nullable DelegationTokens tokens,
-        @Nullable SaslInitiator metastore,
+        @Nullable SaslInitiator metastore, @Nullable PasswordLogin ownPassword,
         @Nullable Tls clientTls,
         @Nullable Tls metastoreTls,
         Map<TlsSettings, Tls> otherTls)
         implements AutoCloseable {
-    public static final Credentials NONE = new Credentials(null, null, null, null, null, null, Map.of());
+    public static final Credentials NONE = new Credentials(null, null, null, null, null, null, null, Map.of());
 
     /** Fails with what is wrong, so that a guard does not start with credentials that cannot work. */
     public static Credentials forGuard(
@@ -48,14 +51,16 @@ public record Credentials(
         for (TlsSettings other : others) {
             otherTls.put(other, Tls.evenIfExpired(other, clock));
         }
+        SaslAcceptor tickets = kerberos == null || tokens == null || login == null
+                ? null
+                : new SaslAcceptor(kerberos, settings.listen().getHost(), settings.tls() != null, site, tokens, login);
+        boolean passwords = settings.metastore().passwords().ofClients();
         return new Credentials(
                 login,
-                kerberos == null || tokens == null || login == null
-                        ? null
-                        : new SaslAcceptor(
-                                kerberos, settings.listen().getHost(), settings.tls() != null, site, tokens, login),
+                tickets == null && !passwords ? null : new ClientLogins(tickets, passwords),
                 tokens,
                 initiator(settings, login, site),
+                ownPassword(settings),
                 Tls.of(settings.tls(), clock),
                 Tls.of(settings.metastore().tls(), clock),
                 otherTls);
@@ -68,7 +73,7 @@ public record Credentials(
                 login,
                 null,
                 null,
-                initiator(settings, login, site),
+                initiator(settings, login, site), ownPassword(settings),
                 null,
                 Tls.of(settings.metastore().tls(), InstantSource.system()),
                 Map.of());
@@ -85,6 +90,17 @@ public record Credentials(
                     "cannot set up Kerberos: " + Throwables.getRootCause(e).getMessage()
                             + ". Check krb5.conf and hadoop.conf-dir",
                     e);
+        }
+    }
+
+    private static @Nullable PasswordLogin ownPassword(RelaySettings settings) throws IOException {
+        PasswordSettings passwords = settings.metastore().passwords();
+        try {
+            return passwords.user() == null || passwords.passwordFile() == null
+                    ? null
+                    : PasswordLogin.of(passwords.user(), ConfigFile.readPassword(passwords.passwordFile()));
+        } catch (ConfigException e) {
+            throw new IOException("metastore.password-file: " + e.getMessage(), e);
         }
     }
 

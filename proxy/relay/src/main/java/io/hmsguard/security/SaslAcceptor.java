@@ -42,7 +42,7 @@ public final class SaslAcceptor {
 
     /** The client has failed to authenticate. */
     public static final class Denied extends IOException {
-        Denied(String why) {
+        public Denied(String why) {
             super("authentication failed: " + why);
         }
 
@@ -123,10 +123,10 @@ public final class SaslAcceptor {
                 + "). Its key is not the KDC's current one: export it again with ktadd";
     }
 
-    public Accepted accept(Pipe pipe, long maxSealedBytes) throws IOException {
+    Accepted accept(SaslHandshake handshake, String mechanism, long maxSealedBytes) throws IOException {
         try {
             return Subject.doAs(keys, (PrivilegedExceptionAction<Accepted>)
-                    () -> negotiate(new SaslHandshake(pipe), maxSealedBytes));
+                    () -> negotiate(handshake, mechanism, maxSealedBytes));
         } catch (PrivilegedActionException e) {
             throw e.getException() instanceof IOException failure && !(failure instanceof SaslException)
                     ? failure
@@ -136,9 +136,9 @@ public final class SaslAcceptor {
         }
     }
 
-    private Accepted negotiate(SaslHandshake handshake, long maxSealedBytes) throws IOException {
+    private Accepted negotiate(SaslHandshake handshake, String mechanism, long maxSealedBytes) throws IOException {
         List<Identity> proved = new ArrayList<>();
-        String mechanism = new String(handshake.receive().payload(), UTF_8);
+        
         SaslServer server =
                 switch (mechanism) {
                     case SaslHandshake.KERBEROS ->
@@ -205,7 +205,7 @@ public final class SaslAcceptor {
         return authorise.isAuthorized();
     }
 
-    private Denied denial(Exception failure) {
+    Denied denial(Exception failure) {
         String why = String.valueOf(Throwables.getRootCause(failure).getMessage());
         if (failure instanceof SaslHandshake.PeerGaveUp) {
             return new Denied("the client gave up (" + why

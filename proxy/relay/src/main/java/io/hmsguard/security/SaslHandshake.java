@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 final class SaslHandshake {
     static final String KERBEROS = "GSSAPI";
     static final String TOKEN = "DIGEST-MD5";
+    static final String PASSWORD = "PLAIN";
     static final String TOKEN_REALM = "default";
 
     static final byte START = 1;
