@@ -9,7 +9,7 @@ import org.apache.thrift.TException;
 
 /** Measures what the guard costs while the metastore has no trouble. Direct and guarded rounds take turns. */
 final class QuietLoad {
-    private static final int ROUNDS = 5;
+    private static final int ROUNDS = 9;
     private static final int WARM_UP_ROUNDS = 2;
     private static final Duration ROUND = Duration.ofSeconds(2);
     private static final int SCRIPTED_MILLIS = 100;
@@ -34,6 +34,14 @@ final class QuietLoad {
     }
 
     static void ordinaryClients(Report report, int metastorePort, int guardPort) throws Exception {
+        Report.progress("warming up the guard");
+        // At the metastore's own rate, the guard's compiler would still be at work minutes later.
+        Throughput.measure(guardPort, 16, "user#", Duration.ofSeconds(45), (client, number, round) -> {
+            for (int i = 0; i < 10; i++) {
+                client.api().getStatus();
+            }
+            ordinaryCall(client, number, round);
+        });
         compare(report, "16 ordinary clients", metastorePort, guardPort, 16, QuietLoad::ordinaryCall);
     }
 

@@ -161,7 +161,7 @@ final class LoadReporter {
                         ? listing.selector().describe()
                         : call.method().name(),
                 "its reply takes about " + Values.formatBytes(bytes)
-                        + " of the metastore's memory, which is over a quarter of load.max-bytes-in-flight.");
+                        + " of the metastore's memory, which is over half of load.max-bytes-in-flight.");
     }
 
     private Reply refuse(Call call, Caller caller, LoadRule rule, Verdict verdict, Cause cause, String reason) {

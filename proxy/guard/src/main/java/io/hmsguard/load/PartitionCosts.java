@@ -27,7 +27,7 @@ record PartitionCosts(KnownSizes sizes, LongSupplier maxInFlight) {
     /** One odd partition must not set its table's width. */
     private static final long PARTITIONS_TO_LEARN_FROM = 16;
 
-    private static final long BYTES_PER_NAME = 128;
+    
 
     /** The metastore counts up to this number by a listing of names, which is cheap on any table. */
     private static final long CHEAP_COUNT = MetastoreClient.LARGEST_MAX - 1;
@@ -97,7 +97,7 @@ record PartitionCosts(KnownSizes sizes, LongSupplier maxInFlight) {
 
     /** A table is counted before the first listing of all its names, since a few such lists can fill a heap. */
     long ofNames(PartitionLoad load, LoadPolicy policy) throws IOException {
-        long byRequest = LongMath.saturatedMultiply(load.known().atMost(), BYTES_PER_NAME);
+        long byRequest = LongMath.saturatedMultiply(load.known().atMost(), Cost.BYTES_PER_NAME);
         OptionalLong learned =
                 sizes.get(kindOfNames(load), load.selection().table().name());
         if (learned.isPresent() || kindOfNames(load) != KnownSizes.SizeOf.ALL_NAMES || !policy.limitsBytes()) {
@@ -106,13 +106,13 @@ record PartitionCosts(KnownSizes sizes, LongSupplier maxInFlight) {
         Count names = load.count(CHEAP_COUNT);
         // Any larger limit has the metastore count the table.
         names = names.exceeds(CHEAP_COUNT) ? load.count(Integer.MAX_VALUE) : names;
-        return LongMath.saturatedMultiply(names.atMost(), BYTES_PER_NAME);
+        return LongMath.saturatedMultiply(names.atMost(), Cost.BYTES_PER_NAME);
     }
 
     void learnNames(PartitionLoad load) {
         load.rowsServed()
                 .ifPresent(rows ->
-                        sizes.learn(kindOfNames(load), load.selection().table().name(), rows * BYTES_PER_NAME));
+                        sizes.learn(kindOfNames(load), load.selection().table().name(), rows * Cost.BYTES_PER_NAME));
     }
 
     private static KnownSizes.SizeOf kindOfNames(PartitionLoad load) {

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * the text of names. That is used where it must mean the same, and only if the listing's own count agrees.
  */
 final class FilterNames implements NameLister {
-    private static final long BYTES_PER_ROW = 4 * BYTES_PER_NAME;
+    private static final long BYTES_PER_ROW = 4 * Cost.BYTES_PER_NAME;
 
     private final SplitRead read;
     private final Selection selection;

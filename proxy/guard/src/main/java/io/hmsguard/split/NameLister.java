@@ -13,8 +13,7 @@ import java.nio.ByteBuffer;
 
 /** Lists the names of a listing's partitions, in the order in which the listing returns them. */
 interface NameLister {
-    /** The metastore holds about this much for each name that it lists. */
-    long BYTES_PER_NAME = 128;
+    
 
     void list(NameBatches into) throws IOException;
 
@@ -31,7 +30,7 @@ interface NameLister {
         }
         NameFilter filter = NameFilter.of(listing.selector())
                 .orElseThrow(() -> new Unsplittable("only the metastore can match it"));
-        return into -> fromAllNames(costly(read, size, BYTES_PER_NAME), listing.selection(), filter, into);
+        return into -> fromAllNames(costly(read, size, Cost.BYTES_PER_NAME), listing.selection(), filter, into);
     }
 
     /** The table may be far larger than the selection, so its names never count for less than several batches. */
@@ -65,10 +64,10 @@ interface NameLister {
         Unsplittable.unless(
                 read.metastore().isHive4OrLater(selection.table()), "only Hive 4 lists an expression's names");
         Unsplittable.unless(
-                costly(read, size, BYTES_PER_NAME).countByExpression(request, 1) == 1,
+                costly(read, size, Cost.BYTES_PER_NAME).countByExpression(request, 1) == 1,
                 "the metastore evaluates it outside SQL");
         Struct arguments = MetastoreClient.asOnlyArgument(request.without(7));
-        return into -> costly(read, size, BYTES_PER_NAME)
+        return into -> costly(read, size, Cost.BYTES_PER_NAME)
                 .list("get_partition_names_req", arguments, ReplyShape.NAMES, (reader, type, count) -> {
                     for (int i = 0; i < count; i++) {
                         into.add(reader.readShortBinary());

@@ -14,6 +14,9 @@ public record Cost(long bytes, long partitions, boolean waitsForPartitions, bool
     /** A call of up to this size never waits for memory. */
     public static final long SMALL_BYTES = 256 * 1024;
 
+    /** The metastore holds about this much for each name that it lists. */
+    public static final long BYTES_PER_NAME = 128;
+
     /** A call for up to this many partitions never waits under {@code max-in-flight}. */
     public static final long SMALL_PARTITIONS = 1000;
 
