@@ -140,7 +140,7 @@ record Workload(String name, String about, int clients, String user, Style style
                         "user#",
                         Style.ONCE,
                         OverloadData.TABLES,
-                        (api, client) -> api.send_get_tables("many", "*")),
+                        (api, client) -> api.send_get_tables("many", "wide_*")),
                 new Workload(
                         "functions",
                         "all 10,000 functions",

@@ -2,6 +2,7 @@ package io.hmsguard.split;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.hmsguard.metastore.Cost;
 import io.hmsguard.metastore.Count;
 import io.hmsguard.metastore.HiveTable;
 import io.hmsguard.metastore.ListingCall;

@@ -1,6 +1,7 @@
 package io.hmsguard.split;
 
 import com.google.common.math.LongMath;
+import io.hmsguard.metastore.Cost;
 import io.hmsguard.metastore.Count;
 import io.hmsguard.metastore.ListingCall;
 import io.hmsguard.metastore.MetastoreClient;
