@@ -25,8 +25,8 @@ class RefusalTest {
         try (Rig rig = Rig.scripted("max-partitions: 10")) {
             List<Future<Integer>> scans = new ArrayList<>();
             for (int i = 0; i < 5; i++) {
-                var api = rig.api();
-                scans.add(rig.inBackground(() -> {
+                var api = rig.as("user" + i);
+ scans.add(rig.inBackground(() -> {
                     assertRefused(() -> api.get_partitions(DB, "big", ALL));
                     return api.get_partitions(DB, "big", (short) 1).size();
                 }));

@@ -213,8 +213,12 @@ class SchedulerSimulationTest {
         metastore.run(2);
         metastore.loop("user#", 64, "get_num_partitions_by_filter", Cost.NONE, 2000);
 
-        metastore.run(60);
+        metastore.run(20);
+        metastore.forgetResults();
 
-        assertThat(bystander.worst()).isLessThan(10_000);
+        metastore.run(40);
+
+        assertThat(bystander.millis).hasSizeGreaterThan(20);
+        assertThat(bystander.worst()).isLessThan(3000);
     }
 }

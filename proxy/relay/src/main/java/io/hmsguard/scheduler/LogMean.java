@@ -4,17 +4,12 @@ package io.hmsguard.scheduler;
 final class LogMean {
     private static final int SAMPLES = 16;
 
-    /** The least sample is forgotten by a quarter at each later one. */
-    private static final double LOG_RISE = Math.log(1.25);
-
     private int count;
     private double value;
-    private double least = Double.MAX_VALUE;
 
     void add(double sample) {
         count = Math.min(SAMPLES, count + 1);
         value += (sample - value) / count;
-        least = Math.min(sample, least + LOG_RISE);
     }
 
     void shift(double amount) {
@@ -31,9 +26,5 @@ final class LogMean {
 
     double value() {
         return value;
-    }
-
-    double recentLeast() {
-        return least;
     }
 }

@@ -21,6 +21,9 @@ final class MetastoreSeats {
 
     private static final long A_WHILE_NANOS = Duration.ofSeconds(1).toNanos();
 
+    private static final double LOG_QUICK_NANOS = Math.log(250e6);
+    private static final double LOG_MUCH_QUICKER = Math.log(4);
+
     /** Two calls that take this part cannot run together, and the rest is left for others. */
     private static final double LARGEST_PART_OF_BYTES = 0.75;
 
@@ -34,8 +37,7 @@ final class MetastoreSeats {
     private record CallerMethod(CallerAccount account, String method) {}
 
     private record SeatCensus(
-            long takenAt,
-            int recent,
+            long takenAt, double logUsualNanos, int recent,
             Multiset<Ticket.CallKind> recentAndQuick,
             Set<CallerMethod> longRunning,
             Multiset<Ticket.CallKind> kinds) {}
@@ -57,13 +59,19 @@ final class MetastoreSeats {
         return taken < limit.limit();
     }
 
-    boolean hasSpareSeatFor(Ticket ticket, long now) {
+    /** A busy metastore slows every call, so a small one is also quick if it takes far less than those that run. */
+    boolean isQuick(Ticket ticket, long now) {
+        double time = ticket.logUsualNanos();
+        return ticket.cost.isSmall() && (time < LOG_QUICK_NANOS || time + LOG_MUCH_QUICKER < census(now).logUsualNanos);
+    }
+
+    boolean hasSpareSeatFor(Ticket ticket, long now) { boolean quick = isQuick(ticket, now);
         SeatCensus seats = census(now);
         int ofItsKind = seats.kinds.count(ticket.kind);
-        return (ticket.isQuick() ? seats.recentAndQuick.count(ticket.kind) : seats.recent) < SPARE
+        return (quick ? seats.recentAndQuick.count(ticket.kind) : seats.recent) < SPARE
                 && !seats.longRunning.contains(new CallerMethod(ticket.account, ticket.method))
                 && switch (ticket.kind) {
-                    case SMALL_READ -> ticket.isQuick() || ofItsKind < 2 * limit.limit();
+                    case SMALL_READ -> quick || ofItsKind < 2 * limit.limit();
                     case LARGE_READ, WRITE -> ofItsKind < 2 * limit.limit();
                     case PROBE -> ofItsKind < limit.limit();
                 };
@@ -71,12 +79,12 @@ final class MetastoreSeats {
 
     private SeatCensus census(long now) {
         if (census == null || census.takenAt != now) {
-            int recent = 0;
+            int recent = 0; double logTimes = 0;
             Multiset<Ticket.CallKind> recentAndQuick = EnumMultiset.create(Ticket.CallKind.class);
             Set<CallerMethod> longRunning = new HashSet<>();
             Multiset<Ticket.CallKind> kinds = EnumMultiset.create(Ticket.CallKind.class);
             for (Ticket ticket : running) {
-                kinds.add(ticket.kind, ticket.seatsTaken());
+                kinds.add(ticket.kind, ticket.seatsTaken()); logTimes += ticket.logUsualNanos() * ticket.seatsTaken();
                 if (now - ticket.startedAt >= A_WHILE_NANOS) {
                     longRunning.add(new CallerMethod(ticket.account, ticket.method));
                 } else {
@@ -84,7 +92,7 @@ final class MetastoreSeats {
                     recentAndQuick.add(ticket.kind, ticket.startedQuick ? 1 : 0);
                 }
             }
-            census = new SeatCensus(now, recent, recentAndQuick, longRunning, kinds);
+            census = new SeatCensus(now, logTimes / Math.max(1, taken), recent, recentAndQuick, longRunning, kinds);
         }
         return census;
     }

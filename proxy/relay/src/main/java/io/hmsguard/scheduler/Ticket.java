@@ -16,8 +16,7 @@ public final class Ticket implements AutoCloseable {
     /** A waiting call checks this often whether its client has left. */
     static final long RECHECK_MILLIS = 250;
 
-    /** A small call of a method that usually takes less than this is quick. */
-    private static final double LOG_QUICK_NANOS = Math.log(250e6);
+    
 
     private static final double LOG_UNKNOWN_METHOD_NANOS = Math.log(100e6);
 
@@ -98,12 +97,9 @@ public final class Ticket implements AutoCloseable {
         }
     }
 
-    /** Others' load only adds to a caller's times, so its best ones count. Else a slowed bystander would lose its spare seat. */
-    boolean isQuick() {
-        return cost.isSmall() && (callersTime.isEmpty() ? logUsualNanos() : callersTime.recentLeast()) < LOG_QUICK_NANOS;
-    }
+    
 
-    private double logUsualNanos() {
+    double logUsualNanos() {
         LogMean time = callersTime.isEmpty() ? everyonesTime : callersTime;
         return time.isEmpty() ? LOG_UNKNOWN_METHOD_NANOS : time.value();
     }

@@ -140,7 +140,7 @@ public final class UpstreamScheduler {
         ticket.account.waiting--;
         ticket.account.callStarts(now);
         ticket.startedAt = now;
-        ticket.startedQuick = ticket.isQuick();
+        ticket.startedQuick = ticket.seats.isQuick(ticket, now);
         ticket.startWindow = ticket.seats.limit.window();
         ticket.seats.seat(ticket);
         ticket.seatsAtStart = ticket.seats.taken();
