@@ -137,7 +137,9 @@ public record S3Failure(String cause, String remedy, boolean isOfWholeBucket) {
 
     /** S3A leaves the SDK's exception out of this one. */
     private static Optional<S3Failure> ofClosedConnection() {
-        return wide("the S3 endpoint cannot be reached (it closed the connection)", "Check that the store is up, and " + ENDPOINT);
+        return wide(
+                "the S3 endpoint cannot be reached (it closed the connection)",
+                "Check that the store is up, and " + ENDPOINT);
     }
 
     private static Optional<S3Failure> wide(String cause, String remedy) {

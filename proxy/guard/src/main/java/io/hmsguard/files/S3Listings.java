@@ -3,7 +3,6 @@ package io.hmsguard.files;
 import com.google.common.base.CharMatcher;
 import java.io.FileNotFoundException;
 import java.io.IOException;
-import software.amazon.awssdk.awscore.exception.AwsServiceException;
 import java.util.List;
 import java.util.Optional;
 import org.apache.hadoop.fs.FileStatus;
@@ -15,6 +14,7 @@ import org.apache.hadoop.fs.s3a.S3AFileSystem;
 import org.apache.hadoop.fs.s3a.S3ARetryPolicy;
 import org.apache.hadoop.fs.s3a.S3ListRequest;
 import org.apache.hadoop.fs.store.audit.AuditSpan;
+import software.amazon.awssdk.awscore.exception.AwsServiceException;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.CommonPrefix;
 import software.amazon.awssdk.services.s3.model.ListObjectsResponse;
@@ -36,7 +36,8 @@ public final class S3Listings {
 
     /** Returns nothing for another file system, or for an S3 Express bucket, whose listings have no order. */
     public static Optional<S3Listings> of(FileSystem files) {
-        return files instanceof S3AFileSystem s3a && !s3a.getUri().getAuthority().endsWith("--x-s3")
+        return files instanceof S3AFileSystem s3a
+                        && !s3a.getUri().getAuthority().endsWith("--x-s3")
                 ? Optional.of(new S3Listings(s3a))
                 : Optional.empty();
     }
@@ -64,17 +65,20 @@ public final class S3Listings {
         S3Client client = files.getS3AInternals().getAmazonS3Client("to list a folder from a name on");
         String after = name.isEmpty() ? null : prefix + name;
         if (request.isV1()) {
-            ListObjectsResponse reply = client.listObjects(request.getV1().copy(it -> it.maxKeys(PAGE).marker(after)));
+            ListObjectsResponse reply = client.listObjects(
+                    request.getV1().copy(it -> it.maxKeys(PAGE).marker(after)));
             return page(prefix, reply.commonPrefixes(), Boolean.TRUE.equals(reply.isTruncated()));
         }
-        ListObjectsV2Response reply = client.listObjectsV2(request.getV2().copy(it -> it.maxKeys(PAGE).startAfter(after)));
+        ListObjectsV2Response reply =
+                client.listObjectsV2(request.getV2().copy(it -> it.maxKeys(PAGE).startAfter(after)));
         return page(prefix, reply.commonPrefixes(), Boolean.TRUE.equals(reply.isTruncated()));
     }
 
     private static SubfolderPage page(String prefix, List<CommonPrefix> folders, boolean hasMore) {
         return new SubfolderPage(
                 folders.stream()
-                        .map(folder -> CharMatcher.is('/').trimFrom(folder.prefix().substring(prefix.length())))
+                        .map(folder ->
+                                CharMatcher.is('/').trimFrom(folder.prefix().substring(prefix.length())))
                         .filter(name -> !name.isEmpty())
                         .toList(),
                 hasMore);

@@ -40,7 +40,10 @@ final class BucketOutage {
     synchronized boolean takes(String title, @Nullable Throwable failure) {
         if (failure != null && isOfBucket(failure)) {
             if (!failing.containsValue(true)) {
-                LOG.warn("Watching files on {} failed: {}. It will be tried again", bucket, FailureText.describe(failure));
+                LOG.warn(
+                        "Watching files on {} failed: {}. It will be tried again",
+                        bucket,
+                        FailureText.describe(failure));
             }
             failing.put(title, true);
             return true;

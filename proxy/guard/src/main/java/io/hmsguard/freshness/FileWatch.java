@@ -152,10 +152,15 @@ final class FileWatch implements AutoCloseable {
 
     private void watch(WatchedTable table, FolderTasks jobs, Location top, boolean noticed) {
         RetryingTask.TaskExecutor threads = work -> scans.submit(top, work);
-        BucketOutage outage = top.isObjectStore() ? outages.computeIfAbsent(top.server(), bucket -> new BucketOutage(bucket, ticker)) : null;
+        BucketOutage outage = top.isObjectStore()
+                ? outages.computeIfAbsent(top.server(), bucket -> new BucketOutage(bucket, ticker))
+                : null;
         Duration pollInterval = FolderTasks.pollInterval(table.rule, top);
         jobs.sweep.startIfDue(
-                jobs.sweepInterval(table.rule, top), work -> sweeps.submit(top, work), outage, () -> sweep(table, jobs, top));
+                jobs.sweepInterval(table.rule, top),
+                work -> sweeps.submit(top, work),
+                outage,
+                () -> sweep(table, jobs, top));
         if (jobs.swept
                 && (table.rule.watch() == Watch.POLL
                         || !streamProblem(table, top).isEmpty())) {
@@ -187,7 +192,8 @@ final class FileWatch implements AutoCloseable {
             Duration perFolder = top.isObjectStore() ? pollInterval.multipliedBy(POLLS_PER_STORE_RECHECK) : PAUSE;
             jobs.recheck.startIfDue(
                     Comparators.max(pollInterval, perFolder.multipliedBy(folders.size())),
-                    work -> sweeps.submit(top, work), outage,
+                    work -> sweeps.submit(top, work),
+                    outage,
                     () -> newScan(table, jobs, top, ScanKind.RECHECK)
                             .follow(folders.stream()
                                     .map(folder -> new Notice(table.name, folder, "", 0))

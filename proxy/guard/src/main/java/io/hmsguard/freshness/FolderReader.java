@@ -78,15 +78,15 @@ record FolderReader(FileSystem files, Location root, WatchedTable table) {
         org.apache.hadoop.fs.Path folder = locate(path);
         try {
             FileStatus[] entries = files.listStatus(folder);
-            boolean isFile = root.isObjectStore() && entries.length == 1 && entries[0].getPath().depth() == folder.depth();
+            boolean isFile = root.isObjectStore()
+                    && entries.length == 1
+                    && entries[0].getPath().depth() == folder.depth();
             return isFile ? Optional.empty() : Optional.of(entries);
         } catch (FileNotFoundException e) {
-            
+
             return Optional.empty();
         }
     }
-
-    
 
     /** Returns whether the guard may list the folder, at the cost of one page. */
     boolean mayList(String path) throws IOException {

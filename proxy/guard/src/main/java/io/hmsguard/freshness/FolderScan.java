@@ -105,7 +105,8 @@ final class FolderScan {
     long sweep() throws IOException {
         walksAll = true;
         long folders = store.read(handle -> new FolderTable(handle, table.name).count());
-        relisted = SweepSample.of(folders, RELISTED_PER_SWEEP, jobs.sweepInterval(table.rule, reader.root()), clock.millis());
+        relisted = SweepSample.of(
+                folders, RELISTED_PER_SWEEP, jobs.sweepInterval(table.rule, reader.root()), clock.millis());
         for (String top : store.read(handle -> tops(handle, Integer.MAX_VALUE))) {
             FolderState known = stored(top);
             long modified = reader.timeOf(top);
@@ -168,7 +169,9 @@ final class FolderScan {
         FolderState after = FolderState.after(stored, listing, reader.newSince(), swept);
         boolean unchanged = stored == null
                 ? !swept && after.pending() == FolderState.PendingChange.NOTHING
-                : after.isAsGoodAs(stored) && (subfolders.isEmpty() || subfolders.containsAll(childrenOf(path).keySet()));
+                : after.isAsGoodAs(stored)
+                        && (subfolders.isEmpty()
+                                || subfolders.containsAll(childrenOf(path).keySet()));
         if (unchanged) {
             table.findings.remove(FileFinding.of(FileFindings.FileProblem.UNREADABLE, path));
             table.findings.remove(FileFindings.NO_FOLDER);
@@ -287,14 +290,15 @@ final class FolderScan {
     }
 
     private boolean needsListing(@Nullable FolderState known, long modified) {
-        if (known == null || known.modified() == FolderListing.GONE || (reader.timesTell() && known.modified() != modified)) {
+        if (known == null
+                || known.modified() == FolderListing.GONE
+                || (reader.timesTell() && known.modified() != modified)) {
             return true;
         }
         boolean mayHaveGrown = known.keys().length > 0
                 && (known.activeAt() > clock.millis() - ACTIVE_FOR.toMillis()
                         || relisted.includes(PartitionTable.hash(known.path())));
-        return walksAll
-                && (known.subfolders() > 0 || !known.settled() || !reader.timesTell() || mayHaveGrown);
+        return walksAll && (known.subfolders() > 0 || !known.settled() || !reader.timesTell() || mayHaveGrown);
     }
 
     private void remember(Set<String> paths, String path) {

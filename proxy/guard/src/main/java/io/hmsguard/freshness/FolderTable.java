@@ -72,7 +72,10 @@ record FolderTable(Handle handle, TableName table) {
 
     /** Returns the last folder with files, if any. It has the latest date, even if the table was copied in any order. */
     List<FolderState> lastByName(String server) {
-        return on(server, " AND modified > 0 AND path NOT LIKE ? ORDER BY path DESC LIMIT 1", "%" + PartitionNames.NULL_VALUE + "%")
+        return on(
+                        server,
+                        " AND modified > 0 AND path NOT LIKE ? ORDER BY path DESC LIMIT 1",
+                        "%" + PartitionNames.NULL_VALUE + "%")
                 .list();
     }
 

@@ -59,7 +59,8 @@ final class FolderTasks {
     }
 
     static Duration pollInterval(FreshnessPolicy.Rule rule, Location top) {
-        return Objects.requireNonNullElse(rule.pollInterval(), top.isObjectStore() ? STORE_POLL_INTERVAL : POLL_INTERVAL);
+        return Objects.requireNonNullElse(
+                rule.pollInterval(), top.isObjectStore() ? STORE_POLL_INTERVAL : POLL_INTERVAL);
     }
 
     /** By default, a larger table in a store is swept less often, so that its sweeps cost at most a request a poll. */
@@ -73,6 +74,8 @@ final class FolderTasks {
     /** A server that is down fails every task for the same reason, which is given once. */
     Stream<String> problems() {
         Set<String> reasons = new HashSet<>();
-        return Stream.of(poll, sweep, notices).filter(task -> reasons.add(task.reason())).map(RetryingTask::problem);
+        return Stream.of(poll, sweep, notices)
+                .filter(task -> reasons.add(task.reason()))
+                .map(RetryingTask::problem);
     }
 }

@@ -23,8 +23,7 @@ public record FreshnessPolicy(RuleSet<Rule> rules) implements FeaturePolicy {
     public static final PolicySection<FreshnessPolicy> SECTION =
             new PolicySection<>("freshness", 3, FreshnessPolicy.class, (keys, mode, check) -> read(keys));
 
-    private static final Rule BUILT_IN =
-            new Rule("", Watch.POLL, false, null, null, null, Duration.ofHours(2));
+    private static final Rule BUILT_IN = new Rule("", Watch.POLL, false, null, null, null, Duration.ofHours(2));
 
     /** How rolled files are found. */
     public enum Watch {

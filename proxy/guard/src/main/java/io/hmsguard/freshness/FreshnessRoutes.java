@@ -20,10 +20,13 @@ import java.util.function.Supplier;
 
 /** The freshness page, and the API that takes rolled files and lists the statements sent to Impala. */
 record FreshnessRoutes(
-        FreshnessFeature freshness, Supplier<FreshnessPolicy> policy, ImpalaSettings impala, StateStore store, ThrottledLog log) {
-    
+        FreshnessFeature freshness,
+        Supplier<FreshnessPolicy> policy,
+        ImpalaSettings impala,
+        StateStore store,
+        ThrottledLog log) {
+
     private static final int STATEMENTS = 1000;
-    
 
     void addTo(RoutesConfig routes, Feature.PageWriter pages) {
         routes.get("/freshness", context -> {
@@ -46,14 +49,13 @@ record FreshnessRoutes(
                         + "aws sns confirm-subscription --topic-arn " + sns.topic() + " --token " + sns.token()));
         try {
             int accepted = freshness.push(request.files());
-            context.json(ImmutableMap.of("accepted", accepted, "ignored", request.files().size() - accepted));
+            context.json(ImmutableMap.of(
+                    "accepted", accepted, "ignored", request.files().size() - accepted));
         } catch (IOException e) {
             context.header("Retry-After", "1");
             throw new ServiceUnavailableResponse("The rolls were not stored: " + e.getMessage() + ". Send them again.");
         }
     }
-
-    
 
     private static String tableIn(Context context) {
         return QueryParameters.parameter(context, "table").strip().toLowerCase(Locale.ROOT);

@@ -100,7 +100,8 @@ final class ObjectStorePolls {
     private Collection<PollCandidate> choose(Handle handle, List<String> tops, Instant now) {
         FolderTable stored = new FolderTable(handle, table);
         List<FolderState> newest = stored.newest(server, NEWEST_FOR_PARENTS);
-        List<FolderState> empty = stored.emptyAfter(server, newest.isEmpty() ? "" : newest.get(0).path(), EMPTY_AHEAD);
+        List<FolderState> empty =
+                stored.emptyAfter(server, newest.isEmpty() ? "" : newest.get(0).path(), EMPTY_AHEAD);
         List<FolderState> active = stored.active(server, now.minus(FolderScan.ACTIVE_FOR));
         List<FolderState> likeliest = Stream.of(newest, stored.lastByName(server), empty)
                 .flatMap(folders -> folders.stream().limit(1))
@@ -116,19 +117,24 @@ final class ObjectStorePolls {
                 .map(FolderState::path)
                 .filter(path -> !always.contains(path) && !busy.contains(path))
                 .forEach(all::remove);
-        tops.forEach(top -> all.computeIfAbsent(top, path -> candidate(path, stored.find(path).orElse(null))));
+        tops.forEach(top -> all.computeIfAbsent(
+                top, path -> candidate(path, stored.find(path).orElse(null))));
         tops.stream().limit(1).forEach(always::add);
         listedIn.keySet().retainAll(all.keySet());
         nextPage.keySet().retainAll(all.keySet());
 
         List<PollCandidate> byTurn = all.values().stream()
                 .filter(folder -> !always.contains(folder.path))
-                .sorted(Comparator.<PollCandidate>comparingDouble(folder -> -urgency(folder, now)).thenComparing(PollCandidate::path))
+                .sorted(Comparator.<PollCandidate>comparingDouble(folder -> -urgency(folder, now))
+                        .thenComparing(PollCandidate::path))
                 .toList();
-        List<PollCandidate> quiet = byTurn.stream().filter(folder -> !busy.contains(folder.path)).toList();
+        List<PollCandidate> quiet =
+                byTurn.stream().filter(folder -> !busy.contains(folder.path)).toList();
         return Streams.concat(
                         all.values().stream().filter(folder -> always.contains(folder.path)),
-                        byTurn.stream().filter(folder -> busy.contains(folder.path)).limit(ACTIVE_PER_POLL),
+                        byTurn.stream()
+                                .filter(folder -> busy.contains(folder.path))
+                                .limit(ACTIVE_PER_POLL),
                         quiet.stream().filter(PollCandidate::isParent).limit(1),
                         quiet.stream().filter(folder -> !folder.isParent()).limit(1))
                 .sorted(Comparator.comparing(PollCandidate::path))
@@ -146,7 +152,10 @@ final class ObjectStorePolls {
                 FolderState state = known == null ? stored.find(path).orElse(null) : known.state;
                 // The table does not own what is above a partition outside it.
                 if (state != null || !FolderPaths.isOutside(path)) {
-                    all.put(path, new PollCandidate(path, state, Math.max(below.changedAt, known == null ? 0 : known.changedAt)));
+                    all.put(
+                            path,
+                            new PollCandidate(
+                                    path, state, Math.max(below.changedAt, known == null ? 0 : known.changedAt)));
                     paths.add(path);
                 }
             }
@@ -160,7 +169,9 @@ final class ObjectStorePolls {
 
     /** A folder that has never had a file counts as quiet for a day. */
     private double urgency(PollCandidate folder, Instant now) {
-        long quiet = folder.changedAt == 0 ? Duration.ofDays(1).toMillis() : Math.max(0, now.toEpochMilli() - folder.changedAt);
+        long quiet = folder.changedAt == 0
+                ? Duration.ofDays(1).toMillis()
+                : Math.max(0, now.toEpochMilli() - folder.changedAt);
         return waited(folder) / (double) (quiet + BRIEF_PAUSE_MILLIS);
     }
 
@@ -169,7 +180,8 @@ final class ObjectStorePolls {
     }
 
     /** Lists the end of a folder of many pages, where a later date sorts, and the next page of the rest. */
-    private void lookAtPages(Store store, FolderScan scan, S3Listings s3, org.apache.hadoop.fs.Path folder, String path) throws IOException {
+    private void lookAtPages(Store store, FolderScan scan, S3Listings s3, org.apache.hadoop.fs.Path folder, String path)
+            throws IOException {
         String nearEnd = store.read(handle -> new FolderTable(handle, table).childFromEnd(path, LAST_NAMES))
                 .map(FileNames::nameOf)
                 .orElse("");
@@ -180,7 +192,8 @@ final class ObjectStorePolls {
     }
 
     private void lookAtUnseen(Store store, FolderScan scan, String parent, List<String> names) throws IOException {
-        List<String> paths = names.stream().map(name -> FileNames.join(parent, name)).toList();
+        List<String> paths =
+                names.stream().map(name -> FileNames.join(parent, name)).toList();
         Set<String> known = store.read(handle -> new FolderTable(handle, table).storedAmong(paths));
         for (String path : paths) {
             if (!known.contains(path) && scan.isWalked(path)) {

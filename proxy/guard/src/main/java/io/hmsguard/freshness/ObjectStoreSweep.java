@@ -73,7 +73,9 @@ final class ObjectStoreSweep {
         while (open.size() > 1 && !(folder + "/").startsWith(open.element().path + "/")) {
             closeFolder();
         }
-        for (String name : Splitter.on('/').omitEmptyStrings().split(folder.substring(open.element().path.length()))) {
+        for (String name : Splitter.on('/')
+                .omitEmptyStrings()
+                .split(folder.substring(open.element().path.length()))) {
             String child = FileNames.join(open.element().path, name);
             if (!scan.isWalked(child)) {
                 return false;

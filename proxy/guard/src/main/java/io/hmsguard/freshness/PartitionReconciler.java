@@ -45,7 +45,8 @@ record PartitionReconciler(
         }
         return sweptAt == table.reconciledSweep
                 ? SweepSample.NONE
-                : SweepSample.of(partitions, REREAD_PER_SWEEP, table.inside.sweepInterval(table.rule, paths.root()), sweptAt);
+                : SweepSample.of(
+                        partitions, REREAD_PER_SWEEP, table.inside.sweepInterval(table.rule, paths.root()), sweptAt);
     }
 
     /** Runs in a write transaction, so that no partition is saved on such a server meanwhile. */

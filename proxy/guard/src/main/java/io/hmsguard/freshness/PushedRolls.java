@@ -15,11 +15,13 @@ record PushedRolls(Store store, InstantSource clock, WatcherView watcherView) {
 
     /** Returns how many of the files a watched table would read. */
     int store(List<RollRequest.AnnouncedFile> announced) throws IOException {
-        List<RollRequest.AnnouncedFile> files = announced.stream().filter(file -> !file.spellings().isEmpty()).toList();
+        List<RollRequest.AnnouncedFile> files =
+                announced.stream().filter(file -> !file.spellings().isEmpty()).toList();
         if (files.isEmpty()) {
             return 0;
         }
-        List<Location> paths = files.stream().flatMap(file -> file.spellings().stream()).toList();
+        List<Location> paths =
+                files.stream().flatMap(file -> file.spellings().stream()).toList();
         TableRoots roots = watcherView.roots(paths);
         Map<Location, List<FolderNotices.Notice>> outside = store.read(handle -> roots.noticesOutside(handle, paths));
         List<List<FolderNotices.Notice>> notices = files.stream()

@@ -13,7 +13,7 @@ import org.slf4j.LoggerFactory;
 
 /** Recurring background work that never runs twice at once, and backs off after failures. */
 final class RetryingTask {
-    
+
     private static final Logger LOG = LoggerFactory.getLogger(RetryingTask.class);
     private static final Duration FIRST_RETRY = Duration.ofMillis(500);
     private static final Duration LONGEST_RETRY = Duration.ofSeconds(30);

@@ -96,20 +96,25 @@ final class RollRequest {
             readEnclosed(message.path("Message"), envelopes);
         } else if (snsType.equals("SubscriptionConfirmation")) {
             subscription = subscriptionIn(message);
-        } else if (!snsType.equals("UnsubscribeConfirmation") && !message.path("Event").asText().equals("s3:TestEvent")) {
+        } else if (!snsType.equals("UnsubscribeConfirmation")
+                && !message.path("Event").asText().equals("s3:TestEvent")) {
             throw new BadRequestResponse("The body has neither \"paths\" nor a list of \"Records\"." + REMEDY);
         }
     }
 
     private void readRecord(JsonNode record, int envelopes) {
         if (record.path("s3").isObject()) {
-            addObject(record.path("eventName").asText(), record.path("s3"), record.path("eventSource").asText().equals("ceph:s3"));
+            addObject(
+                    record.path("eventName").asText(),
+                    record.path("s3"),
+                    record.path("eventSource").asText().equals("ceph:s3"));
         } else if (record.has("Sns")) {
             readEnclosed(record.path("Sns").path("Message"), envelopes);
         } else if (record.has("body")) {
             readEnclosed(record.path("body"), envelopes);
         } else {
-            throw new BadRequestResponse("Each of \"Records\" must have \"s3\", with the bucket and the object." + REMEDY);
+            throw new BadRequestResponse(
+                    "Each of \"Records\" must have \"s3\", with the bucket and the object." + REMEDY);
         }
     }
 
@@ -122,7 +127,8 @@ final class RollRequest {
         String topic = message.path("TopicArn").asText();
         String token = message.path("Token").asText();
         if (!topic.matches("arn:[\\w:.-]{1,400}") || !token.matches("\\w{1,1000}")) {
-            throw new BadRequestResponse("A subscription's confirmation must have the \"TopicArn\" and \"Token\" that SNS gave it.");
+            throw new BadRequestResponse(
+                    "A subscription's confirmation must have the \"TopicArn\" and \"Token\" that SNS gave it.");
         }
         return new SnsSubscription(topic, token);
     }
@@ -131,7 +137,8 @@ final class RollRequest {
         String bucket = subject.path("bucket").path("name").asText("");
         String key = subject.path("object").path("key").asText("");
         if (!bucket.matches("[\\w.-]+")) {
-            throw new BadRequestResponse("An event's \"bucket\" must have a \"name\" of letters, digits, dots and dashes.");
+            throw new BadRequestResponse(
+                    "An event's \"bucket\" must have a \"name\" of letters, digits, dots and dashes.");
         } else if (NO_CHANGE.matcher(event).find()) {
             add(AnnouncedFile.IGNORED);
             return;
@@ -145,7 +152,9 @@ final class RollRequest {
     private static Stream<String> readingsOf(String key) {
         try {
             String decoded = URLDecoder.decode(key, UTF_8);
-            return !key.contains("=") && SURELY_ENCODED.matcher(key).find() ? Stream.of(decoded) : Stream.of(key, decoded).distinct();
+            return !key.contains("=") && SURELY_ENCODED.matcher(key).find()
+                    ? Stream.of(decoded)
+                    : Stream.of(key, decoded).distinct();
         } catch (IllegalArgumentException notEncoded) {
             return Stream.of(key);
         }

@@ -88,13 +88,21 @@ class RollRequestTest {
     void anythingElseIsRefusedWithItsCause() {
         String event = record("aws:s3", PUT, "lake", "t/a");
         Map.of(
-                        "{\"records\": []}", "neither \"paths\" nor",
-                        records("{\"dynamodb\": {}}"), "must have \"s3\"",
-                        aws(PUT, "lake/t", "a"), "must have a \"name\"",
-sns("hello"), "in the envelope is not JSON",
-                        sns(sns(sns(sns(records(event))))), "more than 3 envelopes",
-                        records(Collections.nCopies(1001, event).toArray(String[]::new)), "at most 1,000",
-                        "{\"Type\": \"SubscriptionConfirmation\", \"TopicArn\": \"arn:a; b\", \"Token\": \"c\"}", "that SNS gave it")
-                .forEach((body, cause) -> assertThatThrownBy(() -> filesIn(body)).hasMessageContaining(cause));
+                        "{\"records\": []}",
+                        "neither \"paths\" nor",
+                        records("{\"dynamodb\": {}}"),
+                        "must have \"s3\"",
+                        aws(PUT, "lake/t", "a"),
+                        "must have a \"name\"",
+                        sns("hello"),
+                        "in the envelope is not JSON",
+                        sns(sns(sns(sns(records(event))))),
+                        "more than 3 envelopes",
+                        records(Collections.nCopies(1001, event).toArray(String[]::new)),
+                        "at most 1,000",
+                        "{\"Type\": \"SubscriptionConfirmation\", \"TopicArn\": \"arn:a; b\", \"Token\": \"c\"}",
+                        "that SNS gave it")
+                .forEach(
+                        (body, cause) -> assertThatThrownBy(() -> filesIn(body)).hasMessageContaining(cause));
     }
 }

@@ -32,7 +32,8 @@ final class S3Events {
     }
 
     static String sns(String message) {
-        return "{\"Type\": \"Notification\", \"Subject\": \"Amazon S3 Notification\", \"Message\": " + quoted(message) + "}";
+        return "{\"Type\": \"Notification\", \"Subject\": \"Amazon S3 Notification\", \"Message\": " + quoted(message)
+                + "}";
     }
 
     static String quoted(String text) {

@@ -78,14 +78,17 @@ class S3OutagesIT extends WithTableInS3 {
             if (outage == Outage.MISSING_BUCKET) {
                 proxy.stop();
                 SharedS3.get().createBucket(BUCKET);
-                Stream.of("t/h=1/old.avro", "t/h=2/old.avro", "t/h=5/1.avro", "pushed/h=6/1.avro").forEach(this::roll);
+                Stream.of("t/h=1/old.avro", "t/h=2/old.avro", "t/h=5/1.avro", "pushed/h=6/1.avro")
+                        .forEach(this::roll);
             }
             proxy.mend();
             asTimePasses(() -> assertThat(rig.admin.metric("freshness_failing")).isZero());
             asTimePasses(() -> assertThat(statements).contains(refresh(5), "REFRESH pushed PARTITION (h=6)"));
-            assertThat(log.lines()).filteredOn(line -> line.contains("works again")).hasSize(1);
+            assertThat(log.lines())
+                    .filteredOn(line -> line.contains("works again"))
+                    .hasSize(1);
         }
-        
+
         assertThat(partitions()).as("h=2 is not taken for new").containsExactlyInAnyOrder("h=1", "h=5");
         assertThat(scans("sweep")).isEqualTo(2);
     }

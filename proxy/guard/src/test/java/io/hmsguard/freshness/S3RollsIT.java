@@ -102,7 +102,8 @@ class S3RollsIT extends WithTableInS3 {
         for (int hour = 1; hour <= 5; hour++) {
             addPartition("" + hour, "t/h=" + hour);
         }
-        writeOld(Stream.of("t/h=1", "t/h=2", "t/h=3", "t/h=4/sub", "t/h=5", "t/h=5/_temporary/0", "t/h=1-", "t/.staging"));
+        writeOld(Stream.of(
+                "t/h=1", "t/h=2", "t/h=3", "t/h=4/sub", "t/h=5", "t/h=5/_temporary/0", "t/h=1-", "t/.staging"));
         watch("watch: push, sweep-interval: 100ms, " + ADD);
         long settled = System.currentTimeMillis() + 2500;
         eventually(() -> assertThat(System.currentTimeMillis()).isGreaterThan(settled));
@@ -120,7 +121,8 @@ class S3RollsIT extends WithTableInS3 {
         roll("t/h=5/open.avro.tmp");
         roll("t/h=0/new.avro");
 
-        eventually(() -> assertThat(statements).containsOnly(refresh(0), refresh(1), refresh(2), refresh(3), refresh(4)));
+        eventually(
+                () -> assertThat(statements).containsOnly(refresh(0), refresh(1), refresh(2), refresh(3), refresh(4)));
     }
 
     @Test
@@ -137,14 +139,16 @@ class S3RollsIT extends WithTableInS3 {
         rig.clock.advance(Duration.ofMinutes(14));
         awaitStatements("REFRESH t");
         eventually(() -> assertThat(scans("sweep")).isEqualTo(3));
-        assertThat(proxy.requests()).filteredOn(line -> line.contains("archive")).hasSize(90);
+        assertThat(proxy.requests())
+                .filteredOn(line -> line.contains("archive"))
+                .hasSize(90);
         rig.clock.advance(Duration.ofMinutes(1));
         awaitSoon(() -> assertThat(statements).contains(refresh(7)));
     }
 
     @Test
     void aFileFromTheSecondInWhichTheRuleBeganIsARoll() throws Exception {
-        eventually(() -> assertThat(Instant.now().getNano()).isBetween(100_000_000, 300_000_000));
+        eventually(() -> assertThat(System.currentTimeMillis() % 1000).isBetween(100L, 300L));
         rig = new Rig(metastore, "", settings());
         roll("t/h=5/1.avro");
         setRule(ADD);
@@ -166,7 +170,8 @@ class S3RollsIT extends WithTableInS3 {
         announce("ObjectRemoved:Delete", file);
         awaitStatements(refresh, refresh);
 
-        for (String other : List.of("other/a.avro", file + ".tmp", "t/_temporary/0/a.avro", "t/__magic_job-1/a.avro", "t/at=1/")) {
+        for (String other :
+                List.of("other/a.avro", file + ".tmp", "t/_temporary/0/a.avro", "t/__magic_job-1/a.avro", "t/at=1/")) {
             assertThat(announce("ObjectCreated:Put", other)).isEqualTo("{\"accepted\":0,\"ignored\":1}");
         }
     }
@@ -187,7 +192,7 @@ class S3RollsIT extends WithTableInS3 {
 
     @Test
     void anEventFindsATableWhoseLocationHasAnotherScheme() throws Exception {
-        
+
         table.getSd().setLocation(url("t").replace("s3a:", "s3:"));
         setKeys("h");
         watch("watch: push, " + ADD);

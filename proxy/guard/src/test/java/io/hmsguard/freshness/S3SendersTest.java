@@ -24,14 +24,23 @@ class S3SendersTest {
         try (Rig rig = Rig.scripted("", "admin: {listen: 127.0.0.1:0, token-file: token}")) {
             HttpResponse<String> asked = rig.admin.post(ROLLS, S3Events.TEST_EVENT);
             assertThat(asked.statusCode()).isEqualTo(401);
-            assertThat(asked.headers().firstValue("WWW-Authenticate").orElseThrow()).startsWith("Basic realm=");
+            assertThat(asked.headers().firstValue("WWW-Authenticate").orElseThrow())
+                    .startsWith("Basic realm=");
 
-            assertThat(rig.admin.post(ROLLS, S3Events.TEST_EVENT, "Authorization", basic(Rig.TOKEN)).body())
+            assertThat(rig.admin
+                            .post(ROLLS, S3Events.TEST_EVENT, "Authorization", basic(Rig.TOKEN))
+                            .body())
                     .isEqualTo("{\"accepted\":0,\"ignored\":0}");
             for (String wrong : List.of(basic(Rig.TOKEN + "x"), basic(""), "Basic !")) {
-                assertThat(rig.admin.post(ROLLS, S3Events.TEST_EVENT, "Authorization", wrong).statusCode()).isEqualTo(401);
+                assertThat(rig.admin
+                                .post(ROLLS, S3Events.TEST_EVENT, "Authorization", wrong)
+                                .statusCode())
+                        .isEqualTo(401);
             }
-            assertThat(rig.admin.get("/api/v1/statements", "Authorization", basic(Rig.TOKEN)).statusCode()).isEqualTo(401);
+            assertThat(rig.admin
+                            .get("/api/v1/statements", "Authorization", basic(Rig.TOKEN))
+                            .statusCode())
+                    .isEqualTo(401);
         }
     }
 
@@ -45,7 +54,8 @@ class S3SendersTest {
                      "SubscribeURL": "http://127.0.0.1:%1$d/", "SigningCertURL": "http://127.0.0.1:%1$d/"}""".formatted(named.port()));
 
             assertThat(reply.statusCode()).isEqualTo(200);
-            assertThat(log.text()).contains("confirm-subscription --topic-arn arn:aws:sns:eu-west-1:1:rolls --token 0a1b");
+            assertThat(log.text())
+                    .contains("confirm-subscription --topic-arn arn:aws:sns:eu-west-1:1:rolls --token 0a1b");
             assertThat(named.accepted()).isZero();
         }
     }

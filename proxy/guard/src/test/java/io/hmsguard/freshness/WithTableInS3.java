@@ -51,7 +51,7 @@ abstract class WithTableInS3 extends WithRolledTable {
 
     @BeforeEach
     void startProxy() throws Exception {
-        
+
         proxy = new StoreProxy(SharedS3.get().port());
         filer = new FilerFiles(SharedS3.get());
     }
@@ -59,7 +59,8 @@ abstract class WithTableInS3 extends WithRolledTable {
     @AfterEach
     @Override
     void stopAll() throws Exception {
-        try (StoreProxy last = proxy; FileSystem writer = files) {
+        try (StoreProxy last = proxy;
+                FileSystem writer = files) {
             super.stopAll();
         }
     }
@@ -84,7 +85,9 @@ abstract class WithTableInS3 extends WithRolledTable {
 
     void setKeys(String... names) throws Exception {
         Table changed = table.deepCopy();
-        changed.setPartitionKeys(Arrays.stream(names).map(name -> new FieldSchema(name, "string", null)).toList());
+        changed.setPartitionKeys(Arrays.stream(names)
+                .map(name -> new FieldSchema(name, "string", null))
+                .toList());
         metastore.catalog.drop_table(DB, "t", false);
         metastore.catalog.create_table(changed);
         table = changed;
@@ -120,7 +123,8 @@ abstract class WithTableInS3 extends WithRolledTable {
     void watchByDefault(String ruleKeys) throws Exception {
         rig = new Rig(metastore, "", settings());
         rig.setPolicy("version: 1\nfreshness: {rules: {name: rolls, tables: 'risk.*', %s}}".formatted(ruleKeys));
-        eventually(() -> assertThat(scans(ruleKeys.contains("push") ? "sweep" : "poll")).isOne());
+        eventually(() ->
+                assertThat(scans(ruleKeys.contains("push") ? "sweep" : "poll")).isOne());
     }
 
     /** Lets one default interval pass, and returns the requests of its poll. */
@@ -143,6 +147,13 @@ abstract class WithTableInS3 extends WithRolledTable {
 
     /** Posts the event that AWS would send. */
     String announce(String event, String path) throws Exception {
-        return rig.admin.post("/api/v1/rolls", S3Events.aws(event, BUCKET, URLEncoder.encode(prefix + path, UTF_8).replace("%2F", "/"))).body();
+        return rig.admin
+                .post(
+                        "/api/v1/rolls",
+                        S3Events.aws(
+                                event,
+                                BUCKET,
+                                URLEncoder.encode(prefix + path, UTF_8).replace("%2F", "/")))
+                .body();
     }
 }

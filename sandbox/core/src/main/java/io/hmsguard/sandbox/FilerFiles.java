@@ -2,7 +2,6 @@ package io.hmsguard.sandbox;
 
 import static org.awaitility.Awaitility.await;
 
-import java.time.Duration;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
@@ -10,6 +9,7 @@ import java.net.URISyntaxException;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +29,8 @@ public final class FilerFiles {
                 .pollInSameThread()
                 .atMost(Duration.ofMinutes(5))
                 .ignoreExceptionsInstanceOf(UncheckedIOException.class)
-                .untilAsserted(() -> urls.parallelStream().forEach(url -> send("PUT", url.substring("s3a://".length()), null, "data")));
+                .untilAsserted(() -> urls.parallelStream()
+                        .forEach(url -> send("PUT", url.substring("s3a://".length()), null, "data")));
     }
 
     public void deleteBucket(String name) {

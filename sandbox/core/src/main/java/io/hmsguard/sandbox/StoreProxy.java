@@ -46,7 +46,8 @@ public final class StoreProxy implements AutoCloseable {
     public void answer(Predicate<String> which, int status, String code) {
         String body = code.isEmpty() ? "" : "<Error><Code>" + code + "</Code><Message>" + code + "</Message></Error>";
         fault = head -> which.test(head)
-                ? "HTTP/1.1 " + status + " Error\r\nContent-Length: " + body.length() + "\r\n\r\n" + (head.startsWith("HEAD") ? "" : body)
+                ? "HTTP/1.1 " + status + " Error\r\nContent-Length: " + body.length() + "\r\n\r\n"
+                        + (head.startsWith("HEAD") ? "" : body)
                 : head;
     }
 
@@ -76,7 +77,9 @@ public final class StoreProxy implements AutoCloseable {
                 if (line.isEmpty()) {
                     requests.add(head.substring(0, head.indexOf("\r")));
                     String text = fault.apply(head.toString());
-                    (text.startsWith("HTTP/") ? client : store).getOutputStream().write(text.getBytes(ISO_8859_1));
+                    (text.startsWith("HTTP/") ? client : store)
+                            .getOutputStream()
+                            .write(text.getBytes(ISO_8859_1));
                     head.setLength(0);
                 }
             }
