@@ -19,6 +19,7 @@ import picocli.CommandLine.Command;
             DashboardBenchmark.class,
             SchemaBenchmark.class,
             FreshnessBenchmark.class,
+            StoreCostBenchmark.class,
             DoctorBenchmark.class,
             FaultsBenchmark.class
         })

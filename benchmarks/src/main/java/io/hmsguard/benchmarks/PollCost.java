@@ -67,11 +67,15 @@ final class PollCost {
     }
 
     private static long polls(GuardProcess guard) throws IOException {
+        return scans(guard, "poll");
+    }
+
+    static long scans(GuardProcess guard, String kind) throws IOException {
         try (InputStream metrics =
                 URI.create(guard.adminUrl() + "/metrics").toURL().openStream()) {
             return new String(metrics.readAllBytes(), UTF_8)
                     .lines()
-                    .filter(line -> line.startsWith("hms_guard_scans_total{kind=\"poll\""))
+                    .filter(line -> line.startsWith("hms_guard_scans_total{kind=\"" + kind + "\""))
                     .mapToLong(line -> (long) Double.parseDouble(line.substring(line.lastIndexOf(' '))))
                     .sum();
         }
