@@ -76,7 +76,7 @@ class LocksUnderLoadIT {
             iceberg.create(table, rig.port());
             startJob();
 
-            List<String> committed = iceberg.append(table, 2, rig.port(), rig.port(), rig.port());
+            List<String> committed = iceberg.appendInOneJob(table, 2, 3, rig.port());
 
             assertJobIsQueueing();
             assertThat(iceberg.files(table, rig.port())).hasSize(6).containsExactlyInAnyOrderElementsOf(committed);

@@ -3,7 +3,6 @@ package io.hmsguard.sandbox;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
 
 /** Iceberg's own Hive catalog in a child JVM. Its commits name data files that do not exist. Built by {@code -Pengines}. */
@@ -39,15 +38,15 @@ public final class Iceberg implements AutoCloseable {
         prompt.rows("create " + table + " " + Loopback.uri(port) + " " + (commits == Commits.HIVE_LOCKS));
     }
 
-    /** Runs one writer for each port at once, and returns the file of each commit. Every commit must be acknowledged. */
-    public List<String> append(String table, int commitsEach, int... ports) throws IOException {
-        return append(
-                table, commitsEach, Arrays.stream(ports).mapToObj(Loopback::uri).toList());
-    }
-
-    /** The same, with each writer's {@code hive.metastore.uris}. */
+    /** Runs one job for each {@code hive.metastore.uris} at once, and returns the file of each commit. None may fail. */
     public List<String> append(String table, int commitsEach, List<String> uris) throws IOException {
         return prompt.rows("append " + table + " " + commitsEach + " " + String.join(" ", uris));
+    }
+
+    /** The same with threads of one job, which ask for the table's lock one at a time. A metastore on Derby needs that. */
+    public List<String> appendInOneJob(String table, int commitsEach, int threads, int port) throws IOException {
+        return prompt.rows(
+                "append-in-one-job " + table + " " + commitsEach + (" " + Loopback.uri(port)).repeat(threads));
     }
 
     /** Returns the files of the table's current snapshot. */

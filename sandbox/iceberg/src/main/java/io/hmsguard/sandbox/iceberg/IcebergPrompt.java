@@ -28,7 +28,7 @@ import org.apache.iceberg.types.Types;
 /**
  * Commits to Iceberg tables in a Hive catalog. The commands are {@code create TABLE URI LOCKS}, {@code files TABLE URI},
  * {@code metadata TABLE URI}, and {@code append TABLE COMMITS URIS...}, which runs one writer for each list of URIs and
- * returns the files that were committed.
+ * returns the files that were committed. With {@code append-in-one-job}, the writers share a catalog.
  */
 public final class IcebergPrompt {
     private IcebergPrompt() {}
@@ -39,7 +39,12 @@ public final class IcebergPrompt {
             TableIdentifier table = TableIdentifier.parse(words.get(1));
             return switch (words.get(0)) {
                 case "create" -> create(table, words.get(2), words.get(3));
-                case "append" -> append(table, Integer.parseInt(words.get(2)), words.subList(3, words.size()));
+                case "append", "append-in-one-job" ->
+                    append(
+                            table,
+                            Integer.parseInt(words.get(2)),
+                            words.subList(3, words.size()),
+                            !words.get(0).equals("append"));
                 case "metadata" -> metadata(catalog(words.get(2), "reader").loadTable(table));
                 default -> files(catalog(words.get(2), "reader").loadTable(table));
             };
@@ -68,12 +73,12 @@ public final class IcebergPrompt {
         return List.of();
     }
 
-    private static List<String> append(TableIdentifier name, int commits, List<String> uris)
+    private static List<String> append(TableIdentifier name, int commits, List<String> uris, boolean oneJob)
             throws InterruptedException, ExecutionException {
         List<Callable<List<String>>> writers = new ArrayList<>();
         for (String uri : uris) {
             String prefix = "/data/" + writers.size() + "-";
-            HiveCatalog catalog = catalog(uri, name + "-writer-" + writers.size());
+            HiveCatalog catalog = catalog(uri, name + "-job-" + (oneJob ? 0 : writers.size()));
             writers.add(() -> {
                 List<String> committed = new ArrayList<>();
                 for (int i = 0; i < commits; i++) {
