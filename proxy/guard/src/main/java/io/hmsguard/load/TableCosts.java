@@ -25,6 +25,9 @@ record TableCosts(KnownSizes sizes) {
     /** A database is sampled before the first read of more tables than this. */
     private static final int UNSAMPLED_TABLES = 20;
 
+    /** Tables that cannot be listed in time count as this many, so that the call runs as a huge one. */
+    private static final long UNLISTED_TABLES = 1_000_000;
+
     private static final Duration PROBE_TIMEOUT = Duration.ofSeconds(5);
 
     record TablesRead(long tables, long bytesPerTable, MatchingTables matching) {
@@ -47,16 +50,18 @@ record TableCosts(KnownSizes sizes) {
             if (tables > UNSAMPLED_TABLES
                     && sizes.get(KnownSizes.SizeOf.TABLE, database).isEmpty()) {
                 Stream<String> all = names.isPresent() ? names.get().strings() : matching.names().stream();
-                probes.tables(database, all.limit(SAMPLED_TABLES).toList()).stream()
-                        .mapToLong(table -> table.toValue().bytes().remaining())
-                        .average()
-                        .ifPresent(width -> sizes.learn(KnownSizes.SizeOf.TABLE, database, (long) width));
+                long found = probes.skipTables(database, all.limit(SAMPLED_TABLES).toList());
+                if (found > 0) {
+                    sizes.learn(KnownSizes.SizeOf.TABLE, database, connection.lastReplyBytes() / found);
+                }
             }
         } catch (MetastoreError callWillFailToo) {
             // The call itself gets the metastore's error.
         } catch (ConnectionException e) {
             if (e.kind() != ConnectionException.FailureKind.TIMED_OUT) {
                 throw e;
+            } else if (names.isEmpty() && tables == 0) {
+                tables = UNLISTED_TABLES;
             }
         }
         long width = sizes.get(KnownSizes.SizeOf.TABLE, database).orElse(USUAL_WIDTH);

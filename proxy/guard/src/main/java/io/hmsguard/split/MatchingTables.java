@@ -21,8 +21,8 @@ public record MatchingTables(List<String> names, boolean anyIsManaged) {
         String pattern = request.pattern().orElse("");
         TableRef database = new TableRef(request.database(), pattern);
         if ((!pattern.contains("*") && CharMatcher.is('|').countIn(pattern) < few)
-                // The probe would take such a name for a pattern of databases.
-                || CharMatcher.anyOf("*|.\\").matchesAnyOf(database.bareDatabase())
+                // The probe might take any other name for a pattern of databases, or for none.
+                || !database.bareDatabase().matches("\\w+")
                 || !metastore.version().startsWith("4.")) {
             return NONE;
         }

@@ -41,6 +41,7 @@ public record SplitTables(SplitRead read, TablesRequest request, long bytesPerTa
     /** The metastore gives these in no stated order: that of its database's rows, or of a hash map. */
     public Reply fetchByPattern(MatchingTables tables) throws IOException {
         List<String> names = tables.names();
+        Unsplittable.unless(!names.isEmpty(), "its tables are not known");
         Unsplittable.unless(
                 tables.isWhole() && !Boolean.parseBoolean(
                         read.metastore().setting("metastore.server.filter.enabled", "false").trim()),

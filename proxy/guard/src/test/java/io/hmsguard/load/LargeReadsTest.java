@@ -1,5 +1,6 @@
 package io.hmsguard.load;
 
+import static io.hmsguard.testing.Conditions.eventually;
 import static io.hmsguard.testing.Metastores.ALL;
 import static io.hmsguard.testing.Metastores.DB;
 import static io.hmsguard.testing.Refusals.assertRefused;
@@ -13,12 +14,14 @@ import io.hmsguard.testing.HeldCalls;
 import io.hmsguard.testing.Metastores;
 import io.hmsguard.testing.ScriptedMetastore;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Future;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -269,5 +272,24 @@ class LargeReadsTest extends WithBusyMetastore {
         assertThat(rig.admin.awaitIncidents(2))
                 .map(incident -> incident.get("outcome").asText())
                 .containsOnly("would-hold-back");
+    }
+
+    @Test
+    void tablesThatCannotBeListedInTimeAreReadWholeAsAHugeCall() throws Exception {
+        metastore.on("getVersion", call -> "4.0.1");
+        metastore.on("get_tables", call -> List.of("orders"));
+        try (HeldCalls probe = metastore.hold("get_table_meta");
+                HeldCalls read = metastore.hold("get_tables")) {
+            Future<List<String>> names = rig.inBackground(() -> rig.api().get_tables(DB, "*"));
+            probe.awaitArrivals(1);
+            eventually(() -> {
+                rig.clock.advance(Duration.ofSeconds(6));
+                assertThat(read.arrivals()).isOne();
+            });
+
+            assertThat(rig.admin.metric("bytes_in_flight")).isGreaterThan(512 * 1024);
+            read.letOnePass();
+            assertThat(names.get()).containsExactly("orders");
+        }
     }
 }

@@ -254,7 +254,7 @@ class KerberosMetastoreIT {
         assertThat(errorWithToken(cancelled)).contains("was cancelled");
         assertThat(errorWithToken(token)).isEmpty();
         assertThat(client.run("list", "risk", "small")).isEqualTo("3");
-        assertThat(client.errorOf("token", "ann", "ann")).contains("made with a token cannot get one");
+        assertThat(client.errorOf("token", "ann", "ann")).contains("made with a token cannot get a token");
         assertThat(audited()).containsExactly("ann");
         connectAs("server");
         assertThat(Long.parseLong(client.run("renew", token)))
@@ -630,7 +630,7 @@ class KerberosMetastoreIT {
             assertThat(client.errorOf("connect", uri, byPassword + "wrong")).contains("refused the password of etl");
             client.run("connect", uri, byPassword + "secret");
             assertThat(client.run("list risk big")).isEqualTo("50");
-            assertThat(client.errorOf("token etl etl")).isNotEmpty();
+            assertThat(client.errorOf("token hive hive")).contains("hms-guard: ", "Kerberos ticket");
 
             Realm.logIn(client, "ann");
             client.run("connect", uri, Realm.BY_SASL);

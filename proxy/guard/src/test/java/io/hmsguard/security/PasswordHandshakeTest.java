@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.hmsguard.config.ConfigFile;
 import io.hmsguard.metastore.MetastoreClient;
 import io.hmsguard.sandbox.Loopback;
+import io.hmsguard.sandbox.LoopbackServer;
 import io.hmsguard.settings.SettingsReader;
 import io.hmsguard.testing.Metastores;
 import io.hmsguard.testing.Rig;
@@ -18,8 +19,10 @@ import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -39,12 +42,16 @@ class PasswordHandshakeTest {
     @BeforeEach
     void start() throws Exception {
         metastore = Metastores.scripted();
+        rig = guardOf(Loopback.uri(metastore.port()));
+    }
+
+    private Rig guardOf(String uris) throws Exception {
         Path password = Files.writeString(folder.resolve("pass"), "secret");
-        rig = new Rig(
+        return new Rig(
                 metastore,
                 "",
                 "metastore: {uris: '%s', user: guard, password-file: '%s'}"
-                        .formatted(Loopback.uri(metastore.port()), password));
+                        .formatted(uris, password));
     }
 
     @AfterEach
@@ -114,5 +121,23 @@ class PasswordHandshakeTest {
 
         assertThatThrownBy(() -> new SettingsReader(Map.of()).read(file, SettingsReader.Flags.NONE))
                 .hasMessageContaining(problem);
+    }
+
+    @Test
+    void aPasswordIsSentToOneMetastoreOnlyEvenIfThatHangsUp() throws Exception {
+        List<String> logins = new CopyOnWriteArrayList<>();
+        LoopbackServer.Handler hangsUp = socket -> {
+            // The mechanism takes 10 bytes, the next header 5, and the zero and the name's start 4.
+            logins.add(new String(socket.getInputStream().readNBytes(19), ISO_8859_1));
+        };
+        try (LoopbackServer first = new LoopbackServer(hangsUp);
+                LoopbackServer second = new LoopbackServer(hangsUp)) {
+            rig.close();
+            rig = guardOf(Loopback.uri(first.port()) + "," + Loopback.uri(second.port()));
+
+            assertThat(answerTo("PLAIN", "|ann|secret")).contains("gave no verdict on the password of ann");
+
+            assertThat(logins).filteredOn(login -> login.endsWith("ann")).hasSize(1);
+        }
     }
 }

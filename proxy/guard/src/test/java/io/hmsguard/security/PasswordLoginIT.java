@@ -64,7 +64,7 @@ class PasswordLoginIT {
             directory.add("dn: " + entry(user.getKey()), "objectClass: person", "userPassword: " + user.getValue());
         }
         directory.startListening();
-        SERVERS.register(directory::close);
+        SERVERS.register(directory);
         metastore = Metastore.onDerby(
                 List.of(),
                 Map.of(

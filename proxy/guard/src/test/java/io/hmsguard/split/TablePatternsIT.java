@@ -98,7 +98,7 @@ class TablePatternsIT {
     }
 
     @ParameterizedTest
-    @CsvSource({"table_patterns, wide_1*", "table_patterns, narrow", "missing, *", "table_*, *"})
+    @CsvSource({"table_patterns, wide_1*", "table_patterns, narrow", "missing, *", "table_*, *", "@hive#, *"})
     void aSmallReadGetsTheMetastoresOwnReply(String database, String pattern) throws Exception {
         Client.Call call = api -> api.get_tables(database, pattern);
 

@@ -73,7 +73,7 @@ final class ClientSession implements Connection {
         Identity identity = admitted.identity();
         Caller caller =
                 identity == null ? new Caller(Caller.NO_USER, address) : Caller.authenticated(identity.user(), address);
-        this.state = new SessionState(caller, connector.authenticates());
+        this.state = new SessionState(caller, connector.authenticates(), password.hasLogin());
         if (identity == null && connector.authenticates()) {
             throw new IllegalStateException("a call would run with the guard's own rights");
         }
@@ -82,8 +82,7 @@ final class ClientSession implements Connection {
                 upstream, services.scheduler(), services.probes(), state::caller, client::hasLeft);
         filters.add(state);
         DelegationTokens tokens = services.tokens();
-        // Hive gives tokens only to those with a ticket, so the metastore itself refuses a client with a password.
- if (identity != null && tokens != null && !password.hasLogin()) {
+        if (identity != null && tokens != null) {
             filters.add(new TokenCalls(tokens, identity, address));
         }
     }

@@ -5,6 +5,7 @@ import io.hmsguard.security.ClientLogins;
 import io.hmsguard.security.PasswordLogin;
 import io.hmsguard.security.SaslAcceptor;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -14,19 +15,18 @@ import org.jspecify.annotations.Nullable;
  * costs the connection and another must replace it.
  */
 final class PasswordSession implements ClientLogins.PasswordCheck, UpstreamConnection.Opener, AutoCloseable {
-    private final UpstreamConnector connector;
+    private final UpstreamConnector connector; private final Duration verdictTimeout;
     private @Nullable PasswordLogin login;
     private @Nullable MetastoreSocket unused;
 
-    PasswordSession(UpstreamConnector connector) {
-        this.connector = connector;
+    PasswordSession(UpstreamConnector connector, Duration verdictTimeout) { this.connector = connector; this.verdictTimeout = verdictTimeout;
     }
 
     @Override
     public void verify(PasswordLogin sent) throws IOException {
         login = sent;
         try {
-            unused = connector.dialWith(sent);
+            unused = connector.dialWith(sent, verdictTimeout);
         } catch (ConnectionException e) {
             throw e.kind() == ConnectionException.FailureKind.DENIED
                     ? new SaslAcceptor.Denied(String.valueOf(e.getMessage()))
@@ -42,7 +42,7 @@ final class PasswordSession implements ClientLogins.PasswordCheck, UpstreamConne
     public MetastoreSocket open() throws IOException {
         MetastoreSocket first = unused;
         unused = null;
-        return first != null ? first : connector.dialWith(Objects.requireNonNull(login));
+        return first != null ? first : connector.dialWith(Objects.requireNonNull(login), verdictTimeout);
     }
 
     @Override

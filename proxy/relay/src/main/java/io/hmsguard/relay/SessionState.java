@@ -32,12 +32,16 @@ final class SessionState implements CallFilter {
 
     private final Map<String, Message> accepted = new LinkedHashMap<>();
     private final Map<String, String> settings = new TreeMap<>();
+    
+    /** The metastore runs the calls of a password login with its own rights, and those of a ticket with the user's. */
+    private final boolean byPassword;
+
     private Caller caller;
     private @Nullable HashCode identity;
 
     /** Passes an authenticated caller's name by {@code set_ugi} if the metastore does not authenticate. */
-    SessionState(Caller caller, boolean metastoreAuthenticates) {
-        this.caller = caller;
+    SessionState(Caller caller, boolean metastoreAuthenticates, boolean byPassword) {
+ this.caller = caller; this.byPassword = byPassword;
         if (caller.authenticated() && !metastoreAuthenticates) {
             accepted.put(SET_USER, MetastoreClient.setUserRequest(caller.user()));
         }
@@ -92,7 +96,7 @@ final class SessionState implements CallFilter {
         if (identity == null) {
             Hasher hasher = Hashing.sha256()
                     .newHasher()
-                    .putBoolean(caller.authenticated())
+                    .putBoolean(caller.authenticated()).putBoolean(byPassword)
                     .putBytes(Value.string(caller.user()).bytes());
             new TreeMap<>(accepted)
                     .forEach((key, setUp) -> hasher.putBytes(Value.string(key).bytes())
@@ -103,7 +107,7 @@ final class SessionState implements CallFilter {
     }
 
     String sessionKey() {
-        return caller.user() + settings;
+        return caller.user() + settings + byPassword;
     }
 
     /** Returns the calls that restore this session's user and settings on a new metastore connection. */

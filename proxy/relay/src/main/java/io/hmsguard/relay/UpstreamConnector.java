@@ -131,15 +131,19 @@ public final class UpstreamConnector {
                 address -> user == null || tokens == null ? connectAsGuard(address) : connectAs(user, address, tokens));
     }
 
-    /** A refused password is not tried on the next metastore, which would bring its account closer to a lock-out. */
-    MetastoreSocket dialWith(PasswordLogin login) throws ConnectionException {
-        return dial(upstreams.nextOrder(), address -> {
+    /**
+     * A password that has been sent is not tried on the next metastore, which would bring its account closer to a lock-out.
+     * Nor does its failure count against the metastore, since anyone can send one.
+     */
+    MetastoreSocket dialWith(PasswordLogin login, Duration verdictTimeout) throws ConnectionException {
+        return dial(upstreams.nextOrder(), address -> connect(address, link -> {
             try {
-                return connect(address, login::sendTo);
-            } catch (SaslInitiator.Rejected e) {
+                link.setTimeout(verdictTimeout);
+                return login.sendTo(link);
+            } catch (IOException e) {
                 throw new ConnectionException(ConnectionException.FailureKind.DENIED, String.valueOf(e.getMessage()));
             }
-        });
+        }));
     }
 
     private interface Dialer {
@@ -148,7 +152,7 @@ public final class UpstreamConnector {
 
     /** Logs in, if that is needed, and returns the layer that frames the calls. */
     private interface Framer {
-        Pipe over(Pipe link) throws IOException;
+        Pipe over(TimedSocket link) throws IOException;
     }
 
     private MetastoreSocket dial(List<HostAndPort> candidates, Dialer dialer) throws ConnectionException {

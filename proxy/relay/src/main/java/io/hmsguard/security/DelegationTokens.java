@@ -1,5 +1,6 @@
 package io.hmsguard.security;
 
+import com.google.common.base.Ascii;
 import io.hmsguard.config.KerberosSettings;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
@@ -75,9 +76,8 @@ public final class DelegationTokens implements AutoCloseable {
 
     /** Requires a Kerberos ticket, because a stolen token could otherwise be kept alive for ever. */
     private static void demandTicket(Identity caller, String verb) throws IOException {
-        if (caller.byToken()) {
-            throw new IOException(
-                    "a connection that was made with a token cannot " + verb + " one. Connect with a Kerberos ticket");
+        if (caller.proof() != Identity.Proof.TICKET) {
+            throw new IOException("a connection that was made with a " + Ascii.toLowerCase(caller.proof().name()) + " cannot " + verb + " a token. Connect with a Kerberos ticket");
         }
     }
 

@@ -7,7 +7,6 @@ import com.google.common.primitives.Bytes;
 import io.hmsguard.wire.FramedPipe;
 import io.hmsguard.wire.Pipe;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.util.Arrays;
 import javax.security.sasl.SaslException;
 
@@ -63,11 +62,9 @@ public final class PasswordLogin implements AutoCloseable {
             return new FramedPipe(metastore);
         } catch (SaslHandshake.PeerGaveUp e) {
             throw new SaslInitiator.Rejected("the metastore refused the password of " + user + " (" + e.getMessage() + ")");
-        } catch (InterruptedIOException e) {
-            throw e;
         } catch (IOException e) {
             throw new IOException(
-                    "it broke off a password login (" + e.getMessage() + "). Does it take passwords, and is metastore.tls right?", e);
+                    "the metastore gave no verdict on the password of " + user + " (" + e.getMessage() + "). Check that it takes passwords and reaches LDAP, and the guard's metastore.tls", e);
         }
     }
 

@@ -171,7 +171,7 @@ public final class SaslAcceptor {
     private static void byTicket(Callback[] callbacks, List<Identity> proved) throws IOException {
         for (Callback callback : callbacks) {
             if (callback instanceof AuthorizeCallback authorise && mayActAsItself(authorise)) {
-                proved.add(new Identity(Identity.shortName(authorise.getAuthenticationID()), false));
+                proved.add(new Identity(Identity.shortName(authorise.getAuthenticationID()), Identity.Proof.TICKET));
             }
         }
     }
@@ -187,7 +187,7 @@ public final class SaslAcceptor {
                         .toCharArray());
             } else if (callback instanceof AuthorizeCallback authorise && mayActAsItself(authorise)) {
                 proved.add(new Identity(
-                        identifierIn(authorise.getAuthenticationID()).getOwner().toString(), true));
+                        identifierIn(authorise.getAuthenticationID()).getOwner().toString(), Identity.Proof.TOKEN));
             }
         }
     }
