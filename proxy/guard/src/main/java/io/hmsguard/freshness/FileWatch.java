@@ -189,12 +189,12 @@ final class FileWatch implements AutoCloseable {
         List<String> folders = table.findings.foldersToRecheck(jobs.server);
         if (!folders.isEmpty()) {
             Duration pollInterval = FolderTasks.pollInterval(table.rule, top);
-            Duration perFolder = top.isObjectStore() ? pollInterval.multipliedBy(POLLS_PER_STORE_RECHECK) : PAUSE;
+            Duration perRequest = top.isObjectStore() ? pollInterval.multipliedBy(POLLS_PER_STORE_RECHECK) : PAUSE;
             jobs.recheck.startIfDue(
-                    Comparators.max(pollInterval, perFolder.multipliedBy(folders.size())),
+                    Comparators.max(pollInterval, perRequest.multipliedBy(Math.max(folders.size(), jobs.recheckRequests))),
                     work -> sweeps.submit(top, work),
                     outage,
-                    () -> newScan(table, jobs, top, ScanKind.RECHECK)
+                    () -> jobs.recheckRequests = newScan(table, jobs, top, ScanKind.RECHECK)
                             .follow(folders.stream()
                                     .map(folder -> new Notice(table.name, folder, "", 0))
                                     .toList()));

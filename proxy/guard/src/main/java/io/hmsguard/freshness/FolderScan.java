@@ -1,5 +1,6 @@
 package io.hmsguard.freshness;
 
+import com.google.common.base.CharMatcher;
 import io.hmsguard.freshness.FileFindings.FileFinding;
 import io.hmsguard.metastore.Effect;
 import io.hmsguard.metrics.Metrics;
@@ -21,6 +22,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
@@ -46,11 +48,11 @@ final class FolderScan {
 
     static final Duration ACTIVE_FOR = Duration.ofHours(2);
 
-    /** HDFS lists this many entries in one call, which is the cheapest way to see the times of all subfolders. */
+    /** HDFS and S3 list this many entries in one call, which is the cheapest way to see the times of all subfolders. */
     private static final int ONE_PAGE = 1000;
 
     private static final int BATCH = 500;
-    private static final int OTHERS_TRIED = 3;
+    private static final int OTHERS_TRIED = 5;
     private static final int RELISTED_PER_SWEEP = 200;
 
     /** A table written this shortly before the guard watched it gets one refresh, since Impala may be behind. */
@@ -78,7 +80,8 @@ final class FolderScan {
     private SweepSample relisted = SweepSample.NONE;
     private boolean caughtUp;
     private boolean walksAll;
-    private long listings;
+    private long requests;
+ private @Nullable List<String> othersToTry;
 
     FolderScan(
             Store store,
@@ -101,7 +104,7 @@ final class FolderScan {
         this.layout = table.layout();
     }
 
-    /** Returns how many folders it listed. */
+    /** Returns how many requests its listings took. */
     long sweep() throws IOException {
         walksAll = true;
         long folders = store.read(handle -> new FolderTable(handle, table.name).count());
@@ -114,8 +117,19 @@ final class FolderScan {
                 visit(top, modified, known, "");
             }
         }
+        finishSweep();
+        return requests;
+    }
+
+    /** A folder that came by a notice may have gone with its parent, which no listing from the top would show. */
+    void finishSweep() throws IOException {
+        save();
+        if (jobs.isInside()) {
+            for (FolderState folder : store.read(handle -> new FolderTable(handle, table.name).detached())) {
+                visit(folder.path(), reader.timeOf(folder.path()), folder, "");
+            }
+        }
         finish();
-        return listings;
     }
 
     /** Checks the active and the newest folders and their ancestors, so the cost does not grow with the table. */
@@ -141,13 +155,15 @@ final class FolderScan {
         finish();
     }
 
-    void follow(List<FolderNotices.Notice> notices) throws IOException {
+    /** Returns how many requests its listings took. */
+    long follow(List<FolderNotices.Notice> notices) throws IOException {
         for (FolderNotices.Notice notice : notices) {
             if (isWatched(notice.folder())) {
                 visit(notice.folder(), reader.timeOf(notice.folder()), stored(notice.folder()), notice.file());
             }
         }
         finish();
+        return requests;
     }
 
     /** Lists the folder and the unseen ones below it, unless this poll has done so already. */
@@ -184,6 +200,11 @@ final class FolderScan {
     /** Returns whether a folder is one that queries read, given that its parent is. */
     boolean isWalked(String path) throws StoreException {
         return !FileNames.isHiddenFolder(FileNames.nameOf(path)) && FolderTable.canHold(path) && isWatched(path);
+    }
+
+    /** Returns whether the folder lies above the partitions, where queries read no file. */
+    boolean isAbovePartitions(String path) {
+        return jobs.isInside() && (path.isEmpty() ? 0 : 1 + CharMatcher.is('/').countIn(path)) < layout.depth();
     }
 
     private Map<String, Long> subfoldersIn(String path, FileStatus[] entries) throws StoreException {
@@ -230,7 +251,7 @@ final class FolderScan {
 
     private void visit(String path, long modified, @Nullable FolderState stored, String noticed) throws IOException {
         long listedAt = clock.millis();
-        listings++;
+        requests++;
         FileStatus[] entries;
         try {
             entries = modified == FolderListing.GONE ? null : list(path).orElse(null);
@@ -249,7 +270,7 @@ final class FolderScan {
             forget(path, listedAt);
             return;
         }
-        remember(listed, path);
+        remember(listed, path); requests += entries.length / ONE_PAGE;
         Map<String, Long> subfolders = subfoldersIn(path, entries);
         FolderListing listing = reader.describe(path, listedAt, modified, entries, subfolders.size(), stored, noticed);
         if (!subfolders.isEmpty() || (stored != null && stored.subfolders() > 0)) {
@@ -266,13 +287,25 @@ final class FolderScan {
             if (!reader.root().isObjectStore() || !(e.getCause() instanceof AccessDeniedException refusal)) {
                 throw e;
             }
-            for (String other : store.read(handle -> tops(handle, OTHERS_TRIED))) {
+            for (String other : othersToTry()) {
                 if (reader.mayList(other)) {
                     return reader.list(path); // The credentials may have been mended in between.
                 }
             }
             throw refusal;
         }
+    }
+
+    /** These are spread from the newest to the oldest, since neighbours are likely to be closed together. */
+    private List<String> othersToTry() throws StoreException {
+        if (othersToTry == null) {
+            List<String> all = store.read(handle -> tops(handle, Integer.MAX_VALUE));
+            othersToTry = IntStream.range(0, all.isEmpty() ? 0 : OTHERS_TRIED)
+                    .mapToObj(i -> all.get(i * (all.size() - 1) / (OTHERS_TRIED - 1)))
+                    .distinct()
+                    .toList();
+        }
+        return othersToTry;
     }
 
     private void descend(String path, Map<String, Long> subfolders, long listedAt) throws IOException {

@@ -43,6 +43,15 @@ record FolderTable(Handle handle, TableName table) {
         return select("parent = ? AND path <> ''", path).collect(Collectors.toMap(FolderState::path, folder -> folder));
     }
 
+    /** Returns the folders in the table's location whose parent is not known to have any. Notices store such folders. */
+    List<FolderState> detached() {
+        return on(
+                        FolderPaths.INSIDE,
+                        " AND path <> '' AND NOT EXISTS (SELECT 1 FROM folders above WHERE above.table_name = folders.table_name"
+                                + " AND above.path = folders.parent AND above.subfolders > 0)")
+                .list();
+    }
+
     /** Returns the folder and every folder below it. */
     List<FolderState> treeOf(String path) {
         return path.isEmpty()

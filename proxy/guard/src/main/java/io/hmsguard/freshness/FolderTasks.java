@@ -32,6 +32,9 @@ final class FolderTasks {
     /** This is how many requests the last sweep needed to list everything. */
     volatile long sweepRequests;
 
+    /** The same for the last look at the folders that have been reported. */
+    volatile long recheckRequests;
+
     /** After the first sweep, a folder that is not stored must be new. */
     volatile boolean swept;
 

@@ -12,10 +12,14 @@ import io.hmsguard.store.StoreException;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.BadRequestResponse;
 import io.javalin.http.Context;
+import io.javalin.http.NotFoundResponse;
 import io.javalin.http.ServiceUnavailableResponse;
+import org.jspecify.annotations.Nullable;
 import java.io.IOException;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** The freshness page, and the API that takes rolled files and lists the statements sent to Impala. */
@@ -27,6 +31,7 @@ record FreshnessRoutes(
         ThrottledLog log) {
 
     private static final int STATEMENTS = 1000;
+ private static final String CONFIRMATION = "/api/v1/sns-confirmation";
 
     void addTo(RoutesConfig routes, Feature.PageWriter pages) {
         routes.get("/freshness", context -> {
@@ -37,16 +42,27 @@ record FreshnessRoutes(
                     "Freshness",
                     Templates.fill("freshness/freshness", Map.of("view", view, "hasRules", hasRules)));
         });
-        routes.post("/api/v1/rolls", this::rolls);
+        AtomicReference<RollRequest.@Nullable SnsSubscription> unconfirmed = new AtomicReference<>();
+        routes.post("/api/v1/rolls", context -> rolls(context, unconfirmed::set));
+        routes.get(CONFIRMATION, context -> confirmation(context, unconfirmed.get()));
         routes.get("/api/v1/statements", this::statements);
     }
 
-    private void rolls(Context context) {
+    /** The command holds a token, so it is kept out of the log. */
+    private static void confirmation(Context context, RollRequest.@Nullable SnsSubscription sns) {
+        if (sns == null) {
+            throw new NotFoundResponse("SNS has not asked this guard for a confirmation since it started.");
+        }
+        context.json(Map.of("command", "aws sns confirm-subscription --topic-arn " + sns.topic() + " --token " + sns.token()));
+    }
+
+    private void rolls(Context context, Consumer<RollRequest.SnsSubscription> toConfirm) {
         RollRequest request = new RollRequest(context.bodyAsBytes());
         // The message also names a URL that would confirm it, but a sender must not choose what the guard fetches.
-        request.subscription()
-                .ifPresent(sns -> log.warn("SNS asks whether to send events here. If you subscribed this guard, run: "
-                        + "aws sns confirm-subscription --topic-arn " + sns.topic() + " --token " + sns.token()));
+        request.subscription().ifPresent(sns -> {
+            toConfirm.accept(sns);
+            log.warn("SNS asks whether to send the events of " + sns.topic() + " here. If you subscribed this guard, run the command at " + CONFIRMATION);
+        });
         try {
             int accepted = freshness.push(request.files());
             context.json(ImmutableMap.of(

@@ -53,8 +53,8 @@ final class ObjectStorePolls {
         }
 
         /** One page of such a folder's names can be listed on its own. */
-        boolean isWide() {
-            return state != null && state.subfolders() >= S3Listings.PAGE && state.keys().length == 0;
+        boolean isWide(FolderScan scan) {
+            return state != null && state.subfolders() >= S3Listings.PAGE && (state.keys().length == 0 || scan.isAbovePartitions(path));
         }
 
         long pages() {
@@ -84,7 +84,7 @@ final class ObjectStorePolls {
         S3Listings s3 = reader.s3().orElse(null);
         for (PollCandidate folder : store.read(handle -> choose(handle, scan.tops(handle, FolderTable.NEWEST), now))) {
             boolean active = folder.state != null && folder.state.activeAt() > activeSince.toEpochMilli();
-            if (s3 != null && folder.isWide()) {
+            if (s3 != null && folder.isWide(scan)) {
                 lookAtPages(store, scan, s3, reader.locate(folder.path), folder.path);
             } else if (active || waited(folder) >= folder.pages()) {
                 scan.look(folder.path);

@@ -52,7 +52,7 @@ final class ObjectStoreSweep {
         } else {
             closeFolder();
         }
-        scan.finish();
+        scan.finishSweep();
         return 1 + objects / S3Listings.PAGE;
     }
 

@@ -122,7 +122,7 @@ final class RollRequest {
         readMessage(parse(text.asText().getBytes(UTF_8), "The message in the envelope"), envelopes + 1);
     }
 
-    /** The parts go into a command in the log, so they may hold only what SNS puts in them. */
+    /** The parts go into a command for the admin, so they may hold only what SNS puts in them. */
     private static SnsSubscription subscriptionIn(JsonNode message) {
         String topic = message.path("TopicArn").asText();
         String token = message.path("Token").asText();

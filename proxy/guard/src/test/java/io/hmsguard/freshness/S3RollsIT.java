@@ -39,10 +39,10 @@ class S3RollsIT extends WithTableInS3 {
 
     @ParameterizedTest
     @ValueSource(strings = {"1", "2"})
-    void aFolderOfManyPagesIsPolledByItsEndAndOnePageInTurn(String listVersion) throws Exception {
+    void aFolderOfManyPagesIsPolledByItsEndAndOnePageInTurnDespiteAStrayFile(String listVersion) throws Exception {
         hadoopChanges.put("fs.s3a.list.version", listVersion);
         setKeys("d");
-        writeOld(Stream.concat(numbered("t/d=%04d", 2100), Stream.of("t/d=__HIVE_DEFAULT_PARTITION__")));
+        writeOld(Stream.concat(numbered("t/d=%04d", 2100), Stream.of("t/d=__HIVE_DEFAULT_PARTITION__", "t")));
         writeOld(Stream.of("t/d=2099"));
         watchByDefault(ADD);
         assertThat(pollOnce()).hasSize(4);
@@ -199,5 +199,21 @@ class S3RollsIT extends WithTableInS3 {
         announce("ObjectCreated:Put", "t/h=5/1.avro");
         push(roll("t/h=6/1.avro"));
         eventually(() -> assertThat(partitions()).containsExactlyInAnyOrder("h=5", "h=6"));
+    }
+
+    @Test
+    void aSweepFindsThatAnAnnouncedFolderHasGoneWithItsParent() throws Exception {
+        setKeys("d", "h");
+        writeOld(Stream.of("t/d=1/h=1"));
+        watchByDefault("watch: push, " + ADD);
+        String refresh = "REFRESH t PARTITION (d='2', h='1')";
+        roll("t/d=2/h=1/a.avro");
+        announce("ObjectCreated:Put", "t/d=2/h=1/a.avro");
+        awaitSoon(() -> assertThat(statements).contains(refresh));
+        files().delete(new Path(url("t/d=2")), true);
+
+        rig.clock.advance(Duration.ofMinutes(11));
+
+        awaitSoon(() -> assertThat(statements).filteredOn(refresh::equals).hasSize(2));
     }
 }
