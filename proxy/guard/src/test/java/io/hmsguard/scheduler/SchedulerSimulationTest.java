@@ -221,4 +221,23 @@ class SchedulerSimulationTest {
         assertThat(bystander.millis).hasSizeGreaterThan(20);
         assertThat(bystander.worst()).isLessThan(3000);
     }
+
+    @ParameterizedTest
+    @ValueSource(longs = {1, 2, 3, 4})
+    void heavyCallsThatAreFirstSeenWhileTheLimitIsHighSoonLowerIt(long seed) {
+        SimulatedMetastore metastore = new SimulatedMetastore(2, seed);
+        Looper light = metastore.loop("job", 40, SMALL, Cost.NONE, 50);
+        light.usesCores = false;
+        metastore.run(3);
+        assertThat(metastore.scheduler.seats()).isGreaterThan(30);
+        light.stopped = true;
+        metastore.loop("user#", 64, LISTING, THOUSAND, 100);
+        metastore.run(15);
+        Looper bystander = bystander(metastore);
+
+        metastore.run(10);
+
+        assertThat(metastore.scheduler.seats()).isLessThanOrEqualTo(12);
+        assertThat(bystander.worst()).isLessThan(40);
+    }
 }

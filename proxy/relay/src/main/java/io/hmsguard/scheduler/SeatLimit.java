@@ -2,7 +2,9 @@ package io.hmsguard.scheduler;
 
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  * <p>Usual times can be too long, as when they were learned beside large reads or from a metastore that had just
  * started. When calls are much faster than usual, the limit stays at its floor until their times are learned again. A busy metastore never
  * has few calls, so now and then the limit is also halved, for as long as that makes calls faster. The level at which it
- * stops counts as no slowdown. All means are of logarithms, so that one slow call moves them little.
+ * stops counts as no slowdown. That check comes at once when most calls have a shape that was first seen among many
+ * others, since its usual time is then a guess. All means are of logarithms, so that one slow call moves them little.
  */
 final class SeatLimit {
     static final int FLOOR = 4;
@@ -41,14 +44,15 @@ final class SeatLimit {
     private record LoadLevel(int limit, double taken, double slowdown) {}
 
     private final Map<CallShape, LogMean> usual = new HashMap<>();
-    private int limit = FLOOR;
+    private final Set<CallShape> guessed = new HashSet<>();
+ private int limit = FLOOR;
     private double logSlowdown;
     private @Nullable LoadLevel beforeHalving;
     private long checkedAt;
     private int windowsSinceCheck;
 
     private long window;
-    private int samples;
+    private int samples; private int guessedSamples;
     private double logSlowdownSum;
     private long takenSum;
 
@@ -68,15 +72,15 @@ final class SeatLimit {
     /** Notes a finished call, and how many seats were taken while it ran, its own included. */
     void record(long startWindow, String method, long bytes, long nanos, int taken, long now) {
         double logTime = Math.log((double) nanos + NOISE_NANOS);
-        LogMean time =
-                usual.computeIfAbsent(new CallShape(method, Long.numberOfLeadingZeros(bytes)), shape -> new LogMean());
+        CallShape shape = new CallShape(method, Long.numberOfLeadingZeros(bytes));
+ LogMean time = usual.computeIfAbsent(shape, first -> new LogMean());
         if (taken <= FLOOR + (limit == FLOOR ? MetastoreSeats.SPARE : 0)) {
             time.add(logTime);
         } else if (time.isNew()) {
-            time.add(logTime - logSlowdown);
+            time.add(logTime - logSlowdown); guessed.add(shape);
         }
         if (startWindow == window) {
-            samples++;
+            samples++; guessedSamples += guessed.contains(shape) ? 1 : 0;
             logSlowdownSum += logTime - time.value();
             takenSum += taken;
             if (samples >= Math.max(beforeHalving == null ? WINDOW_CALLS : CHECK_WINDOW_CALLS, taken)) {
@@ -96,7 +100,7 @@ final class SeatLimit {
     private double adjust(LoadLevel level, long now) {
         if (level.taken <= FLOOR) {
             checked(now);
-        } else if (++windowsSinceCheck >= WINDOWS_BETWEEN_CHECKS && now - checkedAt >= NANOS_BETWEEN_CHECKS) {
+        } else if ((++windowsSinceCheck >= WINDOWS_BETWEEN_CHECKS && now - checkedAt >= NANOS_BETWEEN_CHECKS) || guessedSamples > samples / 2) {
             beforeHalving = level;
             return level.taken / 2;
         }
@@ -121,8 +125,7 @@ final class SeatLimit {
             usual.values().forEach(time -> time.shift(logSlowdown));
             logSlowdown = 0;
         }
-        beforeHalving = null;
-        checked(now);
+        beforeHalving = null; guessed.clear(); checked(now);
         return helped ? limit : before.limit;
     }
 
@@ -134,7 +137,7 @@ final class SeatLimit {
     private void beginWindow(double newLimit) {
         limit = (int) Math.max(FLOOR, Math.round(newLimit));
         window++;
-        samples = 0;
+        samples = 0; guessedSamples = 0;
         logSlowdownSum = 0;
         takenSum = 0;
     }
