@@ -191,7 +191,8 @@ final class FileWatch implements AutoCloseable {
             Duration pollInterval = FolderTasks.pollInterval(table.rule, top);
             Duration perRequest = top.isObjectStore() ? pollInterval.multipliedBy(POLLS_PER_STORE_RECHECK) : PAUSE;
             jobs.recheck.startIfDue(
-                    Comparators.max(pollInterval, perRequest.multipliedBy(Math.max(folders.size(), jobs.recheckRequests))),
+                    Comparators.max(
+                            pollInterval, perRequest.multipliedBy(Math.max(folders.size(), jobs.recheckRequests))),
                     work -> sweeps.submit(top, work),
                     outage,
                     () -> jobs.recheckRequests = newScan(table, jobs, top, ScanKind.RECHECK)

@@ -81,7 +81,7 @@ final class FolderScan {
     private boolean caughtUp;
     private boolean walksAll;
     private long requests;
- private @Nullable List<String> othersToTry;
+    private @Nullable List<String> othersToTry;
 
     FolderScan(
             Store store,
@@ -270,7 +270,8 @@ final class FolderScan {
             forget(path, listedAt);
             return;
         }
-        remember(listed, path); requests += entries.length / ONE_PAGE;
+        remember(listed, path);
+        requests += entries.length / ONE_PAGE;
         Map<String, Long> subfolders = subfoldersIn(path, entries);
         FolderListing listing = reader.describe(path, listedAt, modified, entries, subfolders.size(), stored, noticed);
         if (!subfolders.isEmpty() || (stored != null && stored.subfolders() > 0)) {

@@ -14,13 +14,13 @@ import io.javalin.http.BadRequestResponse;
 import io.javalin.http.Context;
 import io.javalin.http.NotFoundResponse;
 import io.javalin.http.ServiceUnavailableResponse;
-import org.jspecify.annotations.Nullable;
 import java.io.IOException;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** The freshness page, and the API that takes rolled files and lists the statements sent to Impala. */
 record FreshnessRoutes(
@@ -31,7 +31,7 @@ record FreshnessRoutes(
         ThrottledLog log) {
 
     private static final int STATEMENTS = 1000;
- private static final String CONFIRMATION = "/api/v1/sns-confirmation";
+    private static final String CONFIRMATION = "/api/v1/sns-confirmation";
 
     void addTo(RoutesConfig routes, Feature.PageWriter pages) {
         routes.get("/freshness", context -> {
@@ -53,7 +53,8 @@ record FreshnessRoutes(
         if (sns == null) {
             throw new NotFoundResponse("SNS has not asked this guard for a confirmation since it started.");
         }
-        context.json(Map.of("command", "aws sns confirm-subscription --topic-arn " + sns.topic() + " --token " + sns.token()));
+        context.json(Map.of(
+                "command", "aws sns confirm-subscription --topic-arn " + sns.topic() + " --token " + sns.token()));
     }
 
     private void rolls(Context context, Consumer<RollRequest.SnsSubscription> toConfirm) {
@@ -61,7 +62,8 @@ record FreshnessRoutes(
         // The message also names a URL that would confirm it, but a sender must not choose what the guard fetches.
         request.subscription().ifPresent(sns -> {
             toConfirm.accept(sns);
-            log.warn("SNS asks whether to send the events of " + sns.topic() + " here. If you subscribed this guard, run the command at " + CONFIRMATION);
+            log.warn("SNS asks whether to send the events of " + sns.topic()
+                    + " here. If you subscribed this guard, run the command at " + CONFIRMATION);
         });
         try {
             int accepted = freshness.push(request.files());

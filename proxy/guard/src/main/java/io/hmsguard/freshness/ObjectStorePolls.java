@@ -54,7 +54,9 @@ final class ObjectStorePolls {
 
         /** One page of such a folder's names can be listed on its own. */
         boolean isWide(FolderScan scan) {
-            return state != null && state.subfolders() >= S3Listings.PAGE && (state.keys().length == 0 || scan.isAbovePartitions(path));
+            return state != null
+                    && state.subfolders() >= S3Listings.PAGE
+                    && (state.keys().length == 0 || scan.isAbovePartitions(path));
         }
 
         long pages() {

@@ -93,8 +93,7 @@ record CostFilter(
                     case NAMES -> sendNames(load);
                     case STATISTICS -> sendStatistics(load);
                 };
-            } else if (policy.limitsBytes()
-                    && TablesRequest.isMadeBy(call.method())) {
+            } else if (policy.limitsBytes() && TablesRequest.isMadeBy(call.method())) {
                 return sendTables();
             } else if (policy.limitsBytes() && call.method().is(SplitEvents.METHOD)) {
                 return sendEvents();
@@ -143,9 +142,13 @@ record CostFilter(
             Optional<Elements> names = request.names();
             Optional<Reply> reply = Optional.empty();
             if (names.isPresent() && size.tables() > SplitTables.USUAL_BATCH && size.bytes() > policy.batchBytes()) {
-                reply = split(size.bytes(), read -> new SplitTables(read, request, size.bytesPerTable()).fetchByName(names.get()));
+                reply = split(
+                        size.bytes(),
+                        read -> new SplitTables(read, request, size.bytesPerTable()).fetchByName(names.get()));
             } else if (names.isEmpty() && size.bytes() > policy.largestWholeRead()) {
-                reply = split(size.bytes(), read -> new SplitTables(read, request, size.bytesPerTable()).fetchByPattern(size.matching()));
+                reply = split(
+                        size.bytes(),
+                        read -> new SplitTables(read, request, size.bytesPerTable()).fetchByPattern(size.matching()));
             }
             return reply.isPresent() ? reply.get() : sendWhole(size.bytes());
         }

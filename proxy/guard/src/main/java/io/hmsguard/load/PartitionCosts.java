@@ -27,8 +27,6 @@ record PartitionCosts(KnownSizes sizes, LongSupplier maxInFlight) {
     /** One odd partition must not set its table's width. */
     private static final long PARTITIONS_TO_LEARN_FROM = 16;
 
-    
-
     /** The metastore counts up to this number by a listing of names, which is cheap on any table. */
     private static final long CHEAP_COUNT = MetastoreClient.LARGEST_MAX - 1;
 

@@ -14,7 +14,6 @@ import java.util.stream.Stream;
 
 /** Estimates what a call that loads many of a database's tables takes from the metastore. */
 record TableCosts(KnownSizes sizes) {
-    
 
     /** The metastore reads tables through JDO, which holds several times as much as its SQL for partitions does. */
     private static final long JDO_FACTOR = 4;
@@ -50,7 +49,8 @@ record TableCosts(KnownSizes sizes) {
             if (tables > UNSAMPLED_TABLES
                     && sizes.get(KnownSizes.SizeOf.TABLE, database).isEmpty()) {
                 Stream<String> all = names.isPresent() ? names.get().strings() : matching.names().stream();
-                long found = probes.skipTables(database, all.limit(SAMPLED_TABLES).toList());
+                long found =
+                        probes.skipTables(database, all.limit(SAMPLED_TABLES).toList());
                 if (found > 0) {
                     sizes.learn(KnownSizes.SizeOf.TABLE, database, connection.lastReplyBytes() / found);
                 }

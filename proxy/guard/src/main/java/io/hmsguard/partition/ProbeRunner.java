@@ -82,7 +82,8 @@ final class ProbeRunner {
             failure = new SizeUnknownException(
                     e.blamesTheCall() ? Decision.Basis.INVALID_CALL : Decision.Basis.PROBE_FAILED, detail);
         } catch (ConnectionException e) {
-            if (e.kind() == ConnectionException.FailureKind.UNREACHABLE || e.kind() == ConnectionException.FailureKind.DENIED) {
+            if (e.kind() == ConnectionException.FailureKind.UNREACHABLE
+                    || e.kind() == ConnectionException.FailureKind.DENIED) {
                 throw e;
             }
             failure = new SizeUnknownException(

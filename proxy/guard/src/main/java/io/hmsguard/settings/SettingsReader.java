@@ -129,9 +129,10 @@ public final class SettingsReader {
             YamlSection section, List<HostAndPort> flagged, boolean saslClients, Function<String, Path> path) {
         boolean framed = section.value("transport", Values.oneOf(Framing.class), Framing.UNFRAMED) == Framing.FRAMED;
         PasswordSettings passwords = PasswordSettings.read(section, saslClients, path);
- if (framed && (saslClients || section.has("principal") || passwords.ofClients())) {
+        if (framed && (saslClients || section.has("principal") || passwords.ofClients())) {
             section.problem(
-                    "transport", "SASL has frames of its own, so Hive does not take this with Kerberos or passwords; remove it");
+                    "transport",
+                    "SASL has frames of its own, so Hive does not take this with Kerberos or passwords; remove it");
         }
         List<HostAndPort> listed = section.list("uris", Values::metastoreUris).stream()
                 .flatMap(List::stream)
@@ -141,7 +142,8 @@ public final class SettingsReader {
                 section.value("connect-timeout", Values::duration, Duration.ofSeconds(5)),
                 section.value("read-timeout", Values::duration, Duration.ofHours(1)),
                 section.optional("principal", KerberosSettings::service).orElse(null),
-                section.list("protection", Values.oneOf(Protection.class)), passwords,
+                section.list("protection", Values.oneOf(Protection.class)),
+                passwords,
                 TlsSettings.read(section, "metastore.tls", false, path),
                 framed,
                 section.value("protocol", Values.oneOf(Encoding.class), Encoding.BINARY) == Encoding.COMPACT);

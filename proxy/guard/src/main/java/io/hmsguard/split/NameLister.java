@@ -14,7 +14,6 @@ import java.nio.ByteBuffer;
 
 /** Lists the names of a listing's partitions, in the order in which the listing returns them. */
 interface NameLister {
-    
 
     void list(NameBatches into) throws IOException;
 

@@ -43,12 +43,14 @@ public record SplitTables(SplitRead read, TablesRequest request, long bytesPerTa
         List<String> names = tables.names();
         Unsplittable.unless(!names.isEmpty(), "its tables are not known");
         Unsplittable.unless(
-                tables.isWhole() && !Boolean.parseBoolean(
-                        read.metastore().setting("metastore.server.filter.enabled", "false").trim()),
+                tables.isWhole()
+                        && !Boolean.parseBoolean(read.metastore()
+                                .setting("metastore.server.filter.enabled", "false")
+                                .trim()),
                 "a filter hook may hide other tables from the list of names");
         if (request.form() == RequestForm.NAMES) {
-            return read.reply(List.of(
-                    Value.source(Struct.EMPTY.with(0, Value.strings(names)).toValue().bytes())));
+            return read.reply(List.of(Value.source(
+                    Struct.EMPTY.with(0, Value.strings(names)).toValue().bytes())));
         } else if (request.form() == RequestForm.CAPABILITIES) {
             long limit = request.fields().number(LIMIT, TType.I32).orElse(0);
             Unsplittable.unless(limit < 0 || limit >= names.size(), "it is not known which tables come first");

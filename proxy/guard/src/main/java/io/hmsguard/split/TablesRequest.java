@@ -49,7 +49,8 @@ public record TablesRequest(Call call, TablesRequest.RequestForm form) {
     }
 
     public static TablesRequest of(Call call) {
-        return new TablesRequest(call, Objects.requireNonNull(FORMS.get(call.method().name())));
+        return new TablesRequest(
+                call, Objects.requireNonNull(FORMS.get(call.method().name())));
     }
 
     Struct fields() {

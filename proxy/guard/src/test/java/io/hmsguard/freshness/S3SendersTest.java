@@ -54,7 +54,9 @@ class S3SendersTest {
                      "SubscribeURL": "http://127.0.0.1:%1$d/", "SigningCertURL": "http://127.0.0.1:%1$d/"}""".formatted(named.port()));
 
             assertThat(reply.statusCode()).isEqualTo(200);
-            assertThat(log.text()).contains("run the command at /api/v1/sns-confirmation").doesNotContain("0a1b");
+            assertThat(log.text())
+                    .contains("run the command at /api/v1/sns-confirmation")
+                    .doesNotContain("0a1b");
             assertThat(rig.admin.json("/api/v1/sns-confirmation").get("command").asText())
                     .isEqualTo("aws sns confirm-subscription --topic-arn arn:aws:sns:eu-west-1:1:rolls --token 0a1b");
             assertThat(named.accepted()).isZero();

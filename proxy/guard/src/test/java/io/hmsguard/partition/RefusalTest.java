@@ -26,7 +26,7 @@ class RefusalTest {
             List<Future<Integer>> scans = new ArrayList<>();
             for (int i = 0; i < 5; i++) {
                 var api = rig.as("user" + i);
- scans.add(rig.inBackground(() -> {
+                scans.add(rig.inBackground(() -> {
                     assertRefused(() -> api.get_partitions(DB, "big", ALL));
                     return api.get_partitions(DB, "big", (short) 1).size();
                 }));

@@ -624,7 +624,8 @@ class KerberosMetastoreIT {
                         0,
                         "-XX:TieredStopAtLevel=1 " + Realm.kdc().javaOption(),
                         POLICY,
-                        Realm.kerberos(Realm.guardKeytab(), "") + Realm.securedMetastore(both, "password-logins: true"))) {
+                        Realm.kerberos(Realm.guardKeytab(), "")
+                                + Realm.securedMetastore(both, "password-logins: true"))) {
             String uri = "thrift://localhost:" + forBoth.port();
 
             assertThat(client.errorOf("connect", uri, byPassword + "wrong")).contains("refused the password of etl");

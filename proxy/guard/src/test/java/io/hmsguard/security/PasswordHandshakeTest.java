@@ -48,10 +48,7 @@ class PasswordHandshakeTest {
     private Rig guardOf(String uris) throws Exception {
         Path password = Files.writeString(folder.resolve("pass"), "secret");
         return new Rig(
-                metastore,
-                "",
-                "metastore: {uris: '%s', user: guard, password-file: '%s'}"
-                        .formatted(uris, password));
+                metastore, "", "metastore: {uris: '%s', user: guard, password-file: '%s'}".formatted(uris, password));
     }
 
     @AfterEach
@@ -63,11 +60,13 @@ class PasswordHandshakeTest {
     /** Sends a call right behind the login, and returns all that comes back. A bar stands for a zero. */
     private String answerTo(String mechanism, String login) throws Exception {
         Socket socket = rig.connect().socket();
-        ByteBuffer call = MetastoreClient.request("get_all_databases", Struct.EMPTY).bytes();
+        ByteBuffer call =
+                MetastoreClient.request("get_all_databases", Struct.EMPTY).bytes();
         Channels.newChannel(socket.getOutputStream())
                 .write(Value.join(
                         SaslHandshake.encode(SaslHandshake.START, mechanism.getBytes(ISO_8859_1)),
-                        SaslHandshake.encode(SaslHandshake.COMPLETE, login.replace('|', '\0').getBytes(ISO_8859_1)),
+                        SaslHandshake.encode(
+                                SaslHandshake.COMPLETE, login.replace('|', '\0').getBytes(ISO_8859_1)),
                         Value.binary(call).bytes()));
         socket.shutdownOutput();
         byte[] answer = socket.getInputStream().readAllBytes();
@@ -89,18 +88,22 @@ class PasswordHandshakeTest {
 
     @Test
     void anotherMechanismIsToldTheSetting() throws Exception {
-        assertThat(answerTo("GSSAPI", "")).contains("takes passwords, not GSSAPI. Set hive.metastore.client.auth.mode=PLAIN");
+        assertThat(answerTo("GSSAPI", ""))
+                .contains("takes passwords, not GSSAPI. Set hive.metastore.client.auth.mode=PLAIN");
     }
 
     @Test
-    void aPasswordThatNoMetastoreHasJudgedIsRefused() throws Exception { metastore.close();
+    void aPasswordThatNoMetastoreHasJudgedIsRefused() throws Exception {
+        metastore.close();
 
-        assertThat(answerTo("PLAIN", "|ann|secret")).contains("no metastore answers, so the password cannot be checked");
+        assertThat(answerTo("PLAIN", "|ann|secret"))
+                .contains("no metastore answers, so the password cannot be checked");
     }
 
     @Test
     void theNameIsTheOneThatTheMetastoreChecks() throws Exception {
-        assertThat(PasswordLogin.read("admin\0ann\0secret".getBytes(ISO_8859_1)).user()).isEqualTo("ann");
+        assertThat(PasswordLogin.read("admin\0ann\0secret".getBytes(ISO_8859_1)).user())
+                .isEqualTo("ann");
     }
 
     @ParameterizedTest
@@ -117,7 +120,8 @@ class PasswordHandshakeTest {
             })
     void settingsThatCannotWorkOrWouldLendTheGuardsLoginAreRefused(String keys, String more, String problem) {
         ConfigFile file = new ConfigFile(
-                Path.of("settings.yaml"), "metastore: {uris: thrift://hms, " + keys + "}\n" + Objects.toString(more, ""));
+                Path.of("settings.yaml"),
+                "metastore: {uris: thrift://hms, " + keys + "}\n" + Objects.toString(more, ""));
 
         assertThatThrownBy(() -> new SettingsReader(Map.of()).read(file, SettingsReader.Flags.NONE))
                 .hasMessageContaining(problem);

@@ -57,7 +57,8 @@ class PasswordLoginIT {
     static void start() throws Exception {
         InMemoryDirectoryServerConfig config = new InMemoryDirectoryServerConfig(BASE);
         config.setSchema(null);
-        config.setListenerConfigs(InMemoryListenerConfig.createLDAPConfig("ldap", InetAddress.getLoopbackAddress(), 0, null));
+        config.setListenerConfigs(
+                InMemoryListenerConfig.createLDAPConfig("ldap", InetAddress.getLoopbackAddress(), 0, null));
         directory = new InMemoryDirectoryServer(config);
         directory.add("dn: " + BASE, "objectClass: domain");
         for (Map.Entry<String, String> user : PASSWORDS.entrySet()) {
@@ -130,7 +131,9 @@ class PasswordLoginIT {
         assertThat(client.errorOf("list risk big")).contains("hms-guard: refused a scan of risk.big");
         assertThat(client.run("list risk small")).isEqualTo("3");
         JsonNode incident = admin.awaitIncidents(1).get(0);
-        assertThat(incident.get("user").asText() + " " + incident.get("identity").asText()).isEqualTo("ann authenticated");
+        assertThat(incident.get("user").asText() + " "
+                        + incident.get("identity").asText())
+                .isEqualTo("ann authenticated");
     }
 
     @Test
@@ -158,7 +161,8 @@ class PasswordLoginIT {
         directory.add("dn: " + entry("bob"), "objectClass: person", "userPassword: old-secret");
         assertThat(errorOfLogin(guard, "bob", "old-secret")).isEmpty();
 
-        directory.modify("dn: " + entry("bob"), "changetype: modify", "replace: userPassword", "userPassword: new-secret");
+        directory.modify(
+                "dn: " + entry("bob"), "changetype: modify", "replace: userPassword", "userPassword: new-secret");
 
         assertThat(errorOfLogin(guard, "bob", "old-secret")).contains("refused the password of bob");
         assertThat(errorOfLogin(guard, "bob", "new-secret")).isEmpty();
@@ -214,7 +218,12 @@ class PasswordLoginIT {
         Finished started = Finished.run(
                 "",
                 GuardProcess.launcher(),
-                "serve", "--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0", "--state-dir",
+                "serve",
+                "--listen",
+                "127.0.0.1:0",
+                "--admin",
+                "127.0.0.1:0",
+                "--state-dir",
                 folder.resolve("no-login"),
                 "--metastore",
                 Loopback.uri(metastore.port()));
@@ -232,9 +241,12 @@ class PasswordLoginIT {
                 "metastore.execute.setugi", "false");
         try (Metastore configured = Metastore.onDerby(List.of(), settings, SMALL);
                 GuardProcess stale = startGuard(folder.resolve("stale"), configured.port(), "old-secret")) {
-            eventually(() -> assertThat(new AdminClient(stale.adminUrl()).get("/readyz").body())
+            eventually(() -> assertThat(
+                            new AdminClient(stale.adminUrl()).get("/readyz").body())
                     .contains("the metastore refuses the guard's password"));
-            assertThat(stale.child().log()).contains("refused the password of guard").doesNotContain("-secret");
+            assertThat(stale.child().log())
+                    .contains("refused the password of guard")
+                    .doesNotContain("-secret");
 
             assertThat(errorOfLogin(stale, "guard", "old-secret")).contains("refused the password of guard");
             assertThat(errorOfLogin(stale, "guard", "shared-secret")).isEmpty();

@@ -33,7 +33,12 @@ class SettingsReaderTest {
                         List.of(HostAndPort.fromString("hms:9083")),
                         Duration.ofSeconds(5),
                         Duration.ofHours(1),
-                        null, List.of(), PasswordSettings.NONE, null, false, false));
+                        null,
+                        List.of(),
+                        PasswordSettings.NONE,
+                        null,
+                        false,
+                        false));
         assertThat(settings.limits())
                 .isEqualTo(new RelaySettings.Limits(
                         2000,

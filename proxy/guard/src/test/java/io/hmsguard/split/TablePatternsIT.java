@@ -84,8 +84,11 @@ class TablePatternsIT {
 
         rig.tap.forget();
         assertThat(guarded.api().get_table_objects_by_name_req(objects).getTables())
-                .containsExactlyInAnyOrderElementsOf(direct.api().get_table_objects_by_name_req(objects).getTables());
-        assertThat(rig.upstreamMethods()).filteredOn("get_table_objects_by_name_req"::equals).hasSizeGreaterThan(5);
+                .containsExactlyInAnyOrderElementsOf(
+                        direct.api().get_table_objects_by_name_req(objects).getTables());
+        assertThat(rig.upstreamMethods())
+                .filteredOn("get_table_objects_by_name_req"::equals)
+                .hasSizeGreaterThan(5);
     }
 
     @Test

@@ -26,7 +26,7 @@ public final class MetastoreClient {
     private static final int SEQUENCE = -1;
 
     private static final int MAX_RESULT_BYTES = 16 << 20;
- private static final String TABLES_BY_NAME = "get_table_objects_by_name_req";
+    private static final String TABLES_BY_NAME = "get_table_objects_by_name_req";
 
     /** The metastore describes an insert-only table only to a client that declares {@code INSERT_ONLY_TABLES}. */
     private static final Value CAPABILITIES =
@@ -128,7 +128,10 @@ public final class MetastoreClient {
 
     /** Returns the {@code Table} structs of the named tables that exist. */
     public List<Struct> tables(String database, List<String> names) throws IOException {
-        return result(TABLES_BY_NAME, tablesRequest(database, names)).struct(0).structs(1).toList();
+        return result(TABLES_BY_NAME, tablesRequest(database, names))
+                .struct(0)
+                .structs(1)
+                .toList();
     }
 
     /** Reads the named tables without holding them, and returns how many exist. */
@@ -142,7 +145,9 @@ public final class MetastoreClient {
                 .with(1, Value.string(named.bareDatabase()))
                 .with(2, Value.strings(names))
                 .with(3, CAPABILITIES);
-        return asOnlyArgument(named.catalog().map(catalog -> request.with(4, Value.string(catalog))).orElse(request));
+        return asOnlyArgument(named.catalog()
+                .map(catalog -> request.with(4, Value.string(catalog)))
+                .orElse(request));
     }
 
     /**

@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param ofClients whether clients' passwords are passed on
  * @param user the guard's own name there, unless it logs in by Kerberos
  */
-public record PasswordSettings(boolean ofClients, @Nullable String user, @Nullable Path passwordFile) {
+public record PasswordSettings(
+        boolean ofClients, @Nullable String user, @Nullable Path passwordFile) {
     public static final PasswordSettings NONE = new PasswordSettings(false, null, null);
 
     public static PasswordSettings read(YamlSection metastore, boolean kerberosClients, Function<String, Path> path) {
@@ -24,10 +25,12 @@ public record PasswordSettings(boolean ofClients, @Nullable String user, @Nullab
             }
         } else if (ownLogin || ofClients) {
             if (!metastore.has("user")) {
-                metastore.problem("user", "missing; the guard needs a login of its own, for health checks and its other calls");
+                metastore.problem(
+                        "user", "missing; the guard needs a login of its own, for health checks and its other calls");
             }
             if (!metastore.has("password-file")) {
-                metastore.problem("password-file", "missing; name a file that holds the password of the guard's own login");
+                metastore.problem(
+                        "password-file", "missing; name a file that holds the password of the guard's own login");
             }
             if (!ofClients) {
                 metastore.problem("password-logins", "clients would then act under the guard's own login; remove it");

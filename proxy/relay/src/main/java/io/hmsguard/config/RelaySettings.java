@@ -26,7 +26,8 @@ public record RelaySettings(
             Duration connectTimeout,
             Duration readTimeout,
             @Nullable String principal,
-            List<Protection> protection, PasswordSettings passwords,
+            List<Protection> protection,
+            PasswordSettings passwords,
             @Nullable TlsSettings tls,
             boolean framed,
             boolean compact) {}

@@ -65,7 +65,8 @@ final class ClientAcceptor {
     }
 
     /** Returns empty if the client has left, or has been turned away. */
-    Optional<AdmittedClient> admit(SocketChannel channel, TimedSocket link, ClientSocket client, PasswordSession password) throws IOException {
+    Optional<AdmittedClient> admit(
+            SocketChannel channel, TimedSocket link, ClientSocket client, PasswordSession password) throws IOException {
         InetAddress peer = channel.socket().getInetAddress();
         boolean balanced = settings.loadBalancers().stream().anyMatch(range -> range.contains(peer));
         if (isSecured() || balanced) {
@@ -82,7 +83,9 @@ final class ClientAcceptor {
         } else {
             link.clearTimeLimit(); // A plain client may stay silent for as long as it may between calls.
         }
-        return awaitFirstByte(client) ? handshake(link, client, new Caller(Caller.NO_USER, address), password) : Optional.empty();
+        return awaitFirstByte(client)
+                ? handshake(link, client, new Caller(Caller.NO_USER, address), password)
+                : Optional.empty();
     }
 
     /** Reads the client's address from the PROXY header. The header is required, or clients could send their own. */
@@ -140,8 +143,8 @@ final class ClientAcceptor {
         }
     }
 
-    private Optional<AdmittedClient> handshake(TimedSocket link, ClientSocket client, Caller caller, PasswordSession password)
-            throws IOException {
+    private Optional<AdmittedClient> handshake(
+            TimedSocket link, ClientSocket client, Caller caller, PasswordSession password) throws IOException {
         if (!isSecured()) {
             link.limitTime(settings.limits().handshakeTimeout());
         }
@@ -153,13 +156,16 @@ final class ClientAcceptor {
                 }
                 client.acceptTls(tls);
             }
-            return speaks(expected(), client, caller) ? Optional.of(layer(client, caller.address(), password)) : Optional.empty();
+            return speaks(expected(), client, caller)
+                    ? Optional.of(layer(client, caller.address(), password))
+                    : Optional.empty();
         } catch (SaslAcceptor.Denied e) {
             events.closed(caller, Closure.NOT_AUTHENTICATED, String.valueOf(e.getMessage()));
             client.sendAndHangUp(client, e.toSasl());
         } catch (ConnectionException e) {
             events.lostMetastore(caller, e);
-            client.sendAndHangUp(client, SaslAcceptor.refusal("hms-guard: no metastore answers, so the password cannot be checked"));
+            client.sendAndHangUp(
+                    client, SaslAcceptor.refusal("hms-guard: no metastore answers, so the password cannot be checked"));
         } catch (SSLException e) {
             events.closed(caller, Closure.NOT_AUTHENTICATED, "the TLS handshake failed: " + e.getMessage());
         } catch (SocketTimeoutException e) {
@@ -209,7 +215,8 @@ final class ClientAcceptor {
         client.sendAndHangUp(client, spoken.refusal(client.peek(0), "hms-guard: " + explanation));
     }
 
-    private AdmittedClient layer(ClientSocket client, InetAddress address, PasswordSession password) throws IOException {
+    private AdmittedClient layer(ClientSocket client, InetAddress address, PasswordSession password)
+            throws IOException {
         ClientLogins sasl = credentials.clients();
         SaslAcceptor.Accepted accepted =
                 sasl == null ? null : sasl.accept(client, settings.limits().maxRequestBytes(), password);

@@ -73,7 +73,9 @@ enum ClientProtocol {
                 ? "hive.metastore.client.transport.mode=binary (the dashboard is on the admin port)"
                 : expected == BINARY || this == TLS || (this == SASL && expected != TLS)
                         ? clientSwitch + "=false"
-                        : expected == SASL && onlyPasswords ? "hive.metastore.client.auth.mode=PLAIN" : expected.clientSwitch + "=true";
+                        : expected == SASL && onlyPasswords
+                                ? "hive.metastore.client.auth.mode=PLAIN"
+                                : expected.clientSwitch + "=true";
         return "the client speaks " + title + ", and this port takes only " + expected.title + ". Set " + remedy;
     }
 

@@ -59,7 +59,8 @@ final class ClientSession implements Connection {
             long id,
             TimedSocket link,
             ClientSocket client,
-            ClientAcceptor.AdmittedClient admitted, PasswordSession password,
+            ClientAcceptor.AdmittedClient admitted,
+            PasswordSession password,
             SessionServices services) {
         InetAddress address = admitted.address();
         this.id = id;
@@ -77,7 +78,8 @@ final class ClientSession implements Connection {
         if (identity == null && connector.authenticates()) {
             throw new IllegalStateException("a call would run with the guard's own rights");
         }
-        this.upstream = new UpstreamConnection(password.hasLogin() ? password : () -> connector.dial(caller.user()), state::setUpCalls, pipe);
+        this.upstream = new UpstreamConnection(
+                password.hasLogin() ? password : () -> connector.dial(caller.user()), state::setUpCalls, pipe);
         this.scheduled = new ScheduledUpstream(
                 upstream, services.scheduler(), services.probes(), state::caller, client::hasLeft);
         filters.add(state);

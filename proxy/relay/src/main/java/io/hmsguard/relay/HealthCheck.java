@@ -79,7 +79,9 @@ public final class HealthCheck {
             }
             return Optional.of(
                     checks.stream().anyMatch(check -> check.rejectsLogin)
-                            ? credentials.ownPassword() == null ? "Kerberos authentication to the metastore fails" : "the metastore refuses the guard's password"
+                            ? credentials.ownPassword() == null
+                                    ? "Kerberos authentication to the metastore fails"
+                                    : "the metastore refuses the guard's password"
                             : "no metastore answers");
         });
     }

@@ -15,11 +15,14 @@ import org.jspecify.annotations.Nullable;
  * costs the connection and another must replace it.
  */
 final class PasswordSession implements ClientLogins.PasswordCheck, UpstreamConnection.Opener, AutoCloseable {
-    private final UpstreamConnector connector; private final Duration verdictTimeout;
+    private final UpstreamConnector connector;
+    private final Duration verdictTimeout;
     private @Nullable PasswordLogin login;
     private @Nullable MetastoreSocket unused;
 
-    PasswordSession(UpstreamConnector connector, Duration verdictTimeout) { this.connector = connector; this.verdictTimeout = verdictTimeout;
+    PasswordSession(UpstreamConnector connector, Duration verdictTimeout) {
+        this.connector = connector;
+        this.verdictTimeout = verdictTimeout;
     }
 
     @Override

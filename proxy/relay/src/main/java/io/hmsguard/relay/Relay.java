@@ -160,7 +160,7 @@ public final class Relay implements AutoCloseable {
                 channel;
                 TimedSocket link = new TimedSocket(channel, deadlines, limits.idleTimeout());
                 ClientConnections.TrackedConnection tracked = clients.track(link);
- PasswordSession password = new PasswordSession(services.connector(), limits.handshakeTimeout())) {
+                PasswordSession password = new PasswordSession(services.connector(), limits.handshakeTimeout())) {
             ClientSocket client = new ClientSocket(link);
             ClientAcceptor.AdmittedClient admitted =
                     clientAcceptor.admit(channel, link, client, password).orElse(null);

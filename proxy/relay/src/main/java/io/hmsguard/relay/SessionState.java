@@ -32,7 +32,7 @@ final class SessionState implements CallFilter {
 
     private final Map<String, Message> accepted = new LinkedHashMap<>();
     private final Map<String, String> settings = new TreeMap<>();
-    
+
     /** The metastore runs the calls of a password login with its own rights, and those of a ticket with the user's. */
     private final boolean byPassword;
 
@@ -41,7 +41,8 @@ final class SessionState implements CallFilter {
 
     /** Passes an authenticated caller's name by {@code set_ugi} if the metastore does not authenticate. */
     SessionState(Caller caller, boolean metastoreAuthenticates, boolean byPassword) {
- this.caller = caller; this.byPassword = byPassword;
+        this.caller = caller;
+        this.byPassword = byPassword;
         if (caller.authenticated() && !metastoreAuthenticates) {
             accepted.put(SET_USER, MetastoreClient.setUserRequest(caller.user()));
         }
@@ -96,7 +97,8 @@ final class SessionState implements CallFilter {
         if (identity == null) {
             Hasher hasher = Hashing.sha256()
                     .newHasher()
-                    .putBoolean(caller.authenticated()).putBoolean(byPassword)
+                    .putBoolean(caller.authenticated())
+                    .putBoolean(byPassword)
                     .putBytes(Value.string(caller.user()).bytes());
             new TreeMap<>(accepted)
                     .forEach((key, setUp) -> hasher.putBytes(Value.string(key).bytes())

@@ -70,8 +70,8 @@ public final class UpstreamConnector {
     public List<OwnConnection> ownConnections(Duration timeout) {
         return upstreams.all().stream()
                 .map(address -> {
-                    UpstreamConnection upstream =
-                            new UpstreamConnection(() -> dial(List.of(address), this::connectAsGuard), List::of, Sink.DISCARD);
+                    UpstreamConnection upstream = new UpstreamConnection(
+                            () -> dial(List.of(address), this::connectAsGuard), List::of, Sink.DISCARD);
                     return new OwnConnection(address, new MetastoreClient(upstream, timeout), upstream::close);
                 })
                 .toList();
@@ -91,8 +91,6 @@ public final class UpstreamConnector {
             return task.run(new MetastoreClient(upstream, timeout));
         }
     }
-
-    
 
     /** Returns whether the metastore learns the user from SASL, and not from {@code set_ugi}. */
     boolean authenticates() {
@@ -136,14 +134,17 @@ public final class UpstreamConnector {
      * Nor does its failure count against the metastore, since anyone can send one.
      */
     MetastoreSocket dialWith(PasswordLogin login, Duration verdictTimeout) throws ConnectionException {
-        return dial(upstreams.nextOrder(), address -> connect(address, link -> {
-            try {
-                link.setTimeout(verdictTimeout);
-                return login.sendTo(link);
-            } catch (IOException e) {
-                throw new ConnectionException(ConnectionException.FailureKind.DENIED, String.valueOf(e.getMessage()));
-            }
-        }));
+        return dial(
+                upstreams.nextOrder(),
+                address -> connect(address, link -> {
+                    try {
+                        link.setTimeout(verdictTimeout);
+                        return login.sendTo(link);
+                    } catch (IOException e) {
+                        throw new ConnectionException(
+                                ConnectionException.FailureKind.DENIED, String.valueOf(e.getMessage()));
+                    }
+                }));
     }
 
     private interface Dialer {
@@ -236,6 +237,4 @@ public final class UpstreamConnector {
             throw e;
         }
     }
-
-    
 }

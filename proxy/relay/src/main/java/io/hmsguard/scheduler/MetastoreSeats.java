@@ -37,7 +37,9 @@ final class MetastoreSeats {
     private record CallerMethod(CallerAccount account, String method) {}
 
     private record SeatCensus(
-            long takenAt, double logUsualNanos, int recent,
+            long takenAt,
+            double logUsualNanos,
+            int recent,
             Multiset<Ticket.CallKind> recentAndQuick,
             Set<CallerMethod> longRunning,
             Multiset<Ticket.CallKind> kinds) {}
@@ -65,7 +67,8 @@ final class MetastoreSeats {
         return ticket.cost.isSmall() && (time < LOG_QUICK_NANOS || time + LOG_MUCH_QUICKER < census(now).logUsualNanos);
     }
 
-    boolean hasSpareSeatFor(Ticket ticket, long now) { boolean quick = isQuick(ticket, now);
+    boolean hasSpareSeatFor(Ticket ticket, long now) {
+        boolean quick = isQuick(ticket, now);
         SeatCensus seats = census(now);
         int ofItsKind = seats.kinds.count(ticket.kind);
         return (quick ? seats.recentAndQuick.count(ticket.kind) : seats.recent) < SPARE
@@ -79,12 +82,14 @@ final class MetastoreSeats {
 
     private SeatCensus census(long now) {
         if (census == null || census.takenAt != now) {
-            int recent = 0; double logTimes = 0;
+            int recent = 0;
+            double logTimes = 0;
             Multiset<Ticket.CallKind> recentAndQuick = EnumMultiset.create(Ticket.CallKind.class);
             Set<CallerMethod> longRunning = new HashSet<>();
             Multiset<Ticket.CallKind> kinds = EnumMultiset.create(Ticket.CallKind.class);
             for (Ticket ticket : running) {
-                kinds.add(ticket.kind, ticket.seatsTaken()); logTimes += ticket.logUsualNanos() * ticket.seatsTaken();
+                kinds.add(ticket.kind, ticket.seatsTaken());
+                logTimes += ticket.logUsualNanos() * ticket.seatsTaken();
                 if (now - ticket.startedAt >= A_WHILE_NANOS) {
                     longRunning.add(new CallerMethod(ticket.account, ticket.method));
                 } else {

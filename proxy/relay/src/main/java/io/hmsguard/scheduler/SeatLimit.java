@@ -45,14 +45,15 @@ final class SeatLimit {
 
     private final Map<CallShape, LogMean> usual = new HashMap<>();
     private final Set<CallShape> guessed = new HashSet<>();
- private int limit = FLOOR;
+    private int limit = FLOOR;
     private double logSlowdown;
     private @Nullable LoadLevel beforeHalving;
     private long checkedAt;
     private int windowsSinceCheck;
 
     private long window;
-    private int samples; private int guessedSamples;
+    private int samples;
+    private int guessedSamples;
     private double logSlowdownSum;
     private long takenSum;
 
@@ -73,14 +74,16 @@ final class SeatLimit {
     void record(long startWindow, String method, long bytes, long nanos, int taken, long now) {
         double logTime = Math.log((double) nanos + NOISE_NANOS);
         CallShape shape = new CallShape(method, Long.numberOfLeadingZeros(bytes));
- LogMean time = usual.computeIfAbsent(shape, first -> new LogMean());
+        LogMean time = usual.computeIfAbsent(shape, first -> new LogMean());
         if (taken <= FLOOR + (limit == FLOOR ? MetastoreSeats.SPARE : 0)) {
             time.add(logTime);
         } else if (time.isNew()) {
-            time.add(logTime - logSlowdown); guessed.add(shape);
+            time.add(logTime - logSlowdown);
+            guessed.add(shape);
         }
         if (startWindow == window) {
-            samples++; guessedSamples += guessed.contains(shape) ? 1 : 0;
+            samples++;
+            guessedSamples += guessed.contains(shape) ? 1 : 0;
             logSlowdownSum += logTime - time.value();
             takenSum += taken;
             if (samples >= Math.max(beforeHalving == null ? WINDOW_CALLS : CHECK_WINDOW_CALLS, taken)) {
@@ -100,7 +103,8 @@ final class SeatLimit {
     private double adjust(LoadLevel level, long now) {
         if (level.taken <= FLOOR) {
             checked(now);
-        } else if ((++windowsSinceCheck >= WINDOWS_BETWEEN_CHECKS && now - checkedAt >= NANOS_BETWEEN_CHECKS) || guessedSamples > samples / 2) {
+        } else if ((++windowsSinceCheck >= WINDOWS_BETWEEN_CHECKS && now - checkedAt >= NANOS_BETWEEN_CHECKS)
+                || guessedSamples > samples / 2) {
             beforeHalving = level;
             return level.taken / 2;
         }
@@ -125,7 +129,9 @@ final class SeatLimit {
             usual.values().forEach(time -> time.shift(logSlowdown));
             logSlowdown = 0;
         }
-        beforeHalving = null; guessed.clear(); checked(now);
+        beforeHalving = null;
+        guessed.clear();
+        checked(now);
         return helped ? limit : before.limit;
     }
 
@@ -137,7 +143,8 @@ final class SeatLimit {
     private void beginWindow(double newLimit) {
         limit = (int) Math.max(FLOOR, Math.round(newLimit));
         window++;
-        samples = 0; guessedSamples = 0;
+        samples = 0;
+        guessedSamples = 0;
         logSlowdownSum = 0;
         takenSum = 0;
     }

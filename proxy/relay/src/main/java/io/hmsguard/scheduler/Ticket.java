@@ -16,8 +16,6 @@ public final class Ticket implements AutoCloseable {
     /** A waiting call checks this often whether its client has left. */
     static final long RECHECK_MILLIS = 250;
 
-    
-
     private static final double LOG_UNKNOWN_METHOD_NANOS = Math.log(100e6);
 
     /** This rough figure only orders the queue. A caller is charged the true time afterwards. */
@@ -96,8 +94,6 @@ public final class Ticket implements AutoCloseable {
             kind = cost.isSmall() ? CallKind.SMALL_READ : CallKind.LARGE_READ;
         }
     }
-
-    
 
     double logUsualNanos() {
         LogMean time = callersTime.isEmpty() ? everyonesTime : callersTime;

@@ -25,7 +25,8 @@ public record ClientLogins(@Nullable SaslAcceptor kerberos, boolean passwords) {
                 PasswordLogin login = PasswordLogin.read(handshake.receive().payload());
                 check.verify(login);
                 handshake.send(SaslHandshake.COMPLETE, null);
-                return new SaslAcceptor.Accepted(new Identity(login.user(), Identity.Proof.PASSWORD), new FramedPipe(client));
+                return new SaslAcceptor.Accepted(
+                        new Identity(login.user(), Identity.Proof.PASSWORD), new FramedPipe(client));
             } else if (kerberos == null) {
                 throw new SaslAcceptor.Denied("the guard takes passwords, not " + Ascii.truncate(mechanism, 20, "...")
                         + ". Set hive.metastore.client.auth.mode=PLAIN");

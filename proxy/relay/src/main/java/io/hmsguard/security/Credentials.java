@@ -22,7 +22,8 @@ public record Credentials(
         @Nullable KerberosLogin login,
         @Nullable ClientLogins clients,
         @Nullable DelegationTokens tokens,
-        @Nullable SaslInitiator metastore, @Nullable PasswordLogin ownPassword,
+        @Nullable SaslInitiator metastore,
+        @Nullable PasswordLogin ownPassword,
         @Nullable Tls clientTls,
         @Nullable Tls metastoreTls,
         Map<TlsSettings, Tls> otherTls)
@@ -73,7 +74,8 @@ public record Credentials(
                 login,
                 null,
                 null,
-                initiator(settings, login, site), ownPassword(settings),
+                initiator(settings, login, site),
+                ownPassword(settings),
                 null,
                 Tls.of(settings.metastore().tls(), InstantSource.system()),
                 Map.of());

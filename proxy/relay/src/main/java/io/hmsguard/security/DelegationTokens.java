@@ -77,7 +77,9 @@ public final class DelegationTokens implements AutoCloseable {
     /** Requires a Kerberos ticket, because a stolen token could otherwise be kept alive for ever. */
     private static void demandTicket(Identity caller, String verb) throws IOException {
         if (caller.proof() != Identity.Proof.TICKET) {
-            throw new IOException("a connection that was made with a " + Ascii.toLowerCase(caller.proof().name()) + " cannot " + verb + " a token. Connect with a Kerberos ticket");
+            throw new IOException("a connection that was made with a "
+                    + Ascii.toLowerCase(caller.proof().name()) + " cannot " + verb
+                    + " a token. Connect with a Kerberos ticket");
         }
     }
 

@@ -37,7 +37,8 @@ public final class PasswordLogin implements AutoCloseable {
                 || end != Bytes.lastIndexOf(message, (byte) 0)
                 || end - start > MAX_NAME_BYTES
                 || !Utf8.isWellFormed(message, start, end - start)) {
-            throw new SaslAcceptor.Denied("a password login needs a user name of 1 to 256 bytes of UTF-8, and a password");
+            throw new SaslAcceptor.Denied(
+                    "a password login needs a user name of 1 to 256 bytes of UTF-8, and a password");
         }
         return new PasswordLogin(new String(message, start, end - start, UTF_8), message);
     }
@@ -61,10 +62,13 @@ public final class PasswordLogin implements AutoCloseable {
             }
             return new FramedPipe(metastore);
         } catch (SaslHandshake.PeerGaveUp e) {
-            throw new SaslInitiator.Rejected("the metastore refused the password of " + user + " (" + e.getMessage() + ")");
+            throw new SaslInitiator.Rejected(
+                    "the metastore refused the password of " + user + " (" + e.getMessage() + ")");
         } catch (IOException e) {
             throw new IOException(
-                    "the metastore gave no verdict on the password of " + user + " (" + e.getMessage() + "). Check that it takes passwords and reaches LDAP, and the guard's metastore.tls", e);
+                    "the metastore gave no verdict on the password of " + user + " (" + e.getMessage()
+                            + "). Check that it takes passwords and reaches LDAP, and the guard's metastore.tls",
+                    e);
         }
     }
 

@@ -125,8 +125,8 @@ public final class SaslAcceptor {
 
     Accepted accept(SaslHandshake handshake, String mechanism, long maxSealedBytes) throws IOException {
         try {
-            return Subject.doAs(keys, (PrivilegedExceptionAction<Accepted>)
-                    () -> negotiate(handshake, mechanism, maxSealedBytes));
+            return Subject.doAs(
+                    keys, (PrivilegedExceptionAction<Accepted>) () -> negotiate(handshake, mechanism, maxSealedBytes));
         } catch (PrivilegedActionException e) {
             throw e.getException() instanceof IOException failure && !(failure instanceof SaslException)
                     ? failure
@@ -138,7 +138,7 @@ public final class SaslAcceptor {
 
     private Accepted negotiate(SaslHandshake handshake, String mechanism, long maxSealedBytes) throws IOException {
         List<Identity> proved = new ArrayList<>();
-        
+
         SaslServer server =
                 switch (mechanism) {
                     case SaslHandshake.KERBEROS ->
