@@ -10,6 +10,7 @@ import java.time.Instant;
 import java.util.List;
 import org.apache.hadoop.hive.metastore.api.GetTablesResult;
 import org.apache.hadoop.hive.metastore.api.NoSuchObjectException;
+import org.apache.hadoop.hive.metastore.api.Partition;
 import org.apache.hadoop.hive.metastore.api.Table;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -44,6 +45,22 @@ class FalseNotFoundTest extends WithRolledTable {
         }
 
         asTimePasses(() -> assertThat(statements).containsAnyOf(refresh(5), "INVALIDATE METADATA t"));
+    }
+
+    @Test
+    void aPartitionThatComesWithoutItsValuesIsNotStored() throws Exception {
+        addPartition("5", "t/h=5");
+        watch("");
+        metastore.once("get_partition", call -> {
+            Partition halfDropped = partition("5", url("t/h=5"));
+            halfDropped.setValues(List.of());
+            return halfDropped;
+        });
+
+        roll("t/h=5/1.avro");
+
+        awaitStatements(refresh(5));
+        rig.admin.awaitMetric("freshness_pending", 0);
     }
 
     @Test

@@ -99,9 +99,12 @@ public record CatalogClient(MetastoreClient metastore) {
 
     /** Returns empty if the metastore says that there is no such partition. */
     public Optional<PartitionLocation> partition(TableName table, List<String> values) throws IOException {
+        if (values.isEmpty()) {
+            return Optional.empty();
+        }
         List<PartitionLocation> found = new ArrayList<>();
         unlessExpectedError(() -> metastore.call("get_partition", withStrings(table, values), (reply, body) -> {
-            body.readField(0, TType.STRUCT, () -> found.add(PartitionLocation.read(body)));
+            body.readField(0, TType.STRUCT, () -> PartitionLocation.read(body).ifPresent(found::add));
             return found;
         }));
         return found.stream().findFirst();
@@ -118,7 +121,7 @@ public record CatalogClient(MetastoreClient metastore) {
         List<PartitionLocation> found = new ArrayList<>();
         metastore.list("get_partitions_by_names", withStrings(table, names), ReplyShape.LIST, (reader, type, count) -> {
             for (int i = 0; i < count; i++) {
-                found.add(PartitionLocation.read(reader));
+                PartitionLocation.read(reader).ifPresent(found::add);
             }
         });
         return found;

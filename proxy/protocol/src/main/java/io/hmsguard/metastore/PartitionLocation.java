@@ -5,14 +5,18 @@ import io.hmsguard.wire.WireReader;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.apache.thrift.protocol.TType;
 
 /** Where a partition lies. The location is empty if it has none. */
 public record PartitionLocation(List<String> values, String location) {
     private static final int VALUES = 1;
 
-    /** Skips the other fields of the {@code Partition}, which may hold thousands of columns or a whole schema. */
-    static PartitionLocation read(WireReader reader) throws IOException {
+    /**
+     * Skips the other fields of the {@code Partition}, which may hold thousands of columns or a whole schema. Returns
+     * empty for one without values, which is what a read gets that overlaps the partition's drop.
+     */
+    static Optional<PartitionLocation> read(WireReader reader) throws IOException {
         List<String> values = new ArrayList<>();
         StringBuilder location = new StringBuilder();
         reader.readStruct((id, type) -> {
@@ -27,6 +31,8 @@ public record PartitionLocation(List<String> values, String location) {
             }
             return false;
         });
-        return new PartitionLocation(List.copyOf(values), location.toString());
+        return values.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new PartitionLocation(List.copyOf(values), location.toString()));
     }
 }
