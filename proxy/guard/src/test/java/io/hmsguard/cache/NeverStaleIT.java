@@ -1,5 +1,6 @@
 package io.hmsguard.cache;
 
+import static io.hmsguard.testing.Conditions.eventually;
 import static io.hmsguard.testing.Metastores.DB;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -65,11 +66,15 @@ class NeverStaleIT {
                     api -> api.get_table_req(new GetTableRequest(DB, "small")),
                     api -> api.get_partitions(DB, "small", Metastores.ALL),
                     api -> api.get_database(DB))) {
-                read.on(allowed.api());
-                read.on(allowed.api());
+                // The events of the table's creation can still drop the first reply.
+                double before = fleet.hits();
+                eventually(() -> {
+                    read.on(allowed.api());
+                    assertThat(fleet.hits()).isGreaterThan(before);
+                });
                 assertThatThrownBy(() -> read.on(denied.api())).hasMessageContaining("Permission denied");
+                assertThat(fleet.hits()).isEqualTo(before + 1);
             }
-            assertThat(fleet.hits()).isEqualTo(3);
         }
     }
 }
