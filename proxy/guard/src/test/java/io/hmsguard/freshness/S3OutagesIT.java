@@ -57,8 +57,14 @@ class S3OutagesIT extends WithTableInS3 {
                 freshness: {add-partitions: true, sweep-interval: 1d, rules: [
                   {name: pushed, tables: risk.pushed, watch: push}, {name: polled, tables: risk.t}]}""");
         eventually(() -> assertThat(scans("sweep")).isEqualTo(2));
-        // Both tables were written just before the rule.
-        asTimePasses(() -> assertThat(statements).containsExactlyInAnyOrder("REFRESH t", "REFRESH pushed"));
+                eventually(() -> assertThat(scans("poll")).isOne());
+        // No poll may run as the outage begins, since a bucket that is being deleted lists its folders as empty.
+        for (int poll = 0; poll < 7; poll++) {
+            pollOnce();
+        }
+        // Both tables were written just before the rule, which gets them a refresh after a minute.
+        awaitSoon(() -> assertThat(statements).containsExactlyInAnyOrder("REFRESH t", "REFRESH pushed"));
+
         statements.clear();
 
         try (CapturedLog log = new CapturedLog()) {
