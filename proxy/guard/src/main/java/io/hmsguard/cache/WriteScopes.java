@@ -4,10 +4,11 @@ import io.hmsguard.metastore.Call;
 import io.hmsguard.metastore.Effect;
 import io.hmsguard.metastore.HiveMethod;
 import io.hmsguard.metastore.HiveMethods;
-import io.hmsguard.metastore.TableFields;
 import io.hmsguard.metastore.TableName;
 import io.hmsguard.metastore.TableRef;
 import io.hmsguard.metastore.WriteCall;
+import io.hmsguard.metastore.WriteTarget;
+import io.hmsguard.metastore.WriteTargets;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -31,7 +32,7 @@ final class WriteScopes {
     private static final Set<String> SET_STATISTICS = Set.of(
             "set_aggr_stats_for", "update_table_column_statistics_req", "update_partition_column_statistics_req");
 
-    private static final TableFields STATISTICS = new TableFields(6, 2, 3);
+    
 
     private WriteScopes() {}
 
@@ -44,10 +45,7 @@ final class WriteScopes {
         if (write instanceof WriteCall known) {
             named = Stream.concat(named, known.effects().stream().map(Effect::table));
         } else if (SET_STATISTICS.contains(write.method().name())) {
-            named = write.arguments()
-                    .structsAt(List.of(1, 1, 1))
-                    .flatMap(about -> STATISTICS.read(about).stream())
-                    .map(TableRef::name);
+            named = WriteTargets.of(write).stream().map(WriteTarget::name);
         }
         List<CacheScope> scopes = named.distinct()
                 .flatMap(table -> CacheScope.ofTable(table).stream())

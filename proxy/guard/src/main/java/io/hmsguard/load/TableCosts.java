@@ -24,7 +24,7 @@ record TableCosts(KnownSizes sizes) {
     /** A database is sampled before the first read of more tables than this. */
     private static final int UNSAMPLED_TABLES = 20;
 
-    /** Tables that cannot be listed in time count as this many, so that the call runs as a huge one. */
+    /** Tables that cannot be listed, or not in time, count as this many, so that the call runs as a huge one. */
     private static final long UNLISTED_TABLES = 1_000_000;
 
     private static final Duration PROBE_TIMEOUT = Duration.ofSeconds(5);
@@ -43,7 +43,11 @@ record TableCosts(KnownSizes sizes) {
         long tables = names.map(Elements::size).orElse(0);
         try {
             if (names.isEmpty()) {
-                matching = MatchingTables.of(request, probes, UNSAMPLED_TABLES);
+                Optional<MatchingTables> listed = MatchingTables.of(request, probes, UNSAMPLED_TABLES);
+                if (listed.isEmpty()) {
+                    return new TablesRead(UNLISTED_TABLES, JDO_FACTOR * USUAL_WIDTH, matching);
+                }
+                matching = listed.get();
                 tables = matching.names().size();
             }
             if (tables > UNSAMPLED_TABLES

@@ -63,7 +63,7 @@ public record SplitTables(SplitRead read, TablesRequest request, long bytesPerTa
                                     .noneMatch(name -> name.matches("(CONNECTOR|HIVEFULLACID|HIVEMANAGED).*")),
                     "one table's answer depends on the others");
         }
-        return fetch(names, read.rowsPerBatch(bytesPerTable, USUAL_BATCH));
+        return fetch(names.stream().distinct().toList(), read.rowsPerBatch(bytesPerTable, USUAL_BATCH));
     }
 
     private Reply fetch(List<String> names, int batchSize) throws IOException {

@@ -6,7 +6,6 @@ import io.hmsguard.metastore.Call;
 import io.hmsguard.metastore.HiveMethod;
 import io.hmsguard.metastore.MetastoreClient;
 import io.hmsguard.metastore.ReplyShape;
-import io.hmsguard.metastore.TableRef;
 import io.hmsguard.wire.Elements;
 import io.hmsguard.wire.Struct;
 import io.hmsguard.wire.Value;
@@ -65,7 +64,7 @@ public record TablesRequest(Call call, TablesRequest.RequestForm form) {
     public String database() {
         String name = fields().string(form.database).orElse("");
         return text(form.catalog)
-                .map(catalog -> TableRef.inCatalog(catalog, name, "").database())
+                .map(catalog -> "@" + catalog + "#" + name)
                 .orElse(name);
     }
 
@@ -82,7 +81,7 @@ public record TablesRequest(Call call, TablesRequest.RequestForm form) {
         return field == 0 ? Optional.empty() : fields().string(field);
     }
 
-    private boolean returnsTables() {
+    boolean returnsTables() {
         return form == RequestForm.OBJECTS || form == RequestForm.WRAPPED_OBJECTS;
     }
 

@@ -274,6 +274,22 @@ class LargeReadsTest extends WithBusyMetastore {
                 .containsOnly("would-hold-back");
     }
 
+        @ParameterizedTest
+    @ValueSource(strings = {"*", "a|b"})
+    void tablesOfAnyNumberOfDatabasesAreReadAsAHugeCallWithNoProbe(String databases) throws Exception {
+        metastore.on("getVersion", call -> "4.0.1");
+        metastore.on("get_tables", call -> List.of("orders"));
+        try (HeldCalls read = metastore.hold("get_tables")) {
+            Future<List<String>> names = rig.inBackground(() -> rig.api().get_tables(databases, "*"));
+            read.awaitArrivals(1);
+
+            assertThat(rig.admin.metric("bytes_in_flight")).isGreaterThan(512 * 1024);
+            read.letOnePass();
+            assertThat(names.get()).containsExactly("orders");
+        }
+        assertThat(metastore.methods()).doesNotContain("get_table_meta");
+    }
+
     @Test
     void tablesThatCannotBeListedInTimeAreReadWholeAsAHugeCall() throws Exception {
         metastore.on("getVersion", call -> "4.0.1");

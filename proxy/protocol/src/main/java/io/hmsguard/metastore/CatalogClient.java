@@ -100,7 +100,7 @@ public record CatalogClient(MetastoreClient metastore) {
     /** Returns empty if the metastore says that there is no such partition. */
     public Optional<PartitionLocation> partition(TableName table, List<String> values) throws IOException {
         if (values.isEmpty()) {
-            return Optional.empty();
+            return Optional.empty(); // The state may hold such a partition, and asking for it is an error.
         }
         List<PartitionLocation> found = new ArrayList<>();
         unlessExpectedError(() -> metastore.call("get_partition", withStrings(table, values), (reply, body) -> {
