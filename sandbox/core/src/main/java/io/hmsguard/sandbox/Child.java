@@ -117,6 +117,7 @@ public final class Child implements Closeable {
     /** {@code kill -9}. */
     public void kill() {
         process.destroyForcibly().onExit().join();
+        Leftovers.remove(this);
     }
 
     @Override
@@ -128,6 +129,5 @@ public final class Child implements Closeable {
             Thread.currentThread().interrupt();
         }
         kill();
-        Leftovers.remove(this);
     }
 }

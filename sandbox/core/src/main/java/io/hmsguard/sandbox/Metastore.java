@@ -166,7 +166,6 @@ public final class Metastore implements AutoCloseable {
     @Override
     public void close() throws IOException {
         child.kill(); // nothing in it is worth an orderly shutdown
-        child.close();
         for (Database database : owned) {
             database.close();
         }

@@ -138,7 +138,6 @@ public final class SeaweedFS implements AutoCloseable {
     @Override
     public void close() throws IOException {
         child.kill(); // nothing in it is worth an orderly shutdown
-        child.close();
         scratch.close();
     }
 }
