@@ -141,13 +141,10 @@ final class FileWatch implements AutoCloseable {
         return new PartitionLocationSync(store, queue, hadoop, log, clock, table, paths, catalog);
     }
 
-    private FolderReader newReader(WatchedTable table, Location top) throws IOException {
-        return new FolderReader(hadoop.fileSystem(top), top, table);
-    }
-
     private FolderScan newScan(WatchedTable table, FolderTasks jobs, Location top, ScanKind purpose)
             throws IOException {
-        return new FolderScan(store, queue, metrics, clock, table, jobs, newReader(table, top), purpose);
+        FolderReader reader = new FolderReader(hadoop.fileSystem(top), top, table);
+        return new FolderScan(store, queue, metrics, clock, table, jobs, reader, purpose);
     }
 
     private void watch(WatchedTable table, FolderTasks jobs, Location top, boolean noticed) {
@@ -178,7 +175,7 @@ final class FileWatch implements AutoCloseable {
     private void poll(WatchedTable table, FolderTasks jobs, Location top) throws IOException {
         FolderScan scan = newScan(table, jobs, top, ScanKind.POLL);
         if (top.isObjectStore()) {
-            jobs.storePolls.poll(store, scan, newReader(table, top), clock.instant());
+            jobs.storePolls.poll(store, scan, clock.instant());
         } else {
             scan.poll();
         }
@@ -219,9 +216,8 @@ final class FileWatch implements AutoCloseable {
     private void sweep(WatchedTable table, FolderTasks jobs, Location top) throws IOException {
         long start = clock.millis();
         FolderScan scan = newScan(table, jobs, top, ScanKind.SWEEP);
-        FolderReader reader = newReader(table, top);
-        S3Listings s3 = jobs.isInside() ? reader.s3().orElse(null) : null;
-        jobs.sweepRequests = s3 == null ? scan.sweep() : new ObjectStoreSweep(scan, reader, start).run(s3);
+        S3Listings s3 = jobs.isInside() ? scan.reader().s3().orElse(null) : null;
+        jobs.sweepRequests = s3 == null ? scan.sweep() : new ObjectStoreSweep(scan, start).run(s3);
         if (jobs.isInside()) {
             store.write(handle -> WatchedTableRows.setSwept(handle, table.name, start));
             table.sweptAt = start;

@@ -104,6 +104,10 @@ final class FolderScan {
         this.layout = table.layout();
     }
 
+    FolderReader reader() {
+        return reader;
+    }
+
     /** Returns how many requests its listings took. */
     long sweep() throws IOException {
         walksAll = true;

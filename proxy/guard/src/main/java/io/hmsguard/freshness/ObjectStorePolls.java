@@ -80,7 +80,8 @@ final class ObjectStorePolls {
         this.server = server;
     }
 
-    synchronized void poll(Store store, FolderScan scan, FolderReader reader, Instant now) throws IOException {
+    synchronized void poll(Store store, FolderScan scan, Instant now) throws IOException {
+        FolderReader reader = scan.reader();
         polls++;
         Instant activeSince = now.minus(FolderScan.ACTIVE_FOR);
         S3Listings s3 = reader.s3().orElse(null);

@@ -24,9 +24,9 @@ final class ObjectStoreSweep {
     private final long startedAt;
     private final Deque<OpenFolder> open = new ArrayDeque<>();
 
-    ObjectStoreSweep(FolderScan scan, FolderReader reader, long startedAt) {
+    ObjectStoreSweep(FolderScan scan, long startedAt) {
         this.scan = scan;
-        this.reader = reader;
+        this.reader = scan.reader();
         this.startedAt = startedAt;
     }
 
