@@ -32,8 +32,6 @@ final class WriteScopes {
     private static final Set<String> SET_STATISTICS = Set.of(
             "set_aggr_stats_for", "update_table_column_statistics_req", "update_partition_column_statistics_req");
 
-    
-
     private WriteScopes() {}
 
     static boolean mayChangeReplies(HiveMethod method) {

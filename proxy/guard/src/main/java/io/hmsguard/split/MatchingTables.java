@@ -69,7 +69,8 @@ public record MatchingTables(List<String> names, boolean anyIsManaged, boolean i
         if (isWhole && !request.returnsTables()) {
             // These calls first take the names from that one database, and load only tables with such a name.
             Set<String> own = found.stream()
-                    .filter(table -> table.database.equalsIgnoreCase(database.bareDatabase().trim()))
+                    .filter(table -> table.database.equalsIgnoreCase(
+                            database.bareDatabase().trim()))
                     .map(TableMeta::name)
                     .collect(toSet());
             found.removeIf(table -> !own.contains(table.name));

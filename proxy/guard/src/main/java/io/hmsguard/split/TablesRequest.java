@@ -63,9 +63,7 @@ public record TablesRequest(Call call, TablesRequest.RequestForm form) {
     /** Returns the database with its catalog, if the caller named one. */
     public String database() {
         String name = fields().string(form.database).orElse("");
-        return text(form.catalog)
-                .map(catalog -> "@" + catalog + "#" + name)
-                .orElse(name);
+        return text(form.catalog).map(catalog -> "@" + catalog + "#" + name).orElse(name);
     }
 
     public Optional<Elements> names() {

@@ -57,7 +57,7 @@ class S3OutagesIT extends WithTableInS3 {
                 freshness: {add-partitions: true, sweep-interval: 1d, rules: [
                   {name: pushed, tables: risk.pushed, watch: push}, {name: polled, tables: risk.t}]}""");
         eventually(() -> assertThat(scans("sweep")).isEqualTo(2));
-                eventually(() -> assertThat(scans("poll")).isOne());
+        eventually(() -> assertThat(scans("poll")).isOne());
         // No poll may run as the outage begins, since a bucket that is being deleted lists its folders as empty.
         for (int poll = 0; poll < 7; poll++) {
             pollOnce();
@@ -128,6 +128,20 @@ class S3OutagesIT extends WithTableInS3 {
 
         assertThat(statements).isEmpty();
         assertThat(partitions()).containsExactly("h=5");
+    }
+
+    @Test
+    void aRunOfClosedPartitionsOutsideTheTableIsNotTakenForWrongCredentials() throws Exception {
+        for (int hour = 10; hour < 30; hour++) {
+            addPartition("" + hour, (hour < 20 ? "archive/open/" : "archive/private/") + hour);
+        }
+        proxy.answer(head -> head.contains("private"), 403, "AccessDenied");
+        watch("watch: push, sweep-interval: 100ms");
+        eventually(() -> assertThat(page()).contains("cannot be listed"));
+        roll("archive/open/10/1.avro");
+
+        eventually(() -> assertThat(statements).contains(refresh(10)));
+        eventually(() -> assertThat(page()).doesNotContain("failed"));
     }
 
     @Test

@@ -146,6 +146,21 @@ class S3RollsIT extends WithTableInS3 {
     }
 
     @Test
+    void aReportedFolderIsListedAgainAtOneRequestAMinute() throws Exception {
+        filer.write(numbered("t/h=1/%d.avro", 1001).map(this::url).toList());
+        files().createNewFile(new Path(url("t/h=1/empty.avro")));
+        watchByDefault("add-partitions: false");
+        eventually(() -> assertThat(scans("recheck")).isOne());
+
+        for (int poll = 0; poll < 11; poll++) {
+            pollOnce();
+        }
+        assertThat(scans("recheck")).as("the folder takes two requests").isOne();
+        pollOnce();
+        eventually(() -> assertThat(scans("recheck")).isEqualTo(2));
+    }
+
+    @Test
     void aFileFromTheSecondInWhichTheRuleBeganIsARoll() throws Exception {
         eventually(() -> assertThat(System.currentTimeMillis() % 1000).isBetween(100L, 300L));
         rig = new Rig(metastore, "", settings());

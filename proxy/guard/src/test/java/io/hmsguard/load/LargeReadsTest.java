@@ -274,7 +274,7 @@ class LargeReadsTest extends WithBusyMetastore {
                 .containsOnly("would-hold-back");
     }
 
-        @ParameterizedTest
+    @ParameterizedTest
     @ValueSource(strings = {"*", "a|b"})
     void tablesOfAnyNumberOfDatabasesAreReadAsAHugeCallWithNoProbe(String databases) throws Exception {
         metastore.on("getVersion", call -> "4.0.1");

@@ -36,7 +36,7 @@ class TablePatternsIT {
     private Client direct;
     private Client guarded;
 
-        @BeforeAll
+    @BeforeAll
     void start() throws Exception {
         metastore = Metastores.of(HiveVersion.HIVE_4_0);
         rig = new Rig(metastore, "", "");
@@ -44,7 +44,10 @@ class TablePatternsIT {
         direct = rig.direct();
         guarded = rig.connect();
         // The second name would match the first if an underscore were a wildcard.
-        List<String> wide = IntStream.range(0, 13).boxed().flatMap(i -> Stream.of("wide_" + i, "widex" + i)).toList();
+        List<String> wide = IntStream.range(0, 13)
+                .boxed()
+                .flatMap(i -> Stream.of("wide_" + i, "widex" + i))
+                .toList();
         create(DATABASE, wide);
         direct.api().create_table(new SampleTable(DATABASE, "narrow", 1, 1, 1).toTable(metastore.warehouse()));
         // Hive reads the dot as a wildcard, and so mixes in the tables of the second database.
@@ -83,7 +86,14 @@ class TablePatternsIT {
     }
 
     @ParameterizedTest
-    @CsvSource({"table_patterns, *", "table_patterns, .*", "table_patterns, WIDE*", "table_patterns, wide_*|widex*|missing", "table-patterns.eu, *", "Table-Patterns.EU, wide*"})
+    @CsvSource({
+        "table_patterns, *",
+        "table_patterns, .*",
+        "table_patterns, WIDE*",
+        "table_patterns, wide_*|widex*|missing",
+        "table-patterns.eu, *",
+        "Table-Patterns.EU, wide*"
+    })
     void aLargeReadIsSplitAndHasTheSameTables(String database, String pattern) throws Exception {
         GetTablesRequest objects = new GetTablesRequest(database);
         objects.setTablesPattern(pattern);
@@ -115,7 +125,15 @@ class TablePatternsIT {
     }
 
     @ParameterizedTest
-    @CsvSource({"table_patterns, wide_1*", "table_patterns, narrow", "missing, *", "table_*, *", "table.patterns, *", "table_patterns|default, *", "@hive#, *"})
+    @CsvSource({
+        "table_patterns, wide_1*",
+        "table_patterns, narrow",
+        "missing, *",
+        "table_*, *",
+        "table.patterns, *",
+        "table_patterns|default, *",
+        "@hive#, *"
+    })
     void anyOtherReadGetsTheMetastoresOwnReply(String database, String pattern) throws Exception {
         Client.Call call = api -> api.get_tables(database, pattern);
 
