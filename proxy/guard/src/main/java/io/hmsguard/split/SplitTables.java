@@ -2,8 +2,10 @@ package io.hmsguard.split;
 
 import com.google.common.collect.Lists;
 import com.google.common.primitives.Ints;
+import io.hmsguard.metastore.CatalogClient;
 import io.hmsguard.metastore.MetastoreError;
 import io.hmsguard.metastore.Reply;
+import io.hmsguard.metastore.TableRef;
 import io.hmsguard.split.TablesRequest.RequestForm;
 import io.hmsguard.wire.Elements;
 import io.hmsguard.wire.Struct;
@@ -48,6 +50,7 @@ public record SplitTables(SplitRead read, TablesRequest request, long bytesPerTa
                                 .setting("metastore.server.filter.enabled", "false")
                                 .trim()),
                 "a filter hook may hide other tables from the list of names");
+        Unsplittable.unless(matchesOnlyItsDatabase(), "the database's name is a pattern for others");
         if (request.form() == RequestForm.NAMES) {
             return read.reply(List.of(Value.source(
                     Struct.EMPTY.with(0, Value.strings(names)).toValue().bytes())));
@@ -63,7 +66,16 @@ public record SplitTables(SplitRead read, TablesRequest request, long bytesPerTa
                                     .noneMatch(name -> name.matches("(CONNECTOR|HIVEFULLACID|HIVEMANAGED).*")),
                     "one table's answer depends on the others");
         }
-        return fetch(names.stream().distinct().toList(), read.rowsPerBatch(bytesPerTable, USUAL_BATCH));
+        return fetch(names, read.rowsPerBatch(bytesPerTable, USUAL_BATCH));
+    }
+
+    /** Otherwise the names may be those of another database, and an authorizer may have hidden those of either. */
+    private boolean matchesOnlyItsDatabase() throws IOException {
+        String name = new TableRef(request.database(), "").bareDatabase();
+        return name.matches("\\w+")
+                || new CatalogClient(read.metastore())
+                        .databasesMatching(request.database())
+                        .equals(List.of(name.toLowerCase(Locale.ROOT)));
     }
 
     private Reply fetch(List<String> names, int batchSize) throws IOException {

@@ -79,7 +79,7 @@ public record TablesRequest(Call call, TablesRequest.RequestForm form) {
         return field == 0 ? Optional.empty() : fields().string(field);
     }
 
-    boolean returnsTables() {
+    private boolean returnsTables() {
         return form == RequestForm.OBJECTS || form == RequestForm.WRAPPED_OBJECTS;
     }
 

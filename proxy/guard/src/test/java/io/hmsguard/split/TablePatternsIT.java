@@ -50,9 +50,9 @@ class TablePatternsIT {
                 .toList();
         create(DATABASE, wide);
         direct.api().create_table(new SampleTable(DATABASE, "narrow", 1, 1, 1).toTable(metastore.warehouse()));
-        // Hive reads the dot as a wildcard, and so mixes in the tables of the second database.
         create("table-patterns.eu", wide);
-        create("table-patterns_eu", List.of("wide_1", "wide_elsewhere"));
+        // Hive reads the dot as a wildcard, and so mixes in the tables of the other database.
+        create("table.patterns", List.of("wide_1"));
     }
 
     private void create(String name, List<String> wideTables) throws Exception {
@@ -131,6 +131,7 @@ class TablePatternsIT {
         "missing, *",
         "table_*, *",
         "table.patterns, *",
+        "table.pattern., *",
         "table_patterns|default, *",
         "@hive#, *"
     })

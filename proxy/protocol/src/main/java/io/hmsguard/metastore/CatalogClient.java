@@ -26,6 +26,10 @@ public record CatalogClient(MetastoreClient metastore) {
         return databases;
     }
 
+    public List<String> databasesMatching(String pattern) throws IOException {
+        return strings("get_databases", Struct.EMPTY.with(1, Value.string(pattern)));
+    }
+
     public List<String> tables(String database) throws IOException {
         return strings("get_all_tables", Struct.EMPTY.with(1, Value.string(database)));
     }
