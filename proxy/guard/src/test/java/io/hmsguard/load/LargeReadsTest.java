@@ -1,6 +1,5 @@
 package io.hmsguard.load;
 
-import static io.hmsguard.testing.Conditions.eventually;
 import static io.hmsguard.testing.Metastores.ALL;
 import static io.hmsguard.testing.Metastores.DB;
 import static io.hmsguard.testing.Refusals.assertRefused;
@@ -251,7 +250,9 @@ class LargeReadsTest extends WithBusyMetastore {
     @Test
     void aLargeReplyMakesTheSameRequestCostlyFromThenOn() throws Exception {
         metastore.on("get_all_tables", call -> Collections.nCopies(300, "x".repeat(1000)));
-        rig.api().get_all_tables(DB);
+        ThriftHiveMetastore.Client first = rig.api();
+        first.get_all_tables(DB);
+        first.getStatus(); // The size is noted after the reply, but before the connection's next call.
         HeldCalls held = metastore.hold("get_all_tables");
 
         rig.as("ann").send_get_all_tables(DB);
@@ -298,10 +299,8 @@ class LargeReadsTest extends WithBusyMetastore {
                 HeldCalls read = metastore.hold("get_tables")) {
             Future<List<String>> names = rig.inBackground(() -> rig.api().get_tables(DB, "*"));
             probe.awaitArrivals(1);
-            eventually(() -> {
-                rig.clock.advance(Duration.ofSeconds(6));
-                assertThat(read.arrivals()).isOne();
-            });
+            rig.clock.advance(Duration.ofSeconds(6));
+            read.awaitArrivals(1);
 
             assertThat(rig.admin.metric("bytes_in_flight")).isGreaterThan(512 * 1024);
             read.letOnePass();

@@ -1,5 +1,6 @@
 package io.hmsguard.relay;
 
+import com.google.common.base.Stopwatch;
 import com.google.common.base.Throwables;
 import com.google.common.base.Ticker;
 import io.hmsguard.scheduler.Ticket;
@@ -34,10 +35,13 @@ final class ProbeReplies {
         this.ticker = ticker;
     }
 
+    Stopwatch startTiming() {
+        return Stopwatch.createStarted(ticker);
+    }
+
     /** Returns false if the reply has not begun in time. The socket and the seat then belong to this class. */
     @SuppressWarnings("FutureReturnValueIgnored") // Nobody wants a late reply, or its failure.
-    boolean awaitStart(MetastoreSocket socket, Duration timeout, Ticket seat) throws IOException {
-        long start = ticker.read();
+    boolean awaitStart(MetastoreSocket socket, Stopwatch taken, Duration timeout, Ticket seat) throws IOException {
         CompletableFuture<Boolean> begun = new CompletableFuture<>();
         // A blocking read cannot be left without closing its socket, so another thread makes it.
         threads.execute(() -> {
@@ -47,7 +51,7 @@ final class ProbeReplies {
                 begun.completeExceptionally(e);
             }
         });
-        while (ticker.read() - start <= timeout.toNanos()
+        while (taken.elapsed().compareTo(timeout) <= 0
                 && !Thread.currentThread().isInterrupted()) {
             if (hasEnded(begun)) {
                 return true;

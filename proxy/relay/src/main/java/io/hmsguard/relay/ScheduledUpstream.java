@@ -1,5 +1,6 @@
 package io.hmsguard.relay;
 
+import com.google.common.base.Stopwatch;
 import io.hmsguard.config.Caller;
 import io.hmsguard.metastore.Call;
 import io.hmsguard.metastore.Cost;
@@ -95,10 +96,11 @@ final class ScheduledUpstream {
 
     private <T> T probe(MetastoreSocket socket, Message request, Duration timeout, Transport.ReplyReader<T> reader)
             throws IOException {
+        Stopwatch taken = probes.startTiming();
         upstream.send(sink -> sink.write(request.bytes()));
         Ticket ticket = Objects.requireNonNull(seat);
         try {
-            if (!probes.awaitStart(socket, timeout, ticket)) {
+            if (!probes.awaitStart(socket, taken, timeout, ticket)) {
                 seat = null;
                 upstream.abandon();
                 throw socket.timedOut();
