@@ -19,6 +19,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Hive 2.3 and 3.1 run their own listener, and 4.0.1 a stand-in. */
 @Tag("engines")
 class NeverStaleIT {
+    private static final List<String> RARE_WRITES = List.of("rename", "drop", "create", "cascade");
+
     @ParameterizedTest
     @CsvSource({"HIVE_3_1, 100000, 2", "HIVE_2_3, 16000, 1", "HIVE_4_0, 16000, 1"})
     void noReadIsOlderThanAnAcknowledgedWrite(HiveVersion version, int reads, int restarts) throws Exception {
@@ -37,9 +39,14 @@ class NeverStaleIT {
                 checker.run(readsPerPhase);
             }
 
+            // Quick readers can reach their count before the writes have come to a rename.
+            for (int round = 0; round < 20 && !checker.kindsOfWrite.containsAll(RARE_WRITES); round++) {
+                checker.run(1);
+            }
+
             assertThat(checker.staleReads()).isEmpty();
             assertThat(fleet.hits()).isGreaterThan(reads / 2.0);
-            assertThat(checker.kindsOfWrite).contains("rename", "drop", "create", "cascade");
+            assertThat(checker.kindsOfWrite).containsAll(RARE_WRITES);
 
             fleet.startGuards("1h");
             try (StalenessChecker unchecked = new StalenessChecker(fleet.metastore, "unchecked", fleet.ports())) {

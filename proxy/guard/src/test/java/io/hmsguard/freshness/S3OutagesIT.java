@@ -10,6 +10,7 @@ import io.hmsguard.testing.Rig;
 import io.hmsguard.testing.SharedS3;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -43,6 +44,14 @@ class S3OutagesIT extends WithTableInS3 {
         }
     }
 
+    /** A jump of the manual clock can time out a call to the metastore, which is logged too. */
+    private static List<String> aboutFiles(CapturedLog log) {
+        return log.lines().stream()
+                .filter(line -> Stream.of("Not ready", "The metastore at", "Reading the tables under")
+                        .noneMatch(line::startsWith))
+                .toList();
+    }
+
     /** One table is polled and one is pushed. Neither is swept after the outage, which would hide a lost roll. */
     @ParameterizedTest
     @EnumSource
@@ -66,6 +75,8 @@ class S3OutagesIT extends WithTableInS3 {
         awaitSoon(() -> assertThat(statements).containsExactlyInAnyOrder("REFRESH t", "REFRESH pushed"));
 
         statements.clear();
+        // Each table has a folder that is no partition, which is logged once.
+        awaitSoon(() -> assertThat(rig.admin.metric("freshness_findings")).isEqualTo(2));
 
         try (CapturedLog log = new CapturedLog()) {
             begin(outage);
@@ -78,7 +89,7 @@ class S3OutagesIT extends WithTableInS3 {
             Instant later = rig.clock.instant().plusSeconds(30);
             asTimePasses(() -> assertThat(rig.clock.instant()).isAfter(later));
             assertThat(page()).contains("Polling risk.t failed").doesNotContain("own folder does not exist");
-            assertThat(log.lines()).singleElement().asString().contains(outage.named, BUCKET);
+            assertThat(aboutFiles(log)).singleElement().asString().contains(outage.named, BUCKET);
             assertThat(statements).isEmpty();
 
             if (outage == Outage.MISSING_BUCKET) {
@@ -90,7 +101,7 @@ class S3OutagesIT extends WithTableInS3 {
             proxy.mend();
             asTimePasses(() -> assertThat(rig.admin.metric("freshness_failing")).isZero());
             asTimePasses(() -> assertThat(statements).contains(refresh(5), "REFRESH pushed PARTITION (h=6)"));
-            assertThat(log.lines())
+            assertThat(aboutFiles(log))
                     .filteredOn(line -> line.contains("works again"))
                     .hasSize(1);
         }

@@ -61,6 +61,8 @@ class S3RollsIT extends WithTableInS3 {
     void aBackfillDoesNotMakePollsCostlyNorHideTheFolderBeingWritten() throws Exception {
         setKeys("d");
         watchByDefault("add-partitions: false");
+        eventually(
+                () -> assertThat(scans("recheck")).as("of the missing folder").isOne());
         filer.write(numbered("t/d=%03d/1.avro", 200).map(this::url).toList());
         pollOnce();
 
@@ -166,6 +168,7 @@ class S3RollsIT extends WithTableInS3 {
         rig = new Rig(metastore, "", settings());
         roll("t/h=5/1.avro");
         setRule(ADD);
+        eventually(this::assertSwept);
         awaitSoon(() -> assertThat(statements).containsExactly(refresh(5)));
     }
 
@@ -225,6 +228,9 @@ class S3RollsIT extends WithTableInS3 {
         roll("t/d=2/h=1/a.avro");
         announce("ObjectCreated:Put", "t/d=2/h=1/a.avro");
         awaitSoon(() -> assertThat(statements).contains(refresh));
+        // The refresh for the old file would otherwise come with the sweep's, and stand for it.
+        rig.clock.advance(Duration.ofMinutes(1));
+        awaitSoon(() -> assertThat(statements).contains("REFRESH t"));
         files().delete(new Path(url("t/d=2")), true);
 
         rig.clock.advance(Duration.ofMinutes(11));

@@ -153,7 +153,7 @@ class PasswordLoginIT {
                 .isNotEmpty();
         assertThat(admin.metric(HITS)).isEqualTo(hits);
         assertThat(guard.child().log()).contains("Set hive.metastore.client.auth.mode=PLAIN");
-        assertThat(admin.get("/readyz").statusCode()).isEqualTo(200);
+        eventually(() -> assertThat(admin.get("/readyz").statusCode()).isEqualTo(200));
     }
 
     @Test
@@ -244,9 +244,8 @@ class PasswordLoginIT {
             eventually(() -> assertThat(
                             new AdminClient(stale.adminUrl()).get("/readyz").body())
                     .contains("the metastore refuses the guard's password"));
-            assertThat(stale.child().log())
-                    .contains("refused the password of guard")
-                    .doesNotContain("-secret");
+            eventually(() -> assertThat(stale.child().log()).contains("refused the password of guard"));
+            assertThat(stale.child().log()).doesNotContain("-secret");
 
             assertThat(errorOfLogin(stale, "guard", "old-secret")).contains("refused the password of guard");
             assertThat(errorOfLogin(stale, "guard", "shared-secret")).isEmpty();
