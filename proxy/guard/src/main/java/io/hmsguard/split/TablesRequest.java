@@ -6,6 +6,7 @@ import io.hmsguard.metastore.Call;
 import io.hmsguard.metastore.HiveMethod;
 import io.hmsguard.metastore.MetastoreClient;
 import io.hmsguard.metastore.ReplyShape;
+import io.hmsguard.metastore.TableRef;
 import io.hmsguard.wire.Elements;
 import io.hmsguard.wire.Struct;
 import io.hmsguard.wire.Value;
@@ -63,7 +64,9 @@ public record TablesRequest(Call call, TablesRequest.RequestForm form) {
     /** Returns the database with its catalog, if the caller named one. */
     public String database() {
         String name = fields().string(form.database).orElse("");
-        return text(form.catalog).map(catalog -> "@" + catalog + "#" + name).orElse(name);
+        return text(form.catalog)
+                .map(catalog -> TableRef.withCatalog(catalog, name))
+                .orElse(name);
     }
 
     public Optional<Elements> names() {

@@ -10,7 +10,12 @@ import java.util.Optional;
  */
 public record TableRef(String database, String table) {
     public static TableRef inCatalog(String catalog, String database, String table) {
-        return new TableRef(database.startsWith("@") ? database : "@" + catalog + "#" + database, table);
+        return new TableRef(database.startsWith("@") ? database : withCatalog(catalog, database), table);
+    }
+
+    /** Takes the database's name as it is, even if it starts with {@code @}. */
+    public static String withCatalog(String catalog, String database) {
+        return "@" + catalog + "#" + database;
     }
 
     public Optional<String> catalog() {
