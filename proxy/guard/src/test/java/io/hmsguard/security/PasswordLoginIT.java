@@ -138,6 +138,8 @@ class PasswordLoginIT {
 
     @Test
     void aWrongPasswordIsRefusedAndNeverReachesACachedReply() throws Exception {
+        // Another test drops connections, which may have failed a health check.
+        eventually(() -> assertThat(admin.get("/readyz").statusCode()).isEqualTo(200));
         logIn("ann");
         double before = admin.metric(HITS);
         eventually(() -> {
@@ -153,7 +155,7 @@ class PasswordLoginIT {
                 .isNotEmpty();
         assertThat(admin.metric(HITS)).isEqualTo(hits);
         assertThat(guard.child().log()).contains("Set hive.metastore.client.auth.mode=PLAIN");
-        eventually(() -> assertThat(admin.get("/readyz").statusCode()).isEqualTo(200));
+        assertThat(admin.get("/readyz").statusCode()).isEqualTo(200);
     }
 
     @Test
